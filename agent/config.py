@@ -1,0 +1,28 @@
+"""Settings for the model, the loop and the data folder, read from the environment."""
+
+from decimal import Decimal
+from pathlib import Path
+from typing import Literal
+
+import platformdirs
+from pydantic import Field, SecretStr
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+
+class Config(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="VQUANT_", env_ignore_empty=True, protected_namespaces=())
+
+    home: Path = platformdirs.user_data_path("vquant", appauthor=False)
+    api_key: SecretStr | None = Field(None, validation_alias="ANTHROPIC_API_KEY")
+    base_url: str | None = Field(None, validation_alias="ANTHROPIC_BASE_URL")
+    model: str = "claude-opus-5-6"
+    slides_model: str = "claude-opus-5-6"
+    effort: Literal["low", "medium", "high", "xhigh", "max"] = "medium"
+    run_budget_usd: Decimal = Field(Decimal(5), ge=0)
+    max_rounds: int = Field(25, ge=1)
+    tool_concurrency: int = Field(16, ge=1)
+    web_search: bool = True
+
+    @property
+    def has_model(self) -> bool:
+        return bool(self.api_key or self.base_url)

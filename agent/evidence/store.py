@@ -1,0 +1,35 @@
+"""Where evidence is kept: the interface, and a store that lives as long as one command."""
+
+from __future__ import annotations
+
+import itertools
+from typing import Protocol
+
+from agent.result import Evidence
+
+
+class EvidenceStore(Protocol):
+    def reserve(self) -> str:
+        """The next unused id. Ids are taken when a tool is requested, so a failed tool leaves a gap."""
+
+    def put(self, evidence: Evidence) -> None: ...
+
+    def get(self, evidence_id: str) -> Evidence | None:
+        """The evidence, whole, with the bytes of its figures and files."""
+
+
+class MemoryStore:
+    def __init__(self) -> None:
+        self.items: dict[str, Evidence] = {}
+        self._numbers = itertools.count(1)
+
+    def reserve(self) -> str:
+        while (evidence_id := f"E{next(self._numbers)}") in self.items:
+            pass
+        return evidence_id
+
+    def put(self, evidence: Evidence) -> None:
+        self.items[evidence.id] = evidence
+
+    def get(self, evidence_id: str) -> Evidence | None:
+        return self.items.get(evidence_id)

@@ -1,0 +1,86 @@
+"""The one reading of a report, from which the page, the share page and every export are made."""
+
+from __future__ import annotations
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+Status = Literal["verified", "mismatch", "assumed", "unsourced"]
+
+
+class CitedValue(BaseModel):
+    """One stored value, or one passage, that a claim rests on."""
+
+    evidence_id: str
+    field: str = ""
+    period: str = ""
+    value: float | str | None = None
+    unit: str | None = None
+    form: str | None = None
+    filed: str | None = None
+    url: str | None = None
+    passage: str | None = None
+
+
+class Claim(BaseModel):
+    """A number in the text. `value` is what the source holds, and `source_text` is that value in the text's format."""
+
+    id: int
+    text: str
+    status: Status
+    reference: str = ""
+    value: float | None = None
+    unit: str | None = None
+    source_text: str = ""
+    reason: str = ""
+    cited: list[CitedValue] = []
+
+
+class Dataset(BaseModel):
+    """One piece of evidence that the report uses. A public copy keeps the description and drops the data."""
+
+    id: str
+    tool: str
+    title: str
+    provider: str
+    url: str | None = None
+    as_of: str | None = None
+    retrieved_at: str = ""
+    sample: bool = False
+    stale: bool = False
+    notes: list[str] = []
+    arguments: dict[str, Any] = {}
+    values: dict[str, Any] = {}
+    rows: list[dict[str, Any]] = []
+    units: dict[str, str] = {}
+
+
+class Figure(BaseModel):
+    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+
+    name: str
+    caption: str = ""
+    media_type: str = "image/png"
+    data: bytes
+
+
+class Report(BaseModel):
+    """`html` is the sanitised body. Beyond plain HTML it holds:
+
+    - `<span class="claim claim-STATUS" data-claim="ID">TEXT</span>` for each claim, in table cells too;
+    - `<figure><img src="figures/NAME" alt="…"><figcaption>…</figcaption></figure>` for each figure;
+    - `<math data-tex="…">` with MathML inside, and `display="block"` when displayed;
+    - footnotes with the ARIA roles `doc-noteref`, `doc-endnotes` and `doc-endnote`.
+
+    `markdown` is the source with placed tables filled in and figures pointing at `figures/NAME`. `notices` are the
+    warnings that must show wherever the report does, such as the use of sample data.
+    """
+
+    title: str
+    markdown: str
+    html: str
+    claims: list[Claim] = []
+    figures: list[Figure] = []
+    datasets: list[Dataset] = []
+    notices: list[str] = []

@@ -1,0 +1,32 @@
+import shutil
+
+import pytest
+from hypothesis import settings as hypothesis_settings
+
+from tests.support.shared import shared_folder, skip_outside_ci
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+hypothesis_settings.load_profile("seeded")
+
+pytest_plugins = ["tests.support.mirror"]
+
+
+def pytest_runtest_setup(item):
+    for marker in item.iter_markers("needs"):
+        for program in marker.args:
+            if not shutil.which(program):
+                skip_outside_ci(f"needs {program}, which is not installed")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    return shared_folder()
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """A data folder of its own for each test, and no provider that would leave the machine."""
+    folder = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("VQUANT_HOME", str(folder))
+    monkeypatch.setenv("VQUANT_PROVIDERS", "sample")
+    return folder

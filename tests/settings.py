@@ -1,0 +1,13 @@
+import atexit
+import os
+import shutil
+import tempfile
+
+for name in [name for name in os.environ if name.startswith(("VQUANT_", "ANTHROPIC_", "FMP_", "FRED_"))]:
+    del os.environ[name]
+for name in ("DATABASE_URL", "REDIS_URL"):
+    os.environ.pop(name, None)
+os.environ["VQUANT_HOME"] = tempfile.mkdtemp(prefix="vquant-tests-")
+atexit.register(shutil.rmtree, os.environ["VQUANT_HOME"], ignore_errors=True)
+
+from vquant.settings import *  # noqa: E402, F403

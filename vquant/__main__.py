@@ -1,0 +1,3 @@
+from vquant.cli import main
+
+main(prog_name="vquant")

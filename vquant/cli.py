@@ -1,0 +1,48 @@
+"""The `vquant` command. Each module of `vquant.commands` holds one subcommand, loaded only when it is used."""
+
+from __future__ import annotations
+
+import importlib
+import pkgutil
+from typing import Any
+
+import click
+from dotenv import load_dotenv
+from pydantic import ValidationError
+
+from vquant import commands
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [module.name for module in pkgutil.iter_modules(commands.__path__)]
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        if name not in self.list_commands(ctx):
+            return None
+        return importlib.import_module(f"{commands.__name__}.{name}").command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        load_dotenv(".env")
+        try:
+            return super().invoke(ctx)
+        except ValidationError as error:
+            if not error.title.endswith("Config"):
+                raise
+            raise click.ClickException(" ".join(map(describe_bad_setting, error.errors()))) from None
+
+
+def describe_bad_setting(fault: Any) -> str:
+    name = str(fault["loc"][0])
+    return f"{name if name.isupper() else f'VQUANT_{name.upper()}'} is not valid: {fault['msg']}."
+
+
+@click.group(cls=Commands, invoke_without_command=True)
+@click.version_option(package_name="vquant-research", prog_name="vquant")
+@click.pass_context
+def main(context: click.Context) -> None:
+    """Financial research in which every number traces to its source. With no command, serves the web app."""
+    if context.invoked_subcommand is None:
+        from vquant.commands.serve import command as serve
+
+        context.invoke(serve)

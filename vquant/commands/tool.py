@@ -1,0 +1,39 @@
+from __future__ import annotations
+
+import json
+import sys
+from datetime import date
+from pathlib import Path
+
+import click
+
+from vquant import options
+
+
+@click.command("tool")
+@click.argument("name")
+@click.option("--args", "arguments", default="{}", metavar="JSON", help="The tool's arguments.")
+@click.option("--out", type=click.Path(file_okay=False, path_type=Path), help="Write its figures and files here.")
+@options.attach
+@options.as_of
+def command(name: str, arguments: str, out: Path | None, attach: tuple[Path, ...], as_of: date | None) -> None:
+    """Run one tool and print its result as JSON."""
+    from agent.market.routing import Market
+    from agent.result import ToolError
+    from agent.tools.context import ToolContext
+
+    context = ToolContext(Market(as_of), attachments={path.name: path.read_bytes() for path in attach})
+    try:
+        try:
+            parsed = json.loads(arguments)
+        except (ValueError, RecursionError) as error:
+            raise ToolError(f"--args is not valid JSON: {error}.") from None
+        result = context.run(name, parsed).result
+    except ToolError as error:
+        click.echo(json.dumps({"error": str(error)}))
+        sys.exit(1)
+    if out:
+        out.mkdir(parents=True, exist_ok=True)
+        for artifact in (*result.figures, *result.files):
+            (out / Path(artifact.name).name).write_bytes(artifact.data)
+    click.echo(result.model_dump_json())
