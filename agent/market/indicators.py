@@ -1,0 +1,66 @@
+"""Technical indicators over daily bars, computed by TA-Lib."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from agent.result import Row, ToolError
+
+BAR_FIELDS = ("open", "high", "low", "close", "volume")
+
+
+@dataclass(frozen=True)
+class Series:
+    """One column for each output, as long as the bars, and None while the indicator warms up."""
+
+    columns: dict[str, list[float | None]]
+    method: str
+    in_price_units: bool
+
+
+def compute(name: str, bars: Sequence[Row], parameters: Mapping[str, float], outputs: Sequence[str] = ()) -> Series:
+    """Run the TA-Lib function `name`. `outputs` renames its outputs. Bars that lack a needed field are passed over."""
+    import numpy as np
+    import talib
+    from talib import abstract
+
+    name = name.strip().upper()
+    groups = talib.get_function_groups()
+    known = [f for group, names in groups.items() if not group.startswith("Math") for f in names if f != "MAVP"]
+    if name not in known or name in ("BETA", "CORREL"):
+        usual = ", ".join(f for f in known if not f.startswith(("CDL", "BETA", "CORREL")))
+        raise ToolError(f"There is no indicator {name}. There are: {usual}; and candle patterns such as CDLDOJI.")
+    function = abstract.Function(name)
+    settings = _settings(name, dict(function.parameters), parameters)
+    wanted = function.input_names.values()
+    needed = [field for field in BAR_FIELDS if any(field in ([w] if isinstance(w, str) else w) for w in wanted)]
+    complete = [i for i, bar in enumerate(bars) if all(bar.get(field) is not None for field in needed)]
+    if not complete:
+        raise ToolError(f"{name} needs {', '.join(needed)} for each day, and these prices do not have them all.")
+    inputs = [np.array([bars[i][field] for i in complete], dtype=float) for field in needed]
+    try:
+        computed = getattr(talib, name)(*inputs, **settings)
+    except Exception as error:  # TA-Lib raises a bare Exception
+        raise ToolError(f"{name} cannot be computed with {settings}: {error}") from None
+    arrays = computed if isinstance(computed, tuple) else (computed,)
+    if any(np.isnan(array[-1]) for array in arrays):
+        raise ToolError(f"{len(complete)} days of prices are too few for {name} with {settings}.")
+    labels = outputs or ([name.lower()] if len(arrays) == 1 else function.output_names)
+    columns: dict[str, list[float | None]] = {}
+    for label, array in zip(labels, arrays, strict=True):
+        found = dict(zip(complete, array.tolist(), strict=True))
+        columns[label] = [v if math.isfinite(v := found.get(i, math.nan)) else None for i in range(len(bars))]
+    arguments = ", ".join([*needed, *(f"{key}={value}" for key, value in settings.items())])
+    in_price_units = "Output scale same as input" in (function.function_flags or [])
+    return Series(columns, f"TA-Lib {name}({arguments})", in_price_units)
+
+
+def _settings(name: str, defaults: dict[str, float], given: Mapping[str, float]) -> dict[str, float]:
+    for key, value in given.items():
+        if key not in defaults:
+            raise ToolError(f"{name} has no parameter {key}. It takes: {', '.join(defaults) or 'none'}.")
+        if isinstance(defaults[key], int) and value != int(value):
+            raise ToolError(f"{key} must be a whole number.")
+    return {key: type(default)(given.get(key, default)) for key, default in defaults.items()}

@@ -1,0 +1,72 @@
+"""Statements, profiles, peers, news and the search for a symbol."""
+
+from typing import Annotated
+
+from pydantic import Field, StringConstraints
+
+from agent.result import Result
+from agent.tools.arguments import Period, Symbol
+from agent.tools.context import ToolContext
+from agent.tools.registry import served, tool
+
+Periods = Annotated[int, Field(ge=1, le=120, description="How many periods, newest first")]
+Count = Annotated[int, Field(ge=1, le=50)]
+Query = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
+
+
+@tool(
+    "statements",
+    core=True,
+    available=served("income_statement"),
+    keywords="revenue sales earnings profit loss P&L EPS EBITDA margin growth expenses R&D tax fundamentals",
+)
+def get_income_statement(context: ToolContext, symbol: Symbol, period: Period = "annual", limit: Periods = 5) -> Result:
+    """Revenue, costs, operating and net income, EBITDA, EPS and share counts by fiscal period."""
+    return context.market.ask("income_statement", symbol=symbol, period=period, limit=limit)
+
+
+@tool(
+    "statements",
+    core=True,
+    available=served("balance_sheet"),
+    keywords="assets liabilities equity debt cash inventory receivables goodwill working capital book value",
+)
+def get_balance_sheet(context: ToolContext, symbol: Symbol, period: Period = "annual", limit: Periods = 5) -> Result:
+    """Cash, receivables, inventory, assets, debt, liabilities and equity at the end of each fiscal period."""
+    return context.market.ask("balance_sheet", symbol=symbol, period=period, limit=limit)
+
+
+@tool(
+    "statements",
+    core=True,
+    available=served("cash_flow"),
+    keywords="operating free cash flow FCF capex capital expenditure buybacks repurchases dividends depreciation",
+)
+def get_cash_flow(context: ToolContext, symbol: Symbol, period: Period = "annual", limit: Periods = 5) -> Result:
+    """Operating, investing, financing and free cash flow by fiscal period. Capital expenditure, dividends and
+    repurchases are positive amounts paid."""
+    return context.market.ask("cash_flow", symbol=symbol, period=period, limit=limit)
+
+
+@tool("company", core=True, available=served("profile"), keywords="business description sector industry employees")
+def get_company_profile(context: ToolContext, symbol: Symbol) -> Result:
+    """What a company does, with its exchange, sector, industry, country, headcount and trading currency."""
+    return context.market.ask("profile", symbol=symbol)
+
+
+@tool("company", core=True, available=served("peers"), keywords="competitors comparables comps similar rivals")
+def get_peers(context: ToolContext, symbol: Symbol) -> Result:
+    """Symbols of companies to compare with this one."""
+    return context.market.ask("peers", symbol=symbol)
+
+
+@tool("news", core=True, available=served("news"), keywords="headlines articles recent events announcements")
+def get_news(context: ToolContext, symbol: Symbol, limit: Count = 10) -> Result:
+    """Recent headlines about a symbol, newest first, with publisher, time and link."""
+    return context.market.ask("news", symbol=symbol, limit=limit)
+
+
+@tool("search", core=True, available=served("symbol_search"), keywords="find ticker lookup company name listing")
+def search_symbols(context: ToolContext, query: Query, limit: Count = 10) -> Result:
+    """Find ticker symbols by a company's or a fund's name."""
+    return context.market.ask("symbol_search", query=query, limit=limit)

@@ -1,0 +1,141 @@
+"""Quotes, prices, corporate actions, exchange rates and option chains."""
+
+from datetime import date
+from typing import Annotated, Literal
+
+from pydantic import Field, StringConstraints, TypeAdapter, ValidationError
+
+from agent.market.prices import last_close_quote, whole_currency
+from agent.result import Result, Source, ToolError
+from agent.tools.arguments import Symbol, SymbolOrFile
+from agent.tools.context import ToolContext
+from agent.tools.registry import served, tool
+
+Currency = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, pattern=r"^[A-Za-z]{3}$"),
+    Field(description="Such as USD or GBP; GBp is pence"),
+]
+_symbol = TypeAdapter[str](Symbol)
+
+
+@tool("prices", core=True, honours_as_of=False, keywords="current latest stock share price market cap 52-week high low")
+def get_quote(context: ToolContext, symbol: SymbolOrFile) -> Result:
+    """Latest price, day's change, volume, 52-week range and market value of a share, fund, index (^GSPC), currency
+    pair (EURUSD=X), future (GC=F) or coin (BTC-USD). For a past date use get_price_history."""
+    if _attached(context, symbol):
+        return last_close_quote(context.call("get_price_history", symbol=symbol).result)
+    return context.market.ask("quote", symbol=_ticker(context, symbol))
+
+
+@tool("prices", core=True, keywords="historical daily closing stock price OHLCV chart return performance time series")
+def get_price_history(
+    context: ToolContext,
+    symbol: SymbolOrFile,
+    start: date | None = None,
+    end: date | None = None,
+    column: Annotated[str | None, Field(description="Attached file only: the column of prices")] = None,
+    date_order: Annotated[Literal["dmy", "mdy"] | None, Field(description="Attached file only, if ambiguous")] = None,
+) -> Result:
+    """Daily open, high, low, close, adj_close and volume, oldest first; everything held if no dates are given.
+    close is adjusted for splits, adj_close for dividends too."""
+    check_dates(context, start, end)
+    if name := _attached(context, symbol):
+        result = _file_prices(context, name, start, end, column, date_order)
+    else:
+        result = context.market.ask("price_history", symbol=_ticker(context, symbol), start=start, end=end)
+    if result.rows:
+        first, last = result.rows[0], result.rows[-1]
+        result.values |= {"first_date": first["key"], "last_date": last["key"], "last_close": last["close"]}
+        if "close" in result.units:
+            result.units["last_close"] = result.units["close"]
+    return result
+
+
+@tool("prices", available=served("intraday_prices"), keywords="minute hourly bars candles today session")
+def get_intraday_prices(
+    context: ToolContext,
+    symbol: Symbol,
+    interval: Literal["1m", "5m", "15m", "30m", "1h"] = "5m",
+    start: date | None = None,
+    end: date | None = None,
+) -> Result:
+    """Bars within the trading day, in exchange time, oldest first; the last five days if no dates are given."""
+    check_dates(context, start, end)
+    return context.market.ask("intraday_prices", symbol=symbol, interval=interval, start=start, end=end)
+
+
+@tool("prices", available=served("dividends"), keywords="dividend history per share payout ex-date distribution income")
+def get_dividends(context: ToolContext, symbol: Symbol, start: date | None = None, end: date | None = None) -> Result:
+    """Cash dividends per share by ex-dividend date, adjusted for splits, oldest first."""
+    check_dates(context, start, end)
+    return context.market.ask("dividends", symbol=symbol, start=start, end=end)
+
+
+@tool("prices", available=served("splits"), keywords="stock split history reverse split ratio")
+def get_splits(context: ToolContext, symbol: Symbol) -> Result:
+    """A company's share splits, oldest first. ratio is new shares per old share."""
+    return context.market.ask("splits", symbol=symbol)
+
+
+@tool("forex", available=served("fx_rate"), keywords="exchange rate currency convert conversion forex FX dollar euro")
+def get_fx_rate(context: ToolContext, base: Currency, quote: Currency, on: date | None = None) -> Result:
+    """Units of `quote` that one unit of `base` buys: the latest rate, or the last close on or before a date."""
+    check_dates(context, on, None)
+    base, quote = (code if code in ("GBp", "ZAc") else code.upper() for code in (base, quote))
+    (whole_base, per_base), (whole_quote, per_quote) = whole_currency(base), whole_currency(quote)
+    if whole_base == whole_quote:
+        result = Result(values={"rate": 1.0, "date": None}, source=Source(provider="vquant"))
+    else:
+        result = context.market.ask("fx_rate", base=whole_base, quote=whole_quote, on=on)
+    result.title = f"{quote} per {base}"
+    result.values |= {"base": base, "quote": quote, "rate": result.values["rate"] * per_quote / per_base}
+    result.units["rate"] = quote
+    return result
+
+
+@tool(
+    "options",
+    available=served("option_chain"),
+    honours_as_of=False,
+    keywords="options calls puts strikes expiry expiration implied volatility open interest premium",
+)
+def get_option_chain(context: ToolContext, symbol: Symbol, expiry: date | None = None) -> Result:
+    """Listed calls and puts for one expiry, the nearest by default, with bid, ask, open interest and implied
+    volatility. The notes list the other expiries."""
+    return context.market.ask("option_chain", symbol=symbol, expiry=expiry)
+
+
+def check_dates(context: ToolContext, start: date | None, end: date | None) -> None:
+    if start and end and start > end:
+        raise ToolError(f"The start, {start}, is after the end, {end}.")
+    if start and context.as_of and start > context.as_of:
+        raise ToolError(f"{start} is after {context.as_of}, the date to which this run is pinned, so it is withheld.")
+
+
+def _attached(context: ToolContext, symbol: str) -> str | None:
+    if symbol in context.attachments:
+        return symbol
+    return next((name for name in context.attachments if name.casefold() == symbol.casefold()), None)
+
+
+def _ticker(context: ToolContext, symbol: str) -> str:
+    attached = f" Attached: {', '.join(context.attachments)}." if context.attachments else ""
+    if symbol.lower().endswith((".csv", ".tsv", ".txt", ".xlsx", ".xls", ".json", ".parquet")):
+        raise ToolError(f"No file named {symbol} is attached.{attached}")
+    try:
+        return _symbol.validate_python(symbol)
+    except ValidationError:
+        raise ToolError(
+            f"{symbol!r} is neither a ticker nor an attached file; search_symbols finds a ticker by name.{attached}"
+        ) from None
+
+
+def _file_prices(
+    context: ToolContext, name: str, start: date | None, end: date | None, column: str | None, date_order: str | None
+) -> Result:
+    from agent.market import files
+
+    end = min(filter(None, (end, context.as_of)), default=None)
+    data = context.attachments[name]
+    return files.price_history(name, data, start=start, end=end, column=column, date_order=date_order)
