@@ -36,6 +36,11 @@ class Claim(BaseModel):
     reason: str = ""
     cited: list[CitedValue] = []
 
+    @property
+    def correction(self) -> str:
+        """The few words to show beside a mismatch."""
+        return f"source: {self.source_text}" if self.source_text else "not in the source"
+
 
 class Dataset(BaseModel):
     """One piece of evidence that the report uses. A public copy keeps the description and drops the data."""

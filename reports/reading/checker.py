@@ -1,0 +1,54 @@
+"""What the reader asks of whoever holds the evidence."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from reports.document import Claim, Figure
+
+
+class Citation(NamedTuple):
+    start: int
+    end: int
+    reference: str
+
+
+class Mark(NamedTuple):
+    start: int
+    end: int
+    claim: Claim
+
+
+class Cell(NamedTuple):
+    """Where a table cell stands. `lead_in` is the paragraph or heading above its table."""
+
+    column: str
+    row: str
+    corner: str
+    lead_in: str
+
+
+class Block(NamedTuple):
+    """The plain text of one paragraph, heading, list item or cell."""
+
+    text: str
+    citations: list[Citation]
+    cell: Cell | None = None
+
+
+@dataclass
+class Table:
+    caption: str
+    header: list[str]
+    rows: list[list[str | Claim]]
+    numeric: list[bool]
+    note: str = ""
+
+
+class Checker(Protocol):
+    def check(self, block: Block) -> list[Mark]:
+        """The claims in a block, in order and not overlapping. The reader numbers them."""
+
+    def place(self, target: str, caption: str) -> Table | Figure | None:
+        """What `table:…` or `figure:…` stands for."""
