@@ -1,0 +1,139 @@
+"""The user's own files: price histories, positions, other tables and documents. See docs/files.md."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import date
+
+from agent.market.files import documents, generic, grids, positions, prices
+from agent.market.files.dates import DateOrder
+from agent.market.files.errors import NeedsNaming
+from agent.market.files.limits import MAX_BYTES, MAX_FILES, MAX_ROWS, SUFFIXES, checked_suffix
+from agent.market.files.table import Table, find_table
+from agent.result import Result, ToolError
+
+__all__ = [
+    "MAX_BYTES",
+    "MAX_FILES",
+    "MAX_ROWS",
+    "SUFFIXES",
+    "DateOrder",
+    "describe",
+    "find_attachment",
+    "price_history",
+    "read",
+]
+
+PAGES_TO_DESCRIBE = 5
+
+
+def find_attachment(symbol: str, names: Iterable[str]) -> tuple[str, str | None] | None:
+    """The attached file that a symbol names, and the column in `prices.csv#AAPL`."""
+    for name in sorted(names, key=lambda name: (not symbol.startswith(name), -len(name))):
+        if symbol[: len(name)].casefold() == name.casefold() and symbol[len(name) : len(name) + 1] in ("", "#"):
+            return name, symbol[len(name) + 1 :] or None
+    return None
+
+
+def price_history(
+    name: str,
+    data: bytes,
+    start: date | None = None,
+    end: date | None = None,
+    column: str | None = None,
+    date_order: DateOrder | None = None,
+    sheet: str | None = None,
+) -> Result:
+    table = _table(name, data, sheet)
+    if table is None:
+        raise ToolError(f"{name} is a document, not a price history. Read it with read_file.")
+    if positions.holds_positions(table):
+        raise ToolError(f"{name} lists positions, not a price history. Use it as a portfolio.")
+    return prices.history(table, column, date_order, start, end)
+
+
+def read(
+    name: str,
+    data: bytes,
+    column: str | None = None,
+    date_order: DateOrder | None = None,
+    sheet: str | None = None,
+    query: str | None = None,
+    end: date | None = None,
+) -> Result:
+    """The file as what it holds, which `values["kind"]` names. Prices after `end` are withheld."""
+    if table := _table(name, data, sheet):
+        return _read_table(table, column, date_order, end)
+    if checked_suffix(name, data) == ".pdf":
+        return documents.document(name, documents.pdf_pages(name, data)[0], query, paged=True)
+    return documents.document(name, [grids.decode(name, data)], query, paged=False)
+
+
+def describe(name: str, data: bytes) -> str:
+    """One line on what was read. A file that only needs a column or the date order named is described, not refused."""
+    if checked_suffix(name, data) == ".pdf":
+        return f"PDF, {_count(documents.pdf_pages(name, data, PAGES_TO_DESCRIBE)[1], 'page')}"
+    table = _table(name, data, None)
+    if table is None:
+        return f"Text, {_count(len(grids.decode(name, data).split()), 'word')}"
+    columns = f"columns: {_some(table.header)}"
+    try:
+        result = _read_table(table, None, None, None)
+    except NeedsNaming:
+        return f"{_count(len(table.lines), 'row')}; {columns}. Say whether its dates are day first or month first."
+    values = result.values
+    if values["kind"] == "positions":
+        cash = ", and cash" if values["cash"] else ""
+        return f"{_count(len(result.rows), 'position')}: {_some([row['key'] for row in result.rows])}{cash}"
+    span = f", {values['first_date']} to {values['last_date']}" if "first_date" in values else ""
+    line = f"{_count(len(result.rows), 'row')}{' of prices' * (values['kind'] == 'prices')}{span}; {columns}"
+    if "series" in values:
+        return f"{line}. Name a column to use it as prices."
+    return ". ".join([line, *[note for note in result.notes if "unadjusted" in note][:1]])
+
+
+def _table(name: str, data: bytes, sheet: str | None) -> Table | None:
+    """None for a document. Of a workbook, the first sheet of prices or positions, or else the first with a table."""
+    suffix = checked_suffix(name, data)
+    if suffix in (".csv", ".tsv"):
+        return find_table(name, grids.delimited(name, grids.decode(name, data)))
+    if suffix == ".txt":
+        with suppress(ToolError):
+            table = find_table(name, grids.delimited(name, grids.decode(name, data)))
+            if positions.holds_positions(table) or (len(table.header) > 1 and _mostly_dated(table)):
+                return table
+    if suffix != ".xlsx":
+        return None
+    fallback = None
+    for grid in grids.workbook(name, data, sheet):
+        if len(grid.lines) > 1:
+            table = find_table(name, grid)
+            if positions.holds_positions(table) or _mostly_dated(table):
+                return table
+            fallback = table if fallback is None or len(fallback.header) == 1 else fallback
+    if fallback is None:
+        raise ToolError(f"{name} has no rows of values. If it holds formulas, open it in Excel and save it again.")
+    return fallback
+
+
+def _mostly_dated(table: Table) -> bool:
+    dated = prices.date_column(table)
+    return dated is not None and bool(prices.series(table, dated))
+
+
+def _read_table(table: Table, column: str | None, order: DateOrder | None, end: date | None) -> Result:
+    if positions.holds_positions(table):
+        return positions.portfolio(table)
+    dated = prices.date_column(table)
+    if column or (dated is not None and prices.is_one_history(table, dated)):
+        return prices.history(table, column, order, None, end)
+    return generic.typed(table, dated, order)
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(name[:30] for name in names[:8]) + (f" and {len(names) - 8:,} more" if len(names) > 8 else "")

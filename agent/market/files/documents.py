@@ -1,0 +1,84 @@
+"""PDF and text files as passages."""
+
+from __future__ import annotations
+
+import io
+import math
+import re
+import textwrap
+from collections import Counter
+
+from agent.market.files.limits import MAX_PAGES
+from agent.result import Passage, Result, Source, ToolError
+
+PASSAGE_LENGTH = 1_400
+PASSAGES_FOR_A_QUERY = 6
+
+
+def pdf_pages(name: str, data: bytes, first: int = MAX_PAGES) -> tuple[list[str], int]:
+    """The text of the `first` pages, and the number of pages."""
+    import pypdf
+
+    try:
+        reader = pypdf.PdfReader(io.BytesIO(data))
+        if len(reader.pages) > MAX_PAGES:
+            raise ToolError(f"{name} is past the limit of {MAX_PAGES:,} pages. Attach a part of it.")
+        pages = [page.extract_text() for page in reader.pages[:first]]
+    except ToolError:
+        raise
+    except pypdf.errors.FileNotDecryptedError:
+        raise ToolError(f"{name} is locked with a password. Attach an unlocked copy.") from None
+    except Exception:  # pypdf raises built-in errors too on a damaged file
+        raise ToolError(f"{name} is damaged or is not a PDF. Save it again.") from None
+    if len(pages) == len(reader.pages) and not "".join(pages).strip():
+        raise ToolError(f"{name} holds no text; it may be a scan. Attach its pages as images, or run OCR on it.")
+    return pages, len(reader.pages)
+
+
+def document(name: str, pages: list[str], query: str | None, *, paged: bool) -> Result:
+    passages = [
+        Passage(text=chunk, title=f"{name}, page {number}" if paged else f"{name}, part {part}")
+        for number, page in enumerate(pages, 1)
+        for part, chunk in enumerate(_chunks(page), 1)
+    ]
+    values = {"kind": "text", "words": sum(len(page.split()) for page in pages), "passages": len(passages)}
+    if query:
+        passages = _best(passages, query)
+    notes = []
+    if query and not passages:
+        notes.append("No passage has the words of the query. Try other words.")
+    elif not query and len(passages) > 2:
+        notes.append("Name `query` to get the passages on one subject.")
+    return Result(
+        title=f"Text of {name}",
+        values=values | ({"pages": len(pages)} if paged else {}),
+        units={"words": "count", "passages": "count", "pages": "count"},
+        passages=passages,
+        source=Source(provider="file"),
+        notes=notes,
+    )
+
+
+def _chunks(page: str) -> list[str]:
+    chunks = [""]
+    for line in page.encode(errors="replace").decode().replace("\0", "").splitlines():
+        for piece in textwrap.wrap(line, PASSAGE_LENGTH) if len(line) > PASSAGE_LENGTH else [line]:
+            if len(chunks[-1]) + len(piece) > PASSAGE_LENGTH:
+                chunks.append("")
+            chunks[-1] += piece + "\n"
+    return [chunk.strip() for chunk in chunks if chunk.strip()]
+
+
+def _terms(text: str) -> list[str]:
+    return [word.removesuffix("s") for word in re.findall(r"\w+", text.casefold())]
+
+
+def _best(passages: list[Passage], query: str) -> list[Passage]:
+    """BM25 without its length term, since the passages are of one length."""
+    wanted = set(_terms(query))
+    counts = [Counter(term for term in _terms(passage.text) if term in wanted) for passage in passages]
+    holding = Counter(term for count in counts for term in count)
+    rarity = {term: math.log(1 + (len(passages) - n + 0.5) / (n + 0.5)) for term, n in holding.items()}
+    scores = [sum(rarity[term] * n / (n + 1.2) for term, n in count.items()) for count in counts]
+    ranked = sorted(zip(scores, passages, strict=True), key=lambda pair: -pair[0])
+    return [passage for score, passage in ranked[:PASSAGES_FOR_A_QUERY] if score]

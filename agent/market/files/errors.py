@@ -1,0 +1,5 @@
+from agent.result import ToolError
+
+
+class NeedsNaming(ToolError):
+    """The file can be read, once a column or the date order is named."""

@@ -1,0 +1,61 @@
+"""Numbers as people save them: $1,234.50, 155.66M, (12), 1.234,5."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+
+from agent.market.files.grids import Cell
+
+MISSING = re.compile(r"|\.|[-–—]{1,3}|n/?a|nan|null|none|nd|[+-]?inf(inity)?|#[\w/ ]+[!?]?", re.IGNORECASE)
+CURRENCIES = {"US$": "USD", "C$": "CAD", "A$": "AUD", "HK$": "HKD", "$": "USD", "€": "EUR", "£": "GBP", "₹": "INR"}
+CODES = "USD|EUR|GBP|GBp|CHF|CAD|AUD|JPY|CNY|HKD|INR|SEK|NOK|DKK|PLN"
+CURRENCY = re.compile("|".join(map(re.escape, CURRENCIES)) + "|" + CODES)
+NUMBER = re.compile(
+    rf"(?P<before>(?:[-+−–(¥ ]|{CURRENCY.pattern}){{0,5}})"
+    r"(?P<digits>[\d.,](?:[\d.,'’ ]{0,40}\d)?)(?P<exponent>[eE][-+]?\d{1,2})?"
+    rf" ?(?P<scale>[KkMBT%]|bn|mn)?(?P<after>(?:[-)¥ ]|{CURRENCY.pattern}|shares){{0,4}})"
+)
+POWERS = {None: 0, "%": -2, "K": 3, "k": 3, "M": 6, "mn": 6, "B": 9, "bn": 9, "T": 12}
+# Digits in groups of three, or in India's groups of two and three, then the decimals.
+WRITTEN_WITH = {
+    ".": re.compile(r"(?:\d*|[1-9]\d{0,2}(?:[,'’ ]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.\d+)?"),
+    ",": re.compile(r"(?:\d*|[1-9]\d{0,2}(?:[.'’ ]\d{3})+)(?:,\d+)?"),
+}
+
+
+def is_missing(cell: Cell) -> bool:
+    return isinstance(cell, str) and MISSING.fullmatch(cell) is not None
+
+
+def is_number(cell: Cell) -> bool:
+    return parse(cell, ".") is not None or parse(cell, ",") is not None
+
+
+def parse(cell: Cell, decimal_mark: str) -> float | None:
+    if isinstance(cell, float):
+        return cell if math.isfinite(cell) else None
+    match = NUMBER.fullmatch(cell)
+    if not match or not WRITTEN_WITH[decimal_mark].fullmatch(match["digits"]):
+        return None
+    digits = re.sub(rf"[^\d{decimal_mark}]", "", match["digits"]).replace(",", ".")
+    size = float(Decimal(digits + (match["exponent"] or "")).scaleb(POWERS[match["scale"]]))
+    return -size if size and set(match["before"] + match["after"]) & set("-−–(") else size
+
+
+def decimal_mark(cells: Iterable[Cell]) -> str | None:
+    """The mark shown by the first number that can be read only one way."""
+    for cell in cells:
+        if isinstance(cell, str) and ("." in cell or "," in cell):
+            marks = [mark for mark in ".," if parse(cell, mark) is not None]
+            if len(marks) == 1:
+                return marks[0]
+    return None
+
+
+def currency(cells: Iterable[Cell]) -> str | None:
+    """The currency that these cells show, when they show just one."""
+    shown = {CURRENCIES.get(found, found) for cell in cells for found in CURRENCY.findall(str(cell))}
+    return shown.pop() if len(shown) == 1 else None

@@ -1,0 +1,29 @@
+from __future__ import annotations
+
+from typing import Annotated
+
+from pydantic import Field
+
+from agent.market import files
+from agent.result import Result, ToolError
+from agent.tools.context import ToolContext
+from agent.tools.registry import tool
+
+
+@tool("files", core=True, timeout=120, keywords="attachment upload csv excel xlsx pdf holdings positions broker")
+def read_file(
+    context: ToolContext,
+    name: Annotated[str, Field(description="The attached file's name")],
+    column: Annotated[str | None, Field(description="The column, or asset, to read as prices")] = None,
+    date_order: Annotated[files.DateOrder | None, Field(description="Only as the user states it")] = None,
+    sheet: str | None = None,
+    query: Annotated[str | None, Field(description="For a PDF or text: words to find", max_length=500)] = None,
+) -> Result:
+    """Read an attached file as prices, positions with weights, a table, or passages of text. Any tool that takes a
+    symbol also takes a price file's name, or NAME#COLUMN for one of its columns."""
+    found = files.find_attachment(name.strip(), context.attachments)
+    if found is None:
+        attached = f"Attached: {', '.join(context.attachments)}." if context.attachments else "Nothing is attached."
+        raise ToolError(f"There is no attached file named {name}. {attached}")
+    name, named = found
+    return files.read(name, context.attachments[name], column or named, date_order, sheet, query, context.as_of)
