@@ -1,0 +1,5 @@
+"""SEC EDGAR: statements, filings and holdings, with no key."""
+
+from agent.market.sec.provider import Sec
+
+PROVIDER = Sec

@@ -1,0 +1,70 @@
+"""Requests to EDGAR: who is asking, how often, and what each refusal means."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from datetime import date
+from typing import Any
+
+from agent.market.config import MarketConfig
+from agent.market.errors import NotFound, Unavailable
+from agent.market.fetch import Reply, fetch
+from agent.result import Source
+
+RATE = "10/second"
+HOUR = 3600
+DAY = 24 * HOUR
+# A filed document never changes: a correction is a new filing.
+ARCHIVED = 90 * DAY
+REFUSALS = (b"Undeclared Automated Tool", b"Request Rate Threshold Exceeded")
+
+
+class Edgar:
+    def __init__(self, config: MarketConfig, as_of: date | None) -> None:
+        self.config = config
+        self.as_of = as_of
+
+    def get(self, url: str, what: str, lifetime: float, params: Mapping[str, Any] | None = None) -> Reply:
+        """`what` completes the sentence "The SEC has no …"."""
+
+        def check(reply: Reply) -> None:
+            if reply.status in (403, 429) or any(refusal in reply.body[:1000] for refusal in REFUSALS):
+                raise Unavailable(self._refusal())
+            if reply.status == 404:
+                raise NotFound(f"Not found: the SEC has no {what}.")
+            if reply.status != 200:
+                raise Unavailable(f"The SEC answered with status {reply.status}. Try again shortly.")
+            is_json = reply.body[:100].lstrip().startswith(b"{") and reply.body[-100:].rstrip().endswith(b"}")
+            if url.endswith((".json", "search-index")) and not is_json:
+                raise Unavailable("The SEC sent a page that is not data. Try again shortly.")
+
+        headers = {"User-Agent": f"VQuant {self.config.contact or 'research agent'}"}
+        return fetch(self.config, "sec", url, params, lifetime=lifetime, rate=RATE, check=check, headers=headers)
+
+    def source(self, reply: Reply, as_of: str | None = None) -> Source:
+        return Source(provider="sec", url=reply.url, as_of=as_of, retrieved_at=reply.retrieved_at, stale=reply.stale)
+
+    @property
+    def cutoff(self) -> str:
+        """The last filing date that may be used."""
+        return (self.as_of or date.max).isoformat()
+
+    @property
+    def by_then(self) -> str:
+        return f" filed by {self.as_of}" if self.as_of else ""
+
+    def _refusal(self) -> str:
+        if not self.config.contact:
+            return "The SEC refused the request. It asks callers for a contact address: set VQUANT_CONTACT to yours."
+        return (
+            "The SEC refused the request. It blocks an address that sends over 10 requests a second, for ten minutes, "
+            "and any caller whose VQUANT_CONTACT is not an e-mail address."
+        )
+
+
+def filing_folder(cik: int, accession: str) -> str:
+    return f"https://www.sec.gov/Archives/edgar/data/{cik}/{accession.replace('-', '')}"
+
+
+def filing_page(cik: int, accession: str) -> str:
+    return f"{filing_folder(cik, accession)}/{accession}-index.htm"

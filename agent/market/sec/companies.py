@@ -1,0 +1,74 @@
+"""From a ticker or a name to the SEC's number for a filer, the CIK."""
+
+from __future__ import annotations
+
+import json
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from agent.market.errors import NotFound
+from agent.market.fetch import Reply
+from agent.market.sec.client import DAY, Edgar
+from agent.result import Result
+
+LEGAL_WORDS = {"the", "inc", "incorporated", "corp", "corporation", "co", "company", "ltd", "limited", "plc", "com"}
+
+
+@dataclass(frozen=True)
+class Company:
+    symbol: str
+    cik: int
+    name: str
+
+
+def find_company(edgar: Edgar, symbol: str) -> Company:
+    """Only an exact ticker or a CIK will do: SHEL.L is not SHEL, and 0700 is not filer number 700."""
+    symbol = symbol.strip().upper()
+    if number := re.fullmatch(r"CIK(\d{1,10})|(\d{10})", symbol):
+        return Company(symbol, int(number[1] or number[2]), symbol)
+    company = _by_ticker(_ticker_file(edgar).body).get(_sec_spelling(symbol))
+    if company is None:
+        raise NotFound(f"Not found: the SEC lists no company with the ticker {symbol}.")
+    return Company(symbol, company.cik, company.name)
+
+
+def search_companies(edgar: Edgar, query: str, limit: int) -> Result:
+    """The exact ticker, then names that equal, begin with or hold the query's words. Larger companies come first."""
+    reply = _ticker_file(edgar)
+    ticker, wanted = _sec_spelling(query.strip().upper()), name_words(query)
+    # A listing abroad, such as SHEL.L, is a ticker and not the words of a name.
+    by_name = bool(wanted) and not re.fullmatch(r"[\w-]+\.[A-Z]{1,2}", ticker)
+    ranked = []
+    for company in _by_ticker(reply.body).values():
+        if company.symbol == ticker:
+            ranked.append((0, company))
+        elif by_name and wanted[0] in company.name.lower().replace("'", "").replace(".", ""):
+            words = name_words(company.name)
+            if set(wanted) <= set(words):
+                ranked.append((1 if words == wanted else 2 if words[: len(wanted)] == wanted else 3, company))
+    if not ranked:
+        raise NotFound(f"Not found: the SEC lists no company with the ticker or name {query!r}.")
+    ranked.sort(key=lambda match: match[0])
+    rows = [{"key": c.symbol, "name": c.name, "exchange": None, "cik": f"{c.cik:010d}"} for _, c in ranked[:limit]]
+    notes = ["Tickers and names are today's."] if edgar.as_of else []
+    return Result(title=f"Companies matching {query}", rows=rows, source=edgar.source(reply), notes=notes)
+
+
+def name_words(name: str) -> list[str]:
+    plain = re.sub(r"\s*/\w+/?$|['’]|\.(?!com)", "", name.lower())
+    return [word for word in re.findall(r"\w+", plain) if word not in LEGAL_WORDS]
+
+
+def _sec_spelling(symbol: str) -> str:
+    return re.sub(r"\.([ABC])$", r"-\1", symbol)
+
+
+def _ticker_file(edgar: Edgar) -> Reply:
+    return edgar.get("https://www.sec.gov/files/company_tickers.json", "list of tickers", DAY)
+
+
+@lru_cache(maxsize=1)
+def _by_ticker(body: bytes) -> dict[str, Company]:
+    entries = json.loads(body).values()
+    return {entry["ticker"]: Company(entry["ticker"], entry["cik_str"], entry["title"]) for entry in entries}
