@@ -1,15 +1,40 @@
 """Settings for the data providers, read from the environment."""
 
-from pydantic import Field, SecretStr
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from pydantic import Field, SecretStr, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from agent.config import Config
+
+PROVIDERS = ("fmp", "sec", "yahoo", "fred", "treasury", "sample")
 
 
 class MarketConfig(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="VQUANT_", env_ignore_empty=True)
+    model_config = SettingsConfigDict(env_prefix="VQUANT_", env_ignore_empty=True, hide_input_in_errors=True)
 
-    providers: str = "fmp,sec,yahoo,fred,treasury,sample"
+    home: Path = Config.model_fields["home"].default
+    providers: str = ",".join(PROVIDERS)
     data_mirror: str | None = None
     contact: str | None = None
     fmp_api_key: SecretStr | None = Field(None, validation_alias="FMP_API_KEY")
     fred_api_key: SecretStr | None = Field(None, validation_alias="FRED_API_KEY")
-    redis_url: str | None = Field(None, validation_alias="REDIS_URL")
+    redis_url: str | None = Field(None, validation_alias="REDIS_URL", repr=False)
+
+    @field_validator("providers")
+    @classmethod
+    def _known_providers(cls, text: str) -> str:
+        names = dict.fromkeys(text.lower().replace(",", " ").split())
+        unknown = [name for name in names if name not in PROVIDERS]
+        if unknown or not names:
+            named = ", ".join(unknown) or "no provider"
+            raise ValueError(f"VQUANT_PROVIDERS names {named}, but the providers are {', '.join(PROVIDERS)}")
+        return ",".join(names)
+
+    @field_validator("data_mirror")
+    @classmethod
+    def _web_address(cls, url: str | None) -> str | None:
+        if url and (urlsplit(url).scheme not in ("http", "https") or not urlsplit(url).hostname):
+            raise ValueError("VQUANT_DATA_MIRROR must be an address that begins with http:// or https://")
+        return url

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import importlib.util
+import logging
 from datetime import date
 from typing import Any
 
@@ -12,6 +13,8 @@ from agent.market.errors import NotFound, Unavailable, Unsupported
 from agent.market.provider import Provider
 from agent.result import Result, ToolError
 
+logger = logging.getLogger(__name__)
+
 
 class Market:
     """The provider NAME is `PROVIDER` in the module `agent.market.NAME`."""
@@ -19,22 +22,55 @@ class Market:
     def __init__(self, as_of: date | None = None, config: MarketConfig | None = None) -> None:
         self.as_of = as_of
         self.config = config or MarketConfig()
-        modules = [f"agent.market.{name.strip()}" for name in self.config.providers.split(",")]
-        kinds = [importlib.import_module(module).PROVIDER for module in modules if importlib.util.find_spec(module)]
-        self.providers: list[Provider] = [p for p in (kind(self.config, as_of) for kind in kinds) if p.configured]
+        modules = [f"agent.market.{name}" for name in self.config.providers.split(",")]
+        kinds = [getattr(importlib.import_module(m), "PROVIDER", None) for m in modules if importlib.util.find_spec(m)]
+        self.providers: list[Provider] = [p for p in (k(self.config, as_of) for k in kinds if k) if p.configured]
 
     def answers(self, capability: str) -> bool:
         return any(hasattr(provider, capability) for provider in self.providers)
 
     def ask(self, capability: str, /, **arguments: Any) -> Result:
+        """The first fresh answer; failing that a stale one; failing that sample data, unless a provider said no."""
         failures: list[ToolError] = []
+        stale: Result | None = None
         for provider in self.providers:
             if not hasattr(provider, capability):
                 continue
-            if provider.name == "sample" and any(isinstance(failure, NotFound) for failure in failures):
+            if provider.name == "sample" and (stale or any(isinstance(failure, NotFound) for failure in failures)):
                 continue
             try:
-                return getattr(provider, capability)(**arguments)
+                result = _answer(provider, capability, arguments)
             except (NotFound, Unavailable, Unsupported) as failure:
                 failures.append(failure)
-        raise ToolError(" ".join(map(str, failures)) or f"No configured provider has {capability} data.")
+                continue
+            if causes := _causes([failure for failure in failures if not isinstance(failure, Unsupported)]):
+                result.notes.insert(0, f"Fell back to {provider.name}. {causes}")
+            if not result.source.stale:
+                return result
+            stale = stale or result
+            failures.append(Unavailable(f"{provider.name} is unavailable."))
+        if stale:
+            source = stale.source
+            stale.notes.insert(0, f"Stale: {source.provider} is unavailable; this copy is from {source.retrieved_at}.")
+            return stale
+        raise self._refusal(capability, failures)
+
+    def _refusal(self, capability: str, failures: list[ToolError]) -> ToolError:
+        if not failures:
+            wanted, providers = capability.replace("_", " "), ", ".join(p.name for p in self.providers) or "none"
+            return Unsupported(f"No configured provider has {wanted} data. VQUANT_PROVIDERS gives: {providers}.")
+        kind = next(k for k in (Unavailable, NotFound, Unsupported) if any(isinstance(f, k) for f in failures))
+        return kind(_causes(failures))
+
+
+def _answer(provider: Provider, capability: str, arguments: dict[str, Any]) -> Result:
+    try:
+        return getattr(provider, capability)(**arguments)
+    except (LookupError, ValueError, TypeError, AttributeError, ArithmeticError):
+        # Providers change their replies without notice, and that must not keep the next one from being asked.
+        logger.exception("The %s reply from %s could not be read", capability, provider.name)
+        raise Unavailable(f"The reply from {provider.name} could not be read.") from None
+
+
+def _causes(failures: list[ToolError]) -> str:
+    return " ".join(dict.fromkeys(map(str, failures)))

@@ -1,16 +1,19 @@
 """A data mirror on loopback that serves the recorded replies, filings and prices."""
 
-import gzip
-import json
 import re
 import threading
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from tests.support import recordings
+
 
 class Mirror(ThreadingHTTPServer):
     """`requests` lists (address, headers) as asked. `override(pattern, …)` answers matching addresses itself."""
+
+    request_queue_size = 128
 
     def __init__(self, shared):
         super().__init__(("127.0.0.1", 0), Handler)
@@ -32,31 +35,32 @@ class Mirror(ThreadingHTTPServer):
 
     def replay(self, pattern, recording):
         """Answer matching addresses with one file of `market/recorded`."""
-        response = json.loads(gzip.decompress((self.market / "recorded" / recording).read_bytes()))["response"]
-        self.override(pattern, response["body"], response["status"], response["content_type"])
+        self.overrides.insert(0, (pattern, recordings.recording(self.market, recording)))
+
+    def script(self, pattern, answer):
+        """Answer with `answer(address)`: (status, content type, body), with headers as a fourth, or None to hang up."""
+        self.overrides.insert(0, (pattern, answer))
 
     def answer(self, address):
         for pattern, reply in self.overrides:
             if re.search(pattern, address):
-                return reply
-        if address == "www.sec.gov/files/company_tickers.json":
-            return 200, "application/json", (self.market / "sec/company_tickers.json").read_bytes()
-        if match := re.fullmatch(r"data\.sec\.gov/(?:api/xbrl/)?((?:companyfacts|submissions)/[\w-]+\.json)", address):
-            path = self.market / "sec" / f"{match[1]}.gz"
-            if path.exists():
-                return 200, "application/json", gzip.decompress(path.read_bytes())
-        return 404, "text/plain", b"Not recorded"
+                return reply(address) if callable(reply) else reply
+        return recordings.find(self.market, address) or (404, "text/plain", b"Not recorded")
 
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests.append((self.path[1:], dict(self.headers)))
-        status, content_type, body = self.server.answer(self.path[1:])
+        reply = self.server.answer(self.path[1:])
+        if reply is None:
+            return
+        status, content_type, body, *headers = reply
         self.send_response(status)
-        self.send_header("Content-Type", content_type)
-        self.send_header("Content-Length", str(len(body)))
-        self.end_headers()
-        self.wfile.write(body)
+        for name, value in {"Content-Type": content_type, "Content-Length": len(body), **dict(*headers)}.items():
+            self.send_header(name, str(value))
+        with suppress(ConnectionError):
+            self.end_headers()
+            self.wfile.write(body)
 
     def log_message(self, *arguments):
         pass

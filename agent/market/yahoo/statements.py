@@ -1,0 +1,146 @@
+"""Yahoo's standardised statements, for the listings that do not file with the SEC."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from datetime import date
+from typing import Any
+
+from agent.market.errors import NotFound
+from agent.market.fetch import DAY
+from agent.market.yahoo.api import YahooApi, stamp
+from agent.market.yahoo.charts import spelling
+from agent.result import Result, Row
+
+INCOME = {
+    "revenue": "TotalRevenue",
+    "cost_of_revenue": "CostOfRevenue",
+    "gross_profit": "GrossProfit",
+    "research_and_development": "ResearchAndDevelopment",
+    "selling_general_and_administrative": "SellingGeneralAndAdministration",
+    "operating_income": "TotalOperatingIncomeAsReported OperatingIncome",
+    "interest_expense": "InterestExpense",
+    "income_before_tax": "PretaxIncome",
+    "income_tax": "TaxProvision",
+    "net_income": "NetIncome",
+    "ebitda": "EBITDA",
+    "eps_basic": "BasicEPS",
+    "eps_diluted": "DilutedEPS",
+    "shares_basic": "BasicAverageShares",
+    "shares_diluted": "DilutedAverageShares",
+}
+BALANCE = {
+    "cash": "CashAndCashEquivalents",
+    "short_term_investments": "OtherShortTermInvestments",
+    "receivables": "AccountsReceivable",
+    "inventory": "Inventory",
+    "current_assets": "CurrentAssets",
+    "property_plant_equipment": "NetPPE",
+    "goodwill": "Goodwill",
+    "total_assets": "TotalAssets",
+    "accounts_payable": "AccountsPayable",
+    "current_liabilities": "CurrentLiabilities",
+    "short_term_debt": "CurrentDebt",
+    "long_term_debt": "LongTermDebt",
+    "total_debt": "TotalDebt",
+    "total_liabilities": "TotalLiabilitiesNetMinorityInterest",
+    "total_equity": "StockholdersEquity",
+    "retained_earnings": "RetainedEarnings",
+}
+CASH_FLOW = {
+    "net_income": "NetIncomeFromContinuingOperations",
+    "depreciation_and_amortization": "DepreciationAndAmortization",
+    "stock_based_compensation": "StockBasedCompensation",
+    "operating_cash_flow": "OperatingCashFlow",
+    "capital_expenditure": "CapitalExpenditure",
+    "investing_cash_flow": "InvestingCashFlow",
+    "dividends_paid": "CashDividendsPaid",
+    "share_repurchases": "RepurchaseOfCapitalStock",
+    "financing_cash_flow": "FinancingCashFlow",
+    "free_cash_flow": "FreeCashFlow",
+}
+PAID = ("capital_expenditure", "dividends_paid", "share_repurchases")
+PREFIXES = {"annual": "annual", "quarter": "quarterly", "ttm": "trailing"}
+YEAR_ENDS = "annualTotalAssets"
+NOTES = [
+    "Figures are as Yahoo standardises them, in the reporting currency, which may differ from that of the shares.",
+    "Period ends are moved to the month's end, and a fiscal year is named for the calendar year in which it ends.",
+]
+
+Points = dict[str, dict[str, dict[str, Any]]]
+
+
+class Statements(YahooApi):
+    def income_statement(self, symbol: str, period: str = "annual", limit: int = 5) -> Result:
+        return self._statement(symbol, "income statement", INCOME, PREFIXES[period], period, limit)
+
+    def balance_sheet(self, symbol: str, period: str = "annual", limit: int = 5) -> Result:
+        prefix = "annual" if period == "annual" else "quarterly"
+        result = self._statement(symbol, "balance sheet", BALANCE, prefix, period, limit)
+        result.notes.append("Total debt includes leases.")
+        return result
+
+    def cash_flow(self, symbol: str, period: str = "annual", limit: int = 5) -> Result:
+        return self._statement(symbol, "cash flow statement", CASH_FLOW, PREFIXES[period], period, limit)
+
+    def _statement(
+        self, symbol: str, title: str, lines: dict[str, str], prefix: str, period: str, limit: int
+    ) -> Result:
+        self._only_today("statements, with no filing dates")
+        types = {field: [prefix + name for name in names.split()] for field, names in lines.items()}
+        wanted = dict.fromkeys([*(name for names in types.values() for name in names), YEAR_ENDS])
+        params = {"type": ",".join(wanted), "period1": stamp(2016), "period2": stamp(date.today().year + 1)}
+        missing = f"The {title} of {symbol} ({period}) was not found at Yahoo."
+        path = "ws/fundamentals-timeseries/v1/finance/timeseries"
+        series, source = self._get(path, spelling(symbol), params, DAY, missing)
+        points: Points = defaultdict(dict)
+        for one in series:
+            name = one["meta"]["type"][0]
+            for point in filter(None, one.get(name, [])):
+                points[point["asOfDate"]][name] = point
+        year_end = max((day for day in points if YEAR_ENDS in points[day]), default=None)
+        rows = [
+            {"key": _key(period, day, year_end), "period_end": day, **figures}
+            for day in sorted(points, reverse=True)
+            if (figures := _figures(points[day], types))
+        ][:limit]
+        if not rows:
+            raise NotFound(missing)
+        source.as_of, currency = rows[0]["period_end"], rows[0]["currency"]
+        money = currency if all(row["currency"] == currency for row in rows) and currency else "{currency}"
+        per_share = {"eps": f"{money}/share", "shares": "shares"}
+        return Result(
+            title=f"{symbol} {title}",
+            values={"symbol": symbol, "currency": currency},
+            rows=rows,
+            units={field: per_share.get(field.split("_")[0], money) for field in lines},
+            source=source,
+            notes=list(NOTES),
+        )
+
+
+def _figures(points: dict[str, dict[str, Any]], types: dict[str, list[str]]) -> Row | None:
+    """None for the oldest periods, of which Yahoo keeps a stray line or two and none of the totals."""
+    found = {field: next((points[name] for name in names if name in points), None) for field, names in types.items()}
+    total = next(filter(None, map(found.get, ("revenue", "total_assets", "operating_cash_flow", "net_income"))), None)
+    if total is None:
+        return None
+    currency = total.get("currencyCode")
+    row: Row = {"currency": currency}
+    for field, point in found.items():
+        comparable = point and (field.startswith("shares") or point.get("currencyCode", currency) == currency)
+        value = point["reportedValue"].get("raw") if point and comparable else None
+        row[field] = -value if value and field in PAID else value
+    return row
+
+
+def _key(period: str, day: str, year_end: str | None) -> str:
+    """With no year end known, a quarter cannot be named and its date stands in."""
+    end = date.fromisoformat(day)
+    if period == "annual":
+        return f"FY{end.year}"
+    if year_end is None:
+        return day
+    last_month = date.fromisoformat(year_end).month
+    quarter = (end.month - last_month - 1) % 12 // 3 + 1
+    return f"{'TTM' if period == 'ttm' else 'FY'}{end.year + (end.month > last_month)}Q{quarter}"
