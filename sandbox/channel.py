@@ -1,0 +1,72 @@
+"""Messages between the host and a job: a length-capped JSON object, then raw bytes. Never pickle."""
+
+from __future__ import annotations
+
+import json
+import math
+import struct
+from typing import IO, Any
+
+from sandbox import limits
+
+HEADER = struct.Struct("!4sII")
+MAGIC = b"VQ01"
+
+
+class Garbage(Exception):
+    """What arrived is not a message."""
+
+
+def send(stream: IO[bytes], message: bytes | dict[str, Any], data: bytes = b"") -> None:
+    text = message if isinstance(message, bytes) else encode(message)
+    stream.write(HEADER.pack(MAGIC, len(text), len(data)))
+    stream.write(text)
+    stream.write(data)
+    stream.flush()
+
+
+def encode(message: dict[str, Any]) -> bytes:
+    return json.dumps(message, default=str, separators=(",", ":")).encode()
+
+
+def receive_trusted(stream: IO[bytes]) -> dict[str, Any]:
+    _, length, _ = HEADER.unpack(_read(stream, HEADER.size))
+    return json.loads(_read(stream, length))
+
+
+def receive(stream: IO[bytes]) -> tuple[dict[str, Any], bytes]:
+    """Read what a job sent, trusting none of it. Raises EOFError when the job is gone."""
+    if _read(stream, len(MAGIC)) != MAGIC:
+        raise Garbage
+    _, length, data_length = HEADER.unpack(MAGIC + _read(stream, HEADER.size - len(MAGIC)))
+    if length > limits.MESSAGE_BYTES or data_length > limits.ATTACHMENT_BYTES:
+        raise Garbage
+    try:
+        message = _storable(json.loads(_read(stream, length)), limits.NESTING + 4)
+    except (ValueError, RecursionError):
+        raise Garbage from None
+    if not isinstance(message, dict):
+        raise Garbage
+    return message, _read(stream, data_length)
+
+
+def _storable(value: Any, depth: int) -> Any:
+    """Without what JSON columns refuse: NUL, lone surrogates, and numbers that are not finite."""
+    if isinstance(value, str):
+        return value.encode(errors="replace").decode().replace("\0", "")
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if not isinstance(value, dict | list):
+        return value
+    if depth == 0:
+        raise Garbage
+    if isinstance(value, list):
+        return [_storable(item, depth - 1) for item in value]
+    return {_storable(key, 0): _storable(item, depth - 1) for key, item in value.items()}
+
+
+def _read(stream: IO[bytes], length: int) -> bytes:
+    data = stream.read(length)
+    if len(data) < length:
+        raise EOFError
+    return data

@@ -1,0 +1,44 @@
+"""What the fork server imports, so that no job has to.
+
+Polars, LightGBM and Numba must never be used here: their thread pools do not survive a fork.
+"""
+
+from __future__ import annotations
+
+import importlib
+import logging
+import pkgutil
+
+from sandbox import packages, style
+
+FAVOURITES = ("scipy.stats", "scipy.optimize", "statsmodels.api", "seaborn", "arch", "sandbox.excel", "sandbox.word")
+
+
+def essentials() -> None:
+    import matplotlib.pyplot as plt
+    import numpy as np
+    import pandas as pd
+
+    from sandbox.inside import figures, plain
+
+    style.apply()
+    packages.installed()
+    # The first figure loads the fonts, the PNG writer and pandas' plotting.
+    frame = pd.DataFrame(
+        {"line": np.random.default_rng(0).normal(size=3)}, index=pd.date_range("2000-01-03", periods=3)
+    )
+    figures.render(frame.plot(title="Title").figure)
+    plt.close("all")
+    plain.to_plain(frame.describe())
+    frame.to_string()
+
+
+def favourites() -> None:
+    from sandbox import quant
+
+    routines = [module.name for module in pkgutil.iter_modules(quant.__path__, "sandbox.quant.")]
+    for name in (*FAVOURITES, *routines):
+        try:
+            importlib.import_module(name)
+        except Exception:  # Only the jobs that use a broken package should fail.
+            logging.getLogger(__name__).exception("The sandbox could not preload %s.", name)

@@ -1,0 +1,183 @@
+"""Where a job's process comes from: the fork server, or a plain child of the host."""
+
+from __future__ import annotations
+
+import json
+import os
+import select
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import IO, Protocol
+
+from sandbox import interpreter
+
+SPAWN, WARM = b"s", b"w"
+
+
+@dataclass(frozen=True)
+class Ending:
+    """`status` is negative for a signal, and None when nobody saw the job end. `excess` is the limit that it passed."""
+
+    status: int | None = None
+    excess: str | None = None
+
+
+class Process(Protocol):
+    requests: IO[bytes]
+    replies: IO[bytes]
+    output: IO[bytes]
+
+    def begin(self) -> None:
+        """Its code is about to be sent."""
+
+    def has_ended(self) -> bool: ...
+
+    def kill(self) -> None: ...
+
+    def wait(self) -> Ending:
+        """After `kill`: returns once nothing of the job is left."""
+
+
+class Launcher(Protocol):
+    def warm(self) -> None: ...
+
+    def launch(self) -> Process: ...
+
+    def close(self) -> None: ...
+
+
+def kill_tree(process: subprocess.Popen[bytes]) -> None:
+    with suppress(OSError):
+        if sys.platform == "win32":
+            process.kill()
+        else:
+            os.killpg(process.pid, signal.SIGKILL)
+
+
+class ForkedProcess:
+    def __init__(self, control: socket.socket) -> None:
+        (their_requests, requests), (replies, their_replies), (output, their_output) = os.pipe(), os.pipe(), os.pipe()
+        self.requests: IO[bytes] = os.fdopen(requests, "wb")
+        self.replies: IO[bytes] = os.fdopen(replies, "rb")
+        self.output: IO[bytes] = os.fdopen(output, "rb", buffering=0)
+        self._leash, their_leash = socket.socketpair()
+        theirs = [their_requests, their_replies, their_output, their_leash.detach()]
+        with suppress(OSError):  # A server that has just died shows as a job that never says it is ready.
+            socket.send_fds(control, [SPAWN], theirs)
+        for descriptor in theirs:
+            os.close(descriptor)
+
+    def begin(self) -> None:
+        self._leash.sendall(b"!")
+
+    def has_ended(self) -> bool:
+        poll = select.poll()
+        poll.register(self._leash, select.POLLIN)
+        return bool(poll.poll(0))
+
+    def kill(self) -> None:
+        with suppress(OSError):
+            self._leash.shutdown(socket.SHUT_WR)
+
+    def wait(self) -> Ending:
+        with self._leash, suppress(OSError, ValueError):
+            self._leash.settimeout(30)
+            return Ending(**json.loads(self._leash.recv(4096)))
+        return Ending()
+
+
+class ForkServer:
+    """Started on first use, and again whenever it has died."""
+
+    def __init__(self, level: str, memory_mb: int) -> None:
+        self._arguments = (level, tempfile.gettempdir(), str(memory_mb))
+        self._warm = False
+        self._control: socket.socket | None = None
+        self.process: subprocess.Popen[bytes] | None = None
+
+    def warm(self) -> None:
+        with suppress(OSError):
+            self._running().send(WARM)
+        self._warm = True
+
+    def launch(self) -> Process:
+        return ForkedProcess(self._running())
+
+    def close(self) -> None:
+        if self.process and self._control:
+            self._control.close()
+            self.process.kill()
+            self.process.communicate()
+        self.process = self._control = None
+
+    def _running(self) -> socket.socket:
+        if self._control and not self._has_hung_up(self._control):
+            return self._control
+        self.close()
+        control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with theirs:
+            self.process = subprocess.Popen(
+                interpreter.command("sandbox.linux.server", *self._arguments, str(theirs.fileno())),
+                env=interpreter.environment(),
+                cwd="/",
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                pass_fds=[theirs.fileno()],
+                start_new_session=True,
+            )
+            if self._warm:
+                control.send(WARM)
+        self._control = control
+        return control
+
+    def _has_hung_up(self, control: socket.socket) -> bool:
+        poll = select.poll()
+        poll.register(control, select.POLLIN)
+        return bool(poll.poll(0))
+
+
+class PlainProcess:
+    def __init__(self) -> None:
+        self._folder = tempfile.mkdtemp(prefix="vquant-job-")
+        self._process = subprocess.Popen(
+            interpreter.command("sandbox.inside.worker", self._folder),
+            env=interpreter.environment() | dict.fromkeys(("HOME", "USERPROFILE"), self._folder),
+            cwd=self._folder,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            start_new_session=True,
+        )
+        assert self._process.stdin and self._process.stdout and self._process.stderr
+        self.requests, self.replies, self.output = self._process.stdin, self._process.stdout, self._process.stderr
+
+    def begin(self) -> None:
+        pass
+
+    def has_ended(self) -> bool:
+        return self._process.poll() is not None
+
+    def kill(self) -> None:
+        kill_tree(self._process)
+
+    def wait(self) -> Ending:
+        status = self._process.wait()
+        shutil.rmtree(self._folder, ignore_errors=True)
+        return Ending(status)
+
+
+class PlainLauncher:
+    def warm(self) -> None:
+        pass
+
+    def launch(self) -> Process:
+        return PlainProcess()
+
+    def close(self) -> None:
+        pass

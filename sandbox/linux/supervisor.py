@@ -1,0 +1,162 @@
+"""One process for each job, outside its walls: it confines the job, watches it, and clears up after it.
+
+The host holds the other end of the leash. When that closes, by Stop or by the host's death, the job is killed.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import select
+import signal
+import socket
+import subprocess
+import tempfile
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NoReturn
+
+from seccompy import Filter
+
+from sandbox import limits
+from sandbox.linux import libc, namespaces, paths, privileges, syscalls, usage
+
+WATCH_SECONDS = 0.05
+Work = Callable[[Path], None]
+
+
+@dataclass
+class Walls:
+    level: str
+    temporary: str
+    memory_mb: int
+    readable: tuple[Path, ...] = field(default_factory=paths.libraries)
+    calls: Filter = field(default_factory=syscalls.build)
+
+
+def fork(child: Callable[[], object]) -> int:
+    """Run `child` in a new process, which never returns to the caller's code."""
+    pid = os.fork()
+    if pid == 0:
+        try:
+            child()
+        except BaseException:
+            traceback.print_exc()
+            os._exit(70)
+        os._exit(0)
+    return pid
+
+
+def supervise(walls: Walls, streams: list[int], leash: socket.socket, work: Work) -> None:
+    """Run `work(scratch)` confined, with `streams` as its standard input, output and error."""
+    for number, stream in enumerate(streams):
+        os.dup2(stream, number)
+    os.closerange(3, leash.fileno())
+    os.closerange(leash.fileno() + 1, 65536)
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    libc.prctl(libc.PR_SET_CHILD_SUBREAPER, 1)
+    folder = Path(tempfile.mkdtemp(prefix="vquant-job-", dir=walls.temporary))
+    try:
+        ending = _run(walls, folder, leash, work)
+    finally:
+        _remove(folder)
+    with suppress(OSError):
+        leash.sendall(json.dumps(ending).encode())
+
+
+def _run(walls: Walls, folder: Path, leash: socket.socket, work: Work) -> dict[str, object]:
+    number = os.getpid()
+    counted_alone = walls.level == "namespaces" and namespaces.begin()
+
+    def start() -> None:
+        leash.close()
+        os.setsid()
+        Path("/proc/self/oom_score_adj").write_text("1000")
+        if walls.level == "namespaces":
+            libc.die_with_parent()
+            namespaces.enter(folder, walls.readable)
+            _be_init(fork(lambda: _confined(walls, namespaces.SCRATCH, number, counted_alone, work)))
+        _confined(walls, folder, number, counted_alone, work)
+
+    job = fork(start)
+    nothing = os.open(os.devnull, os.O_RDWR)
+    for stream in range(3):
+        os.dup2(nothing, stream)
+    try:
+        excess = _watch(walls, job, folder, leash)
+    finally:
+        status = _kill_all(job)
+    if walls.level == "namespaces" and status > 128:
+        status = 128 - status
+    return {"status": status, "excess": excess}
+
+
+def _be_init(job: int) -> NoReturn:
+    """A namespace's first process ignores its own signals, so the job is the second. All others end with this one."""
+    os.closerange(0, 3)
+    while True:
+        pid, status = os.wait()
+        if pid == job:
+            code = os.waitstatus_to_exitcode(status)
+            os._exit(128 - code if code < 0 else min(code, 128))
+
+
+def _confined(walls: Walls, scratch: Path, number: int, counted_alone: bool, work: Work) -> None:
+    was_root = os.geteuid() == 0
+    counted_alone |= privileges.leave_root(number, [scratch])
+    # The kernel counts threads by user, so leave room for those of others who share the job's user id.
+    others = 0 if counted_alone else privileges.threads_on_this_machine() + limits.THREADS
+    privileges.cap_resources(walls.memory_mb, limits.THREADS + others)
+    privileges.drop_capabilities(was_root=was_root)
+    libc.die_with_parent()
+    os.nice(5)
+    os.chdir(scratch)
+    # Landlock's rule is tied to this folder's inode, which the kernel replaces unless it is held open.
+    os.open("/proc/self", os.O_PATH)
+    readable = [*walls.readable, *paths.MACHINE_SIZE, "/proc/self"]
+    if walls.level == "namespaces":
+        paths.restrict(readable, [scratch, "/dev/shm"])
+    else:
+        paths.restrict(readable, [scratch])
+        syscalls.keep_signals_inside()
+    walls.calls.load()
+    work(scratch)
+
+
+def _watch(walls: Walls, job: int, folder: Path, leash: socket.socket) -> str | None:
+    ends = [os.pidfd_open(job), leash.fileno()]
+    scratch = folder if walls.level == "landlock" else None
+    # A spare sleeps until the host sends one byte, to say that its code is on the way.
+    if leash.fileno() not in select.select(ends, [], [])[0] or not leash.recv(1):
+        return None
+    while not select.select(ends, [], [], WATCH_SECONDS)[0]:
+        if excess := usage.excess(job, walls.memory_mb, scratch):
+            return excess
+    return None
+
+
+def _kill_all(job: int) -> int:
+    """No process can leave the job's group, and orphans come here, so the last wait means that none is left."""
+    for kill in (os.kill, os.killpg):
+        with suppress(ProcessLookupError):
+            kill(job, signal.SIGKILL)
+    status = os.waitstatus_to_exitcode(os.waitpid(job, 0)[1])
+    with suppress(ChildProcessError):
+        while True:
+            os.wait()
+    return status
+
+
+def _remove(folder: Path) -> None:
+    try:
+        for empty in (folder / "work", folder / "tmp"):
+            with suppress(FileNotFoundError):
+                empty.rmdir()
+        folder.rmdir()
+    except OSError:
+        # Unlike shutil.rmtree, these cope with folders of any depth or mode, and follow no link inside.
+        subprocess.run(["chmod", "-R", "u+rwX", folder], check=False)
+        subprocess.run(["rm", "-rf", folder], check=False)
