@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import json
+import shutil
 
 import click
 
@@ -8,14 +9,30 @@ import click
 @click.command("tools")
 @click.option("--search", "query", metavar="TEXT", help="List the tools that match, best first.")
 @click.option("--json", "as_json", is_flag=True, help="Print each tool's name, category, description and schema.")
-def command(query: str | None, as_json: bool) -> None:
+@click.option("--markdown", is_flag=True, help="Print the reference page of all tools.")
+def command(query: str | None, as_json: bool, markdown: bool) -> None:
     """List the catalogue of tools."""
-    from agent.tools.registry import all_tools
+    from agent.market.routing import Market
+    from agent.tools.reference import reference
+    from agent.tools.registry import all_tools, offered_tools
     from agent.tools.schema import definition
+    from agent.tools.search import search
 
-    tools = sorted(all_tools().values(), key=lambda tool: tool.category)
+    if markdown:
+        click.echo(reference(all_tools()))
+        return
+    tools = search(query, all_tools()) if query else sorted(all_tools().values(), key=lambda t: t.category.lower())
     if as_json:
         click.echo(json.dumps([{"name": tool.name, "category": tool.category} | definition(tool) for tool in tools]))
         return
+
+    offered = offered_tools(Market())
+    width = max(shutil.get_terminal_size((160, 0)).columns, 80)
     for tool in tools:
-        click.echo(f"{tool.name}  {tool.description}")
+        line = f"{' ' if tool.name in offered else '*'} {tool.name:<33} {tool.category:<12} {tool.description}"
+        click.echo(line if len(line) <= width else f"{line[: width - 3]}...")
+    withheld = sum(tool.name not in offered for tool in tools)
+    legend = (
+        f" The {withheld} marked * need a provider or a key that is not set, such as FMP_API_KEY." if withheld else ""
+    )
+    click.echo(f"Tools: {len(tools)}.{legend}", err=True)

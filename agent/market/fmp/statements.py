@@ -1,0 +1,139 @@
+"""FMP's three statements, under the field names that every provider uses."""
+
+from __future__ import annotations
+
+from datetime import date, timedelta
+
+from agent.market.errors import NotFound, Unsupported
+from agent.market.fetch import HOUR
+from agent.market.fmp import cells
+from agent.market.fmp.client import Client, Record
+from agent.result import Origin, Result, Row
+
+LINES = {
+    "income-statement": {
+        "revenue": "revenue",
+        "cost_of_revenue": "costOfRevenue",
+        "gross_profit": "grossProfit",
+        "research_and_development": "researchAndDevelopmentExpenses",
+        "selling_general_and_administrative": "sellingGeneralAndAdministrativeExpenses",
+        "operating_income": "operatingIncome",
+        "interest_expense": "interestExpense",
+        "income_before_tax": "incomeBeforeTax",
+        "income_tax": "incomeTaxExpense",
+        "net_income": "netIncome",
+        "ebitda": "ebitda",
+        "eps_basic": "eps",
+        "eps_diluted": "epsDiluted",
+        "shares_basic": "weightedAverageShsOut",
+        "shares_diluted": "weightedAverageShsOutDil",
+    },
+    "balance-sheet-statement": {
+        "cash": "cashAndCashEquivalents",
+        "short_term_investments": "shortTermInvestments",
+        "receivables": "accountsReceivables",
+        "inventory": "inventory",
+        "current_assets": "totalCurrentAssets",
+        "property_plant_equipment": "propertyPlantEquipmentNet",
+        "goodwill": "goodwill",
+        "total_assets": "totalAssets",
+        "accounts_payable": "accountPayables",
+        "current_liabilities": "totalCurrentLiabilities",
+        "short_term_debt": "shortTermDebt",
+        "long_term_debt": "longTermDebt",
+        "total_debt": "totalDebt",
+        "total_liabilities": "totalLiabilities",
+        "total_equity": "totalStockholdersEquity",
+        "retained_earnings": "retainedEarnings",
+    },
+    "cash-flow-statement": {
+        "net_income": "netIncome",
+        "depreciation_and_amortization": "depreciationAndAmortization",
+        "stock_based_compensation": "stockBasedCompensation",
+        "operating_cash_flow": "operatingCashFlow",
+        "capital_expenditure": "capitalExpenditure",
+        "investing_cash_flow": "netCashProvidedByInvestingActivities",
+        "dividends_paid": "netDividendsPaid",
+        "share_repurchases": "commonStockRepurchased",
+        "financing_cash_flow": "netCashProvidedByFinancingActivities",
+        "free_cash_flow": "freeCashFlow",
+    },
+}
+TITLES = dict(zip(LINES, ("income statement", "balance sheet", "cash flow"), strict=True))
+PAYMENTS = ("capital_expenditure", "dividends_paid", "share_repurchases")
+NOTES = {
+    "income-statement": "FMP's EBITDA includes non-operating income.",
+    "balance-sheet-statement": "FMP's total debt includes leases where it has them.",
+}
+ALL_PERIODS = 200
+LONGEST_FILING_DELAY = timedelta(days=120)
+
+
+def statement(client: Client, path: str, symbol: str, period: str, limit: int, as_of: date | None) -> Result:
+    trailing = period == "ttm"
+    params = {"symbol": symbol, "period": None if trailing else period, "limit": ALL_PERIODS if as_of else limit}
+    title = TITLES[path]
+    answer = client.require(f"{path}-ttm" if trailing else path, params, 6 * HOUR, f"{title} for {symbol}")
+    records = sorted(answer.records, key=lambda record: record["date"], reverse=True)
+    notes = [*answer.notes, *filter(None, [NOTES.get(path)])]
+    if as_of:
+        if cells.number(records[0].get("cik")) and "sec" in client.config.providers.lower():
+            raise Unsupported("FMP's statements are as last restated, so a past date is left to the SEC's filings.")
+        records = [record for record in records if _published(record) <= str(as_of)]
+        if not records:
+            raise NotFound(f"FMP has no {title} of {symbol} that was published by {as_of}.")
+        notes.append(f"Only periods published by {as_of}, but as FMP last restated them, for later splits too.")
+
+    latest: dict[str, Record] = {}
+    for record in records:
+        key = cells.fiscal_key(record["fiscalYear"], record["period"])
+        latest.setdefault(key.replace("FY", "TTM") if trailing else key, record)
+    kept = dict(list(latest.items())[:limit])
+    rows = [_row(key, record, LINES[path]) for key, record in kept.items()]
+    if any(value is None for row in rows for value in row.values()):
+        notes.append("FMP writes 0 for a line that it lacks, so its zeros are null here.")
+
+    currencies = [cells.text(record.get("reportedCurrency")) for record in kept.values()]
+    money = currencies[0]
+    if len(set(currencies)) > 1:
+        money = "{currency}"
+        rows = [row | {"currency": currency} for row, currency in zip(rows, currencies, strict=True)]
+        notes.append("The reporting currency changed: each row names its own.")
+    answer.source.as_of = rows[0]["period_end"]
+    return Result(
+        title=f"{symbol} {title} ({period})",
+        values={"symbol": symbol, "currency": currencies[0]},
+        rows=rows,
+        units={line: unit for line in LINES[path] if (unit := _unit(line, money))},
+        source=answer.source,
+        notes=notes,
+        origins={
+            key: {line: Origin(concept=name, filed=filed) for line, name in LINES[path].items()}
+            for key, record in kept.items()
+            if (filed := _filed(record))
+        },
+    )
+
+
+def _row(key: str, record: Record, lines: dict[str, str]) -> Row:
+    row: Row = {"key": key, "period_end": record["date"]}
+    for line, name in lines.items():
+        value = cells.number(record.get(name))
+        row[line] = (-value if line in PAYMENTS else value) if value else None
+    return row
+
+
+def _unit(line: str, money: str | None) -> str | None:
+    if line.startswith("shares_"):
+        return "shares"
+    return f"{money}/share" if money and line.startswith("eps_") else money
+
+
+def _filed(record: Record) -> str | None:
+    """Where FMP does not know the filing date, it repeats the period's end."""
+    filed = str(cells.text(record.get("filingDate")) or "")[:10]
+    return filed if filed > record["date"] else None
+
+
+def _published(record: Record) -> str:
+    return _filed(record) or str(date.fromisoformat(record["date"]) + LONGEST_FILING_DELAY)

@@ -1,0 +1,37 @@
+"""The search by which the model finds the tools that are not declared to it."""
+
+from __future__ import annotations
+
+import json
+from typing import Annotated
+
+from pydantic import Field
+
+from agent.market.routing import Market
+from agent.result import Result, Source
+from agent.tools.context import ToolContext
+from agent.tools.registry import Tool, offered_tools, tool
+from agent.tools.schema import definition
+from agent.tools.search import search
+
+SHOWN = 5
+
+
+@tool("utilities", kind="utility", core=True, digest_limit=12_000)
+def find_tools(
+    context: ToolContext,
+    query: Annotated[str, Field(min_length=1, max_length=1_000, description="A few words, or tools' names")],
+) -> Result:
+    """Search the catalogue. Gives the five best tools with their arguments, to use through call_tool."""
+    found = best_tools(query, context.market)
+    lines = [json.dumps(definition(match), separators=(",", ":"), ensure_ascii=False) for match in found]
+    return Result(
+        title=f"Tools for: {query}",
+        output="\n".join(lines) or "No tool that is on offer matches. Try other words.",
+        source=Source(provider="vquant"),
+    )
+
+
+def best_tools(query: str, market: Market) -> list[Tool]:
+    usable = {name: t for name, t in offered_tools(market).items() if t.honours_as_of or not market.as_of}
+    return search(query, usable)[:SHOWN]

@@ -1,0 +1,21 @@
+from __future__ import annotations
+
+from datetime import date
+from pathlib import Path
+
+import click
+
+from vquant import options
+
+
+@click.command("mcp")
+@options.attach
+@options.as_of
+def command(attach: tuple[Path, ...], as_of: date | None) -> None:
+    """Serve the tools to an MCP client over standard input and output."""
+    import anyio
+
+    from agent.market.routing import Market
+    from agent.tools.mcp_server import serve
+
+    anyio.run(serve, Market(as_of), {path.name: path.read_bytes() for path in attach})
