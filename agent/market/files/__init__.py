@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import date
 
 from agent.market.files import documents, generic, grids, positions, prices
-from agent.market.files.dates import DateOrder
+from agent.market.files.dates import ORDERS, DateOrder
 from agent.market.files.errors import NeedsNaming
 from agent.market.files.limits import MAX_BYTES, MAX_FILES, MAX_ROWS, SUFFIXES, checked_suffix
 from agent.market.files.table import Table, find_table
@@ -50,7 +50,7 @@ def price_history(
         raise ToolError(f"{name} is a document, not a price history. Read it with read_file.")
     if positions.holds_positions(table):
         raise ToolError(f"{name} lists positions, not a price history. Use it as a portfolio.")
-    return prices.history(table, column, date_order, start, end)
+    return prices.history(table, *_choices(column, date_order), start, end)
 
 
 def read(
@@ -64,7 +64,7 @@ def read(
 ) -> Result:
     """The file as what it holds, which `values["kind"]` names. Prices after `end` are withheld."""
     if table := _table(name, data, sheet):
-        return _read_table(table, column, date_order, end)
+        return _read_table(table, *_choices(column, date_order), end)
     if checked_suffix(name, data) == ".pdf":
         return documents.document(name, documents.pdf_pages(name, data)[0], query, paged=True)
     return documents.document(name, [grids.decode(name, data)], query, paged=False)
@@ -91,6 +91,13 @@ def describe(name: str, data: bytes) -> str:
     if "series" in values:
         return f"{line}. Name a column to use it as prices."
     return ". ".join([line, *[note for note in result.notes if "unadjusted" in note][:1]])
+
+
+def _choices(column: str | None, order: DateOrder | None) -> tuple[str | None, DateOrder | None]:
+    """A tool with only a symbol argument gives the date order there: `prices.csv#dmy`, `prices.csv#AAPL#dmy`."""
+    rest, _, last = (column or "").rpartition("#")
+    named = next((each for each in ORDERS if each == last.lower()), None)
+    return (rest or None, order or named) if named else (column, order)
 
 
 def _table(name: str, data: bytes, sheet: str | None) -> Table | None:

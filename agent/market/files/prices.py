@@ -186,16 +186,26 @@ def _joined(bars: list[Row]) -> Row:
 
 
 def _split_warnings(rows: list[Row]) -> list[str]:
+    splits = {at: _split(rows[at - 1]["adj_close"], rows[at]["adj_close"]) for at in range(1, len(rows))}
     warnings = []
-    for before, after in itertools.pairwise(rows):
-        old, new = before["adj_close"] or 0, after["adj_close"] or 0
-        if min(old, new) <= 0 or (jump := max(old / new, new / old)) < 1.5:
-            continue
-        ratio = min(SPLIT_RATIOS, key=lambda ratio: abs(jump / ratio - 1))
-        if abs(jump / ratio - 1) <= SPLIT_TOLERANCE:
-            split = f"{ratio}-for-1 split" if new < old else f"1-for-{ratio} reverse split"
+    for at, split in splits.items():
+        if split and splits.get(at + 1) and not splits.get(at - 1):
             warnings.append(
-                f"The jump on {after['key']} looks like an unadjusted {split}. If it is one, returns and risk across "
-                "that date are wrong: use adjusted prices."
+                f"The price on {rows[at]['key']} is far from both its neighbours, and looks unadjusted or mistyped. "
+                "Returns and risk across that date are then wrong: remove the row, or start after it."
+            )
+        elif split and not splits.get(at - 1):
+            warnings.append(
+                f"The jump on {rows[at]['key']} looks like an unadjusted {split}. "
+                "Returns and risk across that date are then wrong: use adjusted prices, or start after it."
             )
     return warnings[:5]
+
+
+def _split(old: float | None, new: float | None) -> str | None:
+    if not old or not new or new / old < 0 or (jump := max(old / new, new / old)) < 1.5:
+        return None
+    ratio = min(SPLIT_RATIOS, key=lambda ratio: abs(jump / ratio - 1))
+    if abs(jump / ratio - 1) > SPLIT_TOLERANCE:
+        return None
+    return f"{ratio}-for-1 split" if new < old else f"1-for-{ratio} reverse split"

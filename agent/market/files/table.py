@@ -159,7 +159,8 @@ def _header_position(lines: list[Line]) -> int | None:
         if values and score[0] < 2:
             data_lines += filled[position] >= usual
         elif score[0] >= 2 or (data_lines < 3 and 2 * filled[position] > usual):
-            if score > best_score and (best is None or score[0] > best_score[0] or filled[best] < usual - 1):
+            fuller = best is None or (score > best_score and filled[best] < usual - 1)
+            if fuller or score[0] > best_score[0]:
                 best, best_score = position, score
     return best
 

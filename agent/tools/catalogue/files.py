@@ -20,7 +20,7 @@ def read_file(
     query: Annotated[str | None, Field(description="For a PDF or text: words to find", max_length=500)] = None,
 ) -> Result:
     """Read an attached file as prices, positions with weights, a table, or passages of text. Any tool that takes a
-    symbol also takes a price file's name, or NAME#COLUMN for one of its columns."""
+    symbol also takes a price file's name, NAME#COLUMN for one of its columns, or NAME#dmy for its date order."""
     found = files.find_attachment(name.strip(), context.attachments)
     if found is None:
         attached = f"Attached: {', '.join(context.attachments)}." if context.attachments else "Nothing is attached."

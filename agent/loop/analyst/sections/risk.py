@@ -1,0 +1,163 @@
+"""The risk of a symbol or a portfolio, and a portfolio's best weights."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from agent.loop.analyst.citing import blocks, cite, day, facts, figure, listed, plain, remark, sentences, sure, table
+from agent.loop.analyst.desk import Desk, call
+from agent.loop.analyst.sections.common import not_done, span, window
+from agent.loop.analyst.subjects import Subject
+from agent.loop.analyst.understanding.request import Request
+from agent.result import Evidence
+
+MARKET = "^GSPC"
+LOSSES = {"var": "value at risk", "expected_shortfall": "expected shortfall"}
+METRICS = {
+    "cagr": "compound annual return",
+    "volatility": "annualised volatility",
+    "sharpe": "Sharpe ratio",
+    "sortino": "Sortino ratio",
+    "calmar": "Calmar ratio",
+    "max_drawdown": "worst drawdown",
+    "beta": "beta",
+    "alpha": "alpha",
+    "correlation": "correlation",
+}
+RELATIVE = {"beta", "alpha", "correlation"}
+OBJECTIVES = {
+    "max_sharpe": "the highest Sharpe ratio",
+    "min_variance": "the lowest variance",
+    "target_return": "the target return",
+}
+
+
+def risk(desk: Desk, request: Request, subjects: list[Subject]) -> str:
+    """Several subjects are one portfolio, in equal parts, when the question calls them one."""
+    asked, given = request.risk_measures, request.settings["risk"]
+    benchmark = None
+    if RELATIVE & set(asked):
+        benchmark = subjects[-1].symbol if len(subjects) > 1 else MARKET
+        subjects = subjects[:-1] or subjects
+    groups = [subjects] if len(subjects) > 1 and request.says("portfolio") else [[subject] for subject in subjects]
+    whole = not asked or request.says("risk (?:report|profile|metrics)")
+    requests = []
+    for group in groups:
+        common: dict[str, Any] = _holdings(group) | window(desk, request.when, group[0])
+        common["risk_free_rate"] = given.get("risk_free_rate")
+        loss = {"confidence": given.get("confidence"), "method": given.get("method"), "horizon": given.get("days")}
+        if whole or LOSSES.keys() & set(asked):
+            requests.append((group, call("value_at_risk", **common, **loss)))
+        if whole or METRICS.keys() & set(asked):
+            requests.append((group, call("risk_metrics", **common, benchmark=benchmark)))
+    parts, pictures = [], []
+    for (group, _), outcome in zip(requests, desk.fetch(*(each for _, each in requests)), strict=True):
+        name = group[0].in_full if len(group) == 1 else f"equal parts of {listed([str(each) for each in group])}"
+        evidence, is_loss = outcome.evidence, outcome.call.name == "value_at_risk"
+        if evidence is None:
+            parts.append(not_done(f"The {'value at risk' if is_loss else 'risk metrics'} of {name}", outcome))
+        elif is_loss:
+            parts += [_losses(evidence, name, asked), table("Loss by method", evidence, tuple(LOSSES))]
+            pictures.append(figure("Returns and the loss thresholds", evidence))
+        else:
+            parts.append(
+                _metrics(evidence, name, list(METRICS) if whole else [each for each in asked if each in METRICS])
+            )
+            if evidence.result.rows:
+                parts.append(
+                    table(
+                        "Risk by holding", evidence, ("weight", "cagr", "volatility", "sharpe", "max_drawdown", "beta")
+                    )
+                )
+            pictures += [figure("Growth", evidence, 1), figure("Drawdown", evidence, 2)] if whole else []
+    return blocks(*dict.fromkeys(parts), *pictures)
+
+
+def optimisation(desk: Desk, request: Request, subjects: list[Subject]) -> str:
+    if len(subjects) == 1 and not subjects[0].is_portfolio:
+        return "An optimisation needs several symbols, or an attached file of positions or of several prices."
+    given = {"objective": "max_sharpe"} | request.settings["optimisation"] | window(desk, request.when, subjects[0])
+    outcome = desk.one("optimize_portfolio", symbols=[subject.symbol for subject in subjects], **given)
+    best = outcome.evidence
+    if best is None:
+        return not_done("The optimal portfolio", outcome)
+    rows = sorted(best.result.rows, key=lambda row: -row["weight"])
+    largest = [f"{cite(best, 'weight', row)} in {plain(row['key'])}" for row in rows if row["weight"] >= 0.0005]
+    expected = facts(
+        best, expected_return="a return of {} a year", volatility="a volatility of {}", sharpe="a Sharpe ratio of {}"
+    )
+    current = facts(
+        best,
+        current_expected_return="a return of {}",
+        current_volatility="a volatility of {}",
+        current_sharpe="a Sharpe ratio of {}",
+    )
+    return blocks(
+        sentences(
+            f"The portfolio with {OBJECTIVES[given['objective']]} holds {listed(largest[:6] + ['smaller parts of others'] * (len(largest) > 6))}.",
+            f"On returns {span(best)} it has {expected}, at a risk-free rate of {sure(best, 'risk_free_rate').as_given}.",
+            current and f"The present weights have {current}.",
+            facts(best, turnover="Moving to it turns over {} of the portfolio."),
+            _excluded(best),
+        ),
+        table("Weights", best, ("weight", "current_weight", "change", "trade_value", "expected_return", "volatility")),
+        figure("The efficient frontier", best, 1),
+        figure("Optimal weights", best, 2),
+        "Past returns are a weak guide to future ones, and these weights move a great deal with the dates chosen. "
+        "Costs and taxes are left out.",
+    )
+
+
+def _holdings(group: list[Subject]) -> dict[str, Any]:
+    if len(group) > 1:
+        return {"symbols": [subject.symbol for subject in group], "weights": [1 / len(group)] * len(group)}
+    return {"symbols": [group[0].symbol]} if group[0].is_portfolio else {"symbol": group[0].symbol}
+
+
+def _excluded(evidence: Evidence) -> str:
+    excluded = evidence.result.values.get("excluded")
+    return f"**Left out:** {remark(excluded)}" if excluded else ""
+
+
+def _losses(loss: Evidence, name: str, asked: list[str]) -> str:
+    values = loss.result.values
+    order = sorted(LOSSES, key=lambda field: field not in asked)
+    first, second = (
+        f"{sure(loss, field).written(2)}{f' ({amount})' if (amount := cite(loss, f'{field}_amount')) else ''}"
+        for field in order
+    )
+    step = {"daily": "day", "weekly": "week", "monthly": "month"}.get(values.get("frequency", "daily"), "period")
+    return sentences(
+        f"The {values['horizon']}-{step} {LOSSES[order[0]]} of {name} is {first}, and the {LOSSES[order[1]]} is {second},",
+        f"at {sure(loss, 'confidence').as_given} confidence by the {values['method']} method.",
+        "Value at risk is the loss that is exceeded only beyond that confidence; shortfall is the mean loss when it is.",
+        f"Both rest on returns {span(loss)}.",
+        _excluded(loss),
+    )
+
+
+def _metrics(metrics: Evidence, name: str, fields: list[str]) -> str:
+    values = metrics.result.values
+    numbers = [(field, cite(metrics, field)) for field in fields]
+    found = [f"the {METRICS[field]} was {number.written(2)}" for field, number in numbers if number]
+    if not found:
+        return (
+            "" if metrics.result.rows else f"That measure is not available for {name}: it is undefined on these prices."
+        )
+    benchmark = metrics.arguments.get("benchmark")
+    fall = ""
+    if "max_drawdown" in fields and values.get("drawdown_trough"):
+        ending = (
+            f"was made up by {day(values['drawdown_recovery'])}"
+            if values.get("drawdown_recovery")
+            else "had not been made up"
+        )
+        fall = (
+            f"The worst fall ran from {day(values['drawdown_peak'])} to {day(values['drawdown_trough'])}, and {ending}."
+        )
+    rate = cite(metrics, "risk_free_rate") if {"sharpe", "sortino", "alpha"} & set(fields) else None
+    return sentences(
+        f"For {name}{f' against {plain(benchmark)}' if benchmark else ''}, {listed(found)}, {span(metrics)}.",
+        fall,
+        rate and f"The risk-free rate is taken as {rate.as_given}.",
+    )

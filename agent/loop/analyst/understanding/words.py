@@ -1,0 +1,51 @@
+"""Words that name a symbol, and words that add nothing to a question."""
+
+ALIASES = {
+    r"s&p ?500(?: index)?|s&p|sp500|spx": "^GSPC",
+    r"nasdaq[ -]100": "^NDX",
+    r"nasdaq composite|the nasdaq": "^IXIC",
+    r"dow jones(?: industrial average)?|the dow": "^DJI",
+    r"vix": "^VIX",
+    r"bitcoin|btc(?!-)": "BTC-USD",
+    r"ethereum": "ETH-USD",
+    r"(?<!\w )gold|(?<=of )gold": "GC=F",
+    r"google|alphabet": "GOOGL",
+    r"facebook": "META",
+    r"tsmc": "TSM",
+    r"3m(?: company)?": "MMM",
+}
+
+# Leaving any of these out of a question does not change what it asks.
+FILLER = frozenset(
+    """
+    a about according across again all also am amount an analyse analysis analyze and annual annualised annualized
+    annually any approximately are as assume assuming at attached attachment based be been between big billion billions
+    both brief bring brought build by calculate can chart charts check common company company's compute consolidated
+    could create current currently daily data did display do does doing dollar dollars draw during each estimate
+    exactly expense expenses express expressed fetch figure figures file files filing filings find fiscal for from full
+    gaap generate generated get give given go going had has have having hello held hey hi hold how i i'd if in include
+    including instead into is it it's its just kindly know large last latest let let's level like list look looks made
+    make many me method million millions model more most much my need now number numbers of ok okay on one our out over
+    paid pay percent percentage perform period please plot plus post posted prepare produce provide pull quick rate
+    ratio really recent recently record recorded report reported right run s same see share shares sheet should show
+    size so some spend spending spent split-adjusted stand stands state stock stocks symbol table take tell terms than
+    thank thanks that the their them then there these they this those ticker to today today's too total under up
+    uploaded us usd use used using value values want was we were what what's whats when where which while with work
+    would write year yearly years you your 10-k 10-q
+    """.split()  # noqa: SIM905
+)
+
+# Capitals that are far more often a term than a ticker. `$AI` names the ticker.
+TERMS = frozenset(
+    """
+    A I AI API ARPU ARR BPS CEO CFO COO CPI CSV DPS ESG ETF EU EUR EV FED FX GAAP GBP GDP GPU IPO IRR IFRS JPY KPI M&A
+    MD&A NAV NPV OK PDF PEG ROI ROIC SEC UK US USA USD WACC XLSX
+    """.split()  # noqa: SIM905
+)
+
+LEGAL_FORMS = frozenset(
+    """
+    the inc incorporated corp corporation co company companies ltd limited plc holdings holding group sa nv ag se lp
+    llc com new de
+    """.split()  # noqa: SIM905
+)

@@ -1,0 +1,57 @@
+"""Drives the built-in analyst over real tools, with no database."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from agent.evidence.store import MemoryStore
+from agent.loop.analyst import next_move
+from agent.loop.planning import Call, Outcome, Situation
+from agent.market.routing import Market
+from agent.result import ToolError
+from agent.tools.context import ToolContext
+from agent.tools.registry import offered_tools
+
+MOST_ROUNDS = 8
+
+
+@dataclass
+class Answer:
+    text: str
+    rounds: list[list[Outcome]]
+    store: MemoryStore
+
+    @property
+    def calls(self) -> list[Call]:
+        return [outcome.call for outcomes in self.rounds for outcome in outcomes]
+
+    @property
+    def opening(self):
+        """The first paragraph below the title."""
+        return self.text.split("\n\n")[1]
+
+    @property
+    def claims(self):
+        from agent.evidence.reading import read
+
+        return read(self.text, self.store.get).claims
+
+
+def ask(question, *, attachments=None, earlier=(), as_of=None, today=date(2026, 6, 30)):
+    store = MemoryStore()
+    context = ToolContext(Market(as_of), store, attachments or {})
+    tools = frozenset(offered_tools(context.market))
+    rounds = []
+    for _ in range(MOST_ROUNDS):
+        move = next_move(Situation(question, as_of or today, tools, rounds, list(earlier), list(context.attachments)))
+        if not move.calls:
+            return Answer(move.text, rounds, store)
+        assert {call.name for call in move.calls} <= tools
+        rounds.append([_run(context, call) for call in move.calls])
+    raise AssertionError("The analyst never stopped asking for tools.")
+
+
+def _run(context, call):
+    try:
+        return Outcome(call, context.run(call.name, call.arguments))
+    except ToolError as error:
+        return Outcome(call, error=str(error))
