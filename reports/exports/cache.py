@@ -1,0 +1,75 @@
+"""Finished exports, kept under a hash of all that went into them. A cache that cannot be used fails no export."""
+
+from __future__ import annotations
+
+import functools
+import hashlib
+import json
+import logging
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import diskcache
+
+from reports.document import Report
+from reports.exports.config import STYLESHEET, TEMPLATES, ExportConfig
+from reports.exports.job import Exported, Job
+
+logger = logging.getLogger(__name__)
+UNUSABLE = (OSError, sqlite3.Error, diskcache.Timeout)
+
+
+class Entry:
+    def __init__(self, job: Job, config: ExportConfig) -> None:
+        self.config = config
+        self.tag = _digest(job.report.model_dump_json())
+        self.key = _digest(_writers_digest() + self.tag + job.model_dump_json(exclude={"report"}))
+
+    def read(self) -> Exported | None:
+        if not self.config.export_cache_mb:
+            return None
+        try:
+            with _opened(self.config) as cache:
+                stored = cache.get(self.key)
+        except UNUSABLE as error:
+            logger.warning("The export cache cannot be read: %s", error)
+            return None
+        if stored is None:
+            return None
+        warnings, _, data = stored.partition(b"\n")
+        return Exported(data, json.loads(warnings))
+
+    def write(self, exported: Exported) -> None:
+        if not self.config.export_cache_mb:
+            return
+        try:
+            with _opened(self.config) as cache:
+                cache.set(self.key, json.dumps(exported.warnings).encode() + b"\n" + exported.data, tag=self.tag)
+        except UNUSABLE as error:
+            logger.warning("The export cache cannot be written: %s", error)
+
+
+def evict(report: Report, config: ExportConfig) -> None:
+    with _opened(config) as cache:
+        cache.evict(_digest(report.model_dump_json()))
+
+
+@contextmanager
+def _opened(config: ExportConfig) -> Iterator[diskcache.Cache]:
+    folder = config.home / "cache" / "exports"
+    limit = int(config.export_cache_mb * 2**20)
+    with diskcache.Cache(folder, size_limit=limit, eviction_policy="least-recently-used") as cache:
+        yield cache
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+@functools.cache
+def _writers_digest() -> str:
+    """A changed writer or template must not be answered with an old file."""
+    paths = [*Path(__file__).parent.rglob("*.py"), *TEMPLATES.iterdir(), STYLESHEET]
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(paths))).hexdigest()

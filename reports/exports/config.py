@@ -1,0 +1,26 @@
+"""Settings for exports, read from the environment, and the place of their templates."""
+
+from pathlib import Path
+from typing import Literal
+
+import platformdirs
+from pydantic import Field
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+ROOT = Path(__file__).resolve().parents[2]
+# A wheel carries templates/ and static/ inside the vquant package; a checkout has them at its root.
+ASSETS = ROOT / "vquant" if (ROOT / "vquant" / "templates").is_dir() else ROOT
+TEMPLATES = ASSETS / "templates" / "reports" / "exports"
+STYLESHEET = ASSETS / "static" / "css" / "print.css"
+
+Paper = Literal["letter", "a4"]
+
+
+class ExportConfig(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="VQUANT_", env_ignore_empty=True)
+
+    home: Path = platformdirs.user_data_path("vquant", appauthor=False)
+    chromium: str | None = None
+    export_timeout: float = Field(120, gt=0)
+    export_cache_mb: float = Field(500, ge=0)
+    paper: Paper = "letter"

@@ -1,0 +1,46 @@
+"""Markdown that any viewer shows as written, in a zip with its figures: sources are footnotes, marks are words."""
+
+from __future__ import annotations
+
+import re
+
+from reports.exports import markup, provenance
+from reports.exports.annotation import Annotated
+from reports.exports.job import Job
+from reports.exports.markup import element
+from reports.exports.rendering import pandoc, render, zipped
+
+# pandoc repeats a footnote for each mention, so mentions pass through it as these non-characters around a number.
+MENTION = re.compile("\ufdd0(\\d+)\ufdd1")
+DIALECT = "gfm-raw_html-tex_math_gfm-gfm_auto_identifiers+tex_math_dollars"
+
+
+def write(job: Job) -> bytes:
+    document = Annotated(job)
+    body = document.body
+    for span, claim in document.claim_spans():
+        if claim.status != "mismatch":
+            span.tail = provenance.written_mark(claim) + (span.tail or "")
+    for mention in body.xpath(".//sup[@class='note']"):
+        number = mention.get("data-note")
+        markup.replace(mention, element("span", f"\ufdd0{number}\ufdd1" if number else ""))
+    for formula in list(body.iter("math")):
+        kind = "math/tex; mode=display" if formula.get("display") == "block" else "math/tex"
+        if "<" not in (tex := formula.get("data-tex", "<").replace("<", r"\lt ")):
+            markup.replace(formula, element("script", tex, {"type": kind}))
+    # A pipe table has no caption and holds one line a cell; an image's caption is its alternative text.
+    for table in body.iter("table"):
+        for line_break in list(table.iter("br")):
+            markup.replace(line_break, element("span", " "))
+        if (caption := table.find("caption")) is not None:
+            table.addprevious(paragraph := element("p"))
+            paragraph.append(caption)
+            caption.tag = "strong"
+    for figure in list(body.iter("figure")):
+        figure.tag = "p"
+        if (caption := figure.find("figcaption")) is not None:
+            figure.find("img").set("alt", caption.text_content())
+            caption.drop_tree()
+    text = pandoc(render("markdown.html", **document.context), DIALECT, "--wrap=none", "--eol=lf").decode()
+    files = {f"figures/{figure.name}": figure.data for figure in job.report.figures}
+    return zipped({"report.md": MENTION.sub(r"[^\1]", text).encode(), **files})

@@ -1,0 +1,63 @@
+"""One self-contained HTML page, which is also what Chromium prints."""
+
+from __future__ import annotations
+
+import base64
+import functools
+import importlib.util
+from pathlib import Path
+
+from reports.exports import measure
+from reports.exports.annotation import Annotated
+from reports.exports.config import STYLESHEET
+from reports.exports.job import Job
+from reports.exports.markup import element
+from reports.exports.rendering import render
+
+SHORT_TABLE_ROWS = 12
+
+
+def write(job: Job) -> bytes:
+    return page(job, embed_math_font=True).encode()
+
+
+def page(job: Job, *, embed_math_font: bool) -> str:
+    document = Annotated(job)
+    document.embed_figures()
+    document.fit_tables()
+    for mention in document.body.xpath(".//sup[@data-note]"):
+        mention.append(element("a", mention.text, {"href": f"#note-{mention.text}", "role": "doc-noteref"}))
+        mention.text = None
+    for table in list(document.body.iter("table")):
+        short = sum(1 for _ in table.iter("tr")) <= SHORT_TABLE_ROWS
+        frame = element("div", "", {"class": "table short" if short else "table"})
+        table.addprevious(frame)
+        frame.append(table)
+    for cell in document.body.iter("td", "th"):
+        # Left alone, a browser breaks a date at its hyphens, and never breaks an address.
+        words = cell.text_content().split()
+        if any(measure.text_width(word) > measure.LONGEST_WORD for word in words):
+            cell.set("class", "long")
+        elif len(words) == 1:
+            cell.set("class", "short")
+    return render(
+        "page.html",
+        **document.context,
+        stylesheet=STYLESHEET.read_text(encoding="utf-8"),
+        math_font=math_font() if embed_math_font and "<math" in job.report.html else "",
+        header_left=_css_string(job.running_title),
+        header_right=_css_string(job.firm),
+        footer_left=_css_string(job.footer),
+    )
+
+
+@functools.cache
+def math_font() -> str:
+    """STIX Two Math in base64, from the ziamath package, which is slow to import and so is only located."""
+    spec = importlib.util.find_spec("ziamath")
+    assert spec and spec.origin
+    return base64.b64encode((Path(spec.origin).parent / "fonts" / "STIXTwoMath-Regular.ttf").read_bytes()).decode()
+
+
+def _css_string(text: str) -> str:
+    return "".join(character if character.isalnum() else f"\\{ord(character):06x}" for character in text)

@@ -1,0 +1,205 @@
+"""The slides of a deck in order: contents, the outline's ideas, one slide for each figure, and the sources."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from reports.document import Figure
+from reports.exports import blocks, markup, provenance
+from reports.exports.blocks import Heading, Paragraph, Picture, Span, Spans, Table, plain
+from reports.exports.job import Job
+from reports.exports.slides import layout, lines
+from reports.exports.slides.layout import Equation, Grid, Item, Text
+from reports.exports.slides.outlining import outline_from_report
+
+MAX_TITLE = 150
+NOTE_LINES = 3
+
+
+@dataclass
+class Page:
+    """`notes` is the small print at the foot. `listed` pages appear in the contents."""
+
+    title: Spans
+    items: list[Item] = field(default_factory=list)
+    figure: Figure | None = None
+    notes: Spans = field(default_factory=list)
+    listed: bool = False
+
+    @property
+    def title_size(self) -> float:
+        return layout.title_size(self.title, (14, 12, 10, 8), layout.TITLE_HEIGHT)
+
+    @property
+    def spans(self) -> Spans:
+        return [*self.title, *_spans_in(self.items), *self.notes]
+
+
+class Deck:
+    """`cover_notes` go on the title slide, which is slide 1 and is not among `pages`."""
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.outline = job.outline or outline_from_report(job.report)
+        self.reader = blocks.BlockReader(self.outline.claims)
+        self.datasets = {dataset.id: dataset for dataset in self.outline.datasets}
+        self.source_numbers = {id: number for number, id in enumerate(self.datasets, 1)}
+        self.figures = {figure.name: figure for figure in job.report.figures}
+        self.title = _shortened([Span(job.title)], 2 * MAX_TITLE)
+        self.title_size = layout.title_size(self.title, (22, 18, 14, 11), 84)
+        self._shown: set[str] = set()
+
+        pages = [page for slide in self.outline.slides for page in self._slide_pages(slide.title, slide.html)]
+        for figure in job.report.figures:
+            if figure.name not in self._shown:
+                pages.append(self._figure_page(Picture(figure.name, figure.caption), [Span("Figure")]))
+        pages += self._closing_pages()
+        self.pages = self._contents(pages) + pages
+
+    @property
+    def running_foot(self) -> str:
+        return " · ".join(filter(None, (self.job.firm[:40], self.job.running_title, self.job.footer)))
+
+    @property
+    def cover_notes(self) -> list[Spans]:
+        room = layout.WIDTH / layout.SMALL_SIZE
+        notes = [[Span(notice)] for notice in self.job.report.notices]
+        if sum(len(lines.wrap(note, room)) for note in notes) > 4:
+            notes = [[Span("Read the notices on the last slides before relying on these numbers.")]]
+        return [*notes, *filter(None, [self._tally()])]
+
+    def _tally(self) -> Spans:
+        examples = {claim.status: claim for claim in self.outline.claims}
+        spans: Spans = []
+        for status, words in provenance.tally(self.outline.claims):
+            spans.append(Span(" · " if spans else "Numbers checked against their sources: "))
+            spans.append(Span(words, claim=examples[status]))
+        return spans
+
+    def _slide_pages(self, title_html: str, html: str) -> Iterator[Page]:
+        title = _shortened(_corrected(self.reader.inline(markup.parse(title_html))), MAX_TITLE)
+        content: list[Item] = []
+        pictures = []
+        for block in self.reader.blocks(markup.parse(html)):
+            if isinstance(block, Picture) and block.name in self.figures:
+                pictures.append(block)
+            else:
+                content += self._items(block)
+        for number, items in enumerate(layout.paginate(content) if content else []):
+            heading = [*title, Span(" (continued)")] if number else title
+            yield Page(heading, items, notes=self._small_print([*title, *_spans_in(items)]), listed=not number)
+        for picture in pictures:
+            page = self._figure_page(picture, title)
+            if not content and picture is pictures[0]:
+                page.title, page.listed = title, True
+                if picture.caption:
+                    page.notes = self._clipped([Span(f"{picture.caption.rstrip('.')}. "), *page.notes])
+            yield page
+
+    def _items(self, block: blocks.Block) -> list[Item]:
+        if isinstance(block, Picture):
+            self.job.warn(f"The figure {block.name} could not be read, so its caption stands in for it.")
+            return [Text([Span(block.caption, italic=True)])]
+        if isinstance(block, Heading):
+            return [Text([replace(span, bold=True) for span in _corrected(block.spans)], keep_with_next=True)]
+        if isinstance(block, Table):
+            return layout.items(replace(block, rows=[list(map(_corrected, row)) for row in block.rows]))
+        if not isinstance(block, Paragraph):
+            return layout.items(block)
+        spans = _corrected(block.spans)
+        if block.depth or block.quoted or all(span.italic for span in spans):
+            found = [replace(block, spans=spans)]
+        else:
+            found = [
+                Paragraph(sentence) if plain(sentence).endswith(":") else Paragraph(sentence, 1, "•")
+                for sentence in lines.sentences(spans)
+            ]
+        return [item for paragraph in found for item in layout.items(paragraph)]
+
+    def _figure_page(self, picture: Picture, title: Spans) -> Page:
+        self._shown.add(picture.name)
+        notes = self._source_line(provenance.evidence_of_figure(picture.name))
+        if len(picture.caption) > MAX_TITLE:
+            notes = [Span(f"{picture.caption} "), *notes]
+        elif picture.caption:
+            title = [Span(picture.caption)]
+        return Page(title, figure=self.figures[picture.name], notes=self._clipped(notes))
+
+    def _small_print(self, spans: Spans) -> Spans:
+        claims = [span.claim for span in spans if span.claim]
+        notes = self._source_line([value.evidence_id for claim in claims for value in claim.cited])
+        for claim in {claim.status: claim for claim in claims if claim.status != "verified"}.values():
+            notes += [Span(provenance.STATUS_WORDS[claim.status].capitalize(), claim=claim), Span("  ")]
+        for link, mark in {span.note: span for span in spans if span.note in self.outline.footnotes}.items():
+            notes += [Span(mark.text, raised=True), Span(" "), *self._footnote(link or ""), Span(" ")]
+        return self._clipped(notes)
+
+    def _footnote(self, link: str) -> Spans:
+        return _corrected(self.reader.inline(markup.parse(self.outline.footnotes[link])))
+
+    def _source_line(self, ids: list[str]) -> Spans:
+        used = [dataset for id, dataset in self.datasets.items() if id in ids]
+        text = "; ".join(f"[{self.source_numbers[each.id]}] {provenance.short_description(each)}" for each in used)
+        if len(text) > 250:
+            text = ", ".join(f"[{self.source_numbers[each.id]}]" for each in used)
+        return [Span(f"Source: {text}.  ")] if used else []
+
+    def _clipped(self, notes: Spans) -> Spans:
+        wrapped = lines.wrap(blocks.stripped(notes), layout.WIDTH / layout.NOTES_SIZE - 2)
+        return lines.join(wrapped[:NOTE_LINES]) + [Span("…")] * (len(wrapped) > NOTE_LINES)
+
+    def _closing_pages(self) -> list[Page]:
+        """Sources, and in full whatever the title slide or the foot of a slide may have had no room for."""
+        small = layout.SMALL_SIZE
+        content: list[Item] = []
+        for id, dataset in self.datasets.items():
+            spans = [Span(provenance.description(dataset))]
+            for link in provenance.links(dataset, [*self.job.report.claims, *self.outline.claims]):
+                spans += [Span(" " if len(spans) == 1 else "; "), Span(link.text, url=link.url)]
+            content.append(Text(spans, small, 2, f"[{self.source_numbers[id]}]"))
+        content += [Text([Span(notice)], small) for notice in self.job.report.notices]
+        notes = [self._footnote(link) for link in self.outline.footnotes]
+        if content or sum(len(plain(note)) for note in notes) > 250:
+            content += [Text(note, small, 2, f"{number}.") for number, note in enumerate(notes, 1)]
+        return _titled("Sources and notes", content, listed=True)
+
+    def _contents(self, pages: list[Page]) -> list[Page]:
+        def listing(first: int) -> list[Page]:
+            rows = [[page.title, [Span(str(number))]] for number, page in enumerate(pages, first) if page.listed]
+            table = Table([[[Span("Topic")], [Span("Slide")]], *rows], ["left", "right"])
+            return _titled("Contents", layout.items(table) if rows else [])
+
+        return listing(2 + len(listing(2)))
+
+
+def _titled(title: str, content: list[Item], listed: bool = False) -> list[Page]:
+    return [
+        Page([Span(f"{title} (continued)" if number else title)], items, listed=listed and not number)
+        for number, items in enumerate(layout.paginate(content) if content else [])
+    ]
+
+
+def _spans_in(items: list[Item]) -> Iterator[Span]:
+    for item in items:
+        if isinstance(item, Text):
+            yield from item.spans
+        elif isinstance(item, Grid):
+            yield from (span for row in item.rows for cell in row for span in cell)
+        elif isinstance(item, Equation):
+            yield item.formula.span
+
+
+def _corrected(spans: Spans) -> Spans:
+    return [
+        replace(span, text=f"{span.text} {provenance.correction(span.claim)}")
+        if span.claim and span.claim.status == "mismatch"
+        else span
+        for span in spans
+    ]
+
+
+def _shortened(spans: Spans, characters: int) -> Spans:
+    if len(plain(spans)) <= characters:
+        return spans
+    return [*lines.join(lines.wrap(spans, characters * 0.5)[:1]), Span("…")]

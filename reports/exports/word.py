@@ -1,0 +1,152 @@
+"""A Word document: pandoc converts the report's HTML, and python-docx then sets the page, styles and tables."""
+
+from __future__ import annotations
+
+import datetime
+import io
+from typing import Any
+
+import docx
+from docx.document import Document
+from docx.enum.text import WD_TAB_ALIGNMENT
+from docx.oxml import OxmlElement, parse_xml
+from docx.oxml.ns import qn
+from docx.shared import Pt
+from docx.text.run import Run
+from lxml.html import HtmlElement
+
+from reports.exports import markup, measure
+from reports.exports.annotation import MARGIN_POINTS, PAPER_POINTS, TABLE_SIZES, Annotated, cell_texts, text_points
+from reports.exports.cleaning import picture_size
+from reports.exports.config import TEMPLATES
+from reports.exports.job import Job
+from reports.exports.markup import element
+from reports.exports.page import SHORT_TABLE_ROWS
+from reports.exports.rendering import pandoc, render
+
+MARK_STYLES = {"mismatch": "Mismatch", "unsourced": "Unsourced", "assumed": "Assumed"}
+MAX_FIGURE_POINTS = 290
+
+
+def write(job: Job) -> bytes:
+    annotated = Annotated(job)
+    _size_figures(annotated)
+    annotated.embed_figures()
+    annotated.fit_tables()
+    _name_styles(annotated.body)
+    document = docx.Document(io.BytesIO(pandoc(_for_pandoc(annotated), "docx", "--syntax-highlighting=none")))
+    _install_styles(document)
+    _set_page(document, job)
+    for table, source in zip(document.tables, annotated.body.iter("table"), strict=False):
+        _set_table(table, source, text_points(job))
+    _link_repeated_notes(document)
+    properties = document.core_properties
+    properties.title, properties.author = job.title[:255], job.author or job.firm
+    properties.created = properties.modified = datetime.datetime.combine(job.date, datetime.time())
+    output = io.BytesIO()
+    document.save(output)
+    return output.getvalue()
+
+
+def _size_figures(annotated: Annotated) -> None:
+    for image in annotated.body.iter("img"):
+        width, height = picture_size(annotated.figures[markup.figure_name(image)])
+        scale = min(0.75, text_points(annotated.job) / width, MAX_FIGURE_POINTS / height)
+        image.set("width", f"{width * scale / 72:.3f}in")
+
+
+def _name_styles(body: HtmlElement) -> None:
+    for line in body.xpath(".//p[@class='source' or @class='table-note']"):
+        line.addprevious(styled := element("div", "", {"data-custom-style": "Source Line"}))
+        styled.append(line)
+    for mention in body.xpath(".//sup[@class='note']"):
+        if mention.get("data-first") is not None:
+            markup.replace(mention, element("a", "", {"href": f"#note-{mention.text}", "role": "doc-noteref"}))
+        else:
+            markup.replace(mention, element("span", mention.text, {"data-custom-style": "Note Again"}))
+
+
+def _for_pandoc(annotated: Annotated) -> str:
+    root = markup.parse(render("word.html", **annotated.context))
+    for status, style in MARK_STYLES.items():
+        for span in root.find_class(f"claim-{status}"):
+            span.set("data-custom-style", style)
+    for span in root.find_class("correction"):
+        span.set("data-custom-style", MARK_STYLES["mismatch"])
+    return markup.inner(root)
+
+
+def _install_styles(document: Document) -> None:
+    styles = document.styles.element
+    for ours in list(parse_xml((TEMPLATES / "word-styles.xml").read_bytes())):
+        same = [old for old in styles.findall(ours.tag) if old.get(qn("w:styleId")) == ours.get(qn("w:styleId"))]
+        if same:
+            styles.replace(same[0], ours)
+        else:
+            styles.append(ours)
+
+
+def _set_page(document: Document, job: Job) -> None:
+    section = document.sections[0]
+    section.page_width, section.page_height = map(Pt, PAPER_POINTS[job.paper])
+    section.left_margin = section.right_margin = Pt(MARGIN_POINTS)
+    section.top_margin = section.bottom_margin = Pt(64)
+    section.header_distance = section.footer_distance = Pt(32)
+    section.gutter = Pt(0)
+    section.different_first_page_header_footer = True
+    section.first_page_header.is_linked_to_previous = False
+    lines = [(section.header, f"{job.running_title}\t{job.firm}")]
+    lines += [(footer, f"{job.footer}\tPage ") for footer in (section.footer, section.first_page_footer)]
+    for margin, text in lines:
+        paragraph = margin.paragraphs[0]
+        paragraph.paragraph_format.tab_stops.add_tab_stop(Pt(text_points(job)), WD_TAB_ALIGNMENT.RIGHT)
+        paragraph.add_run(text)
+        if margin is not lines[0][0]:
+            _make_field(paragraph.add_run("1")._r, "PAGE")
+
+
+def _set_table(table: Any, source: HtmlElement, points: float) -> None:
+    size = float(source.get("data-size"))
+    widths = [Pt(ems * size) for ems in measure.column_widths(cell_texts(source), points / size)]
+    table.autofit = False
+    total = table._tbl.tblPr.find(qn("w:tblW"))
+    total.set(qn("w:type"), "pct")
+    total.set(qn("w:w"), "5000")
+    for column, width in zip(table.columns, widths, strict=False):
+        column.width = width
+    rows = list(table.rows)
+    for row in rows:
+        row._tr.get_or_add_trPr().insert(0, OxmlElement("w:cantSplit"))
+        for cell, width in zip(row._tr.tc_lst, widths, strict=False):
+            cell.width = width
+            for paragraph in cell.p_lst:
+                paragraph.style = "TableHeading" if row is rows[0] else "TableText"
+                if row is rows[0] or (len(rows) <= SHORT_TABLE_ROWS and row is not rows[-1]):
+                    paragraph.pPr.keepNext_val = True
+            if size != TABLE_SIZES[0]:
+                for run in cell.iter(qn("w:r")):
+                    Run(run, table).font.size = Pt(size)
+    # Word puts no space after a table, and joins two tables that touch.
+    following = table._tbl.getnext()
+    if following.tag != qn("w:p") or following.style != "SourceLine":
+        gap: Any = OxmlElement("w:p")
+        gap.style = "TableGap"
+        table._tbl.addnext(gap)
+
+
+def _link_repeated_notes(document: Document) -> None:
+    """A second mention of a note is a cross-reference, so it follows when an editor adds a footnote."""
+    body = document.element.body
+    for number, run in enumerate(body.xpath(".//w:r[w:footnoteReference]"), 1):
+        identity = {qn("w:id"): str(1_000_000 + number)}
+        run.addprevious(OxmlElement("w:bookmarkStart", {**identity, qn("w:name"): f"_RefNote{number}"}))
+        run.addnext(OxmlElement("w:bookmarkEnd", identity))
+    for run in body.xpath(".//w:r[w:rPr/w:rStyle/@w:val='NoteAgain']"):
+        if run.text.isdigit():
+            _make_field(run, f"NOTEREF _RefNote{run.text} \\f \\h")
+
+
+def _make_field(run: Any, instruction: str) -> None:
+    field = OxmlElement("w:fldSimple", {qn("w:instr"): instruction})
+    run.addprevious(field)
+    field.append(run)

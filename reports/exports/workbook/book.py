@@ -1,0 +1,133 @@
+"""The workbook as a whole. Its first sheet is the report's text and figures, with a link to each table."""
+
+from __future__ import annotations
+
+import datetime
+import io
+import math
+import textwrap
+
+from openpyxl import Workbook
+from openpyxl.drawing.image import Image
+from openpyxl.styles import Alignment, Font
+from openpyxl.worksheet.worksheet import Worksheet
+
+from reports.document import Figure
+from reports.exports import blocks, markup, provenance
+from reports.exports.blocks import Block, Code, Formula, Heading, Paragraph, Picture, Table, plain
+from reports.exports.job import Job
+from reports.exports.workbook import sheets
+from reports.exports.workbook.data import DataSheets
+from reports.exports.workbook.dcf import is_dcf, write_dcf
+from reports.exports.workbook.sources import write_numbers, write_sources
+from reports.exports.workbook.tables import marked_text, write_table
+from sandbox.spreadsheet import workbook_bytes
+
+TEXT_COLUMN = 110
+FIGURE_PIXELS = (720, 400)
+# Excel draws no row taller than 409 points, so a long paragraph takes several.
+CHARACTERS_PER_ROW = 2500
+CODE = Font(name="Courier New", size=9)
+
+
+def write(job: Job) -> bytes:
+    report, workbook = job.report, Workbook()
+    workbook.remove(workbook.active)
+    body = markup.parse(report.html)
+    markup.take_title(body)
+    content = list(blocks.BlockReader(report.claims).blocks(body))
+
+    front = FrontSheet(sheets.new_sheet(workbook, "Report"), job)
+    # Sheets are named in the order of their tabs, but the tables' formulas need the data to be written first.
+    models = [(sheets.new_sheet(workbook, "DCF"), each) for each in report.datasets if is_dcf(each)]
+    titles = _table_titles(content)
+    table_sheets = [sheets.new_sheet(workbook, _tab_name(title)) for title in titles]
+    sources = sheets.new_sheet(workbook, "Sources")
+    numbers = sheets.new_sheet(workbook, "Checked numbers") if report.claims else None
+    data = DataSheets(workbook, job)
+
+    for sheet, dataset in models:
+        write_dcf(sheet, dataset)
+        front.link(f"Working model: {provenance.title(dataset)}", sheet)
+    places = iter(zip(table_sheets, titles, strict=True))
+    for block in content:
+        if isinstance(block, Table):
+            sheet, title = next(places)
+            write_table(sheet, block, title, data, job)
+            front.link(f"Table: {title}", sheet)
+        else:
+            front.add(block)
+    write_sources(sources, report, data, [span for block in content for span in blocks.spans_of(block) if span.url])
+    if numbers:
+        write_numbers(numbers, report, data)
+
+    properties = workbook.properties
+    properties.title, properties.creator = job.title[:255], job.author or job.firm or "VQuant"
+    properties.created = datetime.datetime.combine(job.date, datetime.time())
+    return workbook_bytes(workbook)
+
+
+class FrontSheet:
+    def __init__(self, sheet: Worksheet, job: Job) -> None:
+        self.sheet, self.job, self.row = sheet, job, 0
+        self.figures = {figure.name: figure for figure in job.report.figures}
+        sheet.column_dimensions["A"].width = TEXT_COLUMN
+        sheet.page_setup.orientation = "portrait"
+        self._line(job.title, sheets.TITLE)
+        self._line(job.byline, sheets.SMALL)
+        if tally := provenance.tally(job.report.claims):
+            self._line(
+                f"Numbers checked against their sources: {' · '.join(words for _, words in tally)}", sheets.SMALL
+            )
+        for notice in job.report.notices:
+            self._line(notice, sheets.NOTICE)
+
+    def link(self, text: str, target: Worksheet) -> None:
+        self._line(text)
+        sheets.link_to_sheet(self.sheet.cell(self.row, 1), target)
+
+    def add(self, block: Block) -> None:
+        if isinstance(block, Heading):
+            self.row += 1
+            self._line(marked_text(block.spans), sheets.HEADING)
+        elif isinstance(block, Paragraph):
+            self._line(f"{block.marker} {marked_text(block.spans)}".strip(), indent=block.depth + block.quoted)
+        elif isinstance(block, Formula):
+            self._line(block.span.text, indent=2)
+        elif isinstance(block, Code):
+            for line in block.text.split("\n"):
+                self._line(line, CODE)
+        elif isinstance(block, Picture):
+            self._line(block.caption, sheets.BOLD)
+            if block.name in self.figures:
+                self._figure(self.figures[block.name])
+            else:
+                self.job.warn(f"The figure {block.name} could not be read, so its caption stands in for it.")
+
+    def _line(self, text: str, font: Font = sheets.TEXT, indent: int = 0) -> None:
+        for part in textwrap.wrap(text, CHARACTERS_PER_ROW) if len(text) > CHARACTERS_PER_ROW else [text]:
+            self.row += 1
+            cell = sheets.put_note(self.sheet, self.row, part, 1, font)
+            cell.alignment = Alignment(wrap_text=True, vertical="top", horizontal="left", indent=min(indent, 6))
+
+    def _figure(self, figure: Figure) -> None:
+        image = Image(io.BytesIO(figure.data))
+        scale = min(1, FIGURE_PIXELS[0] / image.width, FIGURE_PIXELS[1] / image.height)
+        image.width, image.height = math.ceil(image.width * scale), math.ceil(image.height * scale)
+        self.row += 1
+        self.sheet.add_image(image, f"A{self.row}")
+        self.sheet.row_dimensions[self.row].height = image.height * 0.75 + 12
+
+
+def _table_titles(content: list[Block]) -> list[str]:
+    titles, heading = [], ""
+    for block in content:
+        if isinstance(block, Heading):
+            heading = plain(block.spans)
+        elif isinstance(block, Table):
+            titles.append(plain(block.caption) or heading or "Table")
+    return titles
+
+
+def _tab_name(title: str) -> str:
+    return textwrap.shorten(title, 31, placeholder="").rstrip(",:;(") or title

@@ -1,0 +1,130 @@
+"""A sheet for each data set, and formulas that compute a cited number from those sheets."""
+
+from __future__ import annotations
+
+import ast
+import json
+import re
+from typing import Any
+
+from openpyxl import Workbook
+from openpyxl.utils import get_column_letter
+from openpyxl.worksheet.worksheet import Worksheet
+
+from reports.document import Claim, Dataset
+from reports.exports import provenance
+from reports.exports.job import Job
+from reports.exports.workbook import sheets
+from reports.exports.workbook.numbers import unit_format
+
+MAX_CELLS = 200_000
+HEADER_ROW = 4
+REFERENCE = re.compile(r"E\d+(?:\.\w+)+(?:\[[^\]]+\])?")
+OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "^"}
+
+
+def is_number(value: Any) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+class DataSheets:
+    def __init__(self, workbook: Workbook, job: Job) -> None:
+        self.sheets: dict[str, Worksheet] = {}
+        self._cells: dict[str, str] = {}
+        for dataset in job.report.datasets:
+            if dataset.rows or dataset.values:
+                name = f"{dataset.id} {provenance.title(dataset)}"
+                self.sheets[dataset.id] = sheet = sheets.new_sheet(workbook, name)
+                sheet.sheet_properties.tabColor = "9AA5B1"
+                self._write(sheet, dataset, job)
+
+    def formula(self, claim: Claim) -> str | None:
+        """The claim's citation in Excel's terms, where every value that it names is in a cell."""
+        cells: list[str | None] = []
+
+        def name(reference: re.Match[str]) -> str:
+            cells.append(self._cells.get(reference[0]))
+            return f"_{len(cells) - 1}"
+
+        def written(node: ast.expr, nested: bool = True) -> str:
+            match node:
+                case ast.Name(id) if re.fullmatch(r"_\d+", id) and (cell := cells[int(id[1:])]):
+                    return cell
+                case ast.Constant(value) if is_number(value):
+                    return repr(value)
+                case ast.UnaryOp(ast.USub(), operand):
+                    text = f"-{written(operand)}"
+                case ast.BinOp(left, operator, right) if type(operator) in OPERATORS:
+                    text = f"{written(left)}{OPERATORS[type(operator)]}{written(right)}"
+                case _:
+                    raise ValueError(claim.reference)
+            return f"({text})" if nested else text
+
+        source = REFERENCE.sub(name, claim.reference.removeprefix("ev:")).replace("^", "**")
+        try:
+            return "=" + written(ast.parse(source, mode="eval").body, nested=False) if cells else None
+        except (SyntaxError, ValueError, IndexError, RecursionError):
+            return None
+
+    def _write(self, sheet: Worksheet, dataset: Dataset, job: Job) -> None:
+        fields = list(dict.fromkeys(field for row in dataset.rows for field in row))
+        rows = dataset.rows[-(MAX_CELLS // max(len(fields), 1)) :]
+        notes = list(dataset.notes)
+        if len(rows) < len(dataset.rows):
+            notes.append(
+                f"The workbook holds the last {len(rows):,} of the {len(dataset.rows):,} rows of {dataset.id}."
+            )
+            job.warn(notes[-1])
+        shown = [[_sample(row.get(field)) for field in fields] for row in rows[:50] + rows[-50:]]
+        sheets.fit_columns(sheet, [fields or [""] * 3, *shown], least=13)
+        longest = max((len(name) for name in dataset.values), default=0)
+        for letter, least in (("A", longest + 3), ("B", 20 if dataset.values else 0)):
+            sheet.column_dimensions[letter].width = min(max(sheet.column_dimensions[letter].width, least), 60)
+        sheets.put(sheet, 1, 1, provenance.title(dataset), sheets.TITLE)
+        sheets.put(sheet, 2, 1, provenance.description(dataset), sheets.NOTICE if dataset.sample else sheets.SMALL)
+
+        line = HEADER_ROW
+        if rows:
+            self._write_rows(sheet, dataset, fields, rows)
+            line += len(rows) + 2
+        if dataset.values:
+            sheets.put_header(sheet, line, ["field", "value", "unit"], [False, True])
+            for name, value in dataset.values.items():
+                line += 1
+                sheets.put(sheet, line, 1, name)
+                unit = _unit(dataset, name, dataset.values)
+                self._put(sheet, line, 2, value, f"{dataset.id}.{name}", unit, abs(value) if is_number(value) else 0)
+                sheets.put(sheet, line, 3, unit, sheets.SMALL)
+            line += 2
+        for offset, note in enumerate(notes):
+            sheets.put_note(sheet, line + offset, note, max(min(len(fields), 8), 5))
+        sheets.freeze_header(sheet, HEADER_ROW)
+        sheets.redden_negatives(sheet, f"B{HEADER_ROW + 1}:{get_column_letter(max(len(fields), 2))}{line}")
+
+    def _write_rows(self, sheet: Worksheet, dataset: Dataset, fields: list[str], rows: list[dict[str, Any]]) -> None:
+        largest = {field: [abs(row[field]) for row in rows if is_number(row.get(field))] for field in fields}
+        sheets.put_header(sheet, HEADER_ROW, fields, [bool(largest[field]) for field in fields])
+        for column, field in enumerate(fields, 1):
+            size = max(largest[field], default=0)
+            for line, row in enumerate(rows, HEADER_ROW + 1):
+                reference = f"{dataset.id}.{field}[{row.get('key')}]"
+                self._put(sheet, line, column, row.get(field), reference, _unit(dataset, field, row), size)
+
+    def _put(
+        self, sheet: Worksheet, row: int, column: int, value: Any, reference: str, unit: str | None, largest: float
+    ) -> None:
+        if isinstance(value, list | dict):
+            value = json.dumps(value, ensure_ascii=False, default=str)
+        cell = sheets.put(sheet, row, column, value, format=unit_format(unit, largest))
+        if is_number(cell.value):
+            self._cells[reference] = sheets.address(sheet, cell.coordinate)
+
+
+def _unit(dataset: Dataset, field: str, row: dict[str, Any]) -> str | None:
+    unit = dataset.units.get(field)
+    return unit and unit.replace("{currency}", str(row.get("currency") or dataset.values.get("currency") or ""))
+
+
+def _sample(value: Any) -> str:
+    """About as long as the cell will look."""
+    return f"USD {value:,.2f}" if is_number(value) else str(value or "")

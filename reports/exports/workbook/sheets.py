@@ -1,0 +1,133 @@
+"""The look that all sheets share."""
+
+from __future__ import annotations
+
+import datetime
+import math
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import Any
+
+from openpyxl import Workbook
+from openpyxl.cell.cell import Cell
+from openpyxl.formatting.rule import FormulaRule
+from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
+from openpyxl.utils import get_column_letter, quote_sheetname
+from openpyxl.worksheet.hyperlink import Hyperlink
+from openpyxl.worksheet.worksheet import Worksheet
+
+from reports.document import Claim
+from reports.exports import measure, provenance
+from sandbox.spreadsheet import sheet_title, write_value
+
+NAVY = "14304F"
+TEXT = Font(name="Arial", size=10)
+BOLD = Font(name="Arial", size=10, bold=True)
+TITLE = Font(name="Arial", size=14, bold=True, color=NAVY)
+HEADING = Font(name="Arial", size=11, bold=True, color=NAVY)
+HEADER = Font(name="Arial", size=10, bold=True, color="FFFFFF")
+SMALL = Font(name="Arial", size=9, color="5A6675")
+NOTICE = Font(name="Arial", size=10, bold=True, color="8A5200")
+LINK = Font(name="Arial", size=10, color="1F5FBF", underline="single")
+INPUT = Font(name="Arial", size=10, color="0000FF")
+RULE_ABOVE = Border(top=Side(style="thin", color=NAVY))
+WRAPPED = Alignment(wrap_text=True, vertical="top")
+CHARACTERS_PER_EM = 1.9
+MAX_COLUMN = 60
+LINE_POINTS = 13.5
+MAX_ROW_POINTS = 409
+
+
+def fill(colour: str) -> PatternFill:
+    return PatternFill("solid", start_color=colour, end_color=colour)
+
+
+def new_sheet(workbook: Workbook, name: str) -> Worksheet:
+    sheet = workbook.create_sheet(sheet_title(name, workbook.sheetnames))
+    sheet.sheet_view.showGridLines = False
+    sheet.page_setup.orientation = "landscape"
+    sheet.page_setup.fitToHeight = 0
+    sheet.sheet_properties.pageSetUpPr.fitToPage = True
+    return sheet
+
+
+def put(sheet: Worksheet, row: int, column: int, value: Any, font: Font = TEXT, format: str = "") -> Cell:
+    """Text stays text, however much it looks like a formula. An ISO date becomes a date."""
+    cell = sheet.cell(row, column)
+    if isinstance(value, str) and re.fullmatch(r"(?:19|2\d)\d\d-\d\d-\d\d", value):
+        with suppress(ValueError):
+            value = datetime.date.fromisoformat(value)
+        cell.alignment = Alignment(horizontal="left", vertical="top")
+    write_value(cell, None if value == "" else value)
+    cell.font = font
+    if format and isinstance(value, int | float):
+        cell.number_format = format
+    return cell
+
+
+def put_formula(sheet: Worksheet, row: int, column: int, formula: str, format: str, font: Font = TEXT) -> Cell:
+    cell = sheet.cell(row, column, formula)
+    cell.font, cell.number_format = font, format
+    return cell
+
+
+def put_header(sheet: Worksheet, row: int, labels: Iterable[str], right: Sequence[bool] = ()) -> None:
+    for index, label in enumerate(labels):
+        cell = put(sheet, row, index + 1, label, HEADER)
+        cell.fill = fill(NAVY)
+        side = "right" if index < len(right) and right[index] else "left"
+        cell.alignment = Alignment(horizontal=side, vertical="bottom", wrap_text=True)
+
+
+def put_note(sheet: Worksheet, row: int, text: str, columns: int, font: Font = SMALL) -> Cell:
+    """Text that wraps across the first `columns`, whose widths must already be set."""
+    cell = put(sheet, row, 1, text, font)
+    cell.alignment = WRAPPED
+    if columns > 1:
+        sheet.merge_cells(start_row=row, end_row=row, start_column=1, end_column=columns)
+    room = sum(sheet.column_dimensions[get_column_letter(index + 1)].width for index in range(columns))
+    scale = (font.sz or 10) / 10
+    sheet.row_dimensions[row].height = min(line_count(text, room / scale) * LINE_POINTS * scale + 4, MAX_ROW_POINTS)
+    return cell
+
+
+def line_count(text: str, characters: float) -> int:
+    widths = (measure.text_width(line) * CHARACTERS_PER_EM for line in text.split("\n"))
+    return sum(1 if width <= characters else math.ceil(width * 1.05 / characters) for width in widths)
+
+
+def fit_columns(sheet: Worksheet, rows: Sequence[Sequence[str]], least: float = 11) -> None:
+    for index, ems in enumerate(measure.column_needs(rows)[1], 1):
+        sheet.column_dimensions[get_column_letter(index)].width = min(max(ems * CHARACTERS_PER_EM, least), MAX_COLUMN)
+
+
+def freeze_header(sheet: Worksheet, row: int) -> None:
+    sheet.freeze_panes = f"B{row + 1}"
+    sheet.print_title_rows = f"{row}:{row}"
+
+
+def redden_negatives(sheet: Worksheet, cells: str) -> None:
+    first = cells.partition(":")[0]
+    sheet.conditional_formatting.add(
+        cells, FormulaRule([f"AND(ISNUMBER({first}),{first}<0)"], font=Font(color="C00000"))
+    )
+
+
+def mark(cell: Cell, claim: Claim) -> None:
+    if claim.status != "verified":
+        colour, background = provenance.MARK_COLOURS[claim.status]
+        cell.font, cell.fill = Font(name="Arial", size=10, color=colour, bold=cell.font.b), fill(background)
+
+
+def address(sheet: Worksheet, cell: str) -> str:
+    return f"{quote_sheetname(sheet.title)}!{cell}"
+
+
+def link_to_sheet(cell: Cell, sheet: Worksheet) -> None:
+    cell.hyperlink, cell.font = Hyperlink(ref=cell.coordinate, location=address(sheet, "A1")), LINK
+
+
+def link_to_web(cell: Cell, url: str | None) -> None:
+    if url := provenance.web_address(url):
+        cell.hyperlink, cell.font = Hyperlink(ref=cell.coordinate, target=url), LINK

@@ -1,0 +1,67 @@
+"""The sheets that say where things came from: one row for each data set, and one for each checked number."""
+
+from __future__ import annotations
+
+from openpyxl.worksheet.worksheet import Worksheet
+
+from reports.document import Report
+from reports.exports import provenance
+from reports.exports.blocks import Spans
+from reports.exports.workbook import sheets
+from reports.exports.workbook.data import DataSheets
+from reports.exports.workbook.numbers import unit_format
+
+HEADER_ROW = 3
+
+
+def write_sources(sheet: Worksheet, report: Report, data: DataSheets, links: Spans) -> None:
+    """`links` are the report's own links to the web."""
+    rows = [
+        [each.id, provenance.title(each), provenance.provider(each), each.as_of or "", each.retrieved_at[:10]]
+        + [provenance.web_address(each.url) or "", "\n".join(each.notes)]
+        for each in report.datasets
+    ]
+    rows += [["", span.text, "Linked in the report", "", "", span.url or "", ""] for span in links]
+    _listing(sheet, "Sources", ["Id", "Source", "Provider", "As of", "Retrieved", "Address", "Notes"], rows)
+    for line, row in enumerate(rows, HEADER_ROW + 1):
+        if row[0] in data.sheets:
+            sheets.link_to_sheet(sheet.cell(line, 1), data.sheets[row[0]])
+        sheets.link_to_web(sheet.cell(line, 6), row[5])
+    if not rows:
+        sheets.put(sheet, HEADER_ROW + 1, 1, "The report cites no source.", sheets.SMALL)
+
+
+def write_numbers(sheet: Worksheet, report: Report, data: DataSheets) -> None:
+    """The doubtful numbers come first."""
+    order = ("mismatch", "unsourced", "assumed", "verified")
+    claims = sorted(report.claims, key=lambda claim: order.index(claim.status))
+    rows = [
+        [claim.text, provenance.STATUS_WORDS[claim.status].capitalize(), "", claim.reference]
+        + ["; ".join(dict.fromkeys(filter(None, map(provenance.filing, claim.cited)))), claim.reason]
+        for claim in claims
+    ]
+    _listing(sheet, "Checked numbers", ["As written", "Status", "In the source", "Citation", "Filing", "Remark"], rows)
+    sheet.column_dimensions["C"].width = 24
+    for line, claim in enumerate(claims, HEADER_ROW + 1):
+        sheets.mark(sheet.cell(line, 2), claim)
+        if claim.value is not None:
+            format = unit_format(claim.unit, abs(claim.value))
+            if formula := data.formula(claim):
+                sheets.put_formula(sheet, line, 3, formula, format)
+            else:
+                sheets.put(sheet, line, 3, claim.value, format=format)
+        if sheet.cell(line, 5).value:
+            sheets.link_to_web(sheet.cell(line, 5), next((value.url for value in claim.cited if value.url), None))
+    sheet.auto_filter.ref = f"A{HEADER_ROW}:F{HEADER_ROW + len(rows)}"
+
+
+def _listing(sheet: Worksheet, title: str, header: list[str], rows: list[list[str]]) -> None:
+    sheets.fit_columns(sheet, [header, *rows])
+    sheets.put(sheet, 1, 1, title, sheets.TITLE)
+    sheets.put_header(sheet, HEADER_ROW, header)
+    for line, row in enumerate(rows, HEADER_ROW + 1):
+        for column, text in enumerate(row, 1):
+            cell = sheets.put(sheet, line, column, text)
+            if not cell.is_date:
+                cell.alignment = sheets.WRAPPED
+    sheets.freeze_header(sheet, HEADER_ROW)

@@ -1,0 +1,44 @@
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from reports.exports import FORMATS, ExportError, export
+
+
+@click.command("export")
+@click.argument("source", metavar="REPORT.md", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--to", "format", required=True, type=click.Choice(list(FORMATS), case_sensitive=False))
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The file to write. By default it goes beside the report.",
+)
+@click.option("--author", default="", help="For the title block.")
+@click.option("--firm", default="", help="For the title block and the running header.")
+def command(source: Path, format: str, output: Path | None, author: str, firm: str) -> None:
+    """Turn a Markdown report into a document, a deck or a workbook. Figures are read from the report's folder."""
+    from charset_normalizer import from_path
+
+    from reports.reading import ReportTooLarge, folder_figures, read_markdown
+
+    output = output or source.with_name(source.stem + FORMATS[format].suffix)
+    if output.resolve() == source.resolve():
+        raise click.ClickException(f"{output} is the report itself. Give another file with -o.")
+    try:
+        text = from_path(source, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+        if text is None:
+            raise click.ClickException(f"{source} is not a text file. Give a Markdown report.")
+        if not str(text).strip():
+            raise click.ClickException(f"{source} is empty.")
+        report = read_markdown(str(text), figures=folder_figures(source.parent))
+        exported = export(report, format, author=author, firm=firm)
+        output.parent.mkdir(parents=True, exist_ok=True)
+        output.write_bytes(exported.data)
+    except (ExportError, ReportTooLarge, OSError) as error:
+        raise click.ClickException(str(error)) from None
+    for warning in exported.warnings:
+        click.echo(f"Warning: {warning}", err=True)
+    click.echo(output)
