@@ -8,12 +8,9 @@ from typing import Any
 
 from agent.market.config import MarketConfig
 from agent.market.errors import NotFound, Unavailable
-from agent.market.fetch import Reply, fetch
-from agent.result import Source
+from agent.market.fetch import DAY, Reply, fetch
 
 RATE = "10/second"
-HOUR = 3600
-DAY = 24 * HOUR
 # A filed document never changes: a correction is a new filing.
 ARCHIVED = 90 * DAY
 REFUSALS = (b"Undeclared Automated Tool", b"Request Rate Threshold Exceeded")
@@ -40,9 +37,6 @@ class Edgar:
 
         headers = {"User-Agent": f"VQuant {self.config.contact or 'research agent'}"}
         return fetch(self.config, "sec", url, params, lifetime=lifetime, rate=RATE, check=check, headers=headers)
-
-    def source(self, reply: Reply, as_of: str | None = None) -> Source:
-        return Source(provider="sec", url=reply.url, as_of=as_of, retrieved_at=reply.retrieved_at, stale=reply.stale)
 
     @property
     def cutoff(self) -> str:

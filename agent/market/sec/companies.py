@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from agent.market.errors import NotFound
-from agent.market.fetch import Reply
-from agent.market.sec.client import DAY, Edgar
+from agent.market.fetch import DAY, Reply
+from agent.market.sec.client import Edgar
 from agent.result import Result
 
 LEGAL_WORDS = {"the", "inc", "incorporated", "corp", "corporation", "co", "company", "ltd", "limited", "plc", "com"}
@@ -52,7 +52,7 @@ def search_companies(edgar: Edgar, query: str, limit: int) -> Result:
     ranked.sort(key=lambda match: match[0])
     rows = [{"key": c.symbol, "name": c.name, "exchange": None, "cik": f"{c.cik:010d}"} for _, c in ranked[:limit]]
     notes = ["Tickers and names are today's."] if edgar.as_of else []
-    return Result(title=f"Companies matching {query}", rows=rows, source=edgar.source(reply), notes=notes)
+    return Result(title=f"Companies matching {query}", rows=rows, source=reply.source("sec"), notes=notes)
 
 
 def name_words(name: str) -> list[str]:

@@ -1,11 +1,11 @@
 """The XBRL concepts behind each line. Those of one line mean the same, and the first that a filing has is taken."""
 
 
-def _lines(**lines: str) -> dict[str, tuple[str, ...]]:
+def name_lists(**lines: str) -> dict[str, tuple[str, ...]]:
     return {line: tuple(concepts.split()) for line, concepts in lines.items()}
 
 
-US_GAAP = _lines(
+US_GAAP = name_lists(
     revenue="""Revenues RevenuesNetOfInterestExpense RegulatedAndUnregulatedOperatingRevenue
         RevenueFromContractWithCustomerExcludingAssessedTax SalesRevenueNet
         RevenueFromContractWithCustomerIncludingAssessedTax""",
@@ -40,7 +40,8 @@ US_GAAP = _lines(
     shares_outstanding="CommonStockSharesOutstanding",
     split_ratio="StockholdersEquityNoteStockSplitConversionRatio1 StockholdersEquityNoteStockSplitConversionRatio",
     cash="CashAndCashEquivalentsAtCarryingValue",
-    cash_with_restricted="CashCashEquivalentsRestrictedCashAndRestrictedCashEquivalents",
+    cash_with_restricted="""CashCashEquivalentsRestrictedCashAndRestrictedCashEquivalents
+        CashCashEquivalentsRestrictedCashAndRestrictedCashEquivalentsIncludingDisposalGroupAndDiscontinuedOperations""",
     cash_on_hand="Cash",
     short_term_investments="""ShortTermInvestments MarketableSecuritiesCurrent
         AvailableForSaleSecuritiesCurrent AvailableForSaleSecuritiesDebtSecuritiesCurrent""",
@@ -94,7 +95,7 @@ US_GAAP = _lines(
         NetCashProvidedByUsedInFinancingActivitiesContinuingOperations""",
 )
 
-IFRS = _lines(
+IFRS = name_lists(
     revenue="Revenue RevenueFromContractsWithCustomers",
     cost_of_revenue="CostOfSales",
     gross_profit="GrossProfit",

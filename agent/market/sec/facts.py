@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from datetime import date
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -73,6 +74,12 @@ class Facts:
             for f in self._by_unit(taxonomy, concept).get(unit, ())
             if self._counts(f) and (quarters := quarters_in(f.get("start"), f["end"])) is not None
         ]
+
+    def catalogue(self) -> Iterator[tuple[str, str, str, list[str]]]:
+        """The taxonomy, name, label and units of every concept that the company has used."""
+        for taxonomy, concepts in self._filed.items():
+            for name, concept in concepts.items():
+                yield taxonomy, name, concept.get("label") or name, list(concept["units"])
 
     def declared_split_ratios(self) -> set[float]:
         concepts = TAXONOMIES[self.taxonomy].get("split_ratio", ())

@@ -4,20 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from agent.market.sec.concepts import name_lists
 from agent.market.sec.debt import Lookup, debt
 from agent.market.sec.figures import Figure, total
 
-STATEMENTS = {
-    "income_statement": """revenue cost_of_revenue gross_profit research_and_development
+STATEMENTS = name_lists(
+    income_statement="""revenue cost_of_revenue gross_profit research_and_development
         selling_general_and_administrative operating_income interest_expense income_before_tax income_tax net_income
-        ebitda eps_basic eps_diluted shares_basic shares_diluted""".split(),
-    "balance_sheet": """cash short_term_investments receivables inventory current_assets property_plant_equipment
+        ebitda eps_basic eps_diluted shares_basic shares_diluted""",
+    balance_sheet="""cash short_term_investments receivables inventory current_assets property_plant_equipment
         goodwill total_assets accounts_payable current_liabilities short_term_debt long_term_debt total_debt
-        total_liabilities total_equity retained_earnings""".split(),
-    "cash_flow": """net_income depreciation_and_amortization stock_based_compensation operating_cash_flow
-        capital_expenditure investing_cash_flow dividends_paid share_repurchases financing_cash_flow
-        free_cash_flow""".split(),
-}
+        total_liabilities total_equity retained_earnings""",
+    cash_flow="""net_income depreciation_and_amortization stock_based_compensation operating_cash_flow
+        capital_expenditure investing_cash_flow dividends_paid share_repurchases financing_cash_flow free_cash_flow""",
+)
 
 
 def field(name: str, get: Lookup) -> Figure | None:

@@ -78,18 +78,28 @@ class Books:
         """The year to date, plus what the year before had left after the same quarter."""
         if quarter == 4:
             return self.reported(line, (year.end, 4))
-        if year.previous is None or line in PER_SHARE:
+        if year.previous is None:
             return None
+        if line in PER_SHARE:
+            parts = self._trailing_parts(line, year, year.previous, quarter)
+            figure = parts and parts[0] + parts[1] - parts[2]
+            return replace(figure, value=round(figure.value, 6)) if figure else None
         if line in SHARE_COUNTS:
             return self._trailing_average(line, year, year.previous, quarter)
         so_far, rest = self._to_date(line, year, quarter), self._between(line, year.previous, quarter, 4)
         return so_far + rest if so_far and rest else None
 
+    def _trailing_parts(
+        self, line: str, year: FiscalYear, previous: FiscalYear, quarter: int
+    ) -> tuple[Figure, Figure, Figure] | None:
+        spans = (year.ends[quarter], quarter), (previous.end, 4), (previous.ends.get(quarter, ""), quarter)
+        now, whole, then = (self.reported(line, span) for span in spans)
+        return (now, whole, then) if now and whole and then else None
+
     def _trailing_average(self, line: str, year: FiscalYear, previous: FiscalYear, quarter: int) -> Figure | None:
-        spans = (previous.end, 4), (year.ends[quarter], quarter), (previous.ends.get(quarter, ""), quarter)
-        whole, now, then = (self.reported(line, span) for span in spans)
-        if not (whole and now and then):
+        if not (parts := self._trailing_parts(line, year, previous, quarter)):
             return None
+        now, whole, then = parts
         value = round(whole.value + (now.value - then.value) * quarter / 4)
         method = "The last year's average, moved by the change in the year-to-date average for its share of a year"
         return replace(now + whole - then, value=value, method=method)
@@ -108,6 +118,8 @@ class Books:
         if longer and shorter:
             whole, part = _same_basis(longer, shorter), _same_basis(shorter, longer)
             figure = Figure.of(whole) - Figure.of(part)
+            if whole.concept != part.concept:
+                figure = figure.but("the difference of two figures that are tagged under different concepts")
             return figure if (whole, part) == (longer[-1], shorter[-1]) else figure.but(OLD_BASIS)
         to_date, before = self._to_date(line, year, through), self._to_date(line, year, after)
         return to_date - before if to_date and before else None

@@ -21,6 +21,10 @@ class FiscalYear:
     previous: FiscalYear | None = None
 
     @property
+    def calendar_year(self) -> int:
+        return calendar_year(self.end)
+
+    @property
     def end(self) -> str:
         return self.ends.get(4) or _shift(self.start, 364)
 
@@ -85,16 +89,16 @@ def _number(years: list[FiscalYear], reported: list[tuple[Span, Fact]]) -> None:
         if fact.fiscal_year and end > own_year.get(fact.accession, ("",))[0]:
             own_year[fact.accession] = end, fact.fiscal_year
     latest = sorted(own_year.values(), reverse=True)[:7]
-    offsets = [named - _calendar_year(year) for end, named in latest for year in years if year.start <= end <= year.end]
+    offsets = [named - year.calendar_year for end, named in latest for year in years if year.start <= end <= year.end]
     offset = mode([offset for offset in offsets if offset in (0, -1)] or [0])
     for year in years:
         ends_early = _shift(year.end, -10)[5:7] <= "06"
-        year.number = _calendar_year(year) + (offset if ends_early else 0)
+        year.number = year.calendar_year + (offset if ends_early else 0)
 
 
-def _calendar_year(year: FiscalYear) -> int:
+def calendar_year(end: str) -> int:
     """A 53-week year that runs into the first days of January belongs to December."""
-    return int(_shift(year.end, -10)[:4])
+    return int(_shift(end, -10)[:4])
 
 
 def _shift(day: str, days: int) -> str:

@@ -3,19 +3,24 @@
 from __future__ import annotations
 
 import json
+from datetime import date
 from functools import cached_property, lru_cache
 
+from agent.market.errors import NotFound, Unsupported
+from agent.market.fetch import HOUR
 from agent.market.provider import Provider
-from agent.market.sec.client import HOUR, Edgar
-from agent.market.sec.companies import find_company, search_companies
+from agent.market.sec import filings, holdings, insiders, reader, search, xbrl
+from agent.market.sec.client import RATE, Edgar
+from agent.market.sec.companies import Company, find_company, search_companies
 from agent.market.sec.facts import Facts
 from agent.market.sec.figures import Books
 from agent.market.sec.statements import statement
-from agent.result import Result
+from agent.result import Result, Source
 
 
 class Sec(Provider):
     name = "sec"
+    rate = RATE
 
     @cached_property
     def _edgar(self) -> Edgar:
@@ -33,12 +38,84 @@ class Sec(Provider):
     def symbol_search(self, query: str, limit: int = 10) -> Result:
         return search_companies(self._edgar, query, limit)
 
+    def profile(self, symbol: str) -> Result:
+        return filings.profile(self._filer(symbol))
+
+    def filing_list(self, symbol: str, form: str | None, start: date | None, end: date | None, limit: int) -> Result:
+        return filings.list_filings(self._filer(symbol), form, start, end, limit)
+
+    def filing_documents(self, symbol: str, accession: str) -> Result:
+        return filings.list_documents(self._filer(symbol), accession)
+
+    def filing_text(
+        self,
+        symbol: str,
+        item: str | None,
+        query: str | None,
+        form: str | None,
+        fiscal_year: int | None,
+        quarter: int | None,
+        accession: str | None,
+        document: str | None,
+        limit: int,
+    ) -> Result:
+        filer = self._filer(symbol)
+        if accession:
+            filing = filer.filing(accession)
+        else:
+            offset = self._year_offset(filer) if fiscal_year else 0
+            filing = reader.choose_filing(filer, form, fiscal_year, quarter, offset)
+        return reader.read(filer, filing, document, item, query, limit)
+
+    def filing_search(
+        self, query: str, symbol: str | None, form: str | None, start: date | None, end: date | None, limit: int
+    ) -> Result:
+        company = find_company(self._edgar, symbol) if symbol else None
+        return search.search_filings(self._edgar, query, company, form, start, end, limit)
+
+    def insider_trades(self, symbol: str, start: date | None, end: date | None, limit: int) -> Result:
+        return insiders.insider_trades(self._filer(symbol), start, end, limit)
+
+    def manager_holdings(self, manager: str, quarter_end: date | None) -> Result:
+        return holdings.holdings(holdings.find_manager(self._edgar, manager), quarter_end)
+
+    def xbrl_concept(self, symbol: str, concept: str, period: str, limit: int) -> Result:
+        books, company, source = self._open_books(symbol)
+        return xbrl.concept_history(books, company, concept, period, limit, source)
+
+    def xbrl_concept_search(self, symbol: str, query: str, limit: int) -> Result:
+        books, company, source = self._open_books(symbol)
+        return xbrl.search_concepts(books, company, query, limit, source)
+
+    def xbrl_frame(self, concept: str, period: str, unit: str, symbols: list[str], limit: int) -> Result:
+        if self.as_of:
+            raise Unsupported("A frame holds the latest restatement of each figure, with no filing dates.")
+        companies = [find_company(self._edgar, symbol) for symbol in symbols]
+        return xbrl.frame(self._edgar, concept, period, unit, companies, limit)
+
     def _statement(self, kind: str, symbol: str, period: str, limit: int) -> Result:
+        books, company, source = self._open_books(symbol)
+        return statement(books, company, kind, period, limit, source)
+
+    def _open_books(self, symbol: str) -> tuple[Books, Company, Source]:
         company = find_company(self._edgar, symbol)
         url = f"https://data.sec.gov/api/xbrl/companyfacts/CIK{company.cik:010d}.json"
-        reply = self._edgar.get(url, f"financial statements for {company.symbol}", 6 * HOUR)
-        source = self._edgar.source(reply, self.as_of and self.as_of.isoformat())
-        return statement(_books(reply.body, self._edgar.cutoff), company, kind, period, limit, source)
+        reply = self._edgar.get(url, f"financial statements for {company.symbol}", HOUR)
+        source = reply.source("sec", self.as_of.isoformat() if self.as_of else None)
+        return _books(reply.body, self._edgar.cutoff), company, source
+
+    def _filer(self, symbol: str) -> filings.Filer:
+        return filings.Filer(self._edgar, find_company(self._edgar, symbol))
+
+    def _year_offset(self, filer: filings.Filer) -> int:
+        """Only a year that ends early in the calendar can be named for the year before, as retailers' often are."""
+        if (filer.record.get("fiscalYearEnd") or "1231") >= "0710":
+            return 0
+        try:
+            years = self._open_books(filer.company.symbol)[0].years
+        except NotFound:
+            return 0
+        return years[-1].number - years[-1].calendar_year if years else 0
 
 
 @lru_cache(maxsize=4)

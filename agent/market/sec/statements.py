@@ -12,10 +12,9 @@ from agent.market.errors import NotFound
 from agent.market.sec.client import filing_page
 from agent.market.sec.companies import Company
 from agent.market.sec.concepts import ANCHORS, PER_SHARE, SHARE_COUNTS
-from agent.market.sec.debt import Lookup
-from agent.market.sec.facts import days_between
+from agent.market.sec.debt import LAST_YEAR, Lookup
 from agent.market.sec.fields import STATEMENTS, field
-from agent.market.sec.figures import Books, Figure
+from agent.market.sec.figures import Books, Figure, total
 from agent.market.sec.periods import FiscalYear
 from agent.market.sec.splits import factor_since
 from agent.result import Origin, Result, Row, Source
@@ -73,11 +72,15 @@ def statement(books: Books, company: Company, kind: str, period: str, limit: int
         origins=origins,
     )
     if kind == "balance_sheet":
-        _add_cover_page(result, books)
+        _add_share_count(result, books)
+    if kind == "income_statement" and books.splits:
+        result.values["share_basis_since"] = books.splits[-1].first_filed
     if kind == "income_statement" and _is_foreign(books):
         result.values["foreign_filer"] = True
         result.notes.append(f"In {currency}. EPS and share counts are for ordinary shares, not for any ADR.")
     result.notes += _caveats(table, period)
+    if period == "quarter" and kind != "balance_sheet":
+        result.notes += _unreconciled(books, ESSENTIAL[kind][0], table)
     return result
 
 
@@ -93,6 +96,8 @@ def _periods(books: Books, period: str) -> Iterator[tuple[str, FiscalYear, int]]
 def _figures(books: Books, kind: str, period: str, year: FiscalYear, quarter: int) -> Figures:
     @cache
     def get(line: str) -> Figure | None:
+        if line.startswith(LAST_YEAR):
+            return year.previous and books.reported(line.removeprefix(LAST_YEAR), (year.previous.end, 0))
         if kind == "balance_sheet":
             return books.reported(line, (year.ends[quarter], 0))
         return books.quarter(line, year, quarter) if period == "quarter" else books.trailing(line, year, quarter)
@@ -106,7 +111,8 @@ def _figures(books: Books, kind: str, period: str, year: FiscalYear, quarter: in
 def _trailing_eps(get: Lookup, basis: str) -> Figure | None:
     earnings, shares = get("net_income_to_common") or field("net_income", get), get(f"shares_{basis}")
     if not (earnings and shares and shares.value > 0):
-        return None
+        added = get(f"eps_{basis}")
+        return added and added.but("added up from filed EPS, which is approximate; no share counts are tagged")
     method = f"Twelve months' earnings of {earnings.value:,} over {shares.value:,} average shares"
     figure = replace(earnings, value=round(earnings.value / shares.value, 4), method=method)
     return figure.but("twelve months' earnings over their average share count; not a filed figure")
@@ -153,13 +159,25 @@ def _caveats(table: dict[str, Figures], period: str) -> list[str]:
     return notes
 
 
+def _unreconciled(books: Books, line: str, table: dict[str, Figures]) -> list[str]:
+    """A restatement reaches a year's total for longer than it reaches the year's quarters."""
+    apart = []
+    for year in books.years:
+        if len(year.ends) == 4 and any(key.startswith(f"FY{year.number}") for key in table):
+            whole, quarters = books.trailing(line, year, 4), [books.quarter(line, year, q) for q in year.ends]
+            added = total(*quarters)
+            if whole and added and all(quarters) and abs(added.value - whole.value) > 0.002 * abs(whole.value):
+                apart.append(f"FY{year.number}")
+    return [f"The quarters of {', '.join(apart)} do not add up to the year: only part was restated."] if apart else []
+
+
 def _is_foreign(books: Books) -> bool:
     latest = max(versions[-1] for line in ANCHORS for versions in books.facts.line(line).values())
     return not latest.form.startswith("10-")
 
 
-def _add_cover_page(result: Result, books: Books) -> None:
-    """The latest share count and public float. Filers with several classes of stock have no count on the cover."""
+def _add_share_count(result: Result, books: Books) -> None:
+    """The latest share count. Filers with several classes of stock have no count on the cover."""
     period_end = result.rows[0]["period_end"]
     values: dict[str, Any] = {}
     counts = books.facts.concept("dei", "EntityCommonStockSharesOutstanding", "shares")
@@ -171,9 +189,5 @@ def _add_cover_page(result: Result, books: Books) -> None:
             values = {"shares_outstanding": shares, "shares_outstanding_date": day}
     if not values and (figure := books.reported("shares_outstanding", (period_end, 0))):
         values = {"shares_outstanding": figure.value, "shares_outstanding_date": period_end}
-    if floats := books.facts.concept("dei", "EntityPublicFloat", "USD"):
-        (day, _), latest = max(floats)
-        if latest.value > 0 and days_between(day, period_end) < 550:
-            values |= {"public_float": latest.value, "public_float_date": day}
     result.values |= values
-    result.units |= {"shares_outstanding": "shares", "public_float": "USD"}
+    result.units["shares_outstanding"] = "shares"

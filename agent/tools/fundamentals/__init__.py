@@ -1,0 +1,1 @@
+"""Ratios, growth and valuation, computed from whichever provider's statements."""
