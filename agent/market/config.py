@@ -29,12 +29,12 @@ class MarketConfig(BaseSettings):
         unknown = [name for name in names if name not in PROVIDERS]
         if unknown or not names:
             named = ", ".join(unknown) or "no provider"
-            raise ValueError(f"VQUANT_PROVIDERS names {named}, but the providers are {', '.join(PROVIDERS)}")
+            raise ValueError(f"it names {named}, but the providers are {', '.join(PROVIDERS)}")
         return ",".join(names)
 
     @field_validator("data_mirror")
     @classmethod
     def _web_address(cls, url: str | None) -> str | None:
         if url and (urlsplit(url).scheme not in ("http", "https") or not urlsplit(url).hostname):
-            raise ValueError("VQUANT_DATA_MIRROR must be an address that begins with http:// or https://")
+            raise ValueError("it must be an address that begins with http:// or https://")
         return url

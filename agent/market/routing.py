@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import importlib
-import importlib.util
 import logging
 from datetime import date
 from typing import Any
@@ -22,9 +21,8 @@ class Market:
     def __init__(self, as_of: date | None = None, config: MarketConfig | None = None) -> None:
         self.as_of = as_of
         self.config = config or MarketConfig()
-        modules = [f"agent.market.{name}" for name in self.config.providers.split(",")]
-        kinds = [getattr(importlib.import_module(m), "PROVIDER", None) for m in modules if importlib.util.find_spec(m)]
-        self.providers: list[Provider] = [p for p in (k(self.config, as_of) for k in kinds if k) if p.configured]
+        kinds = [importlib.import_module(f"agent.market.{name}").PROVIDER for name in self.config.providers.split(",")]
+        self.providers: list[Provider] = [p for p in (kind(self.config, as_of) for kind in kinds) if p.configured]
 
     def answers(self, capability: str) -> bool:
         return any(hasattr(provider, capability) for provider in self.providers)

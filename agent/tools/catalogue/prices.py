@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints, TypeAdapter, ValidationError
 
-from agent.market.prices import last_close_quote, whole_currency
+from agent.market.prices import earliest, last_close_quote, whole_currency
 from agent.result import Result, Source, ToolError
 from agent.tools.arguments import Symbol, SymbolOrFile
 from agent.tools.context import ToolContext
@@ -35,13 +35,21 @@ def get_price_history(
     start: date | None = None,
     end: date | None = None,
     column: Annotated[str | None, Field(description="Attached file only: the column of prices")] = None,
-    date_order: Annotated[Literal["dmy", "mdy"] | None, Field(description="Attached file only, if ambiguous")] = None,
+    date_order: Annotated[
+        Literal["dmy", "mdy", "ymd"] | None, Field(description="Attached file only, if ambiguous")
+    ] = None,
+    sheet: Annotated[str | None, Field(description="Attached workbook only")] = None,
 ) -> Result:
     """Daily open, high, low, close, adj_close and volume, oldest first; everything held if no dates are given.
     close is adjusted for splits, adj_close for dividends too."""
     check_dates(context, start, end)
     if name := _attached(context, symbol):
-        result = _file_prices(context, name, start, end, column, date_order)
+        from agent.market import files
+
+        data, end = context.attachments[name], earliest(end, context.as_of)
+        result = files.price_history(
+            name, data, start=start, end=end, column=column, date_order=date_order, sheet=sheet
+        )
     else:
         result = context.market.ask("price_history", symbol=_ticker(context, symbol), start=start, end=end)
     if result.rows:
@@ -129,13 +137,3 @@ def _ticker(context: ToolContext, symbol: str) -> str:
         raise ToolError(
             f"{symbol!r} is neither a ticker nor an attached file; search_symbols finds a ticker by name.{attached}"
         ) from None
-
-
-def _file_prices(
-    context: ToolContext, name: str, start: date | None, end: date | None, column: str | None, date_order: str | None
-) -> Result:
-    from agent.market import files
-
-    end = min(filter(None, (end, context.as_of)), default=None)
-    data = context.attachments[name]
-    return files.price_history(name, data, start=start, end=end, column=column, date_order=date_order)
