@@ -10,7 +10,7 @@ Status = Literal["verified", "mismatch", "assumed", "unsourced"]
 
 
 class CitedValue(BaseModel):
-    """One stored value, or one passage, that a claim rests on."""
+    """One stored value, or one passage, that a claim rests on. `label` and `exact` are `field` and `value` to read."""
 
     evidence_id: str
     field: str = ""
@@ -21,6 +21,10 @@ class CitedValue(BaseModel):
     filed: str | None = None
     url: str | None = None
     passage: str | None = None
+    label: str = ""
+    exact: str = ""
+    note: str | None = None
+    assumed: bool = False
 
 
 class Claim(BaseModel):
@@ -35,6 +39,8 @@ class Claim(BaseModel):
     source_text: str = ""
     reason: str = ""
     cited: list[CitedValue] = []
+    computed: bool = False  # the reference is arithmetic, not one stored value
+    placed: bool = False  # a cell of a table that the server filled in
 
     @property
     def correction(self) -> str:
@@ -43,7 +49,10 @@ class Claim(BaseModel):
 
 
 class Dataset(BaseModel):
-    """One piece of evidence that the report uses. A public copy keeps the description and drops the data."""
+    """One piece of evidence that the report uses. A public copy keeps the description and drops the data.
+
+    `inputs` are the ids of the datasets that it was computed from, and `upload` marks a file of the user's own.
+    """
 
     id: str
     tool: str
@@ -59,6 +68,11 @@ class Dataset(BaseModel):
     values: dict[str, Any] = {}
     rows: list[dict[str, Any]] = []
     units: dict[str, str] = {}
+    inputs: list[str] = []
+    method: str = ""
+    code: str | None = None
+    seed: int | None = None
+    upload: bool = False
 
 
 class Figure(BaseModel):
@@ -89,3 +103,9 @@ class Report(BaseModel):
     figures: list[Figure] = []
     datasets: list[Dataset] = []
     notices: list[str] = []
+
+    def public(self) -> Report:
+        """A copy for strangers: cited values, but no whole data set and nothing else from a user's own files."""
+        from reports.privacy import public_copy
+
+        return public_copy(self)

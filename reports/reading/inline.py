@@ -43,7 +43,9 @@ class InlineRenderer:
 
     def render(self, token: Token, cell: Cell | None = None, in_paragraph: bool = False) -> tuple[str, str]:
         """The HTML, and the plain text."""
-        runs = list(self._runs(token.children or []))
+        return self._join(list(self._runs(token.children or [])), cell, in_paragraph)
+
+    def _join(self, runs: list[Run], cell: Cell | None = None, in_paragraph: bool = False) -> tuple[str, str]:
         text = "".join(run.text for run in runs)
         marks = self._check(text, runs, cell)[::-1]
         parts, end = [], 0
@@ -108,7 +110,10 @@ class InlineRenderer:
                 )
                 caption = " ".join(caption.split())
                 figure = self.gallery.load(unquote(self.pieces.restore(str(token.attrs["src"]))), caption)
-                yield Run(OBJECT, _figure_html(figure, caption), apart=True) if figure else Run(caption)
+                if figure:
+                    yield Run(OBJECT, _figure_html(figure.name, caption, escape(caption)), apart=True)
+                else:
+                    yield from self._text_runs(token.content)
             else:
                 yield Run("", f"<{token.tag}>" if token.nesting > 0 else f"</{token.tag}>")
 
@@ -142,16 +147,21 @@ class InlineRenderer:
         return Run(OBJECT, f'<a href="#fn{number}"{identity} role="doc-noteref"><sup>{number}</sup></a>')
 
     def _place(self, piece: Piece) -> str:
-        placed = self.checker.place(piece.target, piece.text) if self.checker else None
+        placed = self.checker.place(piece.target, self._words(piece.text)) if self.checker else None
+        if piece.text or placed is None:
+            caption, _ = self._join(list(self._text_runs(piece.text)))
+            written = self.pieces.write(markdown_text(piece.text))
+        else:
+            caption, written = escape(placed.caption), markdown_text(placed.caption)
         if placed is None:
-            piece.written = markdown_text(piece.text)
-            return f"<p>{escape(piece.text)}</p>"
+            piece.written = written
+            return f"<p>{caption}</p>"
         if isinstance(placed, Figure):
             self.gallery.add(placed)
-            piece.written = f"{EDGE}![{markdown_text(placed.caption)}](figures/{placed.name}){EDGE}"
-            return _figure_html(placed, placed.caption)
-        piece.written = f"{EDGE}{table_markdown(placed)}{EDGE}"
-        return table_html(placed, self._claim_html)
+            piece.written = f"{EDGE}![{written}](figures/{placed.name}){EDGE}"
+            return _figure_html(placed.name, placed.caption, caption)
+        piece.written = f"{EDGE}{table_markdown(placed, written)}{EDGE}"
+        return table_html(placed, caption, self._claim_html)
 
 
 def code_html(code: str, info: str) -> str:
@@ -162,6 +172,6 @@ def code_html(code: str, info: str) -> str:
     return f"<pre><code{attribute}>{escape(code.rstrip())}</code></pre>"
 
 
-def _figure_html(figure: Figure, caption: str) -> str:
-    below = f"<figcaption>{escape(caption)}</figcaption>" if caption else ""
-    return f'<figure><img src="figures/{figure.name}" alt="{escape(caption or "Figure")}">{below}</figure>'
+def _figure_html(name: str, description: str, caption_html: str) -> str:
+    below = f"<figcaption>{caption_html}</figcaption>" if caption_html else ""
+    return f'<figure><img src="figures/{name}" alt="{escape(description or "Figure")}">{below}</figure>'

@@ -41,7 +41,7 @@ _LINE_BREAK = re.compile(r"\r\n?")
 _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\ue000-\ue002\ufeff\ufffe\uffff\u202a-\u202e\u2066-\u2069]"
 )
-_PLACEHOLDER_ENTITY = re.compile(r"&#(?:x0*e00[0-2]|0*5734[4-6]);", re.IGNORECASE)
+_ENTITY = re.compile(r"&#(?:[xX][0-9A-Fa-f]{1,8}|[0-9]{1,8});?")
 
 
 @dataclass
@@ -57,7 +57,11 @@ class Piece:
 
 def clean(markdown: str) -> str:
     """Without control characters, placeholder marks, or the overrides that would show digits in another order."""
-    return _PLACEHOLDER_ENTITY.sub("\ufffd", _UNPRINTABLE.sub("", _LINE_BREAK.sub("\n", markdown)))
+    return _ENTITY.sub(_printable_entity, _UNPRINTABLE.sub("", _LINE_BREAK.sub("\n", markdown)))
+
+
+def _printable_entity(match: re.Match[str]) -> str:
+    return "\ufffd" if _UNPRINTABLE.match(unescape(match[0])) else match[0]
 
 
 def reference_end(text: str, start: int) -> int | None:
@@ -123,10 +127,10 @@ class Pieces:
         target = re.sub(r' "[^"]*"$', "", target)
         label, scheme = match["label"].strip(), match["scheme"].lower()
         if scheme != "ev":
-            return self._keep(Piece("placement", source, _plain(label), f"{scheme}:{target}")), end
+            return self._keep(Piece("placement", source, _unescaped(self.protect(label)), f"{scheme}:{target}")), end
         emphasis = _EMPHASISED.fullmatch(label)
         marker, label = emphasis.groups() if emphasis else ("", label)
-        piece = Piece("citation", source, _plain(label), target, label or " ")
+        piece = Piece("citation", source, _unescaped(label), target, label or " ")
         return match["bang"] + marker + self._keep(piece) + marker, end
 
     def _lift_formula(self, match: re.Match[str]) -> str:
@@ -156,5 +160,5 @@ def _reads_as_formula(match: re.Match[str]) -> bool:
     return bool(re.search(r"[\\_^=]", text)) or len(text.split()) == 1 or text.startswith("\n")
 
 
-def _plain(label: str) -> str:
-    return _UNPRINTABLE.sub("", unescape(re.sub(r"\\([^\w\s])|\*\*|`", r"\1", label)))
+def _unescaped(label: str) -> str:
+    return unescape(re.sub(r"\\([^A-Za-z0-9\s])|\*\*|`", r"\1", label))

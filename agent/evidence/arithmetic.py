@@ -1,0 +1,223 @@
+"""The small evaluator behind `E3.revenue[FY2025]/E3.revenue[FY2024]-1`.
+
+A typed constant can make a formula give any answer, so only those that belong to its form leave it verifiable: the 1
+of a growth rate, the count in a mean, the years between two periods, days in a year. Powers of ten are read as changes
+of unit and dropped, so that they cannot excuse a wrong scale.
+"""
+
+from __future__ import annotations
+
+import ast
+import math
+import operator
+import re
+from collections.abc import Callable
+from datetime import date
+from functools import lru_cache
+from typing import NamedTuple
+
+from agent.evidence import units
+from agent.evidence.fields import REFERENCE, Dangling, Field, Fields
+from agent.evidence.units import Unit
+
+MAX_CHARACTERS = 2_000
+MAX_OPERATIONS = 100
+
+_OPERATORS: dict[type, Callable[[float, float], float]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.Pow: math.pow,
+}
+_SHAPE = re.compile(r"(?:r\d+|[-+*/()\d. ]|(?<=\d)e)+")
+_POWERS_OF_TEN = {10.0**power for power in (-12, -9, -6, -3, -2, 2, 3, 4, 6, 9, 12)}
+_YEAR_IN_DAYS = (252, 360, 365, 365.25)
+_ANNUALISING = (*_YEAR_IN_DAYS, *(math.sqrt(periods) for periods in (12, 52, 252, 365)))
+_UNREADABLE = "The citation is not a reference, nor arithmetic with + - * / ^ and parentheses."
+
+
+class Outcome(NamedTuple):
+    """`value` is in whole units with the powers of ten dropped, and `literal` is the formula as it was typed.
+
+    `typed` holds the constants that are assumptions. `trend` is 1 or -1 as the value rises or falls with the latest
+    period that it compares, and 0 where it compares none.
+    """
+
+    value: float
+    literal: float
+    unit: Unit
+    fields: list[Field]
+    computed: bool = False
+    typed: tuple[float, ...] = ()
+    rescaled: bool = False
+    trend: int = 0
+    negated: bool = False
+    subtracts: bool = False
+
+
+class _Term(NamedTuple):
+    """A constant has no `fields`. `addends` counts the values that were summed to give it."""
+
+    value: float
+    literal: float
+    unit: Unit = units.UNKNOWN
+    fields: tuple[Field, ...] = ()
+    addends: int = 1
+    shifted: bool = False
+
+
+def evaluate(expression: str, fields: Fields) -> Outcome:
+    """Raises Dangling where the formula leads nowhere, and UnitError where it has no meaning."""
+    if len(expression) > MAX_CHARACTERS:
+        raise Dangling(f"The formula is longer than {MAX_CHARACTERS:,} characters.")
+    if REFERENCE.fullmatch(expression):
+        field = fields.find(expression)
+        number = _number(field)
+        return Outcome(number * field.unit.factor, number, field.unit, [field])
+    names: dict[str, str] = {}
+    shape = REFERENCE.sub(lambda match: names.setdefault(match[0], f"r{len(names)}"), expression)
+    if not names:
+        raise Dangling("The citation names no evidence.")
+    tree = _parse(shape)
+    found = {name: fields.find(reference) for reference, name in names.items()}
+    try:
+        return _Evaluation(found).outcome(tree, shape)
+    except (ArithmeticError, ValueError) as error:
+        if isinstance(error, units.UnitError):
+            raise
+        raise Dangling("The formula has no value: it divides by zero, overflows or has no real root.") from None
+
+
+@lru_cache(maxsize=512)
+def _parse(shape: str) -> ast.expr:
+    shape = shape.replace("^", "**").replace("−", "-").strip()
+    if not _SHAPE.fullmatch(shape):
+        raise Dangling(_UNREADABLE)
+    if len(re.findall(r"[-+*/(]", shape)) > MAX_OPERATIONS:
+        raise Dangling(f"The formula has more than {MAX_OPERATIONS} operations.")
+    try:
+        return ast.parse(shape, mode="eval").body
+    except SyntaxError:
+        raise Dangling(_UNREADABLE) from None
+
+
+def _number(field: Field) -> float:
+    if field.number is None:
+        raise Dangling(f"{field.evidence.id} holds text for {field.name}, not a number.")
+    return field.number
+
+
+class _Evaluation:
+    def __init__(self, found: dict[str, Field], nudged: Field | None = None) -> None:
+        self.found = found
+        self.nudged = nudged
+        self.typed: list[float] = []
+        self.rescaled = False
+
+    def outcome(self, tree: ast.expr, shape: str) -> Outcome:
+        term = self.term(tree)
+        if not math.isfinite(term.value) or not math.isfinite(term.literal):
+            raise OverflowError
+        fields = list(self.found.values())
+        if len(term.fields) > 1 and len({field.number for field in fields}) < len(term.fields):
+            inert = [field for field in fields if self._response(tree, field, term.value) == 0]
+            if len(inert) == len(fields) or (inert and len(term.fields) > len(fields)):
+                raise Dangling("A value that the formula cites cancels out, so the result does not rest on it.")
+        subtracts = "-" in shape
+        latest = _latest(fields) if subtracts else None
+        trend = self._response(tree, latest, term.value) if latest else 0
+        negated = len(fields) == 1 and term.value * _number(fields[0]) < 0 and not term.shifted
+        unit = term.unit._replace(factor=1.0)
+        return Outcome(
+            term.value, term.literal, unit, fields, True, tuple(self.typed), self.rescaled, trend, negated, subtracts
+        )
+
+    def _response(self, tree: ast.expr, field: Field, value: float) -> int:
+        change = _Evaluation(self.found, field).term(tree).value - value
+        return 0 if abs(change) <= abs(value) * 1e-14 else 1 if change > 0 else -1
+
+    def term(self, node: ast.expr) -> _Term:
+        if isinstance(node, ast.Name) and node.id in self.found:
+            field = self.found[node.id]
+            number = _number(field)
+            if field is self.nudged:
+                number += abs(number) * 0.001 or 0.001
+            return _Term(number * field.unit.factor, number, field.unit, (field,))
+        if isinstance(node, ast.Constant) and isinstance(node.value, int | float):
+            return _Term(float(node.value), float(node.value))
+        if isinstance(node, ast.UnaryOp):
+            term = self.term(node.operand)
+            return term._replace(value=-term.value, literal=-term.literal) if isinstance(node.op, ast.USub) else term
+        if isinstance(node, ast.BinOp) and type(node.op) in _OPERATORS:
+            return self._combine(type(node.op), self.term(node.left), self.term(node.right))
+        raise Dangling(_UNREADABLE)
+
+    def _combine(self, kind: type, left: _Term, right: _Term) -> _Term:
+        apply = _OPERATORS[kind]
+        value, literal = apply(left.value, right.value), apply(left.literal, right.literal)
+        if not left.fields and not right.fields:
+            return _Term(value, literal)
+        if left.fields and right.fields:
+            addends = left.addends + right.addends if kind is ast.Add else 1
+            return _Term(value, literal, _unit(kind, left.unit, right.unit), left.fields + right.fields, addends)
+        data, constant = (left, right.value) if left.fields else (right, left.value)
+        inverts = not left.fields and kind in (ast.Div, ast.Pow)
+        if not _belongs(kind, data, constant, inverts):
+            if constant in _POWERS_OF_TEN and kind in (ast.Mult, ast.Div) and not inverts:
+                self.rescaled = True
+                return data._replace(literal=literal)
+            self.typed.append(constant)
+        unit = data.unit
+        if inverts or kind is ast.Pow:
+            unit = _unit(ast.Pow, unit, unit)
+        return _Term(value, literal, unit, data.fields, 1, data.shifted or kind in (ast.Add, ast.Sub))
+
+
+def _unit(kind: type, left: Unit, right: Unit) -> Unit:
+    if kind is ast.Pow:
+        return units.RATIO if left.kind == "ratio" else units.UNKNOWN
+    return {ast.Mult: units.multiplied, ast.Div: units.divided}.get(kind, units.added)(left, right)
+
+
+def _belongs(kind: type, data: _Term, constant: float, inverts: bool) -> bool:
+    """Whether a constant is part of the formula's form, and no assumption."""
+    pure = data.unit.kind in ("ratio", "unknown")
+    if kind in (ast.Add, ast.Sub):
+        return abs(constant) == 1 and pure and not data.shifted
+    if inverts:
+        return constant == 1
+    if kind is ast.Pow:
+        years = _years_spanned(data.fields)
+        if years is None:
+            return constant == 0.5 and data.unit.kind != "money"
+        return math.isclose(constant * years, 1, rel_tol=0.02)
+    if abs(constant) == 1 or (kind is ast.Div and constant == data.addends):
+        return True
+    if kind is ast.Mult and constant == 4:
+        return all(re.fullmatch(r"FY\d{4}Q\d", field.key) for field in data.fields) and data.addends == 1
+    return pure and any(math.isclose(constant, factor) for factor in _ANNUALISING)
+
+
+def _moment(key: str) -> float | None:
+    """A row's key as a year and its fraction."""
+    if fiscal := re.fullmatch(r"(?:FY|TTM)(\d{4})(?:Q([1-4]))?", key):
+        return int(fiscal[1]) + int(fiscal[2] or 4) / 4
+    try:
+        return date.fromisoformat(key[:10]).toordinal() / 365.25
+    except ValueError:
+        return None
+
+
+def _years_spanned(fields: tuple[Field, ...]) -> float | None:
+    moments = {moment for field in fields if (moment := _moment(field.key)) is not None}
+    return max(moments) - min(moments) if len(moments) > 1 else None
+
+
+def _latest(fields: list[Field]) -> Field | None:
+    """The first field of the latest period, where the formula compares that field across periods."""
+    dated = [(moment, field) for field in fields if (moment := _moment(field.key)) is not None]
+    if len(dated) < 2:
+        return None
+    _, latest = max(dated, key=lambda pair: pair[0])
+    return latest if any(field.name == latest.name and field.key != latest.key for field in fields) else None

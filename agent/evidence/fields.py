@@ -1,0 +1,188 @@
+"""Finding the one stored value that a reference such as `E3.revenue[FY2025]` names."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+from urllib.parse import unquote
+
+from agent.evidence.formatting import exact, label, period_label
+from agent.evidence.units import Unit, exchange_unit, unit_of
+from agent.result import Evidence, Row
+from reports.document import CitedValue
+
+Lookup = Callable[[str], Evidence | None]
+
+REFERENCE = re.compile(r"\b([Ee]\d{1,9})((?:\.\w+|\[[^\[\]]+\])*+)")
+_STEP = re.compile(r"\.(\w+)|\[([^\[\]]+)\]")
+_NUMERIC_TEXT = re.compile(r"-?(?:0|[1-9]\d{0,20})(?:\.\d+)?")
+_MISSING = object()
+
+
+class Dangling(LookupError):
+    """A reference that leads nowhere. The message says where it stopped."""
+
+
+class Field(NamedTuple):
+    """`number` is None where the value is text. `key` is the row's, or empty for one of the `values`."""
+
+    evidence: Evidence
+    name: str
+    key: str
+    row: Row | None
+    number: float | None
+    unit: Unit
+    cited: CitedValue
+
+
+class Fields:
+    """The evidence as one reading sees it: each piece is fetched once, and each field found once."""
+
+    def __init__(self, lookup: Lookup) -> None:
+        self._lookup = lookup
+        self._evidence: dict[str, Evidence | None] = {}
+        self._found: dict[str, Field] = {}
+        self._currencies: dict[str, set[str]] = {}
+        self._assumed: dict[str, set[str]] = {}
+        self.used: dict[str, Evidence] = {}
+
+    def evidence(self, evidence_id: str) -> Evidence:
+        evidence_id = evidence_id.upper()
+        if evidence_id not in self._evidence:
+            self._evidence[evidence_id] = self._lookup(evidence_id)
+        if (evidence := self._evidence[evidence_id]) is None:
+            raise Dangling(f"There is no evidence {evidence_id}.")
+        self.used[evidence_id] = evidence
+        return evidence
+
+    def lineage(self, *evidence_ids: str) -> list[Evidence]:
+        """These pieces and all that they were computed from, in the order of their ids."""
+        seen: dict[str, Evidence | None] = {}
+        waiting = list(evidence_ids)
+        while waiting:
+            if (evidence_id := waiting.pop()) not in seen:
+                try:
+                    evidence = seen[evidence_id] = self.evidence(evidence_id)
+                    waiting += evidence.inputs
+                except Dangling:
+                    seen[evidence_id] = None
+        return sorted(filter(None, seen.values()), key=lambda evidence: (len(evidence.id), evidence.id))
+
+    def currencies(self, evidence: Evidence) -> set[str]:
+        """The currencies of the data behind a result, which are all that an amount with no unit can be in."""
+        if evidence.id not in self._currencies:
+            results = [source.result for source in self.lineage(evidence.id)]
+            names = {name for result in results for name in result.units.values()}
+            names |= {str(row.get("currency")) for result in results for row in (result.values, *result.rows[:100])}
+            self._currencies[evidence.id] = {unit.currency for unit in map(unit_of, names) if unit.currency}
+        return self._currencies[evidence.id]
+
+    def find(self, reference: str) -> Field:
+        if reference not in self._found:
+            self._found[reference] = self._find(reference)
+        return self._found[reference]
+
+    def _find(self, reference: str) -> Field:
+        evidence_id, path = REFERENCE.fullmatch(reference).groups()  # type: ignore[union-attr]
+        evidence = self.evidence(evidence_id)
+        steps = [name or key.strip("'\" ") for name, key in _STEP.findall(path)]
+        if not steps:
+            raise Dangling(f"The citation names no field of {evidence.id}.")
+        if len(steps) == 2:
+            for name, key in (steps, steps[::-1]):
+                row = _pick(evidence.rows_by_key, key)
+                if row is not _MISSING and name in row:
+                    return self.field(evidence, name, row[name], row)
+        value = _walk(evidence.result.values, steps)
+        if value is _MISSING and (flattened := "_".join(steps).lower()) in evidence.result.values:
+            value, steps = evidence.result.values[flattened], [flattened]
+        if value is not _MISSING:
+            return self.field(evidence, ".".join(steps), value)
+        rows = evidence.result.rows
+        if len(rows) == len(steps) == 1 and steps[0] in rows[0]:
+            return self.field(evidence, steps[0], rows[0][steps[0]], rows[0])
+        if rows and steps[0] in rows[0]:
+            wanted = f"has no row {steps[1]}" if len(steps) > 1 else "has many rows, and the citation names none"
+            raise Dangling(f"{evidence.id} {wanted}.")
+        raise Dangling(f"{evidence.id} has no field {'.'.join(steps)}.")
+
+    def field(self, evidence: Evidence, name: str, value: Any, row: Row | None = None) -> Field:
+        result, key = evidence.result, str(row.get("key", "")) if row else ""
+        number = as_number(value)
+        if number is None and not isinstance(value, str):
+            raise Dangling(f"{evidence.id} holds no number for {name}{f' in {key}' if key else ''}.")
+        unit_name = result.unit(name, row) or result.unit(name.partition(".")[0], row)
+        unit = unit_of(unit_name, name)
+        if name == "rate" and isinstance(result.values.get("base"), str) and unit_name == result.values.get("quote"):
+            unit = exchange_unit(result.values["base"], str(unit_name))
+        period = key or result.values.get("period")
+        cited = CitedValue(
+            evidence_id=evidence.id,
+            field=name,
+            period=period_label(key),
+            value=value[:300] if number is None else number,
+            unit=unit_name,
+            label=label(name),
+            exact=value[:300] if number is None else exact(number, unit_name),
+            assumed=self._is_assumed(evidence, name, key, value),
+        )
+        origins = result.origins.get(key) or result.origins.get(str(period))
+        if origins and (origin := origins.get(name)):
+            cited.form, cited.filed, cited.url = origin.form, origin.filed, origin.url
+            cited.note = " ".join(filter(None, [origin.concept and f"XBRL: {origin.concept}.", origin.note])) or None
+        return Field(evidence, name, key, row, number, unit, cited)
+
+    def _is_assumed(self, evidence: Evidence, name: str, key: str, value: Any) -> bool:
+        calculation = evidence.result.calculation
+        if calculation is None:
+            return False
+        if evidence.id not in self._assumed:
+            self._assumed[evidence.id] = set(calculation.assumed)
+        assumed, steps = self._assumed[evidence.id], name.split(".")
+        if f"{name}.{key}" in assumed or any(".".join(steps[:n]) in assumed for n in range(1, len(steps) + 1)):
+            return True
+        if calculation.code is None:
+            return False
+        counted_back = ".-" in name and any(other.startswith(f"{steps[0]}.") for other in assumed)
+        return counted_back or isinstance(value, str) or self._passes_on_an_assumption(evidence, value)
+
+    def _passes_on_an_assumption(self, evidence: Evidence, number: float) -> bool:
+        """Reading an earlier assumption back in Python does not make it a finding."""
+        return any(
+            _walk(earlier.result.values, name.split(".")) == number
+            for earlier in self.lineage(*evidence.inputs)
+            if earlier.result.calculation
+            for name in earlier.result.calculation.assumed
+        )
+
+
+def as_number(value: Any) -> float | None:
+    if isinstance(value, str):
+        return float(value) if _NUMERIC_TEXT.fullmatch(value) else None
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return None
+    return float(value) if abs(value) < 1e300 and math.isfinite(value) else None
+
+
+def _pick(items: Mapping[str, Any], key: str) -> Any:
+    if key in items:
+        return items[key]
+    wanted = unquote(key).casefold()
+    matches = [value for name, value in items.items() if name.casefold() == wanted]
+    return matches[0] if len(matches) == 1 else _MISSING
+
+
+def _walk(value: Any, steps: list[str]) -> Any:
+    if not steps:
+        return value
+    if isinstance(value, list) and re.fullmatch(r"-?\d{1,9}", steps[0]) and -len(value) <= int(steps[0]) < len(value):
+        return _walk(value[int(steps[0])], steps[1:])
+    if isinstance(value, list):
+        value = {str(item["key"]): item for item in value if isinstance(item, dict) and "key" in item}
+    if isinstance(value, dict):
+        for taken in range(1, min(len(steps), 8) + 1):
+            if (name := ".".join(steps[:taken])) in value:
+                return _walk(value[name], steps[taken:])
+    return _MISSING

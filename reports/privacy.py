@@ -1,0 +1,44 @@
+"""The copy of a report that strangers may read."""
+
+from __future__ import annotations
+
+from reports.document import Claim, Dataset, Report
+from reports.summary import framed_markdown
+
+
+def public_copy(report: Report) -> Report:
+    private = _resting_on_uploads(report.datasets)
+    copy = report.model_copy(
+        update={
+            "datasets": [_described(dataset, dataset.id in private) for dataset in report.datasets],
+            "claims": [_without_passages(claim, private) for claim in report.claims],
+        }
+    )
+    if private:
+        copy.markdown = framed_markdown(copy)
+    return copy
+
+
+def _resting_on_uploads(datasets: list[Dataset]) -> set[str]:
+    private = {dataset.id for dataset in datasets if dataset.upload}
+    while more := {dataset.id for dataset in datasets if private.intersection(dataset.inputs)} - private:
+        private |= more
+    return private
+
+
+def _described(dataset: Dataset, private: bool) -> Dataset:
+    """A title, an argument, a note or a line of code can each name a user's file or quote from it."""
+    settings = {name: value for name, value in dataset.arguments.items() if isinstance(value, str | int | float)}
+    emptied: dict[str, object] = {"values": {}, "rows": [], "units": {}, "arguments": settings}
+    if private:
+        title = "Calculation on an uploaded file" if dataset.inputs else "Uploaded file"
+        emptied |= {"title": title, "arguments": {}, "notes": [], "code": None, "method": "", "url": None}
+    return dataset.model_copy(update=emptied)
+
+
+def _without_passages(claim: Claim, private: set[str]) -> Claim:
+    cited = [
+        value.model_copy(update={"passage": None, "note": None}) if value.evidence_id in private else value
+        for value in claim.cited
+    ]
+    return claim.model_copy(update={"cited": cited})

@@ -1,0 +1,127 @@
+"""What is said about a report wherever it shows: the tally, the data's dates and the sources."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from urllib.parse import quote
+
+from reports.document import CitedValue, Claim, Dataset, Report
+from reports.reading.tables import markdown_text
+
+MEANING = (
+    "“Verified” means that a number equals the source it cites, at the precision shown. "
+    "It does not mean that the argument is right."
+)
+_SOURCES_HEADING = "\n\n## Sources and checks\n\n"
+_PROVIDERS = {
+    "sec": "SEC EDGAR",
+    "fmp": "Financial Modeling Prep",
+    "yahoo": "Yahoo Finance",
+    "fred": "FRED",
+    "treasury": "US Treasury",
+    "sample": "Sample data",
+    "file": "Uploaded file",
+    "vquant": "Calculated",
+    "calculation": "Calculated",
+    "python": "Python",
+    "sandbox": "Python",
+}
+_LISTED_NUMBERS = 40
+
+
+def provider_name(provider: str) -> str:
+    return _PROVIDERS.get(provider, provider)
+
+
+def web_address(url: str | None) -> str | None:
+    """The address, if it is one that a page may link to."""
+    return url if url and re.match(r"https?://", url, re.IGNORECASE) else None
+
+
+def tally(report: Report) -> list[tuple[str, str]]:
+    """For each status that occurs, the status and its count in words."""
+    counts = Counter(claim.status for claim in report.claims)
+    words = {"mismatch": "mismatch" if counts["mismatch"] == 1 else "mismatches"}
+    return [
+        (status, f"{counts[status]:,} {words.get(status, status)}")
+        for status in ("verified", "mismatch", "unsourced", "assumed")
+        if counts[status]
+    ]
+
+
+def data_dates(report: Report) -> str:
+    """Such as `SEC EDGAR as of 2025-02-26; Yahoo Finance as of 2025-03-07`."""
+    dates: dict[str, set[str]] = defaultdict(set)
+    for dataset in report.datasets:
+        if dataset.as_of and not dataset.inputs:
+            dates[provider_name(dataset.provider)].add(dataset.as_of[:10])
+    return "; ".join(
+        f"{provider} as of {' to '.join(sorted({min(days), max(days)}))}" for provider, days in dates.items()
+    )
+
+
+def retrieval_time(dataset: Dataset) -> str:
+    return re.sub(r"T(\d\d:\d\d)[\d:.]*(?:\+00:00|Z)$", r" \1 UTC", dataset.retrieved_at)
+
+
+def provenance(dataset: Dataset) -> str:
+    """One line on where a dataset came from, and when."""
+    computed = bool(dataset.inputs or dataset.code or dataset.method)
+    parts = [
+        provider_name(dataset.provider) + (f" from {', '.join(dataset.inputs)}" if dataset.inputs else ""),
+        "rests on sample data" if dataset.sample and dataset.provider != "sample" else "",
+        "stale" if dataset.stale else "",
+        f"as of {dataset.as_of[:10]}" if dataset.as_of else "",
+        f"{'run' if computed else 'retrieved'} {retrieval_time(dataset)}" if dataset.retrieved_at else "",
+    ]
+    return ", ".join(filter(None, parts))
+
+
+def describe(cited: CitedValue) -> str:
+    return ", ".join(filter(None, [cited.label or cited.field, cited.period]))
+
+
+def framed_markdown(report: Report) -> str:
+    """The report's Markdown with its warnings under the title and its sources at the end."""
+    body = report.markdown.rpartition(_SOURCES_HEADING)[0]
+    if not body:
+        title = re.match(r"\s*# .*\n+", report.markdown)
+        split = title.end() if title else 0
+        opening = "".join(f"> {markdown_text(line)}\n\n" for line in _warnings(report))
+        body = (report.markdown[:split] + opening + report.markdown[split:]).rstrip()
+    if not report.claims and not report.datasets:
+        return body + "\n"
+    return body + _SOURCES_HEADING + "\n\n".join(filter(None, _closing(report))) + "\n"
+
+
+def _warnings(report: Report) -> list[str]:
+    lines = list(report.notices)
+    if doubtful := [words for status, words in tally(report) if status in ("mismatch", "unsourced")]:
+        lines.append(f"Check before relying on this report: {' and '.join(doubtful)}, listed at the end.")
+    return lines
+
+
+def _closing(report: Report) -> list[str]:
+    counted = ", ".join(words for _, words in tally(report))
+    paragraphs = [f"Numbers: {counted}. {MEANING}" if counted else ""]
+    for status, heading in (("mismatch", "Mismatches"), ("unsourced", "Unsourced"), ("assumed", "Assumed")):
+        if claims := [claim for claim in report.claims if claim.status == status]:
+            listed = (f"{c.text} ({c.correction})" if status == "mismatch" else c.text for c in claims)
+            paragraphs.append(f"**{heading}:** {markdown_text('; '.join(dict.fromkeys(listed)))}.")
+    verified: dict[str, list[Claim]] = defaultdict(list)
+    for claim in report.claims:
+        if claim.status == "verified" and claim.cited and not claim.placed:
+            verified[claim.cited[0].evidence_id].append(claim)
+    return [*paragraphs, "\n".join(_source_item(dataset, verified[dataset.id]) for dataset in report.datasets)]
+
+
+def _source_item(dataset: Dataset, claims: list[Claim]) -> str:
+    address = web_address(dataset.url)
+    link = f" <{quote(address, safe='%/:?#&=+,@~')}>" if address else ""
+    item = f"- **{dataset.id}** {markdown_text(dataset.title)}. {markdown_text(provenance(dataset))}.{link}"
+    numbers = dict.fromkeys(
+        f"{claim.text} ({claim.reference if claim.computed else describe(claim.cited[0])})" for claim in claims
+    )
+    listed = "; ".join(list(numbers)[:_LISTED_NUMBERS]) + ("; …" if len(numbers) > _LISTED_NUMBERS else "")
+    return f"{item}\n  - {markdown_text(listed)}" if listed else item
