@@ -10,7 +10,7 @@ from agent.loop.analyst.understanding.periods import When
 from agent.loop.analyst.understanding.request import Phrase, Request, understand
 
 QUESTIONS_REMEMBERED = 8
-# One word can turn these into another question: “cloud revenue”, “a barrier call”. They are answered whole or not at all.
+# One word can make these another question (“cloud revenue”, “a barrier call”): they are answered whole or not at all.
 EXACTING = ("figures", "price", "return", "option")
 
 
@@ -44,6 +44,10 @@ def take_brief(desk: Desk, question: str, earlier_questions: list[str]) -> Brief
         subjects = find_subjects(desk, request, use_files=True).subjects
 
     topics = {topic: at for topic, at in request.topics.items() if not _is_altered(topic, request, found.unknown)}
+    if topics != request.topics:
+        # “Revenue against guidance” must not become a comparison of companies.
+        topics.pop("comparison", None)
+        request = replace(request, ranking=None)
     if not request.topics and not found.unknown and found.subjects:
         # A bare symbol asks for a review, but “NVDA in 2019” does not say what it wants.
         topics = {} if request.when.named or request.ranking else {"review": 0}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 
@@ -56,9 +56,13 @@ class Number:
         """As a statement prints it."""
         if abs(self.value) < 1e6:
             return str(self)
-        places = 0 if self.value % 1e6 == 0 or abs(self.value) >= 1e10 else 3 if self.value % 1e3 == 0 else 1
+        places = 0 if self.value % 1e6 == 0 or abs(self.value) >= 1e10 else 1
         text = _with_unit(f"{abs(self.value) / 1e6:,.{places}f} million", self.unit, self.value < 0)
         return f"[{text}](ev:{self.expression})"
+
+    @property
+    def up_or_down(self) -> str:
+        return f"{'down' if self.value < 0 else 'up'} {replace(self, value=abs(self.value))}"
 
     @property
     def as_given(self) -> str:

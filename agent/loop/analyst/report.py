@@ -16,7 +16,7 @@ EXAMPLES = {
     "Compare symbols": "Compare NVDA, MSFT and AMZN",
     "Measure risk, also of an attached file": "Risk report on NVDA with 99% VaR",
     "Forecast volatility": "Fit a GARCH model to NVDA",
-    "Price an option or find its implied volatility": "Price a 6-month call, spot 100, strike 105, volatility 25%, rate 4%",
+    "Price an option, or find its implied volatility": "Price a 6-month 105 call, spot 100, volatility 25%, rate 4%",
     "Value a company": "DCF of NVDA with 15% growth, a 10% discount rate and 3% terminal growth",
     "Optimise symbols or attached positions": "Optimise NVDA, MSFT and AMZN for the maximum Sharpe ratio",
 }
@@ -25,6 +25,7 @@ ADD_A_KEY = (
     "where you start VQuant, then start it again."
 )
 AUTHOR = "*No language model wrote this report. VQuant's built-in analyst assembled it from the data by fixed rules.*"
+FOR_THE_MODEL = r"Null means|Name `|To use one series|Searched the sample"
 SAMPLE_NOTE = re.compile(r"Sample data, not live: (\S+) prices end on (\d{4}-\d\d-\d\d)")
 
 
@@ -105,5 +106,5 @@ def _notes(desk: Desk, text: str) -> str:
         o.evidence for o in desk.outcomes if o.evidence and (o.evidence.id in used or o.evidence.tool == "read_file")
     ]
     notes = dict.fromkeys(note for evidence in held for note in evidence.result.notes if not SAMPLE_NOTE.search(note))
-    lines = [f"- {remark(note)}" for note in notes if remark(note) not in text]
+    lines = [f"- {remark(note.replace('_', ' '))}" for note in notes if not re.match(FOR_THE_MODEL, note)]
     return "## Notes on the data\n\n" + "\n".join(lines) if lines else ""

@@ -133,7 +133,7 @@ def _find_companies(
 
 
 def _subject(row: Row) -> Subject:
-    return Subject(row["key"], row.get("name"))
+    return Subject(row["key"], re.sub(r" ?/\w{2,3}/?$", "", row.get("name") or ""))
 
 
 def _may_be_name(phrase: Phrase) -> bool:

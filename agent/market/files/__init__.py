@@ -135,7 +135,7 @@ def _read_table(table: Table, column: str | None, order: DateOrder | None, end: 
     dated = prices.date_column(table)
     if column or (dated is not None and prices.is_one_history(table, dated)):
         return prices.history(table, column, order, None, end)
-    return generic.typed(table, dated, order)
+    return generic.typed(table, dated, order, end)
 
 
 def _count(number: int, noun: str) -> str:

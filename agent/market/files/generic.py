@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from datetime import date
 from typing import Any
 
 from agent.market.files import headings, numbers, prices
@@ -14,7 +15,7 @@ from agent.result import Result, Source, ToolError
 ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
-def typed(table: Table, dated: int | None, order: DateOrder | None) -> Result:
+def typed(table: Table, dated: int | None, order: DateOrder | None, end: date | None) -> Result:
     """A row's key is its date or its first cell where those are unique, and otherwise its position."""
     values: dict[str, Any] = {"kind": "table"}
     if dated is not None and (choices := prices.series(table, dated)):
@@ -31,6 +32,9 @@ def typed(table: Table, dated: int | None, order: DateOrder | None) -> Result:
         {"key": text(key if isinstance(key, str) else float(key)), **dict(zip(names, cells, strict=True))}
         for key, *cells in zip(keys, *columns, strict=True)
     ]
+    if end and dated is not None and "series" in values:
+        days = [str(row[names[dated]]) for row in rows]
+        rows = [row for row, day in zip(rows, days, strict=True) if not ISO_DATE.match(day) or day[:10] <= str(end)]
     values |= {"columns": names, "row_count": len(rows)}
     if dated is not None and keys is columns[dated] and rows and all(ISO_DATE.match(key) for key in keys):
         rows.sort(key=lambda row: row["key"])

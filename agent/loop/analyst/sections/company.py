@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import re
-from contextlib import suppress
 
-from agent.loop.analyst.citing import Number, blocks, cite, day, facts, listed, plain, sentences, table
+from agent.loop.analyst.citing import blocks, cite, day, facts, listed, plain, sentences, table
 from agent.loop.analyst.desk import Desk, call
 from agent.loop.analyst.sections import fiscal
 from agent.loop.analyst.sections.common import no_data
@@ -90,13 +89,13 @@ def valuation(desk: Desk, request: Request, subject: Subject) -> str:
         metrics, pe_ratio="{} earnings", price_to_sales="{} sales", price_to_free_cash_flow="{} free cash flow"
     )
     size = facts(metrics, market_cap="a market value of {}", enterprise_value="an enterprise value of {}")
+    basis = f", on {fiscal.label(values['valuation_period'])}" if values.get("valuation_period") else ""
     returns = facts(metrics, return_on_equity="{} on equity", return_on_invested_capital="{} on invested capital")
     return sentences(
-        multiples and f"At the price of {day(values.get('price_date'))}, the shares trade at {multiples}.",
+        multiples and f"At the price of {day(values.get('price_date'))}, the shares trade at {multiples}{basis}.",
         size and f"The company has {size}.",
         not multiples and "No data for the multiples, which need a price and positive results for the same dates.",
-        returns and f"It earned {returns}.",
-        values.get("period_end") and f"These rest on the twelve months to {day(values['period_end'])}.",
+        returns and f"In the twelve months to {day(values.get('period_end'))} it earned {returns}.",
     )
 
 
@@ -115,23 +114,15 @@ def news(desk: Desk, request: Request, subject: Subject) -> str:
     return table(f"Recent headlines about {subject}", outcome.evidence, ("title", "publisher", "published"))
 
 
-def _growth(evidence: Evidence, field: str, row: Row) -> Number | None:
-    with suppress(fiscal.NotHeld):
-        before = fiscal.find(evidence.result.rows, fiscal.earlier(row["key"], sequential=False))
-        old, new = cite(evidence, field, before), cite(evidence, field, row)
-        if old and new and old.value > 0 and new.value > 0:
-            return new.growth_from(old)
-    return None
-
-
 def _earnings(income: Evidence, row: Row) -> str:
+    before = income.rows_by_key.get(fiscal.earlier(row["key"], sequential=False))
+
     def line(name: str, field: str) -> str:
-        number, growth = cite(income, field, row), _growth(income, field, row)
-        return (
-            f"{name} was {number.in_millions}{f', a change of {growth} on the year' if growth else ''}."
-            if number
-            else ""
-        )
+        new, old = cite(income, field, row), cite(income, field, before) if before else None
+        if not new or not old:
+            return f"{name} was {new.in_millions}." if new else ""
+        change = f"{new.growth_from(old).up_or_down} from" if min(old.value, new.value) > 0 else "against"
+        return f"{name} was {new.in_millions}, {change} {old.in_millions} a year before."
 
     revenue = cite(income, "revenue", row)
     lines = {"gross": "gross_profit", "operating": "operating_income", "net": "net_income"}

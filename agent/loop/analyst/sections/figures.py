@@ -79,8 +79,11 @@ def _answer(desk: Desk, request: Request, measure: Measure, subject: Subject) ->
         else ""
     )
     origins = [evidence.result.origins.get(rows[-1]["key"], {}).get(measure.field) for evidence in held]
-    notes = [f"{remark(origin.note).rstrip('.')}." for origin in origins if origin and origin.note]
-    return Answer(sentences(answer.text, *notes[:1]), answer.headline, history)
+    derived = rows[-1]["key"].endswith("Q4") and any(origin and " − " in (origin.note or "") for origin in origins)
+    note = (
+        derived and not rows[-1]["key"].startswith("TTM") and "A fourth quarter is the year less its first nine months."
+    )
+    return Answer(sentences(answer.text, note), answer.headline, history)
 
 
 def _latest(evidence: Evidence, measure: Measure, what: str) -> Answer:
@@ -90,8 +93,8 @@ def _latest(evidence: Evidence, measure: Measure, what: str) -> Answer:
             sentences(f"T{what[1:]} is not available from the data.", *map(remark, evidence.result.notes[:3]))
         )
     basis = f", on the price of {day(values['price_date'])}" if values.get("price_date") else ""
-    if basis and values.get("period_end") and measure.field != "market_cap":
-        basis += f" and the twelve months to {day(values['period_end'])}"
+    if basis and values.get("valuation_period") and measure.field != "market_cap":
+        basis += f" and {fiscal.label(values['valuation_period'])}"
     return Answer(f"T{what[1:]} is {number}{basis}.", number)
 
 
@@ -145,12 +148,13 @@ def _during(measure: Measure, row: Row) -> str:
 
 def _levels(measure: Measure, rows: list[Row], numbers: list[Number], what: str) -> Answer:
     lines = [f"{_written(measure, number)} {_during(measure, row)}" for row, number in zip(rows, numbers, strict=True)]
+    verb = "were" if not measure.over and measure.label.endswith(("s", "paid")) else "was"
     if len(rows) > 2 and measure.over:
         return Answer(
             blocks(f"T{what[1:]} was {lines[-1]}. Before that:", "\n".join(f"- {line}" for line in lines[-2::-1])),
             numbers[-1],
         )
-    return Answer(f"T{what[1:]} was {lines[-1]}{f', against {lines[0]}' * (len(rows) > 1)}.", numbers[-1])
+    return Answer(f"T{what[1:]} {verb} {lines[-1]}{f', against {lines[0]}' * (len(rows) > 1)}.", numbers[-1])
 
 
 def _change(request: Request, books: _Books, rows: list[Row], what: str) -> Answer:
@@ -188,4 +192,4 @@ def _ranking(request: Request, measure: Measure, subjects: list[Subject], answer
     number, subject = (min if lowest else max)(zip(numbers, subjects, strict=True), key=lambda pair: pair[0].value)
     what = f"{'change in ' if measure.over else 'growth in '}{measure.label}" if request.change else measure.label
     written = number.written(2) if number.unit == "fraction" else number.in_millions
-    return f"{subject} had the {'lowest' if lowest else 'highest'} {what}, at {written}. Each company's periods are its own."
+    return f"{subject} had the {'lowest' if lowest else 'highest'} {what}, at {written}, each in its own fiscal period."

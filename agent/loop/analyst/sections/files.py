@@ -16,7 +16,7 @@ def contents(desk: Desk, request: Request, subject: Subject) -> str:
         return f"{subject} could not be read. {remark(subject.file and subject.file.error)}"
     values = read.result.values
     if subject.kind == "text":
-        return f"{subject} is a document of {cite(read, 'words')} words. Reading and summarising prose takes a language model."
+        return f"{subject} is a document of {cite(read, 'words')} words. Reading prose takes a language model."
     if subject.kind == "positions":
         worth = facts(read, invested_value="holdings worth {}", cash="cash of {}")
         return blocks(
@@ -30,8 +30,7 @@ def contents(desk: Desk, request: Request, subject: Subject) -> str:
     return blocks(
         sentences(
             f"{subject} is a table of {cite(read, 'row_count')} rows{dates}.",
-            series
-            and f"No one column is recognised as the price: to use one, name it in the question. There are {listed(series)}.",
+            series and f"To use one of its series as prices, name it in the question: {listed(series)}.",
         ),
         f"![Its last rows](table:{read.id}?fields={','.join(values['columns'][:8])}&last={ROWS_SHOWN})",
     )

@@ -22,8 +22,8 @@ def simulation(desk: Desk, request: Request, subject: Subject) -> str:
         sentences(
             f"After {sure(paths, 'days')} trading days, the median simulated price of {subject} is",
             f"{sure(paths, 'median')}, from a start of {sure(paths, 'spot')}.",
-            f"Nine paths in ten end between {sure(paths, 'p05')} and {sure(paths, 'p95')}, the mean is {sure(paths, 'mean')},",
-            f"and {sure(paths, 'probability_of_loss')} end below the start.",
+            f"Nine paths in ten end between {sure(paths, 'p05')} and {sure(paths, 'p95')}.",
+            f"The mean is {sure(paths, 'mean')}, and {sure(paths, 'probability_of_loss')} end below the start.",
         ),
         figure(f"{subject}: fan of simulated prices", paths, 1),
         figure(f"{subject}: histogram of final prices", paths, 2),
@@ -31,7 +31,7 @@ def simulation(desk: Desk, request: Request, subject: Subject) -> str:
             f"The {sure(paths, 'paths')} paths follow geometric Brownian motion with a yearly drift of",
             f"{sure(paths, 'drift')} and a volatility of {sure(paths, 'volatility')}.",
             estimated
-            and f"The {estimated} of the returns {span(paths)} carry forward unchanged, so this shows a range under that assumption and is not a forecast.",
+            and f"That assumes that the {estimated} seen {span(paths)} will last: it is a range, not a forecast.",
         ),
     )
 
@@ -54,7 +54,8 @@ def garch(desk: Desk, request: Request, subject: Subject) -> str:
         f"GARCH puts the annualised volatility of {subject} at {levels}.",
         sentences(
             f"It is fitted with {errors} errors to returns {span(fit)}.",
-            f"Alpha, the reaction to a shock, is {sure(fit, 'alpha').written(4)}, and beta is {sure(fit, 'beta').written(4)}.",
+            f"Alpha, the reaction to a shock, is {sure(fit, 'alpha').written(4)},",
+            f"and beta, the memory of past variance, is {sure(fit, 'beta').written(4)}.",
             facts(fit, half_life="Half of a shock fades in {} periods."),
         ),
         figure(f"{subject}: fitted and forecast volatility", fit),

@@ -43,7 +43,7 @@ def option(desk: Desk, request: Request, subjects: list[Subject]) -> str:
     if missing := [words for name, words in needs.items() if given.get(name) in (None, [])]:
         return f"The option cannot be valued, as the question does not give {listed(missing)}. For example: {EXAMPLE}."
     if not implied and "price" in given:
-        return f"The question gives both a price and a volatility, or a price that could be the share's or the option's. For example: {EXAMPLE}."
+        return f"I cannot tell whether the price given is the share's or the option's. For example: {EXAMPLE}."
     if "rate" not in given:
         notes.append(
             f"No interest rate was given, so {assumed(given.setdefault('rate', USUAL_RATE), 'fraction')} is assumed."
@@ -80,13 +80,15 @@ def _valued(option: Evidence, what: str, asked: list[str], notes: list[str]) -> 
         "dividend_yield": "a dividend yield of {}",
     }
     if implied := cite(option, "implied_volatility"):
-        answer = f"The implied volatility of the {what} is {implied.written(2)}, at a price of {sure(option, 'price').as_given}."
+        answer = f"The implied volatility of the {what} is {implied.written(2)}."
+        inputs = {"price": "a price of {}"} | inputs
     else:
         answer = f"The {what} is worth {sure(option, 'price').written(4)} a share."
+    terms = [words.format(number.as_given) for name, words in inputs.items() if (number := cite(option, name))]
     return blocks(
         sentences(asked and f"For the {what}, {greeks(asked)}.", answer),
         sentences(
-            f"That is with {listed([words.format(n.as_given) for name, words in inputs.items() if (n := cite(option, name))])}.",
+            f"That is with {listed(terms)}.",
             *notes,
         ),
         f"Its {greeks(GREEKS)}. Vega and rho are per whole unit of volatility and of the rate, and theta is per year.",

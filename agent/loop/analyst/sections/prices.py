@@ -43,7 +43,7 @@ def quoted_price(quote: Evidence, subject: Subject) -> str:
     change, low, high = (cite(quote, field) for field in ("change_percent", "year_low", "year_high"))
     return sentences(
         f"{subject.in_full} last {'closed' if source.sample else 'traded'} at {sure(quote, 'price')}{dated}"
-        + (f", a change of {change} on the day." if change else "."),
+        + (f", {change.up_or_down} on the day." if change else "."),
         low and high and f"Over the year it has ranged from {low} to {high}.",
         cite(quote, "market_cap") and facts(quote, market_cap="Its market value is {}."),
     )

@@ -83,6 +83,8 @@ def optimisation(desk: Desk, request: Request, subjects: list[Subject]) -> str:
         return not_done("The optimal portfolio", outcome)
     rows = sorted(best.result.rows, key=lambda row: -row["weight"])
     largest = [f"{cite(best, 'weight', row)} in {plain(row['key'])}" for row in rows if row["weight"] >= 0.0005]
+    if len(largest) > 6:
+        largest[6:] = ["smaller parts of others"]
     expected = facts(
         best, expected_return="a return of {} a year", volatility="a volatility of {}", sharpe="a Sharpe ratio of {}"
     )
@@ -94,8 +96,9 @@ def optimisation(desk: Desk, request: Request, subjects: list[Subject]) -> str:
     )
     return blocks(
         sentences(
-            f"The portfolio with {OBJECTIVES[given['objective']]} holds {listed(largest[:6] + ['smaller parts of others'] * (len(largest) > 6))}.",
-            f"On returns {span(best)} it has {expected}, at a risk-free rate of {sure(best, 'risk_free_rate').as_given}.",
+            f"The portfolio with {OBJECTIVES[given['objective']]} holds {listed(largest)}.",
+            f"On returns {span(best)} it has {expected},",
+            f"at a risk-free rate of {sure(best, 'risk_free_rate').as_given}.",
             current and f"The present weights have {current}.",
             facts(best, turnover="Moving to it turns over {} of the portfolio."),
             _excluded(best),
@@ -128,9 +131,10 @@ def _losses(loss: Evidence, name: str, asked: list[str]) -> str:
     )
     step = {"daily": "day", "weekly": "week", "monthly": "month"}.get(values.get("frequency", "daily"), "period")
     return sentences(
-        f"The {values['horizon']}-{step} {LOSSES[order[0]]} of {name} is {first}, and the {LOSSES[order[1]]} is {second},",
+        f"The {values['horizon']}-{step} {LOSSES[order[0]]} of {name} is {first},",
+        f"and the {LOSSES[order[1]]} is {second},",
         f"at {sure(loss, 'confidence').as_given} confidence by the {values['method']} method.",
-        "Value at risk is the loss that is exceeded only beyond that confidence; shortfall is the mean loss when it is.",
+        "Losses stay within the value at risk with that confidence; the shortfall is their mean when they do not.",
         f"Both rest on returns {span(loss)}.",
         _excluded(loss),
     )

@@ -84,8 +84,10 @@ def _reading(name: str, evidence: Evidence, what: str, dated: str) -> str:
         )
         return f"{what} was {level} {dated}: {zone} by the usual reading."
     if name == "macd":
+        signal = cite(evidence, "signal")
+        against = f", {_side(level, signal)} its signal line, which stood at {signal}" if signal else ""
         return sentences(
-            f"{what} was {level} {dated}, {_side(level, sure(evidence, 'signal'))} its signal line at {cite(evidence, 'signal')}.",
+            f"{what} was {level} {dated}{against}.",
             _last_cross(evidence),
         )
     if name in ("sma", "ema"):

@@ -21,7 +21,7 @@ COMPARED = ("market_cap", "revenue", "revenue_growth", "operating_margin", "net_
 def dcf(desk: Desk, request: Request, subject: Subject) -> str:
     given = request.settings["dcf"]
     if request.when.periods and "review" not in request.topics:
-        return "A DCF from a named past period is not available from the built-in analyst, which starts from the latest figures."
+        return "A DCF from a named period is not available: the built-in analyst starts from the latest figures."
     outcome = desk.one("value_dcf", symbol=subject.symbol, **given)
     model = outcome.evidence
     if model is None:
@@ -33,13 +33,15 @@ def dcf(desk: Desk, request: Request, subject: Subject) -> str:
             price and upside and f"Against a price of {price}, that is a difference of {upside}.",
         ),
         "\n".join(
-            f"- {label}: {sure(model, name).as_given} ({'from the question' if name in given else 'a default; name your own'})"
+            f"- {label}: {sure(model, name).as_given} ({'from the question' if name in given else 'a default'})"
             for name, label in ASSUMPTIONS.items()
         ),
         sentences(
             f"Free cash flow starts from {sure(model, 'base_cash_flow')}.",
-            f"The enterprise value is {sure(model, 'enterprise_value')}{facts(model, terminal_share=', of which the terminal value makes up {}')}.",
-            f"Net debt of {sure(model, 'net_debt')} leaves {sure(model, 'equity_value')} for {sure(model, 'shares')} shares.",
+            f"The enterprise value is {sure(model, 'enterprise_value')}.",
+            facts(model, terminal_share="The terminal value makes up {} of it."),
+            f"Net debt of {sure(model, 'net_debt')} leaves {sure(model, 'equity_value')}",
+            f"for {sure(model, 'shares')} shares.",
         ),
         table("Projected cash flows", model, ("cash_flow", "discount_factor", "present_value")),
         figure("Cash flows and their present values", model, 1),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 
 from agent.loop.analyst.understanding.scanner import Scanner
@@ -59,6 +60,7 @@ MEASURES = (
     Measure("price to sales", METRICS, "price_to_sales", r"(?:p/s|price[ -]to[ -]sales)(?: ratio)?"),
     Measure("price to book", METRICS, "price_to_book", r"(?:p/b|price[ -]to[ -]book)(?: ratio)?"),
     Measure("EV to EBITDA", METRICS, "ev_to_ebitda", r"ev(?:[ -]to[ -]|/)ebitda(?: multiple)?"),
+    Measure("net debt", METRICS, "net_debt", r"net debt"),
     Measure("enterprise value", METRICS, "enterprise_value", r"enterprise value"),
     Measure("dividend yield", METRICS, "dividend_yield", r"dividend yield"),
     Measure("market value", METRICS, "market_cap", r"market (?:cap(?:itali[sz]ation)?|value)"),
@@ -134,7 +136,7 @@ MEASURES = (
     Measure("goodwill", BALANCE, "goodwill", r"goodwill"),
     Measure("accounts payable", BALANCE, "accounts_payable", r"accounts payable|payables"),
     DUE,
-    Measure("short-term debt", BALANCE, "short_term_debt", r"short[ -]term debt"),
+    Measure("short-term debt", BALANCE, "short_term_debt", r"(?:short[ -]term|current) debt"),
     Measure("long-term debt", BALANCE, "long_term_debt", r"long[ -]term debt"),
     Measure("total debt", BALANCE, "total_debt", r"debt"),
     Measure("total liabilities", BALANCE, "total_liabilities", r"liabilities"),
@@ -152,9 +154,14 @@ def take_measures(scanner: Scanner) -> list[Measure]:
     of_revenue = scanner.take(
         r"(?:as an? )?(?:percent(?:age)?|%|share|fraction|proportion) of (?:its )?(?:revenues?|sales)"
     )
-    found = [(match.start(), measure) for measure in MEASURES for match in scanner.take(measure.words)]
+    found = [(match.start(), measure) for measure in MEASURES for match in scanner.take(_wording(measure))]
     found += [(match.start(), margin) for match in scanner.take("margins?") for margin in MARGINS]
     measures = list(dict.fromkeys(measure for _, measure in sorted(found, key=lambda pair: pair[0])))
     if of_revenue:
         return [Measure(f"{m.label} as a share of revenue", m.tool, m.field, over=m.over or REVENUE) for m in measures]
     return measures
+
+
+def _wording(measure: Measure) -> str:
+    is_cost = re.search("expense|tax$|compensation|amortisation", measure.label) and not measure.over
+    return f"(?:{measure.words})(?: expenses?)?" if is_cost else measure.words

@@ -10,7 +10,7 @@ from agent.loop.analyst.understanding.measures import Measure, take_measures
 from agent.loop.analyst.understanding.periods import When, take_when
 from agent.loop.analyst.understanding.scanner import STRUCK, Scanner
 from agent.loop.analyst.understanding.settings import Settings
-from agent.loop.analyst.understanding.words import ALIASES, FILLER, TERMS
+from agent.loop.analyst.understanding.words import ALIASES, FILLER, NARROWING, TERMS
 
 # Calculations are found first, as each decides what the numbers in the question mean.
 CALCULATIONS = {
@@ -45,7 +45,8 @@ INDICATORS = {
     "adx": r"adx",
 }
 TOPICS = {
-    "review": r"review|overview|deep[ -]dive|research|tell me about|(?:report|analysis) (?:on|of)|comprehensive|^analy[sz]e",
+    "review": r"review|overview|deep[ -]dive|research|tell me about|comprehensive|(?:report|analysis) (?:on|of)"
+    r"|^analy[sz]e",
     "comparison": r"compar(?:e|ed|ing|ison)|versus|vs\.?|against|relative to|comps|side by side",
     "fundamentals": r"fundamentals?|financials|(?:financial|income) statements?|financial (?:health|performance)"
     r"|balance sheet|cash[ -]?flows?(?: statement)?|results",
@@ -56,11 +57,12 @@ TOPICS = {
     "news": r"news|headlines",
     "risk": r"risk(?:y|iness)?(?: metrics| measures| profile)?(?! factors)",
     "return": r"(?:total |price )?returns?|returned|perform(?:ed|ance)|gain(?:ed)?",
-    "price": r"(?:adjusted )?clos(?:e|ed|ing)(?: price)?|prices?(?: history)?|quote|trad(?:e|es|ed|ing)(?= at| on|\?|$)",
+    "price": r"(?:adjusted )?clos(?:e|ed|ing)(?: price)?|prices?(?: history)?|quote"
+    r"|trad(?:e|es|ed|ing)(?= at| on|\?|$)",
     "files": r"summari[sz]e|summary|describe|read|contents?|contains?",
 }
 CHANGE = (
-    r"grow(?:th|n|s)?|grew|increased?|decreased?|changed?|rise|rose|fall|fell|drop(?:ped)?|declined?|fast|trend"
+    r"growth rates?|grow(?:th|n|s)?|grew|increased?|decreased?|changed?|rise|rose|fall|fell|drop(?:ped)?|declined?|fast"
     r"|yoy|y/y|year[ -]o(?:ver|n)[ -]year|(?:(?:from|over|on|versus|vs|compared (?:to|with)) )?"
     r"(?:a year (?:earlier|ago|before)|the (?:prior|previous) year|the year before)"
 )
@@ -172,6 +174,8 @@ def _take_calculations(scanner: Scanner, request: Request) -> None:
 
 
 def _take_figures(scanner: Scanner, request: Request) -> None:
+    if found := scanner.take(r"earnings (?:report|review|results)|(?:latest|recent) earnings(?! per)"):
+        request.topics["fundamentals"] = found[0].start()
     before = scanner.rest
     request.measures = take_measures(scanner)
     if request.measures:
@@ -179,7 +183,7 @@ def _take_figures(scanner: Scanner, request: Request) -> None:
             n for n, pair in enumerate(zip(before, scanner.rest, strict=True)) if len(set(pair)) > 1
         )
     for change, words in (
-        ("compound", r"cagr|compound(?:ed)?(?: annual)?(?: growth)?"),
+        ("compound", r"cagr|compound(?:ed)?(?: annual)?(?: growth)?(?: rate)?"),
         ("sequential", r"qoq|q/q|quarter[ -]o(?:ver|n)[ -]quarter|sequential(?:ly)?|the (?:prior|previous) quarter"),
         ("yearly", CHANGE),
     ):
@@ -187,7 +191,7 @@ def _take_figures(scanner: Scanner, request: Request) -> None:
             request.change = request.change or change
             if not request.measures:
                 request.topics.setdefault("return", found[0].start())
-    if ranking := scanner.first(r"(higher|larger|bigger|greater|faster|better)|lower|smaller"):
+    if ranking := scanner.first(r"(higher|larger|bigger|greater|faster|better|more)|lower|smaller|less"):
         request.ranking = "highest" if ranking[1] else "lowest"
     request.when = take_when(scanner)
 
@@ -197,10 +201,12 @@ def _take_rest(scanner: Scanner, request: Request) -> None:
     shouted = request.question.isupper() and any(
         len(word) > 5 or word == "OF" for word in re.findall("[A-Z]+", request.question)
     )
+    harmless = FILLER if request.topics.keys() & {"figures", "price", "return"} else FILLER | NARROWING
     end = -1
     for match in WORD.finditer(scanner.rest):
         word = match[0]
-        is_filler = word.lower() in FILLER
+        follows_name = end >= 0 and scanner.rest[end : match.start()] == " " and word.istitle()
+        is_filler = word.lower() in harmless and not follows_name
         if re.fullmatch(TICKER, word) and word not in TERMS and not (shouted and is_filler):
             request.symbols.append(Phrase(match.start(), _ticker(word)))
         elif not is_filler:

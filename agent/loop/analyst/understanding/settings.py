@@ -108,9 +108,9 @@ def risk(scanner: Scanner) -> Settings:
     methods = {
         "historical": "historic(?:al)?(?: simulation)?",
         "parametric": "parametric|normal|gaussian",
-        "simulated": "simulated",
+        "simulated": "simulat(?:ed|ion)|monte[ -]?carlo",
     }
-    return found | {"method": method for method, words in methods.items() if scanner.take(words)}
+    return found | {"method": next((method for method, words in methods.items() if scanner.take(words)), None)}
 
 
 def optimisation(scanner: Scanner) -> Settings:
@@ -118,7 +118,8 @@ def optimisation(scanner: Scanner) -> Settings:
         scanner,
         risk_free_rate=RISK_FREE,
         target_return=r"target(?:ing)?(?: an?)?(?: annual)?(?: return)?|return",
-        max_weight=r"(?:max(?:imum)?|at most|no more than|cap(?:ped)?|up to|(?:none|nothing|no \w+) (?:above|over))(?: weight| position)?",
+        max_weight=r"(?:max(?:imum)?|at most|no more than|cap(?:ped)?|up to"
+        r"|(?:none|nothing|no \w+) (?:above|over))(?: weight| position)?",
         min_weight=r"(?:min(?:imum)?|at least)(?: weight| position)?",
     )
     if "target_return" in found:
