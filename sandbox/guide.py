@@ -12,15 +12,16 @@ Return a DataFrame, alone or in that dict, to get `rows` keyed by its index. Pri
 units as "units": {{"fair_value": "USD/share", "cagr": "fraction"}}.
 - Fetch data, never type it in. market.NAME(...) is any data tool, with the same arguments, and returns a DataFrame \
 indexed by key: market.get_price_history("NVDA", start="2024-01-01")["adj_close"]. Prices come oldest first and \
-statements newest first. `.attrs` holds values, units, notes, passages and the evidence id. A result without rows, such \
-as a quote, is one row of its values. evidence("E3") loads an earlier result whole, in the same form; so load an \
-attached file with market.read_file(name). yfinance cannot fetch.
+statements newest first. `.attrs` holds values, units, notes, passages and the evidence id. A result without \
+rows, such as a quote, is one row of its values. evidence("E3") loads an earlier result whole, in the same form. \
+Load an attached file with market.read_file(name). yfinance cannot fetch.
 - `quant` holds the routines behind the quant tools. Random numbers are seeded, and the seed is recorded.
 - Every Matplotlib figure is kept, in the house style, with its title as its caption; there is no need to save it. \
 Every file written to the working folder becomes a download{plotly}.
-- save_excel("model.xlsx", {{"Sheet": df, "Other": {{"data": df, "formulas": {{"margin": "={{profit}}/{{revenue}}"}}, \
-"totals": {{"revenue": ["sum", "average"]}}, "formats": {{"margin": "0.0%"}}, "conditional": {{"margin": \
-"color_scale"}}}}}}) writes live formulas. {{column}} is that column's cell in the same row, {{column[-1]}} the one above, \
+- save_excel("model.xlsx", {{"Sheet": df, "Other": {{"data": df, "formulas": \
+{{"margin": "={{profit}}/{{revenue}}"}}, "totals": {{"revenue": ["sum", "average"]}}, "formats": {{"margin": "0.0%"}}, \
+"conditional": {{"margin": "color_scale"}}}}}}) writes live formulas. {{column}} is that column's cell in the same \
+row, {{column[-1]}} the one above, \
 and {{column[:]}} the whole column. Totals: sum, average, min, max, count. Conditional: color_scale, data_bar, sign, or \
 a comparison such as "> 0.2".
 - save_word("memo.docx", ["# Heading", "A paragraph with **bold**.", "- a bullet", df, fig], title="Title")."""

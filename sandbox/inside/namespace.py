@@ -24,11 +24,14 @@ HELPERS = {
 BARE_PACKAGES = ("sandbox.quant", "statsmodels")
 
 
-class OnFirstUse:
-    """Stands for a module, or a class or function in one, and imports it when it is first used."""
+class OnFirstUse(ModuleType):
+    """Stands for a module, or a class or function in one, and imports it when it is first used.
+
+    It is a module itself because Numba compiles `numba.prange` only then.
+    """
 
     def __init__(self, target: str) -> None:
-        self._target = target
+        self._target = target  # ModuleType's own set-up is left out, so that __name__ and the like are looked up too.
 
     @cached_property
     def _loaded(self) -> Any:

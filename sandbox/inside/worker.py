@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from sandbox import channel, limits
-from sandbox.inside import failures, files, network, preload, script, seeding
+from sandbox.inside import attributes, failures, files, network, preload, script, seeding
 from sandbox.inside.figures import Gallery
 from sandbox.inside.interactive import InteractiveFigures
 from sandbox.inside.link import Link
@@ -43,6 +43,7 @@ def work(scratch: Path) -> None:
     folder = _settle_in(scratch)
     gallery = Gallery()
     network.explain_absence()
+    attributes.ignore_refusals_within(scratch.resolve())
     link.send({"ready": True})
     try:
         request = link.receive()

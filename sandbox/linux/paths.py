@@ -20,6 +20,7 @@ SYSTEM = (
     *("/dev/null", "/dev/urandom", "/sys/devices/system/cpu"),
 )
 MACHINE_SIZE = ("/proc/cpuinfo", "/proc/meminfo", "/proc/stat")
+QUOTAS = ("cpu.max", "cpu.cfs_quota_us", "cpu.cfs_period_us", "memory.max", "memory.limit_in_bytes")
 
 READ_FILE = AccessFS.READ_FILE | AccessFS.EXECUTE
 READ = READ_FILE | AccessFS.READ_DIR
@@ -43,6 +44,17 @@ def libraries() -> tuple[Path, ...]:
     ]
     paths = {Path(path) for path in found if Path(path).exists()}
     return tuple(sorted(path for path in paths if paths.isdisjoint(path.parents)))
+
+
+@cache
+def machine_size() -> tuple[Path, ...]:
+    """The files from which libraries learn how many threads to start. DuckDB fails if one is there but unreadable."""
+    groups = Path("/sys/fs/cgroup")
+    membership = Path("/proc/self/cgroup")
+    lines = membership.read_text().splitlines() if membership.exists() else []
+    own = {"", *(line.split(":", 2)[2].lstrip("/") for line in lines)}
+    quotas = {groups / kind / group / name for kind in ("", "cpu", "memory") for group in own for name in QUOTAS}
+    return tuple(path for path in (*map(Path, MACHINE_SIZE), *quotas) if os.access(path, os.F_OK))
 
 
 def restrict(readable: Iterable[str | Path], writable: Iterable[str | Path]) -> None:

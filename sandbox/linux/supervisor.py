@@ -34,6 +34,7 @@ class Walls:
     temporary: str
     memory_mb: int
     readable: tuple[Path, ...] = field(default_factory=paths.libraries)
+    machine_size: tuple[Path, ...] = field(default_factory=paths.machine_size)
     calls: Filter = field(default_factory=syscalls.build)
 
 
@@ -116,7 +117,7 @@ def _confined(walls: Walls, scratch: Path, number: int, counted_alone: bool, wor
     os.chdir(scratch)
     # Landlock's rule is tied to this folder's inode, which the kernel replaces unless it is held open.
     os.open("/proc/self", os.O_PATH)
-    readable = [*walls.readable, *paths.MACHINE_SIZE, "/proc/self"]
+    readable = [*walls.readable, *walls.machine_size, "/proc/self"]
     if walls.level == "namespaces":
         paths.restrict(readable, [scratch, "/dev/shm"])
     else:

@@ -1,0 +1,36 @@
+import sys
+import time
+
+import psutil
+import pytest
+
+from sandbox.levels import strongest
+from tests.support.shared import skip_outside_ci
+
+
+def need_level(level):
+    found = strongest()
+    if level == "process":
+        return
+    if sys.platform != "linux":
+        pytest.skip("isolation needs Linux")
+    if not found.isolated or (level == "namespaces" and found.level != level):
+        skip_outside_ci(f"needs the {level} level: {found.reason}")
+
+
+def wait_until(condition, seconds=30):
+    give_up = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < give_up, "it never happened"
+        time.sleep(0.01)
+
+
+def alive(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def processes_named(name):
+    return [p for p in psutil.process_iter(["name"]) if p.info["name"] == name and alive(p)]
