@@ -1,0 +1,128 @@
+"""Where each number came from, as native popovers that need no script, and the list of sources."""
+
+from __future__ import annotations
+
+import json
+from html import escape
+
+from reports.document import CitedValue, Claim, Dataset, Report
+from reports.summary import describe, provenance, web_address
+
+_VERDICTS = {"verified": "Verified", "mismatch": "Mismatch", "assumed": "Assumed", "unsourced": "Unsourced"}
+_ARGUMENT_CHARACTERS = 200
+
+
+def cards_html(report: Report, prefix: str) -> str:
+    cards = _Cards(report, escape(prefix))
+    return "".join([*map(cards.claim, report.claims), *map(cards.calculation, report.datasets)])
+
+
+def sources_html(report: Report, prefix: str) -> str:
+    cards = _Cards(report, escape(prefix))
+    filings: dict[str, dict[str, str]] = {dataset.id: {} for dataset in report.datasets}
+    for cited in (cited for claim in report.claims for cited in claim.cited if cited.form):
+        filings.get(cited.evidence_id, {}).setdefault(f"{cited.filed} {cited.form}", _filing(cited))
+    items = []
+    for dataset in report.datasets:
+        links = [link for _, link in sorted(filings[dataset.id].items(), reverse=True)]
+        links = [*(links or [_address(dataset)]), cards.opener(dataset)]
+        notes = "".join(f"<p>{escape(note)}</p>" for note in dataset.notes)
+        items.append(
+            f'<li><span class="source-id">{escape(dataset.id)}</span><div><b>{escape(dataset.title)}</b>'
+            f"<p>{escape(provenance(dataset))}. {' · '.join(filter(None, links))}</p>{notes}</div></li>"
+        )
+    return f"<ul>{''.join(items)}</ul>" if items else ""
+
+
+class _Cards:
+    def __init__(self, report: Report, prefix: str) -> None:
+        self.prefix = prefix
+        self.datasets = {dataset.id: dataset for dataset in report.datasets}
+        self._origins = {dataset.id: self._origin(dataset) for dataset in report.datasets}
+
+    def claim(self, claim: Claim) -> str:
+        verdict = f'<b class="verdict verdict-{claim.status}">{_VERDICTS[claim.status]}</b>'
+        parts = [f"<p>{escape(claim.reason)}</p>"] if claim.reason else []
+        if claim.status == "mismatch" and claim.source_text:
+            parts.append(f"<p>Source: <b>{escape(claim.source_text)}</b></p>")
+        if claim.computed:
+            result = "" if claim.value is None else f" = {claim.value:,.10g}"
+            parts.append(f'<p class="source-formula"><code>{escape(claim.reference)}</code>{result}</p>')
+        elif claim.status == "unsourced" and claim.reference:
+            parts.append(f"<p>It cites <code>{escape(claim.reference)}</code>.</p>")
+        for cited, following in zip(claim.cited, [*claim.cited[1:], None], strict=False):
+            parts.append(_value(cited))
+            if following is None or following.evidence_id != cited.evidence_id:
+                parts.append(self._origins.get(cited.evidence_id, ""))
+        return self._card(f"claim-{claim.id}", f"Source of {claim.text}", f"{escape(claim.text)} {verdict}", parts)
+
+    def calculation(self, dataset: Dataset) -> str:
+        if not _is_calculation(dataset):
+            return ""
+        parts = [f"<p>{escape(dataset.method)}</p>"] if dataset.method else []
+        if dataset.code:
+            parts.append(f'<pre tabindex="0"><code>{escape(dataset.code)}</code></pre>')
+        settings = {**dataset.arguments, **({} if dataset.seed is None else {"seed": dataset.seed})}
+        facts = [(name, value if isinstance(value, str) else json.dumps(value)) for name, value in settings.items()]
+        facts = [(name, text[:_ARGUMENT_CHARACTERS]) for name, text in facts]
+        facts += [(s.id, f"{s.title}. {provenance(s)}.") for s in filter(None, map(self.datasets.get, dataset.inputs))]
+        if facts:
+            parts.append(
+                f"<dl>{''.join(f'<dt>{escape(name)}</dt><dd>{escape(text)}</dd>' for name, text in facts)}</dl>"
+            )
+        title = f"{dataset.id} {dataset.title}"
+        return self._card(f"how-{escape(dataset.id)}", f"How {dataset.id} was calculated", escape(title), parts)
+
+    def opener(self, dataset: Dataset) -> str:
+        if not _is_calculation(dataset):
+            return ""
+        target = f"{self.prefix}-how-{escape(dataset.id)}"
+        what = "Code" if dataset.code else "Method"
+        return f'<button type="button" class="source-link" popovertarget="{target}">{what} and inputs</button>'
+
+    def _origin(self, dataset: Dataset) -> str:
+        method = f"<br>{escape(dataset.method)}" if dataset.method else ""
+        return (
+            f'<p class="source-origin">{escape(dataset.id)} {escape(dataset.title)}<br>{escape(provenance(dataset))}.'
+            f"{method} {self.opener(dataset) or _address(dataset)}</p>"
+        )
+
+    def _card(self, name: str, label: str, title: str, parts: list[str]) -> str:
+        identity = f"{self.prefix}-{name}"
+        return (
+            f'<div id="{identity}" class="source-card" popover role="dialog" aria-label="{escape(label)}">'
+            f'<p class="source-title">{title}<button type="button" class="source-close" popovertarget="{identity}"'
+            f' popovertargetaction="hide" aria-label="Close">×</button></p>{"".join(parts)}</div>'
+        )
+
+
+def _is_calculation(dataset: Dataset) -> bool:
+    return bool(dataset.code or dataset.method or dataset.inputs)
+
+
+def _value(cited: CitedValue) -> str:
+    if cited.value is None:
+        return ""
+    given = " (given, not computed)" if cited.assumed else ""
+    exact = escape(cited.exact or str(cited.value))
+    parts = [f'<p class="source-value"><span>{escape(describe(cited))}{given}</span> <b>{exact}</b></p>']
+    if cited.passage:
+        parts.append(f"<blockquote>{escape(cited.passage)}</blockquote>")
+    if cited.form or cited.note:
+        parts.append(f'<p class="source-filing">{_filing(cited)} {escape(cited.note or "")}</p>')
+    return "".join(parts)
+
+
+def _filing(cited: CitedValue) -> str:
+    return _link(" filed ".join(filter(None, [cited.form, cited.filed])), cited.url)
+
+
+def _address(dataset: Dataset) -> str:
+    url = web_address(dataset.url)
+    return _link(url.split("/")[2], url) if url else ""
+
+
+def _link(text: str, url: str | None) -> str:
+    if not text or not (address := web_address(url)):
+        return escape(text)
+    return f'<a href="{escape(address)}" target="_blank" rel="noopener noreferrer">{escape(text)}</a>'
