@@ -57,9 +57,8 @@ def requests_and_answers(mirror: Mirror, calls: list[tuple[str, str]]) -> tuple[
 def report(name: str, requests: int, baseline: int, most: int, sound: bool) -> bool:
     met = sound and requests <= most
     ratio, target = requests / baseline, most / baseline
-    print(
-        f"{name}: {requests} of {baseline} requests, ratio {ratio:.2f}, target {target:.2f}: {'met' if met else 'MISSED'}"
-    )
+    verdict = "met" if met else "MISSED"
+    print(f"{name}: {requests} of {baseline} requests, ratio {ratio:.2f}, target {target:.2f}: {verdict}")
     return met
 
 

@@ -32,7 +32,7 @@ def compute(name: str, bars: Sequence[Row], parameters: Mapping[str, float], out
     if name not in known or name in ("BETA", "CORREL"):
         usual = ", ".join(f for f in known if not f.startswith(("CDL", "BETA", "CORREL")))
         raise ToolError(f"There is no indicator {name}. There are: {usual}; and candle patterns such as CDLDOJI.")
-    function = abstract.Function(name)
+    function = getattr(abstract, name)
     settings = _settings(name, dict(function.parameters), parameters)
     wanted = function.input_names.values()
     needed = [field for field in BAR_FIELDS if any(field in ([w] if isinstance(w, str) else w) for w in wanted)]

@@ -28,7 +28,7 @@ def stamp(year: int, month: int = 1, day: int = 1) -> int:
 
 class YahooApi(Provider):
     name = "yahoo"
-    rate = "8/second;240/minute"  # Yahoo publishes no limit
+    rate = "12/second;240/minute"  # Yahoo publishes no limit; this lets one company review through at once
 
     def _get(
         self, path: str, symbol: str | None, params: Mapping[str, Any], lifetime: float, missing: str

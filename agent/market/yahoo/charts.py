@@ -111,13 +111,12 @@ class Charts(YahooApi):
             }
         # Asked for 30 minutes, Yahoo has answered with 60.
         chart = self._chart(symbol, window | {"interval": "15m" if interval == "30m" else interval}, MINUTE)
-        rows, notes = prices.between(chart.bars(daily=False), start, end), []
+        rows = prices.between(chart.bars(daily=False), start, end)
         if not rows:
             raise NotFound(f"Yahoo has no {interval} bars of {symbol} for those dates.")
         if interval == "30m":
             rows = _half_hours(rows)
-        if self.as_of:
-            rows, notes = prices.as_known_on(rows, self._daily(symbol).splits(), self.as_of)
+        rows, notes = prices.as_known_on(rows, self._daily(symbol).splits(), self.as_of) if self.as_of else (rows, [])
         notes.append(f"Times are the start of each bar, in {chart.meta.get('exchangeTimezoneName', 'exchange time')}.")
         result = prices.bars_result(symbol, rows, chart.currency, chart.source, notes, chart.is_index)
         result.title = f"{symbol} {interval} prices"

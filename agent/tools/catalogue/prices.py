@@ -43,13 +43,12 @@ def get_price_history(
     """Daily open, high, low, close, adj_close and volume, oldest first; everything held if no dates are given.
     close is adjusted for splits, adj_close for dividends too."""
     check_dates(context, start, end)
-    if name := _attached(context, symbol):
+    if attached := _attached(context, symbol):
         from agent.market import files
 
+        name, named = attached
         data, end = context.attachments[name], earliest(end, context.as_of)
-        result = files.price_history(
-            name, data, start=start, end=end, column=column, date_order=date_order, sheet=sheet
-        )
+        result = files.price_history(name, data, start, end, column or named, date_order, sheet)
     else:
         result = context.market.ask("price_history", symbol=_ticker(context, symbol), start=start, end=end)
     if result.rows:
@@ -121,15 +120,17 @@ def check_dates(context: ToolContext, start: date | None, end: date | None) -> N
         raise ToolError(f"{start} is after {context.as_of}, the date to which this run is pinned, so it is withheld.")
 
 
-def _attached(context: ToolContext, symbol: str) -> str | None:
-    if symbol in context.attachments:
-        return symbol
-    return next((name for name in context.attachments if name.casefold() == symbol.casefold()), None)
+def _attached(context: ToolContext, symbol: str) -> tuple[str, str | None] | None:
+    if not context.attachments:
+        return None
+    from agent.market import files
+
+    return files.find_attachment(symbol, context.attachments)
 
 
 def _ticker(context: ToolContext, symbol: str) -> str:
     attached = f" Attached: {', '.join(context.attachments)}." if context.attachments else ""
-    if symbol.lower().endswith((".csv", ".tsv", ".txt", ".xlsx", ".xls", ".json", ".parquet")):
+    if symbol.lower().split("#")[0].endswith((".csv", ".tsv", ".txt", ".xlsx", ".xls", ".json", ".parquet")):
         raise ToolError(f"No file named {symbol} is attached.{attached}")
     try:
         return _symbol.validate_python(symbol)

@@ -20,6 +20,11 @@ def test_as_of_a_date_a_files_later_rows_are_withheld():
     assert (result.values["last_date"], result.values["last_close"]) == ("2024-02-02", 11)
 
 
+def test_a_column_may_follow_the_files_name():
+    result = run("get_price_history", attachments=FILES, symbol="My Prices.CSV#Bid", date_order="dmy")
+    assert result.values["last_close"] == 7
+
+
 def test_a_quote_of_a_file_is_its_last_close():
     quote = run("get_quote", attachments={"a.csv": b"Date,Close\n2024-01-02,10\n2024-01-03,11\n"}, symbol="a.csv")
     assert (quote.values["price"], quote.values["change_percent"]) == (11, pytest.approx(0.1))
