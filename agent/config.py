@@ -19,9 +19,14 @@ class Config(BaseSettings):
     slides_model: str = "claude-opus-5-6"
     effort: Literal["low", "medium", "high", "xhigh", "max"] = "medium"
     run_budget_usd: Decimal = Field(Decimal(5), ge=0)
-    max_rounds: int = Field(25, ge=1)
+    profile: Literal["auto", "full", "compact"] = "auto"
+    context_tokens: int | None = Field(None, ge=1_000)
+    max_rounds: int = Field(25, ge=1, le=200)
+    runs_per_worker: int = Field(100, ge=1)
+    runs_per_user: int = Field(4, ge=1)
     tool_concurrency: int = Field(16, ge=1)
     web_search: bool = True
+    firm: str = ""
 
     @property
     def has_model(self) -> bool:

@@ -11,3 +11,7 @@ os.environ["VQUANT_HOME"] = tempfile.mkdtemp(prefix="vquant-tests-")
 atexit.register(shutil.rmtree, os.environ["VQUANT_HOME"], ignore_errors=True)
 
 from vquant.settings import *  # noqa: E402, F403
+
+# A file, not memory: runs reach the database from several threads.
+DATABASES["default"]["TEST"] = {"NAME": os.path.join(os.environ["VQUANT_HOME"], "test.sqlite3")}  # noqa: F405, PTH118
+PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -64,7 +64,7 @@ class ToolContext:
 
     def _run(self, declared: Tool, parsed: BaseModel, evidence_id: str | None = None) -> Evidence:
         inner = replace(self, inputs=[])
-        result = declared.function(inner, **dict(parsed))
+        result = declared.function(inner, **vars(parsed))
         for source in (e.result.source for e in map(self.store.get, inner.inputs) if e):
             result.source.sample |= source.sample
             result.source.stale |= source.stale

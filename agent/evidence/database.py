@@ -1,0 +1,81 @@
+"""A session's evidence, in the database and the file storage."""
+
+from __future__ import annotations
+
+import threading
+import zlib
+from collections.abc import Iterator
+from uuid import UUID
+
+from cachetools import LRUCache
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.db.models import F
+
+from agent.db import db_blocking
+from agent.models import Session, StoredEvidence
+from agent.models.fields import storable
+from agent.result import Artifact, Evidence
+
+# Evidence never changes once stored. Sizes are of the JSON; in memory it takes several times as much.
+_recent: LRUCache[tuple[UUID, str], tuple[Evidence, int]] = LRUCache(64_000_000, getsizeof=lambda item: item[1])
+_recent_lock = threading.Lock()
+
+
+@transaction.atomic
+def reserve_ids(session_id: UUID, count: int) -> list[str]:
+    sessions = Session.objects.filter(id=session_id)
+    sessions.update(evidence_count=F("evidence_count") + count)
+    last = sessions.values_list("evidence_count", flat=True).get()
+    return [f"E{number}" for number in range(last - count + 1, last + 1)]
+
+
+class SessionStore:
+    def __init__(self, session_id: UUID) -> None:
+        self.session_id = session_id
+
+    def reserve(self) -> str:
+        return db_blocking(reserve_ids, self.session_id, 1)[0]
+
+    def put(self, evidence: Evidence) -> None:
+        text = evidence.model_dump_json().encode()
+        for path, artifact in self._artifacts(evidence):
+            default_storage.delete(path)
+            default_storage.save(path, ContentFile(artifact.data))
+        db_blocking(
+            StoredEvidence.objects.create,
+            session_id=self.session_id,
+            name=evidence.id,
+            tool=evidence.tool,
+            title=storable(evidence.result.title),
+            body=zlib.compress(text, 1),
+        )
+
+    def get(self, evidence_id: str) -> Evidence | None:
+        key = (self.session_id, evidence_id)
+        with _recent_lock:
+            if key in _recent:
+                return _recent[key][0]
+        rows = StoredEvidence.objects.filter(session_id=self.session_id, name=storable(evidence_id))
+        body = db_blocking(rows.values_list("body", flat=True).first)
+        if body is None:
+            return None
+        text = zlib.decompress(body)
+        evidence, size = Evidence.model_validate_json(text), len(text)
+        for path, artifact in self._artifacts(evidence):
+            try:
+                with default_storage.open(path) as file:
+                    artifact.data = file.read()
+            except FileNotFoundError:
+                continue
+            size += len(artifact.data)
+        if size <= _recent.maxsize:
+            with _recent_lock:
+                _recent[key] = (evidence, size)
+        return evidence
+
+    def _artifacts(self, evidence: Evidence) -> Iterator[tuple[str, Artifact]]:
+        for kind, artifacts in (("figure", evidence.result.figures), ("file", evidence.result.files)):
+            for number, artifact in enumerate(artifacts, 1):
+                yield f"{Session(id=self.session_id).folder}/{evidence.id}-{kind}-{number}", artifact

@@ -1,0 +1,77 @@
+"""The limits that apply to a call, and how much of each is left."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from decimal import Decimal
+from uuid import UUID
+
+from django.db.models import Q, QuerySet, Sum
+from django.utils import timezone
+
+from agent.config import Config
+from agent.models import Budget, LedgerEntry
+
+# An open entry older than this belongs to a process that died. It still counts, but nobody waits for it.
+LONGEST_CALL = timedelta(minutes=30)
+
+
+@dataclass(frozen=True)
+class Allowance:
+    """`held` is the part of `counted` that calls in flight have reserved, and may yet give back."""
+
+    scope: str
+    limit: Decimal
+    counted: Decimal
+    held: Decimal
+
+    @property
+    def left(self) -> Decimal:
+        return self.limit - self.counted
+
+    def refusal(self) -> str:
+        limit = f"${self.limit:,.2f}" if self.limit == round(self.limit, 2) else f"${self.limit.normalize():f}"
+        return {
+            "run": f"The next model call could take this run past its budget of {limit}.",
+            "user": f"The next model call could take you past your budget of {limit} for this month.",
+            "site": f"The next model call could take the site past its budget of {limit} for this month.",
+        }[self.scope]
+
+
+def month_start() -> datetime:
+    return timezone.now().replace(day=1, hour=0, minute=0, second=0, microsecond=0)
+
+
+def run_limit() -> Decimal:
+    row = Budget.objects.filter(scope=Budget.Scope.RUN).first()
+    return row.limit_usd if row else Config().run_budget_usd
+
+
+def monthly_allowances(user_id: int | None, *, lock: bool = False) -> list[Allowance]:
+    """With `lock`, inside a transaction, others who draw on the same budgets wait until it ends."""
+    rows = Budget.objects.filter(Q(user=None) | Q(user_id=user_id)).exclude(scope=Budget.Scope.RUN).order_by("id")
+    limits = {}
+    for row in sorted(rows.select_for_update() if lock else rows, key=lambda row: row.user_id is not None):
+        limits[row.scope] = row.limit_usd
+    if user_id is None:
+        limits.pop(Budget.Scope.USER, None)
+    month = LedgerEntry.objects.filter(created_at__gte=month_start())
+    return [
+        _allowance(scope, limit, month if scope == Budget.Scope.SITE else month.filter(user_id=user_id))
+        for scope, limit in limits.items()
+    ]
+
+
+def run_allowance(run_id: UUID) -> Allowance:
+    return Allowance(Budget.Scope.RUN, run_limit(), _counted(LedgerEntry.objects.filter(run_id=run_id)), Decimal(0))
+
+
+def _allowance(scope: str, limit: Decimal, entries: QuerySet[LedgerEntry]) -> Allowance:
+    # Held is read first: a call that settles between the two reads then causes a short wait, never a refusal.
+    held = _counted(entries.filter(outcome=LedgerEntry.Outcome.OPEN, created_at__gte=timezone.now() - LONGEST_CALL))
+    return Allowance(scope, limit, _counted(entries), held)
+
+
+def _counted(entries: QuerySet[LedgerEntry]) -> Decimal:
+    return round(entries.aggregate(total=Sum("counted_usd", default=0))["total"], 8)

@@ -1,0 +1,54 @@
+"""The built-in analyst, behind the same interface as a model."""
+
+from __future__ import annotations
+
+import asyncio
+import itertools
+import uuid
+
+from django.utils import timezone
+
+from agent.db import db
+from agent.evidence.database import SessionStore
+from agent.loop.analyst import next_move
+from agent.loop.model import Block, Reply, Turn
+from agent.loop.planning import Call, Move, Outcome, Situation
+from agent.market.routing import Market
+from agent.models import Attachment, Run, ToolCall
+from agent.tools.registry import offered_tools
+
+
+class BuiltInAnalyst:
+    name = "Built-in analyst"
+
+    async def respond(self, turn: Turn) -> Reply:
+        move = await asyncio.to_thread(_decide, turn.run, *await db(_recall, turn.run))
+        content: list[Block] = []
+        if move.reasoning:
+            turn.emit("thinking", text=move.reasoning)
+        if move.text:
+            turn.emit("text", text=move.text)
+            content.append({"type": "text", "text": move.text})
+        for call in move.calls:
+            use_id = f"toolu_{uuid.uuid4().hex}"
+            content.append({"type": "tool_use", "id": use_id, "name": call.name, "input": call.arguments})
+        return Reply(content, "tool_use" if move.calls else "end_turn")
+
+
+def _recall(run: Run) -> tuple[list[ToolCall], list[str], list[str]]:
+    earlier = run.session.runs.filter(created_at__lt=run.created_at).values_list("question", flat=True)
+    attached = Attachment.objects.filter(run__session_id=run.session_id).values_list("name", flat=True)
+    return list(run.calls.all()), list(earlier), list(dict.fromkeys(attached))
+
+
+def _decide(run: Run, calls: list[ToolCall], earlier_questions: list[str], attachments: list[str]) -> Move:
+    store, as_of = SessionStore(run.session_id), run.session.as_of
+
+    def outcome(call: ToolCall) -> Outcome:
+        asked = Call(call.name, call.arguments)
+        return Outcome(asked, error=call.reply) if call.failed else Outcome(asked, store.get(call.evidence_id))
+
+    rounds = [list(map(outcome, group)) for _, group in itertools.groupby(calls, lambda call: call.message_id)]
+    tools = frozenset(offered_tools(Market(as_of)))
+    today = as_of or timezone.localdate()
+    return next_move(Situation(run.question, today, tools, rounds, earlier_questions, attachments))

@@ -1,0 +1,107 @@
+"""The model's history: only appended to, and with exactly one result for every tool call."""
+
+from __future__ import annotations
+
+import base64
+from typing import Any
+
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.utils import timezone
+
+from agent.evidence.database import reserve_ids
+from agent.loop.model import Block, Reply
+from agent.models import Message, Run, ToolCall
+from agent.models.fields import storable
+
+NEVER_FINISHED = "The run ended before this tool finished. Call it again if you still need it."
+
+
+def append(run: Run, step: str, role: str, content: list[Block], **fields: Any) -> Message:
+    """A step that is repeated after a crash appends nothing new."""
+    defaults = {"session_id": run.session_id, "role": role, "content": content, **fields}
+    return Message.objects.get_or_create(run=run, step=step, defaults=defaults)[0]
+
+
+def append_text(run: Run, step: str, role: str, text: str, **fields: Any) -> Message:
+    return append(run, step, role, [{"type": "text", "text": text}], **fields)
+
+
+def append_question(run: Run) -> None:
+    answer_open_calls(run)
+    append(run, "question", "user", question_blocks(run))
+
+
+def question_blocks(run: Run) -> list[Block]:
+    blocks: list[Block] = []
+    facts = [f"Today is {timezone.localdate(run.created_at)}."]
+    if as_of := run.session.as_of:
+        facts = [f"Answer as if today were {as_of}. Tools withhold all that was published later; use none of it."]
+    for attachment in run.attachments.all():
+        if attachment.image_type:
+            with default_storage.open(attachment.path) as file:
+                data = base64.b64encode(file.read()).decode()
+            source = {"type": "base64", "media_type": attachment.image_type, "data": data}
+            blocks.append({"type": "image", "source": source})
+        else:
+            facts.append(f'The user attached the file "{attachment.name}": {attachment.summary}')
+    context = "\n".join(facts)
+    return [*blocks, {"type": "text", "text": f"<context>\n{context}\n</context>\n\n{run.question}"}]
+
+
+@transaction.atomic
+def append_reply(run: Run, step: str, reply: Reply) -> Message:
+    fields = {"stop_reason": reply.stop_reason[:60], "context_tokens": reply.context_tokens}
+    message = append(run, step, "assistant", reply.content, **fields)
+    uses = [block for block in message.content if block["type"] == "tool_use"]
+    if uses and not message.calls.exists():
+        for use, evidence_id in zip(uses, reserve_ids(run.session_id, len(uses)), strict=True):
+            name, arguments = _unwrap(use["name"], use["input"])
+            message.calls.create(
+                run=run, tool_use_id=use["id"], name=storable(name)[:200], arguments=arguments, evidence_id=evidence_id
+            )
+    return message
+
+
+def _unwrap(name: str, arguments: Any) -> tuple[str, Any]:
+    if name == "call_tool" and isinstance(arguments.get("name"), str) and set(arguments) <= {"name", "arguments"}:
+        return arguments["name"], arguments.get("arguments") or {}
+    return name, arguments
+
+
+def answer_open_calls(run: Run) -> None:
+    """Called before anything else is appended, so results always stand in the very next message."""
+    last = Message.objects.filter(session_id=run.session_id).select_related("run").last()
+    if last and (calls := list(last.calls.all())):
+        append(last.run, f"{last.step}-results", "user", [_result(call) for call in calls])
+
+
+def _result(call: ToolCall) -> Block:
+    result = {"type": "tool_result", "tool_use_id": call.tool_use_id, "content": call.reply or NEVER_FINISHED}
+    return {**result, "is_error": True} if call.failed or not call.reply else result
+
+
+def in_context(run: Run) -> list[Message]:
+    messages = Message.objects.filter(session_id=run.session_id)
+    start = messages.filter(opens_context=True).values_list("id", flat=True).last() or 0
+    return list(messages.filter(id__gte=start))
+
+
+def as_request(messages: list[Message]) -> list[Block]:
+    """Neighbours of one role become one message. The API refuses a server call that a user's text cut short."""
+    answered = {block.get("tool_use_id") for message in messages for block in message.content}
+    last_text = max(
+        (m.id for m in messages if m.role == "user" and any(block["type"] == "text" for block in m.content)), default=0
+    )
+    request: list[Block] = []
+    for message in messages:
+        content = [
+            block
+            for block in message.content
+            if block["type"] != "server_tool_use" or block["id"] in answered or message.id > last_text
+        ]
+        if request and request[-1]["role"] == message.role:
+            request[-1]["content"] += content
+        elif any(block["type"] != "text" or block["text"].strip() for block in content):
+            request.append({"role": message.role, "content": content})
+    return request

@@ -1,0 +1,147 @@
+"""The two steps of a round. Either may be repeated after a crash, and then does only what is still undone."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+from typing import Any
+from uuid import UUID
+
+from agent.attachments import SessionFiles
+from agent.config import Config
+from agent.db import db
+from agent.evidence.database import SessionStore
+from agent.ledger.entries import OverBudget, settle_abandoned
+from agent.loop import events, history
+from agent.loop.dispatch import dispatch, in_thread
+from agent.loop.model import Model, ModelError, Turn
+from agent.loop.stopping import Stopped, unless
+from agent.market.routing import Market
+from agent.models import Message, Run, ToolCall
+from agent.tools.context import ToolContext
+
+# A run's final status, and the reason where it is not "done".
+Ending = tuple[str, str]
+
+FINAL_ANSWER = (
+    "You have reached the limit on rounds of tools. Write the final answer now from the evidence that you have, "
+    "and say what you could not establish."
+)
+EMPTY_REPLY = "Your reply was empty. Please answer the question."
+CUT_SHORT = "\n\n*The answer was cut short here, at the model's length limit. Ask it to continue.*"
+MOST_CALLS_IN_A_ROUND = 64
+
+
+def choose_model(config: Config) -> Model:
+    if config.has_model:
+        from agent.loop.claude import Claude
+
+        return Claude(config)
+    from agent.loop.builtin import BuiltInAnalyst
+
+    return BuiltInAnalyst()
+
+
+class Steps:
+    def __init__(self, run_id: UUID, stop: asyncio.Event) -> None:
+        self.run_id = run_id
+        self.stop = stop
+        self.config = Config()
+        self._slots = asyncio.Semaphore(self.config.tool_concurrency)
+        self._context: ToolContext | None = None
+
+    async def ask_model(self, number: int) -> tuple[Ending | None, list[int]]:
+        """Returns how the run ends, or else the tool calls to make before the next round."""
+        step, last = f"round-{number}", number >= self.config.max_rounds
+        model = await in_thread(lambda: choose_model(self.config))
+        run, message = await db(self._prepare, step, model.name, last)
+        if run is None:
+            return ("cancelled", ""), []
+        try:
+            message = message or await self._stream(model, run, step, last)
+        except Stopped:
+            return ("cancelled", ""), []
+        except OverBudget as refusal:
+            return ("over_budget", f"{refusal} The work so far is kept."), []
+        except ModelError as error:
+            return ("failed", str(error)), []
+        outcome = await db(self._judge, run, message, last)
+        await events.flush()
+        return outcome
+
+    async def run_tool(self, call_id: int) -> None:
+        async def work() -> None:
+            async with self._slots:
+                call = await db(ToolCall.objects.select_related("run__session").filter(id=call_id).first)
+                if call and not call.reply:
+                    await dispatch(call, self._tool_context(call.run))
+
+        with contextlib.suppress(Stopped):
+            await unless(self.stop, work())
+
+    def _prepare(self, step: str, model: str, last: bool) -> tuple[Run | None, Message | None]:
+        wanted = Run.objects.filter(id=self.run_id, status__in=Run.ACTIVE, stop_requested=False)
+        if not wanted.update(status=Run.Status.RUNNING, model=model[:200]):
+            return None, None
+        run = Run.objects.select_related("session").get(id=self.run_id)
+        if replied := run.messages.filter(step=step).first():
+            return run, replied
+        settle_abandoned(run.id)
+        history.answer_open_calls(run)
+        if step == "round-1":
+            history.append_question(run)
+        if last:
+            history.append_text(run, f"{step}-limit", "user", FINAL_ANSWER)
+        return run, None
+
+    async def _stream(self, model: Model, run: Run, step: str, last: bool) -> Message:
+        written: list[str] = []
+
+        def emit(kind: events.EventType, /, **data: Any) -> None:
+            if data.get("restart"):
+                written.clear()
+            elif kind == "text":
+                written.append(data["text"])
+            events.emit(run.id, kind, step, **data)
+
+        emit("status", text="Thinking", restart=True)
+        try:
+            reply = await unless(self.stop, model.respond(Turn(run, step, emit, last)))
+        except (Stopped, OverBudget):
+            # What the user has read stays in the history, so that a follow-up can carry on from it.
+            if text := "".join(written).strip():
+                await db(history.append_text, run, f"{step}-partial", "assistant", text)
+            raise
+        if reply.stop_reason in ("max_tokens", "model_context_window_exceeded") and reply.text:
+            emit("text", text=CUT_SHORT)
+        await events.flush()
+        return await db(history.append_reply, run, step, reply)
+
+    def _judge(self, run: Run, message: Message, last: bool) -> tuple[Ending | None, list[int]]:
+        calls = list(message.calls.all())
+        wrote = any(block["type"] == "text" and block["text"].strip() for block in message.content)
+        if calls or message.stop_reason == "pause_turn":
+            if last:
+                return ("failed", f"The model still wanted tools after {self.config.max_rounds} rounds."), []
+            too_many = f"Not run: at most {MOST_CALLS_IN_A_ROUND} tools can be called in one turn."
+            message.calls.filter(id__in=[c.id for c in calls[MOST_CALLS_IN_A_ROUND:]]).update(
+                reply=too_many, failed=True
+            )
+            calls = calls[:MOST_CALLS_IN_A_ROUND]
+            if calls:
+                cards = [{"id": str(call.id), "name": call.name, "arguments": call.arguments} for call in calls]
+                events.emit(run.id, "tools", calls=cards)
+            return None, [call.id for call in calls]
+        if wrote:
+            return ("done", ""), []
+        if last or run.messages.filter(step="empty", id__lt=message.id).exists():
+            return ("failed", f"The model gave an empty reply (stop reason: {message.stop_reason})."), []
+        history.append_text(run, "empty", "user", EMPTY_REPLY)
+        return None, []
+
+    def _tool_context(self, run: Run) -> ToolContext:
+        if self._context is None:
+            session = run.session
+            store, files = SessionStore(session.id), SessionFiles(session.id)
+            self._context = ToolContext(Market(session.as_of), store, files, owner=str(session.owner_id))
+        return self._context

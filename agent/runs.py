@@ -1,0 +1,87 @@
+"""What users do with runs and sessions, from a page or the command line."""
+
+from __future__ import annotations
+
+import contextlib
+import textwrap
+from collections.abc import Sequence
+from datetime import date
+
+from django.core.files.storage import default_storage
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+
+from agent.attachments import Upload
+from agent.evidence.database import SessionStore
+from agent.evidence.reading import read
+from agent.loop.ending import close
+from agent.market.files import MAX_FILES
+from agent.models import Run, Session
+from agent.models.fields import storable
+from agent.result import ToolError
+from reports.document import Report
+
+LONGEST_QUESTION = 20_000
+
+
+class BadQuestion(Exception):
+    pass
+
+
+def ask(
+    question: str,
+    files: Sequence[tuple[str, bytes]] = (),
+    *,
+    session: Session | None = None,
+    owner_id: int | None = None,
+    as_of: date | None = None,
+) -> Run:
+    """Store a question as a queued run, in a new session unless one is given."""
+    question = storable(question).replace("\r\n", "\n").strip()
+    if not question:
+        raise BadQuestion("The question is empty. Type what you would like to know.")
+    if len(question) > LONGEST_QUESTION:
+        raise BadQuestion(
+            f"The question is too long: {len(question):,} characters, and the limit is {LONGEST_QUESTION:,}. "
+            "Attach long text as a file."
+        )
+    if len(files) > MAX_FILES:
+        raise BadQuestion(f"A question can carry at most {MAX_FILES} files.")
+    try:
+        uploads = [Upload.checked(name, data) for name, data in files]
+    except ToolError as error:
+        raise BadQuestion(str(error)) from None
+    try:
+        with transaction.atomic():
+            session = session or Session(owner_id=owner_id, title=_title(question), as_of=as_of)
+            session.updated_at = timezone.now()
+            session.save(update_fields=None if session._state.adding else ["updated_at"])
+            run = session.runs.create(question=question)
+            for upload in uploads:
+                upload.save(run)
+    except IntegrityError:
+        raise BadQuestion("The last question is still being answered. Wait for it, or stop it.") from None
+    return run
+
+
+def _title(question: str) -> str:
+    return textwrap.wrap(question[:400], 80, max_lines=1, placeholder="…")[0]
+
+
+def stop(run: Run) -> None:
+    Run.objects.filter(id=run.id, status__in=Run.ACTIVE).update(stop_requested=True)
+    close(run, Run.Status.CANCELLED, only_from=(Run.Status.QUEUED,))
+
+
+def report_of(run: Run) -> Report:
+    return read(run.answer, SessionStore(run.session_id).get)
+
+
+def delete_session(session: Session) -> None:
+    """Its ledger entries stay. A run in progress notices that it is gone, and stops."""
+    folder = session.folder
+    session.delete()
+    with contextlib.suppress(FileNotFoundError):
+        for name in default_storage.listdir(folder)[1]:
+            default_storage.delete(f"{folder}/{name}")
+        default_storage.delete(folder)

@@ -1,0 +1,116 @@
+"""The real product as a process on loopback, and Chromium to drive it."""
+
+import os
+import re
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from pathlib import Path
+
+import pytest
+
+from tests.support.shared import skip_outside_ci
+
+PASSWORD = "a long walk to the close"
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "It did not happen in time."
+        time.sleep(0.05)
+    return found
+
+
+class Site:
+    """`vquant serve`, with this process's environment at the time of `start`, plus `environment`."""
+
+    def __init__(self, home, *arguments, **environment):
+        self.home, self.arguments, self.environment = Path(home), arguments, environment
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.log = self.home / f"serve-{self.port}.log"
+        self.process = None
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *exception):
+        self.kill()
+
+    def start(self):
+        environment = os.environ | {"VQUANT_HOME": str(self.home)} | self.environment
+        command = [sys.executable, "-P", "-m", "vquant", "serve", "--port", str(self.port), *self.arguments]
+        with self.log.open("a") as log:
+            self.process = subprocess.Popen(command, env=environment, cwd=self.home, stdout=log, stderr=log)
+        wait_until(self.ready, 120)
+        return self
+
+    def ready(self):
+        assert self.process.poll() is None, self.log.read_text()
+        try:
+            return urllib.request.urlopen(f"{self.url}/healthz", timeout=5).status == 200
+        except OSError:
+            return False
+
+    def kill(self):
+        if self.process:
+            self.process.kill()
+            self.process.wait()
+
+    @property
+    def setup_link(self):
+        return wait_until(lambda: re.search(r"http\S+/setup/\S+", self.log.read_text()))[0]
+
+    def create_admin(self, page, name="admin"):
+        page.goto(self.setup_link)
+        page.fill("[name=username]", name)
+        page.fill("[name=password1]", PASSWORD)
+        page.fill("[name=password2]", PASSWORD)
+        page.press("[name=password2]", "Enter")
+        page.wait_for_selector(".composer")
+
+
+def ask(page, question):
+    page.fill("#question", question)
+    page.press("#question", "Enter")
+
+
+def launch_chromium(playwright):
+    flags = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+    return playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
+
+
+@pytest.fixture
+def browser():
+    """One for each test: Playwright keeps an event loop running, which other tests in the process could not share."""
+    from playwright.sync_api import expect, sync_playwright
+
+    if not shutil.which("chromium"):
+        skip_outside_ci("needs chromium, which is not installed")
+    expect.set_options(timeout=60_000)
+    with sync_playwright() as playwright:
+        chromium = launch_chromium(playwright)
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def page(browser):
+    """A script error or a breach of the content security policy, in any tab, fails the test."""
+    context = browser.new_context(viewport={"width": 1280, "height": 900})
+    context.set_default_timeout(60_000)
+    faults = []
+    context.on("weberror", lambda fault: faults.append(str(fault.error)))
+    context.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+    yield context.new_page()
+    assert faults == []
