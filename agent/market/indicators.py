@@ -53,7 +53,8 @@ def compute(name: str, bars: Sequence[Row], parameters: Mapping[str, float], out
         found = dict(zip(complete, array.tolist(), strict=True))
         columns[label] = [v if math.isfinite(v := found.get(i, math.nan)) else None for i in range(len(bars))]
     arguments = ", ".join([*needed, *(f"{key}={value}" for key, value in settings.items())])
-    in_price_units = "Output scale same as input" in (function.function_flags or [])
+    overlays_prices = "Output scale same as input" in (function.function_flags or [])
+    in_price_units = overlays_prices and all(array.dtype == float for array in arrays)  # integers are signals
     return Series(columns, f"TA-Lib {name}({arguments})", in_price_units)
 
 
