@@ -10,6 +10,7 @@ from typing import Any
 
 from lxml.html import HtmlElement
 
+from reports import summary
 from reports.document import Claim, Dataset, Figure
 from reports.exports import markup, measure, provenance
 from reports.exports.job import Job
@@ -54,7 +55,7 @@ class Annotated:
     def __init__(self, job: Job) -> None:
         self.job = job
         self.claims = {str(claim.id): claim for claim in job.report.claims}
-        self.datasets = {dataset.id: dataset for dataset in job.report.datasets}
+        self.datasets = provenance.distinct(job.report.datasets)
         self.figures = {figure.name: figure for figure in job.report.figures}
         self.body = markup.parse(job.report.html)
         self._mark_claims()
@@ -73,10 +74,13 @@ class Annotated:
             "job": self.job,
             "title": None if self.title is None else markup.inner(self.title),
             "body": markup.inner(self.body),
-            "tally": provenance.tally(report.claims),
+            "tally": summary.tally(report),
+            "tally_lead": provenance.TALLY_LEAD,
+            "meaning": summary.MEANING,
             "notes": list(self._notes.values()),
-            "sources": [self._source_note(dataset) for dataset in report.datasets],
-            "unmentioned": [self._source_note(each) for each in report.datasets if each.id not in self._notes],
+            "unmentioned": [
+                self._source_note(each) for id, each in self.datasets.items() if id == each.id and id not in self._notes
+            ],
         }
 
     def embed_figures(self) -> None:
@@ -119,7 +123,7 @@ class Annotated:
         claims = filter(None, map(self.claims.get, part.xpath("descendant-or-self::*/@data-claim")))
         ids = [value.evidence_id for claim in claims for value in claim.cited]
         ids += [id for image in part.iter("img") for id in provenance.evidence_of_figure(markup.figure_name(image))]
-        return [id for id in dict.fromkeys(ids) if id in self.datasets]
+        return list(dict.fromkeys(self.datasets[id].id for id in ids if id in self.datasets))
 
     def _cite_sources(self) -> None:
         for block in list(self.body.iter(*PROSE)):
@@ -138,20 +142,23 @@ class Annotated:
     def _cite_sentences(self, block: HtmlElement) -> None:
         """A mention goes at the end of its sentence: straight after a number it would read as a power."""
         children = [child for child in block if child.tag not in NESTED_BLOCKS]
-        pending: list[str] = []
+        pending: dict[str, None] = {}
+        earlier: list[HtmlElement] = []
         for child in children:
-            pending += self._evidence_in(child)
+            pending |= dict.fromkeys(self._evidence_in(child))
             tail = child.tail or ""
             end = SENTENCE_END.search(tail)
             if not pending or not (end or child is children[-1]):
                 continue
+            # A run of sentences from the same sources names them once, at its end.
+            if [mention.get("data-note") for mention in earlier] == list(pending):
+                for mention in earlier:
+                    mention.drop_tree()
             cut = end.end() if end else len(tail.rstrip())
-            child.tail, anchor = tail[:cut], child
-            for id in dict.fromkeys(pending):
-                mention = _mention(id)
-                anchor.addnext(mention)
-                anchor = mention
-            anchor.tail, pending = tail[cut:], []
+            earlier, pending = list(map(_mention, pending)), {}
+            child.tail, earlier[-1].tail = tail[:cut], tail[cut:]
+            for mention in reversed(earlier):
+                block.insert(block.index(child) + 1, mention)
 
     def _number_notes(self) -> None:
         for link in self.body.xpath(".//*[@role='doc-noteref']"):
@@ -177,12 +184,16 @@ class Annotated:
         for image in list(note.iter("img")):
             markup.replace(image, element("em", image.get("alt", "")))
         sources = [provenance.short_description(self.datasets[id]) for id in self._evidence_in(note)]
+        for paragraph in note.findall("p"):
+            paragraph.drop_tag()
         if sources:
-            note.append(element("p", f"Source: {'; '.join(sources)}."))
+            note.append(element("span", f" Source: {'; '.join(sources)}."))
         return Note(html=markup.inner(note).strip())
 
     def _source_note(self, dataset: Dataset) -> Note:
-        return Note(text=provenance.description(dataset), links=provenance.links(dataset, self.job.report.claims))
+        return Note(
+            text=provenance.description(dataset), links=provenance.links(dataset, self.job.report.claims, self.datasets)
+        )
 
 
 def _mention(key: str) -> HtmlElement:

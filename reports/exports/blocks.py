@@ -176,7 +176,7 @@ class BlockReader:
             style = replace(style, note=node.get("href"))
         elif node.tag == "a":
             style = replace(style, url=node.get("href"))
-        elif node.get("data-claim"):
+        if node.get("data-claim"):
             style = replace(style, claim=self.claims.get(node.get("data-claim")))
         spans = self._text(node.text, style)
         for child in node:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple
 
 from lxml.html import HtmlElement
@@ -60,9 +61,11 @@ def _is_product(node: HtmlElement) -> bool:
     """`a/2b` would be misread, although a word such as EBIT needs no brackets."""
     while len(node) == 1 and node.tag in ("mrow", "msqrt"):
         node = node[0]
-    return node.tag in ("mrow", "msqrt") and len(node) > 1 and not node.text_content().isupper()
+    bracketed = len(node) and re.fullmatch(r"\([^()]*\)\w*", node.text_content()) and node[-1].tag in ("mo", "msup")
+    return node.tag in ("mrow", "msqrt") and len(node) > 1 and not bracketed and not node.text_content().isupper()
 
 
 def _grouped(pieces: list[Piece], always: bool = False) -> list[Piece]:
-    compound = any(piece.text.strip() in SPACED or piece.text == "/" for piece in pieces if not piece.shift)
+    outside = re.sub(r"\([^()]*\)", "", "".join(piece.text for piece in pieces if not piece.shift))
+    compound = any(character in SPACED or character == "/" for character in outside)
     return [Piece("("), *pieces, Piece(")")] if compound or always else pieces

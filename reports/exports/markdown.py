@@ -8,7 +8,7 @@ from reports.exports import markup, provenance
 from reports.exports.annotation import Annotated
 from reports.exports.job import Job
 from reports.exports.markup import element
-from reports.exports.rendering import pandoc, render, zipped
+from reports.exports.rendering import pandoc, render, with_tex_formulas, zipped
 
 # pandoc repeats a footnote for each mention, so mentions pass through it as these non-characters around a number.
 MENTION = re.compile("\ufdd0(\\d+)\ufdd1")
@@ -24,10 +24,6 @@ def write(job: Job) -> bytes:
     for mention in body.xpath(".//sup[@class='note']"):
         number = mention.get("data-note")
         markup.replace(mention, element("span", f"\ufdd0{number}\ufdd1" if number else ""))
-    for formula in list(body.iter("math")):
-        kind = "math/tex; mode=display" if formula.get("display") == "block" else "math/tex"
-        if "<" not in (tex := formula.get("data-tex", "<").replace("<", r"\lt ")):
-            markup.replace(formula, element("script", tex, {"type": kind}))
     # A pipe table has no caption and holds one line a cell; an image's caption is its alternative text.
     for table in body.iter("table"):
         for line_break in list(table.iter("br")):
@@ -41,6 +37,7 @@ def write(job: Job) -> bytes:
         if (caption := figure.find("figcaption")) is not None:
             figure.find("img").set("alt", caption.text_content())
             caption.drop_tree()
-    text = pandoc(render("markdown.html", **document.context), DIALECT, "--wrap=none", "--eol=lf").decode()
+    html = with_tex_formulas(render("markdown.html", **document.context))
+    text = pandoc(html, DIALECT, "--wrap=none", "--eol=lf").decode()
     files = {f"figures/{figure.name}": figure.data for figure in job.report.figures}
     return zipped({"report.md": MENTION.sub(r"[^\1]", text).encode(), **files})

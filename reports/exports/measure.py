@@ -76,4 +76,5 @@ def fit_columns(rows: Sequence[Sequence[str]], points: float, sizes: Sequence[fl
         parts = [[0, *others[start : start + even]] for start in range(0, len(others), even)]
         if all(sum(least[index] for index in part) * size <= points for part in parts):
             break
-    return size, parts
+    widest = max(sum(least[index] for index in part) for part in parts)
+    return next((larger for larger in sizes if widest * larger <= points), size), parts

@@ -17,6 +17,9 @@ PIXELS_PER_POINT = 96 / 72
 # One tab serves job after job, which is most of the speed. A fresh one now and then hands its memory back.
 JOBS_PER_TAB = 50
 
+# No name resolves, and glyphs keep their true widths instead of a screen's.
+FLAGS = ["--host-resolver-rules=MAP * ~NOTFOUND", "--font-render-hinting=none"]
+
 # The font outlives `set_content`, so a tab decodes it once.
 ADD_MATH_FONT = """data => {
     const bytes = Uint8Array.from(atob(data), character => character.charCodeAt(0));
@@ -88,9 +91,7 @@ class Printer:
         if not Path(path).exists():
             raise BrowserMissing(f"A PDF needs Chromium, which is not installed. Run: {INSTALL_CHROMIUM}")
         try:
-            return self._playwright.chromium.launch(
-                executable_path=path, args=["--host-resolver-rules=MAP * ~NOTFOUND"]
-            )
+            return self._playwright.chromium.launch(executable_path=path, args=FLAGS)
         except Error:
             raise ExportError(f"Chromium ({path}) did not start. For one that does, run: {INSTALL_CHROMIUM}") from None
 

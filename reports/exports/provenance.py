@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from reports.document import CitedValue, Claim, Dataset, Status
+from reports import summary
+from reports.document import CitedValue, Claim, Dataset, Report, Status
 
 STATUS_WORDS: dict[Status, str] = {
     "verified": "verified",
@@ -15,17 +15,9 @@ STATUS_WORDS: dict[Status, str] = {
     "assumed": "assumed",
     "unsourced": "unsourced",
 }
+TALLY_LEAD = "Numbers checked against their sources: "
 # Text colour and background of each mark, as in print.css.
 MARK_COLOURS = {"mismatch": ("A61B1B", "FDE3E1"), "unsourced": ("8A5200", "FFF1CC"), "assumed": ("1F5FBF", "E8F0FC")}
-PROVIDERS = {
-    "sec": "SEC EDGAR",
-    "fmp": "Financial Modeling Prep",
-    "yahoo": "Yahoo Finance",
-    "fred": "FRED",
-    "treasury": "US Treasury",
-    "sample": "Sample data",
-    "file": "Attached file",
-}
 
 
 @dataclass(frozen=True)
@@ -34,9 +26,9 @@ class Link:
     url: str | None
 
 
-def tally(claims: Iterable[Claim]) -> list[tuple[Status, str]]:
-    counts = Counter(claim.status for claim in claims)
-    return [(status, f"{counts[status]:,} {word}") for status, word in STATUS_WORDS.items() if counts[status]]
+def tally_line(report: Report) -> str:
+    counts = " · ".join(words for _, words in summary.tally(report))
+    return counts and f"{TALLY_LEAD}{counts}"
 
 
 def correction(claim: Claim) -> str:
@@ -53,20 +45,20 @@ def written_mark(claim: Claim) -> str:
 
 def explanation(claim: Claim) -> str:
     status = STATUS_WORDS[claim.status].capitalize()
-    cited = "; ".join(" ".join(filter(None, (value.evidence_id, value.field, value.period))) for value in claim.cited)
+    cited = "; ".join(filter(None, map(summary.describe, claim.cited)))
     held = f"The source holds {claim.source_text}" if claim.status == "mismatch" and claim.source_text else ""
     return ". ".join(part.rstrip(".") for part in (status, claim.reason or held, cited) if part) + "."
 
 
 def provider(dataset: Dataset) -> str:
-    name = PROVIDERS.get(dataset.provider, dataset.provider[:1].upper() + dataset.provider[1:])
+    name = summary.provider_name(dataset.provider)
     if dataset.sample and dataset.provider != "sample":
         name += ", from sample data"
     return name + (", stale copy" if dataset.stale else "")
 
 
 def title(dataset: Dataset) -> str:
-    return dataset.title or dataset.tool.removeprefix("get_").replace("_", " ").capitalize()
+    return dataset.title or dataset.tool
 
 
 def short_description(dataset: Dataset) -> str:
@@ -77,26 +69,30 @@ def description(dataset: Dataset) -> str:
     parts = [provider(dataset)]
     if dataset.as_of:
         parts.append(f"as of {dataset.as_of[:10]}")
-    if dataset.retrieved_at:
+    if dataset.retrieved_at and not dataset.inputs:
         parts.append(f"retrieved {dataset.retrieved_at[:10]}")
-    return f"{title(dataset).rstrip('.')}. {', '.join(parts)}."
+    return " ".join(f"{part.rstrip('.')}." for part in (title(dataset), ", ".join(parts), dataset.method) if part)
 
 
-def web_address(url: str | None) -> str | None:
-    return url if url and re.match(r"https?://[^\s/]+\S*\Z", url) else None
+def distinct(datasets: Iterable[Dataset]) -> dict[str, Dataset]:
+    """For each id, the first data set that a reader could not tell from it: two tools may fetch the same prices."""
+    first: dict[tuple[str, str | None], Dataset] = {}
+    return {dataset.id: first.setdefault((description(dataset), dataset.url), dataset) for dataset in datasets}
 
 
 def filing(value: CitedValue) -> str:
     return " filed ".join(filter(None, (value.form, value.filed)))
 
 
-def links(dataset: Dataset, claims: Iterable[Claim]) -> list[Link]:
-    """The filings that the cited numbers were printed in, else the data set's own address."""
-    cited = [value for claim in claims for value in claim.cited if value.evidence_id == dataset.id and value.form]
+def links(dataset: Dataset, claims: Iterable[Claim], datasets: dict[str, Dataset]) -> list[Link]:
+    """The filings that the cited numbers were printed in, else the data set's own address. `datasets` are `distinct`."""
+    cited = [
+        each for claim in claims for each in claim.cited if each.form and datasets.get(each.evidence_id) is dataset
+    ]
     filings = {filing(value): value for value in sorted(cited, key=lambda value: value.filed or "", reverse=True)}
     if filings:
-        return [Link(text, web_address(value.url)) for text, value in filings.items()]
-    url = web_address(dataset.url)
+        return [Link(text, summary.web_address(value.url)) for text, value in filings.items()]
+    url = summary.web_address(dataset.url)
     return [Link(url.split("/")[2], url)] if url else []
 
 

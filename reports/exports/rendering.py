@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import io
+import re
 import subprocess
 import zipfile
 from typing import Any
@@ -11,6 +12,7 @@ from typing import Any
 from django.conf import settings
 from django.template import Context, Engine
 
+from reports.exports import markup
 from reports.exports.config import TEMPLATES
 from reports.exports.job import ExportError
 from reports.exports.programs import INSTALL_PANDOC, find_pandoc
@@ -30,6 +32,17 @@ def pandoc(html: str, to: str, *options: str) -> bytes:
     if finished.returncode:
         raise ExportError(f"pandoc could not convert the report: {finished.stderr.decode(errors='replace')[-300:]}")
     return finished.stdout
+
+
+def with_tex_formulas(html: str) -> str:
+    """pandoc makes better equations from TeX than from MathML. It only parses the TeX, and runs none of it."""
+    root = markup.parse(html)
+    for formula in root.xpath(".//math[@data-tex]"):
+        kind = "math/tex; mode=display" if formula.get("display") == "block" else "math/tex"
+        markup.replace(
+            formula, markup.element("script", re.sub("<(?=[/!])", "< ", formula.get("data-tex")), {"type": kind})
+        )
+    return markup.inner(root)
 
 
 def zipped(files: dict[str, bytes]) -> bytes:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime
 import io
+import re
 from typing import Any
 
 import docx
@@ -22,7 +23,7 @@ from reports.exports.config import TEMPLATES
 from reports.exports.job import Job
 from reports.exports.markup import element
 from reports.exports.page import SHORT_TABLE_ROWS
-from reports.exports.rendering import pandoc, render
+from reports.exports.rendering import pandoc, render, with_tex_formulas
 
 MARK_STYLES = {"mismatch": "Mismatch", "unsourced": "Unsourced", "assumed": "Assumed"}
 MAX_FIGURE_POINTS = 290
@@ -40,6 +41,10 @@ def write(job: Job) -> bytes:
     for table, source in zip(document.tables, annotated.body.iter("table"), strict=False):
         _set_table(table, source, text_points(job))
     _link_repeated_notes(document)
+    # pandoc draws a rule as a shape, which LibreOffice shows as a box.
+    for rule in document.element.body.xpath("./w:p[w:r/w:pict]"):
+        rule.clear_content()
+        rule.style = "Rule"
     properties = document.core_properties
     properties.title, properties.author = job.title[:255], job.author or job.firm
     properties.created = properties.modified = datetime.datetime.combine(job.date, datetime.time())
@@ -73,7 +78,24 @@ def _for_pandoc(annotated: Annotated) -> str:
             span.set("data-custom-style", style)
     for span in root.find_class("correction"):
         span.set("data-custom-style", MARK_STYLES["mismatch"])
-    return markup.inner(root)
+    for formula in root.xpath(".//math[@data-tex]"):
+        formula.set("data-tex", _group_brackets(formula.get("data-tex")))
+    return with_tex_formulas(markup.inner(root))
+
+
+def _group_brackets(tex: str) -> str:
+    """`(1+r)^t` as `{(1+r)}^t`. Else the power belongs to the closing bracket alone, which LibreOffice cannot draw."""
+    pieces = re.findall(r"\\(?:left|right|[bB]igg?[lr]?) *[()\[\]]|\\.|.", tex, re.DOTALL)
+    opened: list[int] = []
+    for index, piece in enumerate(pieces):
+        if piece in ("(", "["):
+            opened.append(index)
+        elif piece in (")", "]") and opened:
+            start = opened.pop()
+            inside = pieces[start:index]
+            if "".join(pieces[index + 1 :]).lstrip()[:1] in ("^", "_") and inside.count("{") == inside.count("}"):
+                pieces[start], pieces[index] = "{" + pieces[start], piece + "}"
+    return "".join(pieces)
 
 
 def _install_styles(document: Document) -> None:

@@ -61,7 +61,7 @@ class Source:
         yield "\n\\begin{document}\n\n\\begin{frame}[plain]"
         yield f"\\vbox to 122bp{{\\vss\\size{{{deck.title_size}}}\\bfseries\\color{{navy}}\\raggedright"
         yield "  \\inserttitle\\strut\\par\\kern5bp\\hrule height 1.2bp}\\gap"
-        yield f"\\entry{{10}}{{0}}{{}}{{\\textcolor{{muted}}{{{text(job.byline)}}}}}\\vspace{{22bp}}"
+        yield f"\\entry{{10}}{{0}}{{}}{{\\textcolor{{muted}}{{{text(job.byline)}}}}}\\vspace{{18bp}}"
         for note in deck.cover_notes:
             yield f"\\entry{{{layout.SMALL_SIZE}}}{{0}}{{}}{{{self.tex.spans(note)}}}\\gap"
         yield "\\end{frame}\n"
@@ -100,6 +100,7 @@ class Source:
             for align, width in zip(grid.aligns, grid.widths, strict=True)
         )
         header, *body = (" & ".join(map(self.tex.spans, row)) + " \\\\" for row in grid.rows)
-        spacing = f"\\setlength{{\\tabcolsep}}{{{padding / 2:.1f}bp}}\\renewcommand{{\\arraystretch}}{{1.35}}"
+        spacing = f"\\setlength{{\\tabcolsep}}{{{padding / 2:.1f}bp}}\\renewcommand{{\\arraystretch}}{{1.4}}"
         opening = f"{{\\size{{{grid.size}}}{spacing}\\fitwidth{{\\begin{{tabular}}[b]{{{columns}}}"
-        return "\n".join([opening, "\\toprule", header, "\\midrule", *body, "\\bottomrule", "\\end{tabular}}\\par}"])
+        rows = [f"\\rowcolor{{band}}{header}\\ruled{{navy}}", "\\ruled{hair}\n".join(body) + "\\ruled{navy}"]
+        return "\n".join([opening, *rows, "\\end{tabular}}\\par}"])

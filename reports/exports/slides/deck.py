@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from reports.document import Figure
+from reports import summary
+from reports.document import Figure, Report
 from reports.exports import blocks, markup, provenance
 from reports.exports.blocks import Heading, Paragraph, Picture, Span, Spans, Table, plain
 from reports.exports.job import Job
@@ -43,8 +44,8 @@ class Deck:
         self.job = job
         self.outline = job.outline or outline_from_report(job.report)
         self.reader = blocks.BlockReader(self.outline.claims)
-        self.datasets = {dataset.id: dataset for dataset in self.outline.datasets}
-        self.source_numbers = {id: number for number, id in enumerate(self.datasets, 1)}
+        self.datasets = provenance.distinct(self.outline.datasets)
+        self.sources = [dataset for id, dataset in self.datasets.items() if id == dataset.id]
         self.figures = {figure.name: figure for figure in job.report.figures}
         self.title = _shortened([Span(job.title)], 2 * MAX_TITLE)
         self.title_size = layout.title_size(self.title, (22, 18, 14, 11), 84)
@@ -64,16 +65,17 @@ class Deck:
     @property
     def cover_notes(self) -> list[Spans]:
         room = layout.WIDTH / layout.SMALL_SIZE
-        notes = [[Span(notice)] for notice in self.job.report.notices]
-        if sum(len(lines.wrap(note, room)) for note in notes) > 4:
+        notes = [[Span(notice, bold=True)] for notice in self.job.report.notices]
+        if sum(len(lines.wrap(note, room)) for note in notes) > 3:
             notes = [[Span("Read the notices on the last slides before relying on these numbers.")]]
-        return [*notes, *filter(None, [self._tally()])]
+        lead = _corrected(self.reader.inline(markup.parse(self.outline.lead)))
+        return list(filter(None, [lead, *notes, self._tally()]))
 
     def _tally(self) -> Spans:
         examples = {claim.status: claim for claim in self.outline.claims}
         spans: Spans = []
-        for status, words in provenance.tally(self.outline.claims):
-            spans.append(Span(" · " if spans else "Numbers checked against their sources: "))
+        for status, words in summary.tally(Report(title="", markdown="", html="", claims=self.outline.claims)):
+            spans.append(Span(" · " if spans else provenance.TALLY_LEAD))
             spans.append(Span(words, claim=examples[status]))
         return spans
 
@@ -86,7 +88,7 @@ class Deck:
                 pictures.append(block)
             else:
                 content += self._items(block)
-        for number, items in enumerate(layout.paginate(content) if content else []):
+        for number, items in enumerate(layout.paginate(content) if content or pictures else [[]]):
             heading = [*title, Span(" (continued)")] if number else title
             yield Page(heading, items, notes=self._small_print([*title, *_spans_in(items)]), listed=not number)
         for picture in pictures:
@@ -139,10 +141,11 @@ class Deck:
         return _corrected(self.reader.inline(markup.parse(self.outline.footnotes[link])))
 
     def _source_line(self, ids: list[str]) -> Spans:
-        used = [dataset for id, dataset in self.datasets.items() if id in ids]
-        text = "; ".join(f"[{self.source_numbers[each.id]}] {provenance.short_description(each)}" for each in used)
+        wanted = {self.datasets[id].id for id in ids if id in self.datasets}
+        used = {number: dataset for number, dataset in enumerate(self.sources, 1) if dataset.id in wanted}
+        text = "; ".join(f"[{number}] {provenance.short_description(dataset)}" for number, dataset in used.items())
         if len(text) > 250:
-            text = ", ".join(f"[{self.source_numbers[each.id]}]" for each in used)
+            text = ", ".join(f"[{number}]" for number in used)
         return [Span(f"Source: {text}.  ")] if used else []
 
     def _clipped(self, notes: Spans) -> Spans:
@@ -153,11 +156,11 @@ class Deck:
         """Sources, and in full whatever the title slide or the foot of a slide may have had no room for."""
         small = layout.SMALL_SIZE
         content: list[Item] = []
-        for id, dataset in self.datasets.items():
+        for number, dataset in enumerate(self.sources, 1):
             spans = [Span(provenance.description(dataset))]
-            for link in provenance.links(dataset, [*self.job.report.claims, *self.outline.claims]):
+            for link in provenance.links(dataset, [*self.job.report.claims, *self.outline.claims], self.datasets):
                 spans += [Span(" " if len(spans) == 1 else "; "), Span(link.text, url=link.url)]
-            content.append(Text(spans, small, 2, f"[{self.source_numbers[id]}]"))
+            content.append(Text(spans, small, 2, f"[{number}]"))
         content += [Text([Span(notice)], small) for notice in self.job.report.notices]
         notes = [self._footnote(link) for link in self.outline.footnotes]
         if content or sum(len(plain(note)) for note in notes) > 250:
@@ -176,7 +179,7 @@ class Deck:
 def _titled(title: str, content: list[Item], listed: bool = False) -> list[Page]:
     return [
         Page([Span(f"{title} (continued)" if number else title)], items, listed=listed and not number)
-        for number, items in enumerate(layout.paginate(content) if content else [])
+        for number, items in enumerate(layout.paginate(content))
     ]
 
 

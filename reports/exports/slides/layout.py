@@ -5,6 +5,7 @@ Lengths are points on Beamer's 16:9 page. PowerPoint's page has the same shape, 
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -18,12 +19,16 @@ WIDTH = PAGE_WIDTH - 2 * MARGIN
 TITLE_TOP, TITLE_HEIGHT = 10, 30
 BODY_TOP, BODY_HEIGHT = 48, 174
 NOTES_TOP, FOOTER_TOP = 225, 243
-TEXT_SIZE, CODE_SIZE, SMALL_SIZE, NOTES_SIZE = 9, 7, 7, 5
-TABLE_SIZES = (8, 7, 6, 5.5)
+TEXT_SIZE, CODE_SIZE, SMALL_SIZE, NOTES_SIZE = 10, 7, 7, 5
+TABLE_SIZES = (8.5, 7, 6, 5.5)
 LEADING = 1.2
-GAP = 5
-INDENT = 11
+GAP = 6
+INDENT = 12
 MAX_DEPTH = 4
+# The most that one item may take, which leaves a line for its caption.
+ITEM_HEIGHT = BODY_HEIGHT - TEXT_SIZE * LEADING - GAP
+# Costs of a break between slides, in slides.
+SEPARATES, SPLITS_SUBLIST, SPLITS_LIST = 3, 0.5, 0.15
 ROW_PADDING = 0.55
 
 
@@ -34,6 +39,7 @@ class Text:
     depth: int = 0
     marker: str = ""
     keep_with_next: bool = False
+    keep_with_previous: bool = False
 
     @property
     def indent(self) -> float:
@@ -84,7 +90,7 @@ class Equation:
 
     @property
     def height(self) -> float:
-        return 32 + 18 * (self.formula.span.mathml or "").count("<mtr")
+        return min(max(34, 20 * (self.formula.span.mathml or "").count("<mtr")), ITEM_HEIGHT)
 
 
 Item = Text | Grid | Listing | Equation
@@ -97,51 +103,52 @@ def items(block: Paragraph | Table | Code | Formula) -> list[Item]:
         return [Text(spans, size, block.depth or block.quoted, block.marker, plain(spans).endswith(":"))]
     if isinstance(block, Code):
         step = int(WIDTH / CODE_SIZE / lines.MONOSPACE)
-        source = block.text.split("\n")
-        return [Listing([line[start : start + step] for line in source for start in range(0, len(line) or 1, step)])]
+        wrapper = textwrap.TextWrapper(step, break_on_hyphens=False, subsequent_indent="    ")
+        return [Listing([part for line in block.text.split("\n") for part in wrapper.wrap(line) or [""]])]
     return [Equation(block)] if isinstance(block, Formula) else list(_table_items(block))
 
 
 def paginate(content: list[Item]) -> list[list[Item]]:
-    """As few slides as will do, filled about evenly, so that none is left with a single line."""
-    pages = _fill(content, BODY_HEIGHT)
-    if 1 < len(pages) < 6:
-        for share in (0.6, 0.7, 0.8, 0.9):
-            if len(even := _fill(content, BODY_HEIGHT * share)) == len(pages):
-                return even
-    return pages
+    """The cheapest breaks: few slides, evenly filled, with captions and lists kept together where they can be."""
+    pieces = [piece for item in content for piece in _pieces(item)]
+    heights = [piece.height for piece in pieces]
+    best = [(0.0, 0)]
+    for end in range(1, len(pieces) + 1):
+        choices, used = [], -float(GAP)
+        for start in range(end - 1, -1, -1):
+            used += heights[start] + GAP
+            if choices and used > BODY_HEIGHT:
+                break
+            cost = 1 + (1 - used / BODY_HEIGHT) ** 2 + (_break_cost(*pieces[start - 1 : start + 1]) if start else 0)
+            choices.append((best[start][0] + cost, start))
+        best.append(min(choices))
+    pages, end = [], len(pieces)
+    while end:
+        pages.append(pieces[best[end][1] : end])
+        end = best[end][1]
+    return pages[::-1]
 
 
-def _fill(content: list[Item], target: float) -> list[list[Item]]:
-    pages: list[list[Item]] = [[]]
-    used = 0.0
-    for item in content:
-        for piece in _pieces(item, target):
-            height = piece.height
-            page = pages[-1]
-            if page and used + height > target:
-                lead = page[-1]
-                kept = isinstance(lead, Text) and lead.keep_with_next and lead.height + GAP + height <= BODY_HEIGHT
-                if not kept or len(page) > 1:
-                    pages.append([page.pop()] if kept else [])
-                    used = lead.height + GAP if kept else 0
-            pages[-1].append(piece)
-            used += height + GAP
-    return pages
+def _break_cost(before: Item, after: Item) -> float:
+    if (isinstance(before, Text) and before.keep_with_next) or (isinstance(after, Text) and after.keep_with_previous):
+        return SEPARATES
+    if isinstance(before, Text) and isinstance(after, Text) and before.depth and after.depth:
+        return SPLITS_SUBLIST if after.depth > 1 else SPLITS_LIST
+    return 0
 
 
-def _pieces(item: Item, target: float) -> list[Item]:
-    """An item is cut only where no slide could hold it under a caption."""
-    limit = BODY_HEIGHT - TEXT_SIZE * LEADING - GAP
-    if isinstance(item, Equation) or item.height <= limit:
+def _pieces(item: Item) -> list[Item]:
+    """An item is cut only where no slide could hold it, and then into parts of about one size."""
+    if isinstance(item, Equation) or (height := item.height) <= ITEM_HEIGHT:
         return [item]
-    limit = min(limit, target)
     if isinstance(item, Grid):
-        return list(_grid_pieces(item, limit))
+        pieces = list(_grid_pieces(item, ITEM_HEIGHT))
+        even = list(_grid_pieces(item, min(height / len(pieces) + 3.5 * item.size, ITEM_HEIGHT)))
+        return [*(even if len(even) == len(pieces) else pieces)]
     if isinstance(item, Listing):
-        step = int(limit / CODE_SIZE / LEADING)
+        step = int(ITEM_HEIGHT / CODE_SIZE / LEADING)
         return [Listing(item.lines[start : start + step]) for start in range(0, len(item.lines), step)]
-    wrapped, step = item.wrapped, int(limit / item.size / LEADING)
+    wrapped, step = item.wrapped, int(ITEM_HEIGHT / item.size / LEADING)
     return [
         replace(item, spans=lines.join(wrapped[start : start + step]), marker="" if start else item.marker)
         for start in range(0, len(wrapped), step)
@@ -179,11 +186,11 @@ def _table_items(table: Table) -> Iterator[Item]:
         for size in (largest, largest - 1, largest) if largest > 6 else (largest,):
             ems = measure.column_widths([[row[index] for index in columns] for row in texts], WIDTH / size)
             grid = Grid(rows, [table.aligns[index] for index in columns], [em * size for em in ems], size)
-            if len(rows) < 20 and grid.height <= BODY_HEIGHT - TEXT_SIZE * LEADING - GAP:
+            if len(rows) < 20 and grid.height <= ITEM_HEIGHT:
                 break
         yield grid
     if table.note:
-        yield Text(table.note, NOTES_SIZE + 1)
+        yield Text(table.note, NOTES_SIZE + 1, keep_with_previous=True)
 
 
 def title_size(title: Spans, sizes: tuple[float, ...], height: float, room: float = WIDTH) -> float:

@@ -17,10 +17,11 @@ class Slide(BaseModel):
 
 
 class Outline(BaseModel):
-    """`claims` are those that the slides' HTML refers to, `datasets` describe their sources, and `footnotes` maps the
-    link of each footnote to its HTML."""
+    """`lead` is a line for the title slide. `claims` are those that the slides refer to, `datasets` describe their
+    sources, and `footnotes` maps the link of each footnote to its HTML."""
 
     version: Literal[1] = 1
+    lead: str = ""
     slides: list[Slide]
     claims: list[Claim] = []
     datasets: list[Dataset] = []

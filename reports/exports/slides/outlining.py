@@ -15,6 +15,7 @@ from reports.exports.slides.outline import Outline, Slide
 
 MAX_SLIDES = 60
 MAX_ROWS_SHOWN = 15
+MAX_LEAD = 200
 LABEL = re.compile(r"`?\[\[ *(table|figure) +(\d{1,4}) *\]\]`?", re.IGNORECASE)
 LABEL_LINE = re.compile(rf"^[ \t]*(?:[-*+] +)?{LABEL.pattern}.*$", re.IGNORECASE | re.MULTILINE)
 FENCED = re.compile(r"^```(?:markdown|md)? *\n(#.*)\n```", re.DOTALL | re.MULTILINE)
@@ -29,7 +30,13 @@ def outline_from_report(report: Report) -> Outline:
     footnotes = markup.take_footnotes(body)
     for span in body.xpath(".//*[self::p or self::li]/span[@data-claim]"):
         span.tag = "strong"
-    return _outline(_slides(body, markup.HEADINGS[:3]), report.claims, report.datasets, footnotes)
+    # One short, plain line above the first section would make a nearly empty slide.
+    short = f"string-length() < {MAX_LEAD} and not(.//*[@data-claim or @role or self::math])"
+    lead = body.xpath(f"./*[1][self::p and {short} and following-sibling::*[1][self::h2]]")
+    for paragraph in lead:
+        paragraph.drop_tree()
+    outline = _outline(_slides(body, markup.HEADINGS[:3]), report.claims, report.datasets, footnotes)
+    return outline.model_copy(update={"lead": "".join(map(markup.inner, lead))})
 
 
 def outline_request(report: Report) -> tuple[str, str]:
@@ -73,8 +80,10 @@ def parse_outline(reply_text: str, report: Report, read: Callable[[str], Report]
     _place_exhibits(body, report)
 
     slides = _slides(body, markup.HEADINGS[:2])
-    if not slides or len(slides) > MAX_SLIDES:
-        raise ValueError(f"The reply has {len(slides)} slides with content; an outline has from 1 to {MAX_SLIDES}.")
+    if not any(slide.html for slide in slides):
+        raise ValueError("The reply has headings and nothing under them.")
+    if len(slides) > MAX_SLIDES:
+        raise ValueError(f"The reply has {len(slides)} slides, and the limit is {MAX_SLIDES}.")
     return _outline(slides, claims, [*report.datasets, *checked.datasets], footnotes)
 
 
@@ -92,16 +101,19 @@ def _place_exhibits(body: HtmlElement, report: Report) -> None:
 
 
 def _slides(body: HtmlElement, starters: tuple[str, ...]) -> list[Slide]:
-    """Each heading starts a slide. One with nothing under it lends its words to the next."""
-    groups: list[tuple[str, int, list[HtmlElement]]] = [("Overview", 9, [])]
+    """Each heading starts a slide. One that is directly followed by its first subheading shares that slide."""
+    slides, level = [Slide(title="Overview", html="")], 0
     for child in body:
         if child.tag in starters:
-            title, level = markup.inner(child), int(child.tag[1])
-            above, above_level, content = groups[-1]
-            groups.append((f"{above}: {title}" if not content and above_level < level else title, level, []))
+            title, above = markup.inner(child), slides[-1]
+            if not above.html and level < int(child.tag[1]):
+                slides.pop()
+                title = f"{above.title}: {title}" if level else title
+            slides.append(Slide(title=title, html=""))
+            level = int(child.tag[1])
         elif child.text_content().strip() or child.find(".//img") is not None:
-            groups[-1][2].append(child)
-    return [Slide(title=title, html="".join(map(markup.outer, content))) for title, _, content in groups if content]
+            slides[-1].html += markup.outer(child)
+    return slides if level or slides[0].html else []
 
 
 def _outline(

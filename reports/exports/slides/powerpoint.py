@@ -19,7 +19,7 @@ from reports.exports.linear_math import Piece, linear
 from reports.exports.slides import layout
 from reports.exports.slides.deck import Deck, Page
 from reports.exports.slides.layout import Equation, Grid, Listing, Text
-from reports.exports.slides.powerpoint_master import MUTED, NAVY, SCALE, Master, box, drawing, length
+from reports.exports.slides.powerpoint_master import MUTED, NAVY, NUMBER_WIDTH, SCALE, Master, box, drawing, length
 
 ALIGNMENTS = {"right": PP_ALIGN.RIGHT, "center": PP_ALIGN.CENTER}
 PLAIN_TABLE_STYLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"
@@ -45,7 +45,7 @@ def _cover(master: Master, deck: Deck) -> None:
     _runs(slide.shapes.title.text_frame.paragraphs[0], deck.title, deck.title_size)
     _runs(slide.placeholders[1].text_frame.paragraphs[0], [Span(deck.job.byline)], 10, MUTED)
     if notes := [Text(note, layout.SMALL_SIZE) for note in deck.cover_notes]:
-        _paragraphs(_text_box(slide, 172, 70), notes)
+        _paragraphs(_text_box(slide, 166, 76), notes)
 
 
 def _slide(master: Master, deck: Deck, page: Page) -> None:
@@ -56,8 +56,10 @@ def _slide(master: Master, deck: Deck, page: Page) -> None:
         else:
             groups.append([item] if isinstance(item, Text) else item)
     first_text = next((group for group in groups if isinstance(group, list)), None)
-    slide = master.add_slide(with_body=first_text is not None, footer=deck.running_foot)
+    slide = master.add_slide(with_body=first_text is not None)
     _runs(slide.shapes.title.text_frame.paragraphs[0], page.title, page.title_size)
+    footer = _text_box(slide, layout.FOOTER_TOP, 7, layout.WIDTH - NUMBER_WIDTH)
+    _runs(footer.paragraphs[0], [Span(deck.running_foot)], layout.NOTES_SIZE, MUTED)
     top: float = layout.BODY_TOP
     for group in groups:
         height = sum(item.height + layout.GAP for item in (group if isinstance(group, list) else [group])) - layout.GAP
@@ -86,8 +88,8 @@ def _slide(master: Master, deck: Deck, page: Page) -> None:
         _runs(frame.paragraphs[0], page.notes, layout.NOTES_SIZE, MUTED)
 
 
-def _text_box(slide: Any, top: float, height: float) -> Any:
-    frame = slide.shapes.add_textbox(*box(top, height)).text_frame
+def _text_box(slide: Any, top: float, height: float, width: float = layout.WIDTH) -> Any:
+    frame = slide.shapes.add_textbox(*box(top, height, width, layout.MARGIN)).text_frame
     frame.word_wrap = True
     frame.margin_left = frame.margin_right = frame.margin_top = frame.margin_bottom = 0
     return frame

@@ -51,18 +51,15 @@ class Master:
     def add_cover(self) -> Any:
         return self.presentation.slides.add_slide(self._cover)
 
-    def add_slide(self, *, with_body: bool, footer: str) -> Any:
+    def add_slide(self, *, with_body: bool) -> Any:
         slide_layout = self._with_body if with_body else self._title_only
         slide = self.presentation.slides.add_slide(slide_layout)
-        # A footer and a slide number show only where the slide has its own copy of their placeholders.
+        # The number shows only where the slide has its own copy of the placeholder.
         for placeholder in slide_layout.placeholders:
-            kind = placeholder.placeholder_format.type
-            if kind in (PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.SLIDE_NUMBER):
+            if placeholder.placeholder_format.type == PP_PLACEHOLDER.SLIDE_NUMBER:
                 own = copy.deepcopy(placeholder.element)
                 own.nvSpPr.cNvPr.id = slide.shapes._next_shape_id
                 slide.shapes.element.append(own)
-                if kind == PP_PLACEHOLDER.FOOTER:
-                    slide.shapes[-1].text_frame.text = footer
         return slide
 
     def _set_theme(self) -> None:

@@ -35,17 +35,22 @@ ESCAPES = {
         "backslash asciitilde asciicircum less greater bar quotedbl asciigrave quoteright",
         "\\text%s{}",
     ),
-
-        "[": "{[}",
-        "]": "{]}",
-        "*": "{*}",
-        "−": "\\textminus{}",
-        "‑": "-",
-        "‐": "-",
-        "\u00a0": "~",
-        "\n": "\\newline{}"
-    ,
-    "₹": "INR\\,", "₩": "KRW\\,", "₽": "RUB\\,", "₺": "TRY\\,", "₪": "ILS\\,", "₿": "BTC\\,", "✗": "×", "✘": "×",
+    "[": "{[}",
+    "]": "{]}",
+    "*": "{*}",
+    "−": "\\textminus{}",
+    "‑": "-",
+    "‐": "-",
+    "\u00a0": "~",
+    "\n": "\\newline{}",
+    "₹": "INR\\,",
+    "₩": "KRW\\,",
+    "₽": "RUB\\,",
+    "₺": "TRY\\,",
+    "₪": "ILS\\,",
+    "₿": "BTC\\,",
+    "✗": "×",
+    "✘": "×",
 }
 # What pdflatex sets from UTF-8 with T1 Latin Modern.
 NATIVE = (set(map(chr, [*range(0x20, 0x7F), *range(0xA1, 0x17F)])) - set("ĦħĸĿŀŉŦŧ")) | set("ȘșȚț–—‘’‚“”„†‡•…‰‹›€™←↑→↓")

@@ -12,6 +12,7 @@ from openpyxl.drawing.image import Image
 from openpyxl.styles import Alignment, Font
 from openpyxl.worksheet.worksheet import Worksheet
 
+from reports import summary
 from reports.document import Figure
 from reports.exports import blocks, markup, provenance
 from reports.exports.blocks import Block, Code, Formula, Heading, Paragraph, Picture, Table, plain
@@ -23,8 +24,8 @@ from reports.exports.workbook.sources import write_numbers, write_sources
 from reports.exports.workbook.tables import marked_text, write_table
 from sandbox.spreadsheet import workbook_bytes
 
-TEXT_COLUMN = 110
-FIGURE_PIXELS = (720, 400)
+TEXT_COLUMN = 92
+FIGURE_PIXELS = (620, 360)
 # Excel draws no row taller than 409 points, so a long paragraph takes several.
 CHARACTERS_PER_ROW = 2500
 CODE = Font(name="Courier New", size=9)
@@ -33,6 +34,7 @@ CODE = Font(name="Courier New", size=9)
 def write(job: Job) -> bytes:
     report, workbook = job.report, Workbook()
     workbook.remove(workbook.active)
+    sheets.set_default_font(workbook)
     body = markup.parse(report.html)
     markup.take_title(body)
     content = list(blocks.BlockReader(report.claims).blocks(body))
@@ -75,10 +77,8 @@ class FrontSheet:
         sheet.page_setup.orientation = "portrait"
         self._line(job.title, sheets.TITLE)
         self._line(job.byline, sheets.SMALL)
-        if tally := provenance.tally(job.report.claims):
-            self._line(
-                f"Numbers checked against their sources: {' · '.join(words for _, words in tally)}", sheets.SMALL
-            )
+        if tally := provenance.tally_line(job.report):
+            self._line(f"{tally}. {summary.MEANING}", sheets.SMALL)
         for notice in job.report.notices:
             self._line(notice, sheets.NOTICE)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from dataclasses import dataclass, replace
 
@@ -78,6 +79,7 @@ def read_number(text: str) -> Number | None:
     return Number(value, 10.0 ** (exponent - len(fraction)), pattern, percent)
 
 
+@functools.lru_cache(maxsize=256)
 def unit_format(unit: str | None, largest: float) -> str:
     """The format for stored values in `unit`, the greatest of which is `largest` in size."""
     currency, _, per = (unit or "").partition("/")

@@ -14,9 +14,11 @@ from openpyxl.cell.cell import Cell
 from openpyxl.formatting.rule import FormulaRule
 from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.utils import get_column_letter, quote_sheetname
+from openpyxl.utils.indexed_list import IndexedList
 from openpyxl.worksheet.hyperlink import Hyperlink
 from openpyxl.worksheet.worksheet import Worksheet
 
+from reports import summary
 from reports.document import Claim
 from reports.exports import measure, provenance
 from sandbox.spreadsheet import sheet_title, write_value
@@ -43,11 +45,18 @@ def fill(colour: str) -> PatternFill:
     return PatternFill("solid", start_color=colour, end_color=colour)
 
 
+def set_default_font(workbook: Workbook) -> None:
+    """Column widths are counted in this font's digits. openpyxl has no public way to change it."""
+    workbook._fonts = IndexedList([TEXT])
+    workbook._named_styles["Normal"].font = TEXT
+
+
 def new_sheet(workbook: Workbook, name: str) -> Worksheet:
     sheet = workbook.create_sheet(sheet_title(name, workbook.sheetnames))
     sheet.sheet_view.showGridLines = False
     sheet.page_setup.orientation = "landscape"
     sheet.page_setup.fitToHeight = 0
+    sheet.page_margins.left = sheet.page_margins.right = 0.4
     sheet.sheet_properties.pageSetUpPr.fitToPage = True
     return sheet
 
@@ -60,7 +69,8 @@ def put(sheet: Worksheet, row: int, column: int, value: Any, font: Font = TEXT, 
             value = datetime.date.fromisoformat(value)
         cell.alignment = Alignment(horizontal="left", vertical="top")
     write_value(cell, None if value == "" else value)
-    cell.font = font
+    if font is not TEXT:
+        cell.font = font
     if format and isinstance(value, int | float):
         cell.number_format = format
     return cell
@@ -72,12 +82,17 @@ def put_formula(sheet: Worksheet, row: int, column: int, formula: str, format: s
     return cell
 
 
+def indent(right: Sequence[bool], index: int) -> int:
+    """Text that follows a column of numbers is set in, or the two would touch."""
+    return int(0 < index < len(right) and right[index - 1] and not right[index])
+
+
 def put_header(sheet: Worksheet, row: int, labels: Iterable[str], right: Sequence[bool] = ()) -> None:
     for index, label in enumerate(labels):
         cell = put(sheet, row, index + 1, label, HEADER)
         cell.fill = fill(NAVY)
         side = "right" if index < len(right) and right[index] else "left"
-        cell.alignment = Alignment(horizontal=side, vertical="bottom", wrap_text=True)
+        cell.alignment = Alignment(horizontal=side, vertical="bottom", wrap_text=True, indent=indent(right, index))
 
 
 def put_note(sheet: Worksheet, row: int, text: str, columns: int, font: Font = SMALL) -> Cell:
@@ -129,5 +144,5 @@ def link_to_sheet(cell: Cell, sheet: Worksheet) -> None:
 
 
 def link_to_web(cell: Cell, url: str | None) -> None:
-    if url := provenance.web_address(url):
+    if url := summary.web_address(url):
         cell.hyperlink, cell.font = Hyperlink(ref=cell.coordinate, target=url), LINK

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from openpyxl.worksheet.worksheet import Worksheet
 
-from reports.document import Report
+from reports import summary
+from reports.document import Claim, Dataset, Report
 from reports.exports import provenance
 from reports.exports.blocks import Spans
 from reports.exports.workbook import sheets
@@ -16,11 +17,7 @@ HEADER_ROW = 3
 
 def write_sources(sheet: Worksheet, report: Report, data: DataSheets, links: Spans) -> None:
     """`links` are the report's own links to the web."""
-    rows = [
-        [each.id, provenance.title(each), provenance.provider(each), each.as_of or "", each.retrieved_at[:10]]
-        + [provenance.web_address(each.url) or "", "\n".join(each.notes)]
-        for each in report.datasets
-    ]
+    rows = [_source_row(dataset) for dataset in report.datasets]
     rows += [["", span.text, "Linked in the report", "", "", span.url or "", ""] for span in links]
     _listing(sheet, "Sources", ["Id", "Source", "Provider", "As of", "Retrieved", "Address", "Notes"], rows)
     for line, row in enumerate(rows, HEADER_ROW + 1):
@@ -35,11 +32,7 @@ def write_numbers(sheet: Worksheet, report: Report, data: DataSheets) -> None:
     """The doubtful numbers come first."""
     order = ("mismatch", "unsourced", "assumed", "verified")
     claims = sorted(report.claims, key=lambda claim: order.index(claim.status))
-    rows = [
-        [claim.text, provenance.STATUS_WORDS[claim.status].capitalize(), "", claim.reference]
-        + ["; ".join(dict.fromkeys(filter(None, map(provenance.filing, claim.cited)))), claim.reason]
-        for claim in claims
-    ]
+    rows = [_claim_row(claim) for claim in claims]
     _listing(sheet, "Checked numbers", ["As written", "Status", "In the source", "Citation", "Filing", "Remark"], rows)
     sheet.column_dimensions["C"].width = 24
     for line, claim in enumerate(claims, HEADER_ROW + 1):
@@ -53,6 +46,17 @@ def write_numbers(sheet: Worksheet, report: Report, data: DataSheets) -> None:
         if sheet.cell(line, 5).value:
             sheets.link_to_web(sheet.cell(line, 5), next((value.url for value in claim.cited if value.url), None))
     sheet.auto_filter.ref = f"A{HEADER_ROW}:F{HEADER_ROW + len(rows)}"
+
+
+def _source_row(dataset: Dataset) -> list[str]:
+    names = [dataset.id, provenance.title(dataset), provenance.provider(dataset)]
+    dates = [(dataset.as_of or "")[:10], dataset.retrieved_at[:10]]
+    return [*names, *dates, summary.web_address(dataset.url) or "", "\n".join(dataset.notes)]
+
+
+def _claim_row(claim: Claim) -> list[str]:
+    filings = "; ".join(dict.fromkeys(filter(None, map(provenance.filing, claim.cited))))
+    return [claim.text, provenance.STATUS_WORDS[claim.status].capitalize(), "", claim.reference, filings, claim.reason]
 
 
 def _listing(sheet: Worksheet, title: str, header: list[str], rows: list[list[str]]) -> None:

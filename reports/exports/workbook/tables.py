@@ -55,7 +55,9 @@ def write_table(sheet: Worksheet, table: Table, title: str, data: DataSheets, jo
             else:
                 cell = sheets.put(*place, number.value, font, number.format)
             side = "right" if numeric[column] else "left"
-            cell.alignment = Alignment(horizontal=side, vertical="top", wrap_text=not number)
+            cell.alignment = Alignment(
+                horizontal=side, vertical="top", wrap_text=not number, indent=sheets.indent(numeric, column)
+            )
             if total:
                 cell.border = sheets.RULE_ABOVE
             if number and claims and claims[0].status != "verified":

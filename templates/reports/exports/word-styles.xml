@@ -5,7 +5,7 @@
   </w:docDefaults>
   <w:style w:type="paragraph" w:styleId="BodyText">
     <w:name w:val="Body Text"/><w:basedOn w:val="Normal"/><w:qFormat/>
-    <w:pPr><w:spacing w:before="0" w:after="140" w:line="276" w:lineRule="auto"/></w:pPr>
+    <w:pPr><w:spacing w:before="100" w:after="100" w:line="276" w:lineRule="auto"/></w:pPr>
   </w:style>
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="Compact">
     <w:name w:val="Compact"/><w:basedOn w:val="BodyText"/><w:qFormat/>
@@ -96,7 +96,7 @@
   </w:style>
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="SourceLine">
     <w:name w:val="Source Line"/><w:basedOn w:val="Normal"/><w:qFormat/>
-    <w:pPr><w:spacing w:before="60" w:after="200"/></w:pPr>
+    <w:pPr><w:spacing w:before="60" w:after="160"/></w:pPr>
     <w:rPr><w:color w:val="5A6675"/><w:sz w:val="16"/></w:rPr>
   </w:style>
   <w:style w:type="paragraph" w:customStyle="1" w:styleId="TableText">
@@ -112,6 +112,11 @@
     <w:name w:val="Table Gap"/><w:basedOn w:val="Normal"/><w:qFormat/>
     <w:pPr><w:spacing w:before="0" w:after="0"/></w:pPr>
     <w:rPr><w:sz w:val="14"/></w:rPr>
+  </w:style>
+  <w:style w:type="paragraph" w:customStyle="1" w:styleId="Rule">
+    <w:name w:val="Rule"/><w:basedOn w:val="Normal"/>
+    <w:pPr><w:pBdr><w:bottom w:val="single" w:sz="4" w:space="0" w:color="DDE2E8"/></w:pBdr><w:spacing w:after="160"/></w:pPr>
+    <w:rPr><w:sz w:val="4"/></w:rPr>
   </w:style>
   <w:style w:type="paragraph" w:styleId="Header">
     <w:name w:val="header"/><w:basedOn w:val="Normal"/><w:qFormat/>
