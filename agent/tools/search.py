@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 
 from agent.market.sec.passages import best_passages
 from agent.result import Passage
 from agent.tools.registry import Tool
+
+# A file of every company is a costly way to learn about one, so it comes last unless the query asks for many.
+WHOLE_MARKET = re.compile(r"\b(all|bulk|every|rank|screen|universe|whole)\b", re.IGNORECASE)
 
 
 def search(query: str, tools: Mapping[str, Tool]) -> list[Tool]:
@@ -14,6 +18,8 @@ def search(query: str, tools: Mapping[str, Tool]) -> list[Tool]:
     named = [word for word in query.lower().replace(",", " ").split() if "_" in word and word in tools]
     entries = [Passage(title=name, text=_words(tool)) for name, tool in tools.items()]
     ranked = [entry.title for entry in best_passages(entries, query, len(entries))]
+    if not WHOLE_MARKET.search(query):
+        ranked.sort(key=lambda name: tools[name].category == "bulk")
     return [tools[name] for name in dict.fromkeys(named + ranked)]
 
 

@@ -45,7 +45,8 @@ class Endpoint:
     passage: str = ""  # The field of long text.
     note: str = ""
 
-    # The numbers. `units` maps a kind of unit to its fields, and the first kind that matches wins.
+    # The numbers. `units` maps a kind of unit to its fields, and the first kind that matches wins. The kinds are
+    # `percent` (FMP sends 5 for 0.05), `money`, `price`, `per_share`, `plain` (a bare number), `text`, and our units.
     units: dict[str, str] = field(default_factory=dict)
     currency: Literal["", "USD", "row", "listing", "reporting", "sole"] = ""
     zero_is_missing: str = ""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping
 from datetime import date, timedelta
 from itertools import islice
@@ -38,7 +39,7 @@ def answer(client: Client, endpoint: Endpoint, arguments: Mapping[str, Any], as_
 
     subject = [as_sent(given[name]) for name in ("symbol", "name", "cik", "sector", "industry") if name in given]
     result = Result(
-        title=" ".join([*subject, endpoint.name.partition("_")[2].replace("_", " ")]),
+        title=" ".join([*subject, re.sub("^(get|list|read)_", "", endpoint.name).replace("_", " ")]),
         values={name: given[name] for name in ("symbol", "period") if name in given},
         source=reply.source,
         notes=reply.notes,
@@ -48,6 +49,8 @@ def answer(client: Client, endpoint: Endpoint, arguments: Mapping[str, Any], as_
         return result
     if not endpoint.single and next(found, None):
         result.notes.append(f"These are the first {len(kept)} rows; raise limit for more.")
+    elif endpoint.paged and len(reply.records) == min(given["limit"], LARGEST_PAGE):
+        result.notes.append(f"More rows may follow on page {given.get('page', 0) + 1}.")
     result.notes += filter(None, [endpoint.note])
     if endpoint.published:
         result.source.as_of = max(str(row.get(endpoint.published) or "")[:10] for row in kept) or None
@@ -120,9 +123,9 @@ def _passage(endpoint: Endpoint, row: Row, text: Any) -> Passage:
 
 def _add_units(client: Client, endpoint: Endpoint, symbol: str | None, result: Result) -> None:
     names = list(dict.fromkeys(name for row in result.rows for name in row if name != "key"))
-    currency = _currency(client, endpoint, symbol)
-    result.units = rows.units(endpoint, names, currency)
-    if currency and currency != "{currency}":
+    found = _currencies(client, endpoint, symbol, result.rows)
+    result.units = rows.units(endpoint, names, found)
+    if len(found) == 1 and (currency := found.pop()):
         result.values["currency"] = currency
         result.notes += subunit_notes(currency)
     if any(endpoint.kind_of(name) in rows.MONEY_KINDS and name not in result.units for name in names):
@@ -136,9 +139,9 @@ def _add_units(client: Client, endpoint: Endpoint, symbol: str | None, result: R
         )
 
 
-def _currency(client: Client, endpoint: Endpoint, symbol: str | None) -> str | None:
+def _currencies(client: Client, endpoint: Endpoint, symbol: str | None, found: list[Row]) -> set[str | None]:
     if endpoint.currency == "row":
-        return "{currency}"
+        return {currencies.quoted_in(row) for row in found}
     if endpoint.currency in CURRENCY_LOOKUPS:
-        return CURRENCY_LOOKUPS[endpoint.currency](client, symbol) if symbol else None
-    return endpoint.currency or None
+        return {CURRENCY_LOOKUPS[endpoint.currency](client, symbol) if symbol else None}
+    return {endpoint.currency or None}

@@ -44,6 +44,16 @@ def amount_ranges(records: list[Record]) -> list[Record]:
     return flat
 
 
+def possible_offers(records: list[Record]) -> list[Record]:
+    """Where one share costs more than the whole offering, the cover page was misread."""
+    flat = []
+    for record in records:
+        price, total = (cells.number(record.get(name)) or 0 for name in ("pricePublicPerShare", "pricePublicTotal"))
+        misread = [name for name in record if name.endswith(("PerShare", "Total"))] if price > total else []
+        flat.append(record | dict.fromkeys(misread))
+    return flat
+
+
 def without_markup(records: list[Record]) -> list[Record]:
     return [
         record | {"content": html.unescape(re.sub(r"<[^<>]*>", "", record.get("content") or ""))} for record in records
@@ -84,5 +94,5 @@ def _table_line(label: str, values: list[Any]) -> str:
 
 PREPARATIONS: dict[str, Callable[[list[Record]], list[Record]]] = {
     function.__name__: function
-    for function in (spread_data, releases, amount_ranges, without_markup, speeches, report_tables)
+    for function in (spread_data, releases, amount_ranges, possible_offers, without_markup, speeches, report_tables)
 }

@@ -12,7 +12,7 @@ from agent.market import prices
 from agent.market.errors import NotFound, Unavailable, Unsupported
 from agent.market.fetch import DAY, HOUR, MINUTE
 from agent.market.fmp import cells, history, plain
-from agent.market.fmp.client import RATE, Client, Record
+from agent.market.fmp.client import RATE, Answer, Client, Record
 from agent.market.fmp.currencies import listing_currency, quoted_in
 from agent.market.fmp.declarations import Endpoint
 from agent.market.fmp.statements import statement
@@ -48,7 +48,8 @@ class FMP(Provider):
         figures = {field: cells.number(record.get(name)) or None for field, name in names.items()}
         if not figures["price"]:
             raise NotFound(f"FMP has no price for {symbol}.")
-        currency = self._currency(symbol)
+        in_america = _is_share(symbol) and record.get("exchange") in ("NASDAQ", "NYSE", "AMEX")
+        currency = "USD" if in_america else self._currency(symbol)
         unit = "points" if symbol.startswith("^") else currency
         answer.source.as_of = cells.moment(record.get("timestamp"))
         known = {"symbol": symbol, "name": record.get("name"), "currency": currency} | figures
@@ -83,7 +84,7 @@ class FMP(Provider):
         return result
 
     def dividends(self, symbol: str, start: date | None = None, end: date | None = None) -> Result:
-        answer = self.client.require("dividends", {"symbol": symbol}, 6 * HOUR, f"dividends for {symbol}")
+        answer = self._actions("dividends", symbol)
         factor = prices.later_splits(self._split_ratios(symbol), self.as_of)
         amounts = {record["date"]: 0.0 for record in answer.records}
         for record in answer.records:
@@ -100,13 +101,14 @@ class FMP(Provider):
         )
 
     def splits(self, symbol: str) -> Result:
-        answer = self.client.require("splits", {"symbol": symbol}, DAY, f"splits for {symbol}")
+        answer = self._actions("splits", symbol)
         return Result(
             title=f"{symbol} splits",
             values={"symbol": symbol},
             rows=prices.between(_splits(answer.records), None, self.as_of),
             units={"numerator": "count", "denominator": "count", "ratio": "multiple"},
             source=answer.source,
+            notes=answer.notes,
         )
 
     def fx_rate(self, base: str, quote: str, on: date | None = None) -> Result:
@@ -124,8 +126,8 @@ class FMP(Provider):
 
     def yield_history(self, start: date, end: date) -> Result:
         end = min(end, self.as_of or end)
-        if "treasury" in self.config.providers.lower() and (end - start).days > 90:
-            raise Unsupported("FMP gives yields 90 days at a time, so a longer span is left to the Treasury.")
+        if (end - start).days > (90 if "treasury" in self.config.providers else 1_830):
+            raise Unsupported("FMP gives yields 90 days at a time, so a span this long is left to the Treasury.")
         answer = history.treasury_rates(self.client, start, end)
         days = {record["date"]: record for record in answer.records}
         rows = [
@@ -207,6 +209,14 @@ class FMP(Provider):
         if self.as_of:
             raise Unsupported(f"FMP has only today's {what}, which are withheld as of {self.as_of}.")
 
+    def _actions(self, path: str, symbol: str) -> Answer:
+        """An empty list is the answer for a company that has had none, and for an unknown symbol."""
+        answer = self.client.get(path, {"symbol": symbol}, 6 * HOUR)
+        if not answer.records:
+            self.client.require("profile", {"symbol": symbol}, DAY, f"symbol {symbol}")
+            answer.notes.append(f"FMP has no {path} for {symbol}.")
+        return answer
+
     def _currency(self, symbol: str) -> str | None:
         if symbol.startswith("^"):
             return None
@@ -223,7 +233,7 @@ class FMP(Provider):
         """Needed only to undo the splits that came after a past date."""
         if not (self.as_of and _is_share(symbol)):
             return {}
-        rows = _splits(self.client.get("splits", {"symbol": symbol}, DAY).records)
+        rows = _splits(self.client.get("splits", {"symbol": symbol}, 6 * HOUR).records)
         return {row["key"]: row["ratio"] for row in prices.between(rows, None, date.today())}
 
     def _bars_result(self, symbol: str, rows: list[Row], source: Source, notes: list[str]) -> Result:

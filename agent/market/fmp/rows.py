@@ -42,23 +42,21 @@ def keyed(endpoint: Endpoint, rows: Iterable[Row]) -> list[Row]:
         fiscal = cells.fiscal_key(row["fiscal_year"], row.get("period")) if row.get("fiscal_year") else None
         known = row | {"position": position, "fiscal": fiscal}
         parts = [str(known[name]) for name in endpoint.key.split() if known.get(name) is not None]
-        key = UNFIT_FOR_A_KEY.sub("_", "_".join(parts)).strip("_") or str(position)
-        seen[key] += 1
-        while seen[key] > 1 and seen[numbered := f"{key}_{seen[key]}"]:
-            seen[key] += 1
-        if seen[key] > 1:
-            key = numbered
-            seen[key] = 1
+        key = stem = UNFIT_FOR_A_KEY.sub("_", "_".join(parts)).strip("_") or str(position)
+        while seen[key]:
+            seen[stem] += 1
+            key = f"{stem}_{seen[stem]}"
+        seen[key] = 1
         result.append({"key": key} | {name: value for name, value in row.items() if shown(name)})
     return result
 
 
-def units(endpoint: Endpoint, names: Iterable[str], currency: str | None) -> dict[str, str]:
+def units(endpoint: Endpoint, names: Iterable[str], currencies: set[str | None]) -> dict[str, str]:
     """Where a share is quoted in hundredths only its price is surely so, and other sums get no unit."""
     known = dict(FIXED_UNITS)
-    if currency:
-        known["price"] = currency
-        if currency not in SUBUNITS:
+    if any(currencies):
+        known["price"] = currency = "{currency}" if len(currencies) > 1 else str(*currencies)
+        if currencies.isdisjoint(SUBUNITS):
             known |= {"money": currency, "per_share": f"{currency}/share"}
     return {name: known[kind] for name in names if (kind := endpoint.kind_of(name) or "") in known}
 
@@ -76,7 +74,7 @@ def _column(endpoint: Endpoint, their_name: str) -> tuple[str, Callable[[Any], A
 
     if name == "time":
         return name, cells.moment
-    if not (kind := endpoint.kind_of(name)):
+    if (kind := endpoint.kind_of(name)) in (None, "text"):
         return name, cells.text
     parse = cells.fraction if kind == "percent" else cells.number
     sign = -1 if among(name, endpoint.negate) else 1

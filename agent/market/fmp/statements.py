@@ -62,8 +62,8 @@ LINES = {
 TITLES = dict(zip(LINES, ("income statement", "balance sheet", "cash flow"), strict=True))
 PAYMENTS = ("capital_expenditure", "dividends_paid", "share_repurchases")
 NOTES = {
-    "income-statement": "FMP's EBITDA includes non-operating income.",
-    "balance-sheet-statement": "FMP's total debt includes leases where it has them.",
+    "income-statement": "EBITDA is operating income plus depreciation and amortisation.",
+    "balance-sheet-statement": "Total debt is short-term plus long-term debt, without the leases that FMP lists apart.",
 }
 ALL_PERIODS = 200
 LONGEST_FILING_DELAY = timedelta(days=120)
@@ -86,8 +86,8 @@ def statement(client: Client, path: str, symbol: str, period: str, limit: int, a
 
     latest: dict[str, Record] = {}
     for record in records:
-        key = cells.fiscal_key(record["fiscalYear"], record["period"])
-        latest.setdefault(key.replace("FY", "TTM") if trailing else key, record)
+        year, part = record["fiscalYear"], record["period"]
+        latest.setdefault(f"TTM{year}{part.replace('FY', 'Q4')}" if trailing else cells.fiscal_key(year, part), record)
     kept = dict(list(latest.items())[:limit])
     rows = [_row(key, record, LINES[path]) for key, record in kept.items()]
     if any(value is None for row in rows for value in row.values()):
@@ -108,7 +108,7 @@ def statement(client: Client, path: str, symbol: str, period: str, limit: int, a
         source=answer.source,
         notes=notes,
         origins={
-            key: {line: Origin(concept=name, filed=filed) for line, name in LINES[path].items()}
+            key: dict.fromkeys(LINES[path], Origin(filed=filed, note="As standardised by FMP"))
             for key, record in kept.items()
             if (filed := _filed(record))
         },
@@ -117,10 +117,20 @@ def statement(client: Client, path: str, symbol: str, period: str, limit: int, a
 
 def _row(key: str, record: Record, lines: dict[str, str]) -> Row:
     row: Row = {"key": key, "period_end": record["date"]}
+    record = record | _as_we_define_them(record)
     for line, name in lines.items():
         value = cells.number(record.get(name))
         row[line] = (-value if line in PAYMENTS else value) if value else None
     return row
+
+
+def _as_we_define_them(record: Record) -> Record:
+    """FMP's EBITDA has non-operating income in it and its debt has leases, so they would differ between providers."""
+    operating, depreciation, short, long = (
+        cells.number(record.get(name)) or 0
+        for name in ("operatingIncome", "depreciationAndAmortization", "shortTermDebt", "longTermDebt")
+    )
+    return {"ebitda": operating + depreciation if operating and depreciation else None, "totalDebt": short + long}
 
 
 def _unit(line: str, money: str | None) -> str | None:

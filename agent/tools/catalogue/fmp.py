@@ -16,6 +16,7 @@ from agent.tools.context import ToolContext
 from agent.tools.registry import Tool, register, served
 
 PASSAGES_FOR_A_QUERY = 6
+DOCUMENTS = ("speeches", "report_tables", "spread_data")
 DIGEST_OF_A_DOCUMENT = 10_000
 
 
@@ -51,6 +52,6 @@ for declared in endpoints().values():
             keywords=declared.keywords,
             honours_as_of=declared.honours_as_of,
             available=served("fmp_endpoint"),
-            digest_limit=DIGEST_OF_A_DOCUMENT if "query" in declared.arguments else Tool.digest_limit,
+            digest_limit=DIGEST_OF_A_DOCUMENT if declared.prepare in DOCUMENTS else Tool.digest_limit,
         )
     )

@@ -1,0 +1,91 @@
+"""Whether the model can reach the tool that it needs, and what the catalogue adds to each call.
+
+Reach: each of the 50 public questions of the Vals Finance Agent Benchmark, in `../shared/questions`, goes to
+`find_tools` word for word. It counts when one of its tools in `data/needed_tools.toml` is core or among the five
+found. Most are answered by a filing, and `read_filing` is core, so two harder scores follow: the search alone, and the
+search for a needed tool that is not core, over the questions that have one.
+
+Size: the characters of the system prompt and the declared tools, over those of every offered tool's definition, in the
+same compact form. Every provider is configured, and none is asked for anything.
+"""
+
+from __future__ import annotations
+
+import csv
+import json
+import sys
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+
+from agent.market.config import MarketConfig
+from agent.market.routing import Market
+from agent.tools.catalogue.finding import best_tools
+from agent.tools.registry import all_tools, offered_tools
+from agent.tools.schema import definition
+
+HERE = Path(__file__).resolve().parent
+SHARED = HERE.parents[1] / "shared"
+
+
+@dataclass
+class Score:
+    questions: int = 0
+    core_or_found: int = 0
+    found: int = 0
+    with_other_tools: int = 0
+    other_found: int = 0
+
+
+def score(shared: Path, market: Market) -> Score:
+    labels = tomllib.loads((HERE / "data/needed_tools.toml").read_text(encoding="utf-8"))
+    with (shared / "questions/vals_fab_v1_public.csv").open(encoding="utf-8", newline="") as file:
+        questions = [line["Question"] for line in csv.DictReader(file)]
+    total = Score(len(questions))
+    for number, question in enumerate(questions, 1):
+        needed = set(labels[str(number)])
+        others = {name for name in needed if not all_tools()[name].core}
+        found = {tool.name for tool in best_tools(question, market)}
+        total.core_or_found += bool(needed - others or needed & found)
+        total.found += bool(needed & found)
+        total.with_other_tools += bool(others)
+        total.other_found += bool(others & found)
+    return total
+
+
+def report_size(market: Market) -> bool:
+    from agent.loop.prompt import frozen_prefix
+
+    system, declared = frozen_prefix(market)
+    tools = offered_tools(market)
+    sent = len(system) + len(json.dumps(declared))
+    everything = len(json.dumps([definition(tool) for tool in tools.values()]))
+    met = sent <= everything / 4
+    print(
+        f"Prompt and {len(declared)} declared tools over all {len(tools)} definitions: {sent:,} / {everything:,} "
+        f"characters = {sent / everything:.3f}; target 0.25 or less: {'met' if met else 'MISSED'}"
+    )
+    return met
+
+
+def report_reach(market: Market) -> bool:
+    if not SHARED.is_dir():
+        print("Reach was not measured: it needs the questions in ../shared.")
+        return True
+    total = score(SHARED, market)
+    met = total.core_or_found >= 0.9 * total.questions
+    verdict = "met" if met else "MISSED"
+    print(f"A needed tool is core or found: {total.core_or_found}/{total.questions}; target 90%: {verdict}")
+    print(f"A needed tool is found, with no credit for being core: {total.found}/{total.questions}")
+    print(f"A needed tool that is not core is found: {total.other_found}/{total.with_other_tools}")
+    return met
+
+
+def main() -> None:
+    keys = {"FMP_API_KEY": "unused", "FRED_API_KEY": "unused"}
+    market = Market(config=MarketConfig(providers="fmp,sec,yahoo,fred,treasury", **keys))
+    sys.exit(0 if all([report_reach(market), report_size(market)]) else 1)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,138 @@
+"""Every declared endpoint, through its tool, on its recorded reply or else its documented example."""
+
+import re
+from datetime import date
+from pathlib import Path
+
+import pytest
+
+from agent.market.fmp.declarations import endpoints
+from agent.market.routing import Market
+from agent.result import ToolError
+from agent.tools.registry import offered_tools
+from tests.support.fmp import KEY
+from tests.support.shared import ROOT
+
+LINES = Path(__file__).with_name("values.txt").read_text().splitlines()
+VALUES = {line.split()[0]: line.split()[1:] for line in LINES if not line.startswith("#")}
+CONVERSIONS = {"-": 1, "percent": 0.01, "negate": -1}
+
+# An argument as given, and as it must reach FMP, under any of FMP's names for it.
+ARGUMENTS = {
+    "symbol": ("aapl", "AAPL", "symbol symbols"),
+    "symbols": (["aapl", "msft"], "AAPL,MSFT", "symbols"),
+    "name": ("Smith & Co", "Smith & Co", "name company"),
+    "cik": (320193, "0000320193", "cik reportingCik"),
+    "cusip": ("037833100", "037833100", "cusip"),
+    "isin": ("us0378331005", "US0378331005", "isin"),
+    "sic_code": (3571, "3571", "sicCode"),
+    "form": ("def 14a", "DEF 14A", "formType"),
+    "exchange": ("nyse", "NYSE", "exchange"),
+    "sector": ("Energy", "Energy", "sector"),
+    "industry": ("Steel", "Steel", "industry"),
+    "country": ("us", "US", "country"),
+    "start": ("2024-01-01", "2024-01-01", "from"),
+    "end": ("2024-03-01", "2024-03-01", "to"),
+    "on": ("2024-12-31", "2024-12-31", "date"),
+    "year": (2024, "2024", "year"),
+    "quarter": (1, "1", "quarter"),
+    "period": ("quarter", "quarter", "period"),
+    "fiscal_period": ("Q2", "Q2", "period"),
+    "part": (1, "1", "part"),
+    "page": (2, "2", "page"),
+    "min_market_cap": (1e10, "10000000000", "marketCapMoreThan"),
+    "max_market_cap": (2e12, "2000000000000", "marketCapLowerThan"),
+    "min_price": (5, "5", "priceMoreThan"),
+    "max_price": (99.5, "99.5", "priceLowerThan"),
+    "min_beta": (-0.5, "-0.5", "betaMoreThan"),
+    "max_beta": (1.5, "1.5", "betaLowerThan"),
+    "min_dividend": (1, "1", "dividendMoreThan"),
+    "min_volume": (1e6, "1000000", "volumeMoreThan"),
+    "is_etf": (False, "false", "isEtf"),
+    "is_fund": (True, "true", "isFund"),
+}
+# The recorded reply that is not first in our order, by a field that picks it out.
+FOUND_BY = {
+    "get_esg_ratings": ("fiscal_year", "fiscalYear"),
+    "get_exchange_quotes": ("symbol", "symbol"),
+    "get_etfs_holding": ("symbol", "symbol"),
+    "get_fund_sector_weights": ("sector", "sector"),
+    "get_institutional_industry_totals": ("industry", "industryTitle"),
+    "get_mutual_fund_holders": ("holder", "holder"),
+}
+
+
+def arguments_for(endpoint):
+    return {name: ARGUMENTS[name][0] for name in endpoint.arguments if name in ARGUMENTS}
+
+
+@pytest.mark.parametrize("name", endpoints())
+def test_a_tool_sends_the_documented_request_and_reads_its_reply(fmp, name):
+    endpoint = endpoints()[name]
+    arguments = arguments_for(endpoint)
+    result = fmp.run(name, **arguments, **({"limit": 500} if name in FOUND_BY else {}) if endpoint.limit else {})
+
+    documented = fmp.paths[endpoint.path]
+    required, optional = documented["required_params"].split(), documented["optional_params"].split()
+    query = fmp.queries(endpoint.path)[0]
+    assert set(required) <= set(query) <= {*required, *optional, *documented["query"]}
+    for argument in arguments:
+        _, sent, names = ARGUMENTS[argument]
+        assert sent in [query.get(their_name) for their_name in names.split()]
+    assert all(headers["apikey"] == KEY and KEY not in address for address, headers in fmp.mirror.requests)
+
+    field, their_field, conversion, unit = VALUES[name]
+    records = fmp.records(endpoint.path)
+    record = records[0] if isinstance(records, list) else records
+    row = result.rows[0] if result.rows else None
+    if name in FOUND_BY:
+        ours, theirs = FOUND_BY[name]
+        row = next(row for row in result.rows if row[ours] == record[theirs])
+    value, expected = (row or result.values)[field], (record | record.get("data", {}))[their_field]
+    if isinstance(value, str):
+        assert value == expected
+    else:
+        assert value == pytest.approx(float(str(expected).rstrip("%")) * CONVERSIONS[conversion], rel=1e-9)
+    assert (result.unit(field, row) or "-") == unit
+
+    keys = [row["key"] for row in result.rows]
+    assert len(set(keys)) == len(keys) and all(re.fullmatch(r"[^\s\[\](),]+", key) for key in keys)
+    for row in result.rows or [result.values]:
+        assert all(re.fullmatch(r"[a-z][a-z0-9_]*", field) for field in row)
+        if not name.endswith("_as_reported"):
+            assert all(endpoint.kind_of(field) for field, value in row.items() if type(value) in (int, float))
+
+
+@pytest.mark.parametrize("name", [name for name, endpoint in endpoints().items() if endpoint.published])
+def test_a_dated_tool_shows_a_reply_only_once_it_was_published(fmp, name):
+    endpoint = endpoints()[name]
+    arguments = {k: v for k, v in arguments_for(endpoint).items() if endpoint.arguments[k]}
+    arguments |= {"start": "1959-01-01"} if "start" in arguments else {}
+
+    later = fmp.run(name, date(2026, 12, 1), **arguments)
+    earlier = fmp.run(name, date(1960, 1, 1), **arguments)
+
+    assert later.rows or later.passages
+    assert not earlier.rows and not earlier.passages and "published by 1960-01-01" in earlier.notes[-1]
+
+
+def test_a_tool_with_no_publication_date_is_refused_as_of_a_date(fmp):
+    with pytest.raises(ToolError, match="withheld"):
+        fmp.run("get_analyst_estimates", date(2024, 1, 15), symbol="AAPL")
+    assert not fmp.mirror.requests
+
+
+def test_the_tools_are_offered_only_with_a_key(fmp, monkeypatch):
+    assert endpoints().keys() <= offered_tools(Market()).keys()
+    monkeypatch.delenv("FMP_API_KEY")
+    assert not endpoints().keys() & offered_tools(Market()).keys()
+    with pytest.raises(ToolError, match="set FMP_API_KEY"):
+        fmp.run("get_top_gainers")
+
+
+def test_the_manual_names_the_tools_that_have_only_a_documented_example(fmp):
+    section = (
+        (ROOT / "docs/fmp.md").read_text(encoding="utf-8").partition("## What was tested")[2].partition("\n## ")[0]
+    )
+    unrecorded = {name for name, endpoint in endpoints().items() if fmp.paths[endpoint.path]["kind"] == "doc-example"}
+    assert set(re.findall(r"`(\w+)`", section)) & endpoints().keys() == unrecorded

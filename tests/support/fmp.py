@@ -1,0 +1,62 @@
+"""FMP's recorded replies, served by path, and the arguments that ask for each."""
+
+import csv
+import io
+import json
+import re
+from functools import cache
+from urllib.parse import parse_qsl, urlsplit
+
+from agent.market.routing import Market
+from agent.tools.context import ToolContext
+from tests.support import recordings
+
+KEY = "fmp-test-key-0123456789"
+PREFIX = "financialmodelingprep.com/stable/"
+
+
+@cache
+def documented(market):
+    """Each path's line of `fmp-endpoints.csv`, with the query and the kind of its sample."""
+    with (market / "recorded/index.csv").open(encoding="utf-8") as file:
+        samples = {line["file"]: line for line in csv.DictReader(file)}
+    with (market / "fmp-endpoints.csv").open(encoding="utf-8") as file:
+        lines = [line for line in csv.DictReader(file) if line["sample_file"]]
+    for line in lines:
+        sample = samples[line["sample_file"]]
+        line |= {"query": dict(parse_qsl(urlsplit(sample["url"]).query)), "kind": sample["kind"]}
+    return {line["path"]: line for line in lines}
+
+
+class Fmp:
+    """The mirror, answering every FMP path with its sample whatever the query."""
+
+    def __init__(self, mirror, monkeypatch):
+        monkeypatch.setenv("FMP_API_KEY", KEY)
+        monkeypatch.setenv("VQUANT_PROVIDERS", "fmp")
+        self.mirror = mirror
+        self.paths = documented(mirror.market)
+        mirror.script(f"^{PREFIX}", lambda address: self._sample(urlsplit(address.removeprefix(PREFIX)).path))
+
+    def run(self, tool, as_of=None, /, **arguments):
+        return ToolContext(Market(as_of)).run(tool, arguments).result
+
+    def answer(self, path, records, status=200):
+        self.mirror.override(self.pattern(path), json.dumps(records), status)
+
+    def replay(self, path, name):
+        self.mirror.replay(self.pattern(path), f"{name}.json.gz")
+
+    def pattern(self, path):
+        return rf"^{PREFIX}{re.escape(path)}(\?|$)"
+
+    def queries(self, path):
+        asked = [address for address, _ in self.mirror.requests if re.search(self.pattern(path), address)]
+        return [dict(parse_qsl(urlsplit(address).query)) for address in asked]
+
+    def records(self, path):
+        text = self._sample(path)[2].decode("utf-8-sig")
+        return json.loads(text) if text[0] in "[{" else list(csv.DictReader(io.StringIO(text), skipinitialspace=True))
+
+    def _sample(self, path):
+        return recordings.recording(self.mirror.market, self.paths[path]["sample_file"])

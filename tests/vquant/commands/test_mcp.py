@@ -1,0 +1,46 @@
+"""`vquant mcp` as a child process, driven by the official client."""
+
+import base64
+import json
+import os
+import sys
+
+from mcp import Client, StdioServerParameters
+
+from agent.market.routing import Market
+from agent.tools.registry import offered_tools
+from tests.support.fmp import Fmp
+from tests.support.shared import ROOT
+
+
+def server(*options):
+    environment = os.environ | {"PYTHONPATH": str(ROOT)}
+    arguments = ["-P", "-m", "vquant", "mcp", *options]
+    return StdioServerParameters(command=sys.executable, args=arguments, env=environment, cwd=os.environ["VQUANT_HOME"])
+
+
+async def test_the_official_client_lists_and_calls_the_tools(mirror, monkeypatch):
+    Fmp(mirror, monkeypatch)
+    async with Client(server()) as client:
+        listed = await client.list_tools()
+        statement = await client.call_tool("get_income_statement", {"symbol": "AAPL"})
+        file = await client.call_tool("download", {"evidence": statement.structured_content["id"]})
+        refused = await client.call_tool("get_executives", {"ticker": "AAPL"})
+
+    assert [tool.name for tool in listed.tools] == list(offered_tools(Market()))
+    assert statement.structured_content["rows"][0]["revenue"] == 416_161_000_000
+    assert json.loads(statement.content[0].text) == statement.structured_content
+    assert b"FY2025,2025-09-27,416161000000" in base64.b64decode(file.content[1].resource.blob)
+    assert refused.is_error and "It takes: symbol" in refused.content[0].text
+
+
+async def test_a_client_of_the_older_protocol_gets_a_pinned_date_a_digest_and_a_figure():
+    async with Client(server("--as-of", "2024-01-15"), mode="legacy") as client:
+        names = [tool.name for tool in (await client.list_tools()).tools]
+        prices = await client.call_tool("get_price_history", {"symbol": "NVDA"})
+        chart = await client.call_tool("draw_chart", {"kind": "line", "symbol": "NVDA"})
+
+    assert "get_quote" not in names
+    assert prices.structured_content["rows"][-1]["key"] == "2024-01-12"
+    assert len(prices.content[0].text) <= 10_000 and "SAMPLE DATA" in prices.content[0].text
+    assert base64.b64decode(chart.content[1].data).startswith(b"\x89PNG")
