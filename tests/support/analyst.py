@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import date
 
+from agent.evidence.reading import read
 from agent.evidence.store import MemoryStore
 from agent.loop.analyst import next_move
 from agent.loop.planning import Call, Outcome, Situation
@@ -31,9 +32,11 @@ class Answer:
 
     @property
     def claims(self):
-        from agent.evidence.reading import read
+        return list(read(self.text, self.store.get).claims)
 
-        return read(self.text, self.store.get).claims
+    @property
+    def doubtful(self):
+        return [(claim.text, claim.status) for claim in self.claims if claim.status not in ("verified", "assumed")]
 
 
 def ask(question, *, attachments=None, earlier=(), as_of=None, today=date(2026, 6, 30)):

@@ -44,7 +44,7 @@ class Desk:
 
     def _outcome(self, wanted: Call) -> Outcome | None:
         if wanted.name not in self.tools:
-            return Outcome(wanted, error="None of the data providers in use offers this.")
+            return Outcome(wanted, error="None of the data providers in use offers it.")
         outcome = next((outcome for outcome in self.outcomes if outcome.call == wanted), None)
         if outcome is None and wanted not in self.wanted:
             self.wanted.append(wanted)

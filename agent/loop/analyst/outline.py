@@ -68,6 +68,9 @@ ABSORBS = {
 }
 
 
+ALSO = {"price": r"(?<!of the )price and|and (?:its |the )?(?:current )?price", "return": r"and (?:its |the )?return"}
+
+
 @dataclass(frozen=True)
 class Section:
     title: str
@@ -129,7 +132,7 @@ def _topics(request: Request, subjects: list[Subject]) -> set[str]:
         return topics
     for topic, absorbed in ABSORBS.items():
         if topic in topics:
-            topics -= set(absorbed)
+            topics -= {each for each in absorbed if not request.says(ALSO.get(each, "(?!)"))}
     if "fundamentals" in topics and not request.when.named and request.says("fundamentals?"):
         topics.add("valuation")
     return topics

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from agent.loop.analyst.citing import listed, plain, quoted, remark
 from agent.loop.analyst.desk import Desk, call
-from agent.loop.analyst.understanding.request import Phrase, Request
+from agent.loop.analyst.understanding.request import TICKER, Phrase, Request
 from agent.loop.analyst.understanding.words import LEGAL_FORMS
 from agent.loop.planning import Outcome
 from agent.result import Row
@@ -15,6 +15,7 @@ from agent.result import Row
 MOST_SEARCHES = 12
 LIST_BEFORE = re.compile(r"(?:,|\band|&|\bor|\bvs\.?|\bversus|\bwith|\bagainst|\bto) $", re.IGNORECASE)
 LIST_AFTER = re.compile(r"(?:'s)?(?:,| and| &| or| vs| versus| with| against| to)\b|,", re.IGNORECASE)
+JOINED = re.compile(r"[,/&(?]|\b(?:and|or|vs|versus|with|against|to|than)\b", re.IGNORECASE)
 FUND = re.compile(r"\b(?:etf|etn|fund|trust)\b", re.IGNORECASE)
 
 
@@ -35,7 +36,9 @@ class Subject:
     @property
     def is_portfolio(self) -> bool:
         series = self.file and self.file.evidence and self.file.evidence.result.values.get("series")
-        return self.kind == "positions" or bool(series)
+        # Other headings may be the open, high and low of one asset in another language.
+        tickers = bool(series) and all(re.fullmatch(TICKER, heading) for heading in series or [])
+        return self.kind == "positions" or tickers
 
     def __str__(self) -> str:
         return plain(re.sub(r"#(?:dmy|mdy)$", "", self.symbol))
@@ -67,10 +70,14 @@ def find_subjects(desk: Desk, request: Request, *, use_files: bool) -> Found:
     named = _find_companies(
         desk, request, symbols, found, anchored=bool(files and (request.about_files or request.symbols))
     )
+    named.sort(key=lambda pair: pair[0])
+    if stray := _stray_symbol(request, [position for position, _ in named]):
+        found.unknown.append(stray)
+        named = [pair for pair in named if pair[0] != stray.position]
     if named and not request.about_files and not any(desk.is_file(phrase.text) for phrase in request.symbols):
         files = []
     unique: dict[str, Subject] = {}
-    for subject in (*files, *(subject for _, subject in sorted(named, key=lambda pair: pair[0]))):
+    for subject in (*files, *(subject for _, subject in named)):
         unique.setdefault(subject.symbol, subject)
     found.subjects = list(unique.values())
     return found
@@ -104,6 +111,8 @@ def _find_companies(
     candidates = [
         p for p in found.unknown if _may_be_name(p) and (not anchored or _is_listed(p, request) or p.text[0].isupper())
     ]
+    if "spot" in request.settings.get("option", {}):
+        candidates = [p for p in candidates if request.question.endswith(" on ", 0, p.position)]
     candidates = sorted(candidates, key=lambda phrase: not phrase.text[0].isupper())[:MOST_SEARCHES]
     queries = list(dict.fromkeys(query for phrase in (*doubtful, *candidates) for query in _readings(phrase.text)))
     searches = dict(zip(queries, desk.fetch(*(call("search_symbols", query=query) for query in queries)), strict=True))
@@ -130,6 +139,17 @@ def _find_companies(
             error = searches[phrase.text].error
             found.doubts.append(f"No company was found for {quoted(phrase.text)}. {remark(error or '')}".strip())
     return named
+
+
+def _stray_symbol(request: Request, positions: list[int]) -> Phrase | None:
+    """In “AMZN's AWS revenue” the two are not a list, so the one beside the figure is no ticker."""
+    if "figures" not in request.topics or len(positions) != 2 or request.says("compare"):
+        return None
+    if JOINED.search(request.question, *positions):
+        return None
+    at = request.topics["figures"]
+    position = min(positions, key=lambda position: (position > at, abs(position - at)))
+    return Phrase(position, request.question[position:].split()[0].rstrip("?.,"))
 
 
 def _subject(row: Row) -> Subject:

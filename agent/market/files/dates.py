@@ -18,6 +18,7 @@ TIME = re.compile(r"[T ,]+(\d\d?):(\d\d)(?::(\d\d)(?:\.\d+)?)? ?([AP]M)? ?(?:[A-
 WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ", re.IGNORECASE)
 PARTS = re.compile(r"(\d{1,4}|[a-z]{3,9})[-/., ]+(\d{1,4}|[a-z]{3,9})(?:[-/., ]+(\d{1,4}))?\.?")
 COUNT = re.compile(r"\d{5,13}(?:\.\d+)?")
+ISO = re.compile(r"\d{4}-\d\d-\d\d")
 SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 UNIX_EPOCH = datetime(1970, 1, 1)
 
@@ -33,6 +34,8 @@ def parse(cell: Cell, order: DateOrder) -> datetime | None:
     if len(text) > 60:
         return None
     try:
+        if ISO.fullmatch(text):
+            return datetime.fromisoformat(text)
         if COUNT.fullmatch(text):
             return _counted(float(text))
         time = TIME.search(text)

@@ -18,6 +18,7 @@ NUMBER = re.compile(
     r"(?P<digits>[\d.,](?:[\d.,'’ ]{0,40}\d)?)(?P<exponent>[eE][-+]?\d{1,2})?"
     rf" ?(?P<scale>[KkMBT%]|bn|mn)?(?P<after>(?:[-)¥ ]|{CURRENCY.pattern}|shares){{0,4}})"
 )
+PLAIN = re.compile(r"-?\d{1,40}(?:\.\d+)?")
 POWERS = {None: 0, "%": -2, "K": 3, "k": 3, "M": 6, "mn": 6, "B": 9, "bn": 9, "T": 12}
 # Digits in groups of three, or in India's groups of two and three, then the decimals.
 WRITTEN_WITH = {
@@ -37,6 +38,8 @@ def is_number(cell: Cell) -> bool:
 def parse(cell: Cell, decimal_mark: str) -> float | None:
     if isinstance(cell, float):
         return cell if math.isfinite(cell) else None
+    if decimal_mark == "." and PLAIN.fullmatch(cell):
+        return float(cell)
     match = NUMBER.fullmatch(cell)
     if not match or not WRITTEN_WITH[decimal_mark].fullmatch(match["digits"]):
         return None

@@ -20,6 +20,10 @@ def not_done(what: str, outcome: Outcome) -> str:
     return f"{what} could not be calculated. {remark(outcome.error)}"
 
 
+def only_latest(when: When) -> str:
+    return "The built-in analyst has only the latest of these, not those of the period named." if when.named else ""
+
+
 def span(evidence: Evidence) -> str:
     values = evidence.result.values
     return f"from {day(values.get('start'))} to {day(values.get('end'))}"

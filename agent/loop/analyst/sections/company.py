@@ -7,7 +7,7 @@ import re
 from agent.loop.analyst.citing import blocks, cite, day, facts, listed, plain, sentences, table
 from agent.loop.analyst.desk import Desk, call
 from agent.loop.analyst.sections import fiscal
-from agent.loop.analyst.sections.common import no_data
+from agent.loop.analyst.sections.common import no_data, only_latest
 from agent.loop.analyst.sections.prices import quoted_price
 from agent.loop.analyst.subjects import Subject
 from agent.loop.analyst.understanding.measures import STATEMENTS
@@ -92,6 +92,7 @@ def valuation(desk: Desk, request: Request, subject: Subject) -> str:
     basis = f", on {fiscal.label(values['valuation_period'])}" if values.get("valuation_period") else ""
     returns = facts(metrics, return_on_equity="{} on equity", return_on_invested_capital="{} on invested capital")
     return sentences(
+        only_latest(request.when),
         multiples and f"At the price of {day(values.get('price_date'))}, the shares trade at {multiples}{basis}.",
         size and f"The company has {size}.",
         not multiples and "No data for the multiples, which need a price and positive results for the same dates.",
@@ -111,7 +112,8 @@ def news(desk: Desk, request: Request, subject: Subject) -> str:
     outcome = desk.one("get_news", symbol=subject.symbol, limit=6)
     if outcome.evidence is None or not outcome.evidence.result.rows:
         return no_data("recent news", outcome)
-    return table(f"Recent headlines about {subject}", outcome.evidence, ("title", "publisher", "published"))
+    headlines = table(f"Recent headlines about {subject}", outcome.evidence, ("title", "publisher", "published"))
+    return blocks(only_latest(request.when), headlines)
 
 
 def _earnings(income: Evidence, row: Row) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from agent.loop.analyst.citing import blocks, facts, figure, sentences, sure
+from agent.loop.analyst.citing import blocks, cite, facts, figure, sentences, sure
 from agent.loop.analyst.desk import Desk
 from agent.loop.analyst.sections.common import not_done, span, window
 from agent.loop.analyst.subjects import Subject
@@ -17,6 +17,7 @@ def simulation(desk: Desk, request: Request, subject: Subject) -> str:
     paths = outcome.evidence
     if paths is None:
         return not_done(f"The Monte Carlo of {subject}", outcome)
+    target = cite(paths, "target")
     estimated = " and ".join(name for name in ("drift", "volatility") if name not in given)
     return blocks(
         sentences(
@@ -24,6 +25,7 @@ def simulation(desk: Desk, request: Request, subject: Subject) -> str:
             f"{sure(paths, 'median')}, from a start of {sure(paths, 'spot')}.",
             f"Nine paths in ten end between {sure(paths, 'p05')} and {sure(paths, 'p95')}.",
             f"The mean is {sure(paths, 'mean')}, and {sure(paths, 'probability_of_loss')} end below the start.",
+            target and f"The chance of ending above {target} is {sure(paths, 'probability_above_target')}.",
         ),
         figure(f"{subject}: fan of simulated prices", paths, 1),
         figure(f"{subject}: histogram of final prices", paths, 2),

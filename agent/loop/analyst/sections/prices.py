@@ -17,7 +17,8 @@ LONGEST_CLOSURE = timedelta(days=5)
 
 
 def price(desk: Desk, request: Request, subject: Subject) -> str:
-    when = request.when
+    # In “its price and its return in 2023” the year belongs to the return.
+    when = When() if "return" in request.topics else request.when
     if when.named and (not when.periods or when.since or when.ranged or not (when.at_end or when.periods[0].day)):
         return period_return(desk, request, subject, chart=True)
     if request.says("chart|plot|draw|history"):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from agent.loop.analyst.citing import blocks, cite, facts, figure, listed, plain, remark, sentences, sure, table
 from agent.loop.analyst.desk import Desk, call
-from agent.loop.analyst.sections.common import no_data, not_done, span, window
+from agent.loop.analyst.sections.common import no_data, not_done, only_latest, span, window
 from agent.loop.analyst.subjects import Subject
 from agent.loop.analyst.understanding.request import Request
 from agent.result import Evidence
@@ -63,6 +63,7 @@ def comparison(desk: Desk, request: Request, subjects: list[Subject]) -> str:
     for outcome in desk.fetch(*calls):
         if outcome.call.name == "compare_companies":
             parts.append(_companies(outcome.evidence) if outcome.evidence else no_data("their fundamentals", outcome))
+            parts.append(only_latest(request.when) if outcome.evidence else "")
         else:
             parts.append(_performance(outcome.evidence) if outcome.evidence else not_done("Their returns", outcome))
     return blocks(*parts) or "A comparison needs two or more symbols."

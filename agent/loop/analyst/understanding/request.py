@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import bisect
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from agent.loop.analyst.understanding import settings
 from agent.loop.analyst.understanding.measures import Measure, take_measures
@@ -68,7 +70,9 @@ CHANGE = (
 )
 TICKER = r"\^[A-Z]{2,6}|[A-Z]{2,6}=[XF]|[A-Z]{1,5}(?:-[A-Z]{1,3})?(?:\.[A-Z]{1,2})?|\d{4,6}\.[A-Z]{1,2}"
 WORD = re.compile(r"[$€£^]?[^\W_](?:[\w&=%]|[-./,'](?=\w)(?!s\b))*")
-NEW_QUESTION = re.compile(r"[?;!]|\. |(?:,| and| also) (?=(?:who|why|what|when|how|should|is|will|does)\b)", re.I)
+NEW_QUESTION = re.compile(
+    r"(?:[?;!.,]| and| also) (?=(?:who|why|what|when|which|where|how|should|is|will|does|do|can)\b)", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -99,9 +103,11 @@ class Request:
         return re.search(rf"\b(?:{pattern})\b", self.question, re.IGNORECASE) is not None
 
     def in_one_question(self, one: int, other: int) -> bool:
-        return not NEW_QUESTION.search(self.question[: max(one, other) + 8], min(one, other) + 1) or not any(
-            min(one, other) < match.start() < max(one, other) for match in NEW_QUESTION.finditer(self.question)
-        )
+        return bisect.bisect(self._breaks, one) == bisect.bisect(self._breaks, other)
+
+    @cached_property
+    def _breaks(self) -> list[int]:
+        return [match.start() for match in NEW_QUESTION.finditer(self.question)]
 
 
 def understand(question: str, attachments: list[str]) -> Request:

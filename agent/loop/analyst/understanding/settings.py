@@ -80,6 +80,9 @@ def simulation(scanner: Scanner) -> Settings:
         rf"(?P<n>{NUMBER})(?P<scale>k| million)? (?:simulated |price )?(?:paths|simulations|runs|trials|scenarios)"
     ):
         found["paths"] = round(number(match["n"]) * {"": 1, "k": 1e3, " million": 1e6}[(match["scale"] or "").lower()])
+    if match := scanner.first(rf"(?:(?:end|finish|clos)(?:e|s|es|ing)? )?above {MONEY}"):
+        found["target"] = number(match["n"])
+        scanner.take("chances?|probability|odds|will")
     if match := scanner.first(rf"seed{LINK}(?P<n>\d{{1,9}})"):
         found["seed"] = int(match["n"])
     scanner.take(

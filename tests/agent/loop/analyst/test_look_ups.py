@@ -1,0 +1,125 @@
+"""Expected figures are those printed in the companies' filings and in the price files."""
+
+from datetime import date
+
+import pytest
+
+from tests.support.analyst import ask
+
+
+@pytest.fixture
+def filings(mirror, monkeypatch):
+    monkeypatch.setenv("VQUANT_PROVIDERS", "sec,sample")
+
+
+@pytest.mark.parametrize(
+    ("question", "first_number"),
+    [
+        ("What was NVDA's revenue in FY2025?", "$130,497 million"),
+        ("what was nvda's net income in fiscal 2024", "$29,760 million"),
+        ("$nvda revenue in the fourth quarter of fiscal 2025", "$39,331 million"),
+        ("NVIDIA's revenue for the quarter ended October 27, 2024", "$35,082 million"),
+        ("How fast did Nvidia's sales grow in FY2025?", f"{130_497 / 60_922 - 1:.2%}"),
+        ("NVDA revenue CAGR from FY2023 to FY2025", f"{(130_497 / 26_974) ** 0.5 - 1:.2%}"),
+        ("Apple's gross margin in FY2024", f"{180_683 / 391_035:.2%}"),
+        ("Which had the higher net margin in FY2024, AAPL or NVDA?", f"{29_760 / 60_922:.2%}"),
+        ("What were NVDA's total assets at the end of fiscal 2025?", "$111,601 million"),
+    ],
+)
+def test_a_figure_opens_the_answer(filings, question, first_number):
+    answer = ask(question)
+    assert (answer.claims[0].text, answer.doubtful) == (first_number, [])
+    assert first_number in answer.opening
+
+
+@pytest.mark.parametrize(
+    ("question", "first_number"),
+    [
+        ("WHAT IS THE PRICE OF NVIDIA", "$138.85"),
+        ("What did NVDA close at on March 8, 2024?", "$87.53"),
+        ("NVDA close on 2024-06-15", "$131.88"),
+        ("NVDA's price return in 2023", f"{49.522 / 14.614 - 1:.2%}"),
+    ],
+)
+def test_a_price_opens_the_answer_and_the_sample_is_named(question, first_number):
+    answer = ask(question)
+    assert (answer.claims[0].text, answer.doubtful) == (first_number, [])
+    assert "Sample data, not live.** NVDA prices end on 14 February 2025" in answer.text
+
+
+@pytest.mark.parametrize(
+    ("question", "reason"),
+    [
+        ("NVDA revenue in FY2035", "not available for FY2035"),
+        ("NVDA diluted EPS in Q4 FY2025", "cannot be had by subtraction"),
+        ("NVDA revenue in calendar 2024", "no fiscal period that is held ends then"),
+        ("NVDA close on 2025-02-18", "prices held run from 22 January 1999 to 14 February 2025"),
+        ("NVDA return in 2025", "is not available"),
+        ("NVDA's P/E in 2020", "only its latest value"),
+        ("Price of ZZZQ.HK", "not found"),
+    ],
+)
+def test_a_figure_that_is_not_to_be_had_is_not_replaced_by_another(filings, question, reason):
+    answer = ask(question)
+    assert reason in answer.opening
+    assert answer.claims == []
+
+
+def test_a_year_filed_after_the_pinned_date_is_not_available(filings):
+    assert "not available for FY2025" in ask("NVDA revenue in FY2025", as_of=date(2025, 2, 1)).opening
+
+
+@pytest.mark.parametrize(
+    ("question", "words"),
+    [
+        ("NVDA data center revenue in FY2025", "data center"),
+        ("What was Apple services revenue in 2024?", "services"),
+        ("AMZN's AWS revenue", "AWS"),
+        ("What was NVDA's revenue? Exclude gaming.", "Exclude gaming"),
+        ("NVDA revenue versus guidance", "guidance"),
+        ("NVDA's cash ratio", "ratio"),
+        ("NVDA non-GAAP EPS", "non-GAAP"),
+        ("When did NVDA report earnings?", "When"),
+        ("NVDA close on 03/04/2024", "03/04/2024"),
+        ("Price a barrier call, spot 100, strike 100, 1 year, volatility 20%", "barrier"),
+        ("What is the meaning of life?", "meaning"),
+    ],
+)
+def test_a_question_it_does_not_understand_is_not_answered_as_another(filings, question, words):
+    answer = ask(question)
+    assert f"did not understand `{words}`" in answer.opening
+    assert answer.claims == []
+    assert "Review a company" in answer.text and "ANTHROPIC_API_KEY" in answer.text
+
+
+def test_the_part_that_is_understood_is_answered_and_the_rest_is_named(filings):
+    answer = ask("What was NVDA's revenue in FY2025, and who is its CEO?")
+    assert "Part of the question is not answered" in answer.opening
+    assert answer.claims[0].text == "$130,497 million"
+
+
+def test_a_name_that_fits_several_companies_is_not_guessed(mirror):
+    tickers = [(1, "GM", "General Motors Co"), (2, "GD", "General Dynamics Corp")]
+    listing = ",".join(f'"{n}":{{"cik_str":{n},"ticker":"{ticker}","title":"{name}"}}' for n, ticker, name in tickers)
+    mirror.override("company_tickers", "{" + listing + "}")
+    answer = ask("Review General")
+    assert "fits several listings" in answer.opening
+    assert {call.name for call in answer.calls} == {"search_symbols"}
+
+
+@pytest.mark.parametrize(
+    ("question", "first_number"),
+    [
+        ("And its net income?", "$29,760 million"),
+        ("What about FY2023?", "$26,974 million"),
+        ("And Apple?", "$391,035 million"),
+    ],
+)
+def test_a_follow_up_carries_on_from_the_last_question(filings, question, first_number):
+    assert ask(question, earlier=["What was nvidia's revenue in FY2024?"]).claims[0].text == first_number
+
+
+def test_an_unknown_company_in_a_follow_up_is_not_taken_for_the_last_one():
+    answer = ask("What is the price of Zzyzx Widgets?", earlier=["Review NVDA"])
+    assert "No company was found for `Zzyzx Widgets`" in answer.opening
+    assert answer.claims == []

@@ -1,0 +1,111 @@
+import json
+import re
+from datetime import date
+
+import pytest
+
+from agent.evidence.reading import read
+from agent.loop.analyst import next_move
+from agent.loop.planning import Outcome, Situation
+from tests.support.analyst import ask
+
+REVIEW = "Review NVDA: its fundamentals, its technicals and a Monte Carlo of the price"
+POSITIONS = {"held.csv": b"Symbol,Quantity,Market Value\nNVDA,100,13885\nAAPL,40,9784\nSPY,20,12194\nCash,,500\n"}
+
+
+def arguments(answer, tool):
+    return next(call.arguments for call in answer.calls if call.name == tool)
+
+
+def figures(answer):
+    return re.findall(r"\(figure:(E\d+\.\d)\)", answer.text)
+
+
+def test_a_review_takes_one_round_and_every_number_is_sourced(mirror):
+    answer = ask(REVIEW)
+    (only_round,) = answer.rounds
+    assert {outcome.call.name for outcome in only_round} >= {
+        *("get_income_statement", "get_balance_sheet", "get_cash_flow", "get_key_metrics", "get_company_profile"),
+        *("get_peers", "get_news", "get_quote", "get_price_history", "get_rsi", "get_macd", "simulate_paths"),
+    }
+    assert answer.doubtful == []
+    assert ("$130,497 million", "verified") in [(claim.text, claim.status) for claim in answer.claims]
+    assert len(figures(answer)) == 2
+
+
+def test_a_review_on_sample_data_says_what_it_lacks():
+    answer = ask(REVIEW)
+    assert "No data for the financial statements. None of the data providers" in answer.text
+    assert "NVDA prices end on 14 February 2025" in answer.text
+    assert "RSI of NVDA was" in answer.text and "MACD of NVDA was" in answer.text
+    assert (len(figures(answer)), answer.doubtful) == (2, [])
+
+
+# Hull, Options, Futures, and Other Derivatives: the worked example of the Black–Scholes formulas.
+@pytest.mark.parametrize(("kind", "price"), [("call", 4.76), ("put", 0.81)])
+def test_an_option_is_priced_from_plain_words(kind, price):
+    answer = ask(f"Price a {kind} with spot $42, strike $40, 10% interest rate, 20% volatility and 6 months to expiry")
+    assert (float(answer.claims[0].text), answer.doubtful) == (pytest.approx(price, abs=0.005), [])
+
+
+def test_a_price_implies_its_volatility():
+    answer = ask("Implied volatility of a 1-year call priced at 10.4506, spot 100, strike 100, rate 5%")
+    assert (answer.claims[0].text, answer.doubtful) == ("20.00%", [])
+
+
+def test_an_option_with_terms_missing_asks_for_them():
+    assert "does not give the strike and the time to expiry" in ask("Price a call on NVDA").opening
+
+
+@pytest.mark.parametrize(
+    ("question", "tool", "expected"),
+    [
+        ("Monte Carlo of NVDA over 6 months with 2,000 paths", "simulate_paths", {"days": 126, "paths": 2000}),
+        ("Fit a GARCH model to NVDA with Student's t errors", "fit_garch", {"distribution": "t"}),
+        (
+            "10-day 99% parametric VaR of NVDA in 2023",
+            "value_at_risk",
+            {"horizon": 10, "confidence": 0.99, "method": "parametric", "start": "2023-01-01"},
+        ),
+        ("NVDA's beta against SPY", "risk_metrics", {"symbol": "NVDA", "benchmark": "SPY"}),
+        ("Risk report on my portfolio", "value_at_risk", {"symbols": ["held.csv"]}),
+        ("Compare nvidia, AAPL and $googl", "compare_companies", {"symbols": ["NVDA", "AAPL", "GOOGL"]}),
+        ("DCF of NVDA with 15% growth and a 10% discount rate", "value_dcf", {"growth": 0.15, "discount_rate": 0.1}),
+        (
+            "Optimise my portfolio for minimum variance, at most 60% in each",
+            "optimize_portfolio",
+            {"symbols": ["held.csv"], "objective": "min_variance", "max_weight": 0.6},
+        ),
+    ],
+)
+def test_a_calculation_runs_as_asked_and_is_fully_cited(mirror, question, tool, expected):
+    answer = ask(question, attachments=POSITIONS)
+    assert arguments(answer, tool).items() >= expected.items()
+    assert [outcome.error for outcome in answer.rounds[-1] if outcome.error] == []
+    assert answer.doubtful == [] and "verified" in {claim.status for claim in answer.claims}
+    assert "did not understand" not in answer.text
+
+
+def test_a_price_file_is_used_with_the_column_and_date_order_that_the_question_names():
+    attachments = {"p.csv": b"Data,Otwarcie,Kurs\n01/02/2022,1,100\n01/02/2024,1,121\n"}
+    answer = ask("What is the CAGR? Use the Kurs column, day first", attachments=attachments)
+    assert "from 1 February 2022 to 1 February 2024" in answer.opening
+    assert float(answer.claims[0].text.rstrip("%")) == pytest.approx(10, abs=0.02)
+
+
+def test_outside_text_stays_text():
+    hostile = "<img src=x> [a](http://example.com) ![b](figure:E1.1) $x^2$ **c** `d`\n# e, up 12% to $5 billion"
+    name = "*a*_[b](c).csv"
+    situation = Situation(
+        f"Price of NVDA. Why {json.dumps(hostile)}", date(2026, 1, 1), frozenset({"get_price_history"})
+    )
+    failed = [Outcome(call, error=hostile) for call in next_move(situation).calls]
+    texts = [
+        next_move(Situation(situation.question, situation.today, situation.tools, [failed])).text,
+        ask("Describe the file", attachments={name: b"Date,<i>A</i>,[B](c)\n2024-01-02,1,2\n"}).text,
+    ]
+    for text in texts:
+        report = read(text, lambda evidence_id: None)
+        assert not re.search(r"<(img|math|i>)|href=\"(c|http)|<h1>e", report.html)
+    assert name in read(texts[1], lambda evidence_id: None).html
+    assert read(texts[0], lambda evidence_id: None).claims == []
