@@ -55,7 +55,9 @@ def load_accounts(context: ToolContext, symbol: str, period: str, limit: int, ye
     income = context.call("get_income_statement", symbol=symbol, period=period, limit=count).result
     if not income.rows:
         raise ToolError(f"There are no {period} statements for {symbol}.")
-    accounts = Accounts(period, income, [dict(row) for row in income.rows])
+    accounts = Accounts(period, income, _in_one_currency(income))
+    if len(accounts.rows) < len(income.rows):
+        accounts.notes.append("Periods that were reported in another currency are left out.")
     for tool, name in (("get_balance_sheet", "balance sheet"), ("get_cash_flow", "cash flow statement")):
         try:
             result = context.call(tool, symbol=symbol, period=period, limit=count).result
@@ -73,6 +75,11 @@ def load_accounts(context: ToolContext, symbol: str, period: str, limit: int, ye
 
 def days_from(earlier: str, later: str) -> int:
     return (date.fromisoformat(later[:10]) - date.fromisoformat(earlier[:10])).days
+
+
+def _in_one_currency(statement: Result) -> list[Row]:
+    currency = statement.values.get("currency")
+    return [row for row in statement.rows if row.get("currency", currency) == currency]
 
 
 def _nearest(rows: list[Row], day: str, days_before: int) -> Row:

@@ -10,7 +10,7 @@ from datetime import timedelta
 from typing import Any
 
 from agent.market.prices import whole_currency
-from agent.result import Row, ToolError
+from agent.result import Result, Row, ToolError
 from agent.tools.context import ToolContext
 from agent.tools.fundamentals.accounts import Accounts, days_from
 from agent.tools.fundamentals.ratios import Number, net_debt, over, plus, times
@@ -35,6 +35,7 @@ class Price:
     currency: str | None
     day: str
     market_cap: Number
+    sample: bool
 
 
 class Valuation:
@@ -57,6 +58,8 @@ class Valuation:
         self.values |= {"price": price.amount, "price_date": price.day, "price_currency": price.currency}
         if NOT_COMMON_STOCK.fullmatch(self.symbol):
             raise NoValuation(f"{self.symbol} is not common stock.")
+        if price.sample and not self.context.as_of:
+            raise NoValuation(f"the only price is sample data from {price.day}. Pin the run to that date to use it.")
         row = self._period_of(price)
         whole, subunits = whole_currency(price.currency or "")
         rate = self._exchange_rate(whole, price)
@@ -106,10 +109,8 @@ class Valuation:
         if not as_of:
             with suppress(ToolError):
                 quote = self.context.call("get_quote", symbol=self.symbol).result
-                self.notes += [note for note in quote.notes if note.startswith(("Sample", "Stale", "Fell back"))]
                 if quote.values.get("price"):
-                    day = (quote.source.as_of or quote.source.retrieved_at)[:10]
-                    return Price(quote.values["price"], quote.values["currency"], day, quote.values.get("market_cap"))
+                    return self._quoted(quote, quote.values["price"], quote.source.as_of or quote.source.retrieved_at)
         try:
             start = as_of - timedelta(days=30) if as_of else None
             history = self.context.call("get_price_history", symbol=self.symbol, start=start).result
@@ -117,8 +118,12 @@ class Valuation:
             raise NoValuation(f"there is no price. {failure}") from None
         if not history.rows:
             raise NoValuation("there is no price.")
-        self.notes += [note for note in history.notes if note.startswith(("Sample", "Stale", "Fell back"))]
-        return Price(history.rows[-1]["close"], history.values.get("currency"), history.rows[-1]["key"], None)
+        return self._quoted(history, history.rows[-1]["close"], history.rows[-1]["key"])
+
+    def _quoted(self, result: Result, amount: float, moment: str) -> Price:
+        self.notes += [note for note in result.notes if note.startswith(("Sample", "Stale", "Fell back"))]
+        values = result.values
+        return Price(amount, values.get("currency"), moment[:10], values.get("market_cap"), result.source.sample)
 
     def _period_of(self, price: Price) -> Row:
         """The latest period that was known when the price was set."""

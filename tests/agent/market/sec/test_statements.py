@@ -30,6 +30,15 @@ def test_every_expected_figure_matches_with_its_date_and_unit(shared, ticker):
         assert found == (float(line["value"]), line["period_end"], line["unit"]), (key, field)
 
 
+@pytest.mark.parametrize("tool", ["get_income_statement", "get_balance_sheet", "get_cash_flow"])
+def test_every_field_of_apples_year_agrees_with_yahoo(monkeypatch, tool):
+    ours = run(tool, "2024-11-02", symbol="AAPL").rows[0]
+    monkeypatch.setenv("VQUANT_PROVIDERS", "yahoo")
+    theirs = run(tool, symbol="AAPL").rows[0]
+    del ours["period_end"]  # Yahoo moves it to the end of the month
+    assert ours == {field: theirs[field] for field in ours}
+
+
 def test_a_figure_names_its_filing_without_a_request_for_the_filing_list(sec):
     origin = run("get_income_statement", "2025-03-01", symbol="NVDA").origins["FY2025"]["revenue"]
     assert (origin.concept, origin.form, origin.filed) == ("Revenues", "10-K", "2025-02-26")

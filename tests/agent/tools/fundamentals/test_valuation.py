@@ -33,13 +33,14 @@ class Company:
     """A provider of one year's income statement in dollars, for 1,000 shares."""
 
     name = "company"
+    earlier = ()
 
     def __init__(self, eps=0.25):
         self.row = {"key": "FY2024", "period_end": "2024-12-31", "revenue": 2_500, "shares_diluted": 1_000}
         self.row |= {"eps_diluted": eps, "net_income": 1_000 * eps}
 
     def income_statement(self, symbol, period, limit):
-        return Result(values={"currency": "USD"}, rows=[self.row], source=Source(provider=self.name))
+        return Result(values={"currency": "USD"}, rows=[self.row, *self.earlier], source=Source(provider=self.name))
 
 
 def metrics(symbol, *providers, **arguments):
@@ -93,6 +94,20 @@ def test_with_no_price_the_fundamentals_still_come(mirror):
     result = metrics("NVDA", period="annual", limit=2)
     assert (result.values["pe_ratio"], result.rows[1]["net_margin"]) == (None, pytest.approx(72_880 / 130_497))
     assert says(result, "there is no price")
+
+
+def test_a_sample_price_is_valued_only_as_of_its_own_date(mirror, monkeypatch):
+    monkeypatch.setenv("VQUANT_PROVIDERS", "sec,sample")
+    today = run("get_key_metrics", symbol="NVDA")
+    assert (today.values["pe_ratio"], today.source.sample) == (None, True)
+    then = run("get_key_metrics", "2025-02-14", symbol="NVDA", period="annual")
+    assert then.values["pe_ratio"] == pytest.approx(138.85 / 1.193)
+
+
+def test_years_in_another_currency_give_no_growth():
+    company = Company()
+    company.earlier = [company.row | {"key": "FY2023", "period_end": "2023-12-31", "currency": "EUR"}]
+    assert metrics("X", company).values["revenue_growth"] is None
 
 
 def test_multiples_as_of_a_date_use_that_days_price_and_filings(mirror):
