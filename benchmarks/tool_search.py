@@ -13,12 +13,12 @@ from __future__ import annotations
 
 import csv
 import json
+import os
 import sys
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
-from agent.market.config import MarketConfig
 from agent.market.routing import Market
 from agent.tools.catalogue.finding import best_tools
 from agent.tools.registry import all_tools, offered_tools
@@ -82,8 +82,8 @@ def report_reach(market: Market) -> bool:
 
 
 def main() -> None:
-    keys = {"FMP_API_KEY": "unused", "FRED_API_KEY": "unused"}
-    market = Market(config=MarketConfig(providers="fmp,sec,yahoo,fred,treasury", **keys))
+    os.environ.update(VQUANT_PROVIDERS="fmp,sec,yahoo,fred,treasury", FMP_API_KEY="unused", FRED_API_KEY="unused")
+    market = Market()
     sys.exit(0 if all([report_reach(market), report_size(market)]) else 1)
 
 

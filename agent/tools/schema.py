@@ -36,7 +36,7 @@ def _compact(schema: Schema, named: Mapping[str, Schema]) -> Schema:
     rest = {keyword: value for keyword, value in schema.items() if keyword not in ("$ref", "anyOf", "oneOf")}
     if "$ref" in schema:
         return _compact(named[schema["$ref"].rpartition("/")[2]] | rest, named)
-    choices = [choice for choice in schema.get("anyOf", schema.get("oneOf", [])) if choice.get("type") != "null"]
+    choices = [choice for choice in schema.get("anyOf") or schema.get("oneOf") or [] if choice.get("type") != "null"]
     if len(choices) == 1:
         return _compact(choices[0] | rest, named)
 

@@ -141,7 +141,18 @@ class FMP(Provider):
         return Result(title="US Treasury yields", rows=rows, units=units, source=answer.source)
 
     def income_statement(self, symbol: str, period: str = "annual", limit: int = 5) -> Result:
-        return statement(self.client, "income-statement", symbol, period, limit, self.as_of)
+        result = statement(self.client, "income-statement", symbol, period, limit, self.as_of)
+        if (factor := prices.later_splits(self._split_ratios(symbol), self.as_of)) != 1:
+            scales = {
+                "eps_basic": factor,
+                "eps_diluted": factor,
+                "shares_basic": 1 / factor,
+                "shares_diluted": 1 / factor,
+            }
+            for row in result.rows:
+                row |= {line: round(row[line] * scale, 6) for line, scale in scales.items() if row[line]}
+            result.notes.append(f"EPS and share counts are for the share as it stood on {self.as_of}.")
+        return result
 
     def balance_sheet(self, symbol: str, period: str = "annual", limit: int = 5) -> Result:
         return statement(self.client, "balance-sheet-statement", symbol, period, limit, self.as_of)

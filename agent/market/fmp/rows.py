@@ -14,9 +14,7 @@ from agent.market.fmp.declarations import Endpoint, among, common_names
 from agent.market.prices import SUBUNITS
 from agent.result import Row
 
-FIXED_UNITS = {"percent": "fraction"} | {
-    unit: unit for unit in ("fraction", "multiple", "shares", "count", "points", "days")
-}
+FIXED_UNITS = {"percent": "fraction"} | {unit: unit for unit in ("fraction", "multiple", "shares", "count", "points")}
 MONEY_KINDS = ("money", "per_share", "price")
 # A key stands inside a citation's brackets and a table's list of rows.
 UNFIT_FOR_A_KEY = re.compile(r"[^\w.^=:-]+")

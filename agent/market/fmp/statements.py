@@ -82,7 +82,7 @@ def statement(client: Client, path: str, symbol: str, period: str, limit: int, a
         records = [record for record in records if _published(record) <= str(as_of)]
         if not records:
             raise NotFound(f"FMP has no {title} of {symbol} that was published by {as_of}.")
-        notes.append(f"Only periods published by {as_of}, but as FMP last restated them, for later splits too.")
+        notes.append(f"Only periods published by {as_of}, but as FMP last restated them.")
 
     latest: dict[str, Record] = {}
     for record in records:

@@ -80,6 +80,19 @@ def test_a_year_that_was_not_yet_published_is_withheld(fmp, filed):
     assert [row["key"] for row in result.rows] == ["FY2022"]
 
 
+def test_earnings_per_share_as_of_a_date_are_on_the_basis_of_that_dates_price(fmp):
+    fmp.answer(
+        "income-statement", [annual(2022, "2023-02-21") | {"epsDiluted": 0.5, "weightedAverageShsOutDil": 4_000}]
+    )
+    fmp.answer("splits", [{"date": "2024-06-10", "numerator": 4, "denominator": 1}])
+    row = fmp.run("get_income_statement", date(2024, 1, 15), symbol="SAP.DE").rows[0]
+    assert (row["eps_diluted"], row["shares_diluted"]) == (2, 1_000)
+
+
+def test_key_metrics_are_computed_from_fmps_statements_and_quote(fmp):
+    assert fmp.run("get_key_metrics", symbol="AAPL").values["pe_ratio"] == pytest.approx(255.92 / 7.91)
+
+
 def test_a_past_date_is_left_to_the_sec_where_it_has_the_filings(fmp, monkeypatch):
     monkeypatch.setenv("VQUANT_PROVIDERS", "fmp,sec")
     result = fmp.run("get_income_statement", date(2024, 1, 15), symbol="AAPL")
