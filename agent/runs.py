@@ -77,6 +77,12 @@ def report_of(run: Run) -> Report:
     return read(run.answer, SessionStore(run.session_id).get)
 
 
+def bundle_of(run: Run) -> bytes:
+    from agent.evidence.bundle import build
+
+    return build(run.answer, SessionStore(run.session_id).get, question=run.question, as_of=run.session.as_of)
+
+
 def delete_session(session: Session) -> None:
     """Its ledger entries stay. A run in progress notices that it is gone, and stops."""
     folder = session.folder

@@ -34,7 +34,8 @@ class Commands(click.Group):
 
 def describe_bad_setting(fault: Any) -> str:
     name = str(fault["loc"][0])
-    return f"{name if name.isupper() else f'VQUANT_{name.upper()}'} is not valid: {fault['msg']}."
+    cause = fault["msg"].removeprefix("Value error, ").rstrip(".")
+    return f"{name if name.isupper() else f'VQUANT_{name.upper()}'} is not valid: {cause}."
 
 
 @click.group(cls=Commands, invoke_without_command=True)

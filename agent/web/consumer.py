@@ -1,0 +1,75 @@
+"""A run's socket: the run as it stands, then what changes, as fragments for HTMX to swap in."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import time
+from importlib import import_module
+from typing import Any
+from uuid import UUID
+
+from channels.generic.websocket import AsyncWebsocketConsumer
+from django.conf import settings
+from django.contrib.auth import get_user
+from django.http import HttpRequest
+
+from agent.db import db
+from agent.loop import events
+from agent.models import Run
+from agent.web.run_view import RunView
+
+logger = logging.getLogger(__name__)
+RECHECK_SECONDS = 2
+NOT_ALLOWED = 4403
+FINISHED = 1000
+
+
+class RunConsumer(AsyncWebsocketConsumer):
+    channel_layer_alias = "none"
+    sender: asyncio.Task[None] | None = None
+
+    async def connect(self) -> None:
+        self.run_id: UUID = self.scope["url_route"]["kwargs"]["run_id"]
+        run = await db(self._own_run)
+        if run is None:
+            await self.close()
+            return
+        await self.accept()
+        self.sender = asyncio.create_task(self._send_until_done(run))
+
+    async def disconnect(self, code: int) -> None:
+        if self.sender:
+            self.sender.cancel()
+
+    async def _send_until_done(self, run: Run) -> None:
+        while True:
+            try:
+                await self.close(await self._send_changes(RunView(run)))
+                return
+            except Exception:
+                logger.exception("A run's page could not be updated; starting afresh", extra={"run_id": run.id})
+                await asyncio.sleep(RECHECK_SECONDS)
+
+    async def _send_changes(self, view: RunView) -> int:
+        checked = time.monotonic()
+        async for batch in events.follow(self.run_id):
+            if time.monotonic() - checked > RECHECK_SECONDS:
+                if await db(self._own_run) is None:
+                    return NOT_ALLOWED
+                checked = time.monotonic()
+            if html := await asyncio.to_thread(view.changes, batch):
+                await self.send(html)
+        return FINISHED
+
+    def _own_run(self) -> Run | None:
+        """Read afresh each time, so that logging out or being deactivated closes the socket."""
+        request = HttpRequest()
+        request.session = import_module(settings.SESSION_ENGINE).SessionStore(self.scope["session"].session_key)
+        user = get_user(request)
+        return Run.objects.filter(id=self.run_id, session__owner=user).first() if user.is_active else None
+
+
+async def refuse(scope: Any, receive: Any, send: Any) -> None:
+    await receive()
+    await send({"type": "websocket.close"})

@@ -1,0 +1,81 @@
+"""What a tool returned: its data, its figures and its files, and a report's bundle."""
+
+from __future__ import annotations
+
+import io
+from uuid import UUID
+
+from csp.decorators import csp
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.cache import cache_control
+from django.views.decorators.http import require_safe
+
+from agent import runs
+from agent.evidence.database import SessionStore
+from agent.evidence.digest import cell, clip
+from agent.result import Artifact, Evidence
+from agent.web.access import own_run, own_session
+
+SHOWN_ROWS = 40
+SHOWN_CHARACTERS = 20_000
+inert = csp({"default-src": ["'none'"], "sandbox": True})
+
+
+def _evidence(request: HttpRequest, session_id: UUID, name: str) -> Evidence:
+    evidence = SessionStore(own_session(request, session_id).id).get(name)
+    if evidence is None:
+        raise Http404
+    return evidence
+
+
+def _numbered(artifacts: list[Artifact], number: int) -> Artifact:
+    if not 1 <= number <= len(artifacts):
+        raise Http404
+    return artifacts[number - 1]
+
+
+@require_safe
+def show(request: HttpRequest, session_id: UUID, name: str) -> HttpResponse:
+    evidence = _evidence(request, session_id, name)
+    result, half = evidence.result, SHOWN_ROWS // 2
+    rows = result.rows if len(result.rows) <= SHOWN_ROWS else result.rows[:half] + result.rows[-half:]
+    columns = list(dict.fromkeys(column for row in rows for column in row))
+    context = {
+        "evidence": evidence,
+        "values": [(field, cell(value), result.unit(field)) for field, value in result.values.items()],
+        "columns": columns,
+        "rows": [["" if row.get(column) is None else cell(row[column]) for column in columns] for row in rows],
+        "half": half,
+        "text": clip("\n\n".join([result.output, *(p.text for p in result.passages)]).strip(), SHOWN_CHARACTERS),
+    }
+    return render(request, "agent/evidence.html", context)
+
+
+@require_safe
+@inert
+@cache_control(private=True, max_age=3600)
+def figure(request: HttpRequest, session_id: UUID, name: str, number: int) -> FileResponse:
+    artifact = _numbered(_evidence(request, session_id, name).result.figures, number)
+    return FileResponse(io.BytesIO(artifact.data), content_type="image/png", filename=f"{name}-{number}.png")
+
+
+@require_safe
+@inert
+def file(request: HttpRequest, session_id: UUID, name: str, number: int) -> FileResponse:
+    artifact = _numbered(_evidence(request, session_id, name).result.files, number)
+    return download(artifact.data, artifact.name)
+
+
+@require_safe
+@inert
+def bundle(request: HttpRequest, run_id: UUID) -> FileResponse:
+    run = own_run(request, run_id)
+    if not run.answer:
+        raise Http404
+    return download(runs.bundle_of(run), "report-bundle.zip")
+
+
+def download(data: bytes, name: str) -> FileResponse:
+    name = "".join(character for character in name if character.isprintable())
+    return FileResponse(io.BytesIO(data), as_attachment=True, filename=name, content_type="application/octet-stream")

@@ -1,0 +1,132 @@
+"""A run as HTML: whole for a page, and as changes for a socket. Both come from its transcript."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.safestring import SafeString, mark_safe
+from reports.display import body_html
+
+from agent.config import Config
+from agent.db import db_blocking
+from agent.evidence.database import SessionStore
+from agent.evidence.reading import read
+from agent.ledger.entries import Totals
+from agent.loop import events
+from agent.loop.transcript import Card, Transcript
+from agent.models import Event, Run
+from reports.reading import split_settled
+
+# An open block is sent whole each time. Past this size it waits for a share of growth, which keeps the total linear.
+SHORT_TAIL = 1_500
+TAIL_GROWTH = 1.1
+
+
+class RunView:
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.prefix = f"r{run.id.hex[:8]}"
+        self.transcript = Transcript()
+        self._lookup = SessionStore(run.session_id).get
+        self._revision: int | None = None
+        self._status = ""
+        self._thinking_sent = self._settled = self._tail_sent = 0
+        self._cards: dict[str, Card] = {}
+
+    @classmethod
+    def load(cls, run: Run) -> RunView:
+        view = cls(run)
+        view.transcript.extend(events.read(run.id))
+        return view
+
+    def whole(self) -> SafeString:
+        return self._render("run", body=self._body(), attachments=self.run.attachments.all())
+
+    def changes(self, batch: list[Event]) -> str:
+        self.transcript.extend(batch)
+        if self.transcript.done or self._revision != self.transcript.revision:
+            return self._swap("body", self._body())
+        return "".join([*self._new_status(), *self._new_thinking(), *self._new_cards(), *self._new_text()])
+
+    def _body(self) -> SafeString:
+        transcript = self.transcript
+        if transcript.done:
+            return self._finished_body()
+        self._revision, self._status = transcript.revision, transcript.status
+        self._thinking_sent, self._settled = len(transcript.thinking), 0
+        self._cards = {name: replace(card) for name, card in transcript.cards.items()}
+        settled, tail = self._unsent_text()
+        self._tail_sent = len(tail)
+        return self._render("run_live", settled=self._prose(settled), tail=self._prose(tail, partial=True))
+
+    def _finished_body(self) -> SafeString:
+        db_blocking(self.run.refresh_from_db)
+        markdown = self.transcript.markdown(remarks=True)
+        report = read(markdown, self._lookup) if markdown else None
+        flagged = sum(claim.status in ("mismatch", "unsourced") for claim in report.claims) if report else 0
+        return self._render(
+            "run_finished",
+            report=report,
+            figure_url=self._figure_url,
+            totals=db_blocking(Totals.of_run, self.run.id),
+            mendable=flagged if Config().has_model else 0,
+        )
+
+    def _new_status(self) -> list[str]:
+        before, self._status = self._status, self.transcript.status
+        return [self._swap("status", self._status)] if before != self._status else []
+
+    def _new_thinking(self) -> list[str]:
+        added = self.transcript.thinking[self._thinking_sent :]
+        self._thinking_sent += len(added)
+        return [self._swap("thinking", added, "beforeend")] if added else []
+
+    def _new_cards(self) -> list[str]:
+        fragments = []
+        for name, card in self.transcript.cards.items():
+            if name not in self._cards:
+                fragments.append(self._swap("cards", self._render("card", card=card), "beforeend"))
+            elif card != self._cards[name]:
+                fragments.append(self._swap(f"card-{name}-head", self._render("card_head", card=card)))
+                if card.state != "running":
+                    fragments.append(self._swap(f"card-{name}-outcome", self._render("card_outcome", card=card)))
+                if card.figures or card.files:
+                    fragments.append(self._swap("outputs", self._render("outputs")))
+            self._cards[name] = replace(card)
+        return fragments
+
+    def _new_text(self) -> list[str]:
+        settled, tail = self._unsent_text()
+        grown = len(tail) > self._tail_sent * (TAIL_GROWTH if len(tail) > SHORT_TAIL else 1)
+        fragments = [self._swap("settled", self._prose(settled), "beforeend")] if settled else []
+        if settled or grown:
+            self._tail_sent = len(tail)
+            fragments.append(self._swap("tail", self._prose(tail, partial=True)))
+        return fragments
+
+    def _unsent_text(self) -> tuple[str, str]:
+        text = "\n\n".join(part.text for part in self.transcript.parts)
+        settled, tail = split_settled(text[self._settled :])
+        self._settled += len(settled)
+        return settled, tail
+
+    def _prose(self, markdown: str, partial: bool = False) -> str:
+        if not markdown.strip():
+            return ""
+        report = read(markdown, self._lookup, partial=partial)
+        return mark_safe(body_html(report, self.prefix, self._figure_url, interactive=False))
+
+    def _figure_url(self, name: str) -> str:
+        evidence_id, number = name.partition(".")[0].split("-")
+        return reverse("figure", args=[self.run.session_id, evidence_id, number])
+
+    def _swap(self, target: str, content: str, how: str = "innerHTML") -> str:
+        return format_html('<div id="{}-{}" hx-swap-oob="{}">{}</div>', self.prefix, target, how, content)
+
+    def _render(self, template: str, **context: Any) -> SafeString:
+        common = {"run": self.run, "transcript": self.transcript, "prefix": self.prefix}
+        return render_to_string(f"agent/run/{template}.html", common | context)

@@ -1,0 +1,54 @@
+"""The pages of a session, and the list of sessions beside them."""
+
+from __future__ import annotations
+
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST, require_safe
+
+from agent import runs
+from agent.config import Config
+from agent.models.fields import storable
+from agent.web.access import own_session
+from agent.web.run_view import RunView
+
+EXAMPLES = (
+    "Review NVDA: its fundamentals, its technicals and a Monte Carlo of the price",
+    "Compare NVDA, MSFT and AMZN",
+    "What is the 99% value at risk of NVDA?",
+    "Price a 6-month call with spot 100, strike 105, volatility 30% and rate 4%",
+)
+
+
+@require_safe
+def home(request: HttpRequest) -> HttpResponse:
+    return render(request, "agent/home.html", {"examples": EXAMPLES, "has_model": Config().has_model})
+
+
+@require_safe
+def show(request: HttpRequest, session_id: UUID) -> HttpResponse:
+    session = own_session(request, session_id)
+    rendered = [RunView.load(run).whole() for run in session.runs.all()]
+    return render(request, "agent/session.html", {"session": session, "runs": rendered})
+
+
+@require_safe
+def search(request: HttpRequest) -> HttpResponse:
+    return render(request, "agent/session_search.html", {"query": storable(request.GET.get("q", ""))[:200]})
+
+
+@require_POST
+def rename(request: HttpRequest, session_id: UUID) -> HttpResponse:
+    session = own_session(request, session_id)
+    if title := " ".join(storable(request.POST.get("title", "")).split())[:200]:
+        session.title = title
+        session.save(update_fields=["title"])
+    return redirect(session)
+
+
+@require_POST
+def delete(request: HttpRequest, session_id: UUID) -> HttpResponse:
+    runs.delete_session(own_session(request, session_id))
+    return redirect("home")

@@ -1,0 +1,71 @@
+"""Template tags for the app's frame."""
+
+from __future__ import annotations
+
+import json
+from decimal import Decimal
+from typing import Any
+
+from django import template
+from django.db.models import Exists, OuterRef, Q
+
+from agent.attachments import IMAGE_SUFFIXES
+from agent.evidence.digest import cell, clip
+from agent.market.files import SUFFIXES
+from agent.models import Run, Session
+from sandbox.host import isolation
+
+register = template.Library()
+LISTED_SESSIONS = 100
+
+
+@register.inclusion_tag("agent/session_list.html", takes_context=True)
+def session_list(context: template.Context, query: str = "") -> dict[str, Any]:
+    sessions = Session.objects.filter(owner=context["user"]).only("title").order_by("-updated_at")
+    for word in query.split()[:10]:
+        said = Run.objects.filter(Q(question__icontains=word) | Q(answer__icontains=word), session=OuterRef("id"))
+        sessions = sessions.filter(Q(title__icontains=word) | Exists(said))
+    found = list(sessions[: LISTED_SESSIONS + 1])
+    more = len(found) > LISTED_SESSIONS
+    return {"sessions": found[:LISTED_SESSIONS], "more": more, "query": query, "current": context.get("session")}
+
+
+@register.simple_tag
+def standing_warning() -> str:
+    return isolation().warning
+
+
+@register.simple_tag
+def attachable_suffixes() -> str:
+    return ",".join([*SUFFIXES, *IMAGE_SUFFIXES])
+
+
+@register.filter
+def dollars(amount: Decimal | None) -> str:
+    if amount is None:
+        return "unknown"
+    sign, size = "−" if amount < 0 else "", abs(amount)
+    return f"{sign}${size:,.4f}" if 0 < size < 1 else f"{sign}${size:,.2f}"
+
+
+@register.filter
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return ""
+    if seconds < 1:
+        return f"{seconds * 1000:.0f} ms"
+    return f"{seconds:.1f} s" if seconds < 60 else f"{seconds // 60:.0f} min {int(seconds % 60)} s"
+
+
+@register.filter
+def brief(arguments: Any) -> str:
+    if not isinstance(arguments, dict):
+        return ""
+    return clip(", ".join(cell(value) for name, value in arguments.items() if name not in ("code", "context")), 60)
+
+
+@register.filter
+def as_json(arguments: Any) -> str:
+    """Without the code, which a card shows as code."""
+    shown = {k: v for k, v in arguments.items() if k != "code"} if isinstance(arguments, dict) else arguments
+    return clip(json.dumps(shown, indent=2, ensure_ascii=False), 5_000) if shown else ""

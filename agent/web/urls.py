@@ -1,0 +1,28 @@
+from typing import Any
+
+from django.urls import path, re_path
+
+from agent.web import actions, evidence, sessions
+from agent.web.consumer import RunConsumer, refuse
+
+urlpatterns = [
+    path("", sessions.home, name="home"),
+    path("ask/", actions.ask, name="ask"),
+    path("sessions/", sessions.search, name="sessions"),
+    path("sessions/<uuid:session_id>/", sessions.show, name="session"),
+    path("sessions/<uuid:session_id>/ask/", actions.ask, name="follow_up"),
+    path("sessions/<uuid:session_id>/stop/", actions.stop, name="stop"),
+    path("sessions/<uuid:session_id>/rename/", sessions.rename, name="rename"),
+    path("sessions/<uuid:session_id>/delete/", sessions.delete, name="delete"),
+    path("sessions/<uuid:session_id>/evidence/<slug:name>/", evidence.show, name="evidence"),
+    path("sessions/<uuid:session_id>/evidence/<slug:name>/figures/<int:number>", evidence.figure, name="figure"),
+    path("sessions/<uuid:session_id>/evidence/<slug:name>/files/<int:number>", evidence.file, name="file"),
+    path("runs/<uuid:run_id>/retry/", actions.retry, name="retry"),
+    path("runs/<uuid:run_id>/continue/", actions.carry_on, name="continue"),
+    path("runs/<uuid:run_id>/mend/", actions.mend, name="mend"),
+    path("runs/<uuid:run_id>/bundle.zip", evidence.bundle, name="bundle"),
+]
+
+_run_socket: Any = RunConsumer.as_asgi()
+_no_socket: Any = refuse
+sockets = [path("ws/runs/<uuid:run_id>/", _run_socket, name="run_socket"), re_path("", _no_socket, name="no_socket")]

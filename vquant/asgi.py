@@ -1,0 +1,17 @@
+from channels.auth import AuthMiddlewareStack
+from channels.routing import ProtocolTypeRouter, URLRouter
+from django.core.asgi import get_asgi_application
+
+from vquant.guards import limit_body, same_origin_only
+from vquant.startup import setup_django
+
+setup_django()
+
+from agent.web.urls import sockets  # noqa: E402
+
+application = ProtocolTypeRouter(
+    {
+        "http": limit_body(get_asgi_application()),
+        "websocket": same_origin_only(AuthMiddlewareStack(URLRouter(sockets))),
+    }
+)

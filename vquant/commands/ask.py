@@ -1,0 +1,153 @@
+from __future__ import annotations
+
+import asyncio
+import json
+import signal
+import sys
+from dataclasses import asdict
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from vquant import options
+from vquant.startup import migrate, setup_django
+
+if TYPE_CHECKING:
+    from agent.models import Run
+    from reports.document import Report
+
+
+def _format_names(context: click.Context, parameter: click.Parameter, text: str) -> list[str]:
+    from reports.exports import FORMATS
+
+    names = list(dict.fromkeys(name.strip().lower() for name in text.split(",") if name.strip()))
+    if unknown := [name for name in names if name not in FORMATS]:
+        raise click.BadParameter(f"{unknown[0]} is not one of {', '.join(FORMATS)}.")
+    return names
+
+
+@click.command("ask")
+@click.argument("question")
+@options.attach
+@options.as_of
+@click.option("--out", type=click.Path(file_okay=False, path_type=Path), default="report", show_default=True)
+@click.option(
+    "--format", "formats", default="", callback=_format_names, metavar="F,…", help="Also export, as pdf,docx."
+)
+@click.option("--json", "as_json", is_flag=True, help="Print the outcome as JSON, in place of the report.")
+def command(
+    question: str, attach: tuple[Path, ...], as_of: date | None, out: Path, formats: list[str], as_json: bool
+) -> None:
+    """Answer one question, and write OUT/report.md with its figures and its bundle."""
+    setup_django()
+    migrate()
+    from agent import runs
+    from agent.ledger.entries import Totals
+    from agent.loop.warmth import warm_up
+
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        run = runs.ask(question, [(path.name, path.read_bytes()) for path in attach], as_of=as_of)
+    except (runs.BadQuestion, OSError) as error:
+        _conclude({"status": "failed", "error": str(error)}, Totals.of([]), as_json)
+        return
+    warm_up()
+    asyncio.run(_play(run))
+    run.refresh_from_db()
+    outcome: dict[str, Any] = {"status": run.status, "error": run.error or None}
+    if run.answer:
+        report = runs.report_of(run)
+        outcome |= {
+            "report": report.markdown,
+            "figures": _write(run, report, out),
+            "claims": [{"text": claim.text, "status": claim.status} for claim in report.claims],
+        }
+        if (failure := _export(run, report, out, formats)) and run.status == "done":
+            outcome |= {"status": "failed", "error": failure}
+    _conclude(outcome, Totals.of_run(run.id), as_json)
+
+
+async def _play(run: Run) -> None:
+    from agent import runs
+    from agent.db import db_blocking
+    from agent.loop import events
+    from agent.loop.rounds import play
+    from agent.loop.transcript import Transcript
+
+    async def show_progress() -> None:
+        transcript = Transcript()
+        async for batch in events.follow(run.id):
+            transcript.extend(batch)
+            for event in batch:
+                if event.type == "status":
+                    _progress(f"{event.data['text']}…")
+                elif event.type in ("tool_complete", "tool_error") and (card := transcript.cards.get(event.data["id"])):
+                    _progress(f"  {card.name}: {card.state}" + (f". {card.summary[:200]}" if card.summary else ""))
+
+    for stop_signal in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop_signal, lambda *_: db_blocking(runs.stop, run))
+    await asyncio.gather(play(run.id), show_progress())
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+
+
+def _write(run: Run, report: Report, out: Path) -> list[str]:
+    """Returns the paths of the figures."""
+    from agent import runs
+
+    from agent.evidence.database import SessionStore
+
+    lookup = SessionStore(run.session_id).get
+    figures = {out / "figures" / figure.name: figure.data for figure in report.figures}
+    results = (evidence for call in run.calls.all() if (evidence := lookup(call.evidence_id)))
+    files = {out / "files" / Path(file.name).name: file.data for e in results for file in e.result.files}
+    own = {
+        out / "report.md": report.markdown.encode(),
+        out / "bundle.zip": runs.bundle_of(run),
+    }
+    for path, data in (figures | files | own).items():
+        path.parent.mkdir(exist_ok=True)
+        path.write_bytes(data)
+    _progress(f"Wrote {out / 'report.md'}")
+    return [str(path.resolve()) for path in figures]
+
+
+def _export(run: Run, report: Report, out: Path, formats: list[str]) -> str:
+    """Returns what failed."""
+    from agent.config import Config
+    from agent.slides import outline_for
+    from reports.exports import FORMATS, ExportError, export
+
+    outline, failures = None, []
+    if any(FORMATS[name].uses_outline for name in formats):
+        outline, warnings = asyncio.run(outline_for(run, report))
+        _progress(*warnings)
+    for name in formats:
+        try:
+            exported = export(report, name, firm=Config().firm, outline=outline)
+        except ExportError as error:
+            failures.append(f"The {name} export failed. {error}")
+            continue
+        path = out / f"report{FORMATS[name].suffix}"
+        path.write_bytes(exported.data)
+        _progress(*exported.warnings, f"Wrote {path}")
+    return " ".join(failures)
+
+
+def _conclude(outcome: dict[str, Any], totals: Any, as_json: bool) -> None:
+    usage = asdict(totals) | {"cost_usd": None if totals.cost_usd is None else float(totals.cost_usd)}
+    outcome = {"status": "", "report": "", "figures": [], "claims": [], "usage": usage} | outcome
+    if as_json:
+        click.echo(json.dumps(outcome))
+    elif outcome["report"]:
+        click.echo(outcome["report"])
+    if outcome["status"] != "done":
+        _progress(outcome["error"] or "Stopped.")
+        sys.exit(1)
+
+
+def _progress(*lines: str) -> None:
+    for line in lines:
+        click.echo(line, err=True)

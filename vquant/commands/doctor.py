@@ -1,0 +1,77 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import click
+
+from vquant.startup import setup_django
+
+# Whether it works (None where it is merely a choice), what it is, and what was found.
+Finding = tuple[bool | None, str, str]
+
+
+@click.command("doctor")
+def command() -> None:
+    """Show what works here, and how to mend the rest. It makes no request to a model or a provider."""
+    setup_django()
+    marks = {True: click.style("ok", fg="green"), False: click.style("!!", fg="red"), None: "--"}
+    for check in (_storage, _model, _providers, _sandbox, _exports):
+        for works, subject, found in check():
+            click.echo(f"{marks[works]}  {subject:<12} {found}")
+
+
+def _storage() -> Iterator[Finding]:
+    from django.conf import settings
+    from django.db import Error, connection
+
+    yield True, "Data folder", str(settings.HOME)
+    try:
+        connection.ensure_connection()
+    except Error as error:
+        yield False, "Database", f"{' '.join(str(error).split())} Check DATABASE_URL."
+    else:
+        yield True, "Database", connection.display_name
+
+
+def _model() -> Iterator[Finding]:
+    from agent.config import Config
+
+    config = Config()
+    if config.has_model:
+        yield True, "Model", f"{config.model}, with a budget of ${config.run_budget_usd} a run"
+    else:
+        yield None, "Model", "None, so the built-in analyst answers. Put ANTHROPIC_API_KEY in .env for Claude."
+
+
+def _providers() -> Iterator[Finding]:
+    from agent.market.routing import Market
+    from agent.tools.registry import all_tools, offered_tools
+
+    market = Market()
+    names = [provider.name for provider in market.providers]
+    yield bool(names), "Providers", f"{', '.join(names)}: {len(offered_tools(market))} of {len(all_tools())} tools"
+    if not market.config.fmp_api_key:
+        yield None, "FMP", "No key. FMP_API_KEY adds estimates, transcripts, calendars and more."
+    if "sec" in names and not market.config.contact:
+        yield False, "SEC", "It asks callers for a contact address, and may refuse without. Set VQUANT_CONTACT."
+
+
+def _sandbox() -> Iterator[Finding]:
+    from sandbox.guide import installed_names
+    from sandbox.host import isolation
+
+    found = isolation()
+    yield (
+        found.isolated,
+        "Sandbox",
+        " ".join(filter(None, [f"{found.level}.", found.reason, found.warning, found.remedy])),
+    )
+    if found.on:
+        yield True, "Python", ", ".join(installed_names())
+
+
+def _exports() -> Iterator[Finding]:
+    from reports.exports import programs
+
+    for program in programs():
+        yield bool(program.path), program.name, program.path or f"Needed for {program.needed_for}. {program.remedy}"
