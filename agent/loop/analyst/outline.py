@@ -33,6 +33,7 @@ class Kind:
 KINDS = {
     "figures": Kind("Figures", figures.look_up, COMPANY, direct=True, together=True),
     "price": Kind("Price", prices.price, PRICED, direct=True),
+    "best_return": Kind("Return", prices.best_return, PRICED, direct=True, together=True),
     "return": Kind("Return", prices.period_return, PRICED, direct=True),
     "indicators": Kind("Indicators", technicals.indicators, PRICED, direct=True),
     "snapshot": Kind("Review", company.snapshot, PRICED, direct=True),
@@ -57,7 +58,7 @@ ABSORBS = {
     "garch": ("price", "return"),
     "option": ("price", "return", "comparison"),
     "dcf": ("price", "return", "valuation", "comparison"),
-    "optimisation": ("price", "return", "comparison"),
+    "optimisation": ("price", "return", "best_return", "comparison"),
     "risk": ("price", "profile"),
     "technicals": ("indicators",),
     "indicators": ("price", "comparison"),
@@ -113,15 +114,20 @@ def _topics(request: Request, subjects: list[Subject]) -> set[str]:
     if (
         "review" in topics
         and request.says("(?:report|analysis) (?:on|of)|^analy[sz]e|tell me about")
+        and not request.says("full|comprehensive")
         and topics - {"review", "files"}
     ):
         topics.remove("review")
+    if request.says("worth|market value") and any(subject.kind == "positions" for subject in subjects):
+        topics.add("files")
     if request.ranking and len(subjects) > 1 and not topics & {"figures", "return", "price"}:
         topics.add("comparison")
+    if "return" in topics and len(subjects) > 1 and (request.ranking or "comparison" in topics):
+        topics.add("best_return")
     if "risk" in topics and request.risk_measures:
         topics.discard("comparison")
         if not request.says("and (?:\\w+ )?returns?|returns? and"):
-            topics.discard("return")
+            topics -= {"return", "best_return"}
     if "review" in topics:
         if len(subjects) > MOST_REVIEWS:
             return topics | {"comparison"}

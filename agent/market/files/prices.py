@@ -181,7 +181,7 @@ def _joined(bars: list[Row]) -> Row:
     joined = bars[-1] | {"open": bars[0]["open"]}
     for field, join in (("high", max), ("low", min), ("volume", sum)) if len(bars) > 1 else ():
         present = [bar[field] for bar in bars if bar[field] is not None]
-        joined[field] = join(present) if present else None  # type: ignore[operator]
+        joined[field] = join(present) if present else None
     return joined
 
 

@@ -48,7 +48,7 @@ def profile(desk: Desk, request: Request, subject: Subject) -> str:
     described = [plain(each) for each in opening if not re.search(r"(?<!\w)\d", each) and len(each) < 700]
     return blocks(
         sentences(
-            f"**{plain(result.values.get('name') or subject.symbol)}**.",
+            f"**{plain(result.values.get('name') or subject.symbol).rstrip('.')}.**",
             *known,
             facts(outcome.evidence, employees="Employees: {}."),
         ),
@@ -63,8 +63,11 @@ def fundamentals(desk: Desk, request: Request, subject: Subject) -> str:
     outcomes = desk.fetch(*(call(tool, symbol=subject.symbol, period=period, limit=limit) for tool in STATEMENTS))
     if not any(outcome.evidence for outcome in outcomes):
         return no_data("the financial statements", outcomes[0])
+    named = [title for title, _ in TABLES if request.says(title) and not request.says("review|fundamentals")]
     parts = []
     for outcome, (title, fields), comment in zip(outcomes, TABLES, (_earnings, _position, _cash), strict=True):
+        if named and title not in named:
+            continue
         if outcome.evidence is None:
             parts.append(no_data(f"the {title.lower()}", outcome))
             continue

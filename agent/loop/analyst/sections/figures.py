@@ -69,7 +69,11 @@ def _answer(desk: Desk, request: Request, measure: Measure, subject: Subject) ->
     try:
         rows = fiscal.select(request, books.rows, instant=measure.tool == BALANCE)
         numbers = [books.number(row) for row in rows]
-        answer = _change(request, books, rows, what) if request.change else _levels(measure, rows, numbers, what)
+        answer = (
+            _change(request, books, rows, what)
+            if request.change or (request.ranking == "difference" and len(rows) > 1)
+            else _levels(measure, rows, numbers, what)
+        )
     except NotHeld as gap:
         return Answer(f"T{what[1:]} is not available {gap}")
     fields = list(dict.fromkeys(["period_end", measure.field, *([measure.over.field] if measure.over else [])]))
@@ -93,6 +97,10 @@ def _latest(evidence: Evidence, measure: Measure, what: str) -> Answer:
             sentences(f"T{what[1:]} is not available from the data.", *map(remark, evidence.result.notes[:3]))
         )
     basis = f", on the price of {day(values['price_date'])}" if values.get("price_date") else ""
+    if measure.field == "shares":
+        return Answer(f"T{what[1:]} is {number.in_millions}, as used for its market value{basis}.", number)
+    if measure.field == "net_debt":
+        return Answer(f"T{what[1:]} is {number.in_millions}, as reported for {day(values.get('period_end'))}.", number)
     if basis and values.get("valuation_period") and measure.field != "market_cap":
         basis += f" and {fiscal.label(values['valuation_period'])}"
     return Answer(f"T{what[1:]} is {number}{basis}.", number)
@@ -137,6 +145,12 @@ def _written(measure: Measure, number: Number) -> str:
     return number.written(2) if measure.over else number.in_millions
 
 
+def _difference(gap: Number) -> str:
+    if gap.unit != "fraction":
+        return gap.in_millions
+    return f"[{gap.value * 100:.2f} percentage points](ev:{gap.expression})".replace("[-", "[−")
+
+
 def _during(measure: Measure, row: Row) -> str:
     ended = day(row.get("period_end"))
     if row["key"].startswith("TTM"):
@@ -167,8 +181,7 @@ def _change(request: Request, books: _Books, rows: list[Row], what: str) -> Answ
     both = f"{_written(measure, new)} {_during(measure, last)}, from {_written(measure, old)} {_during(measure, first)}"
     if measure.over:
         moved = new.minus(old)
-        points = f"[{moved.value * 100:.2f} percentage points](ev:{moved.expression})".replace("[-", "[−")
-        return Answer(f"The change in {what} was {points if measure.unit == 'fraction' else moved}: to {both}.", moved)
+        return Answer(f"The change in {what} was {_difference(moved)}: to {both}.", moved)
     if old.value <= 0 or new.value < 0:
         return Answer(f"Growth in {what} is not meaningful, as a figure is not positive: it went to {both}.")
     growth = new.growth_from(old)
@@ -178,8 +191,9 @@ def _change(request: Request, books: _Books, rows: list[Row], what: str) -> Answ
     if request.change == "compound" and years >= 1:
         yearly = new.yearly_growth_from(old, years)
         return Answer(f"Compound growth in {what} was {yearly.written(2)} a year: to {both}.", yearly)
+    amount = f"The difference is {_difference(new.minus(old))}."
     yearly_text = f"That is {new.yearly_growth_from(old, years)} a year, compounded." if years >= 2 else ""
-    return Answer(sentences(f"Growth in {what} was {growth.written(2)}: to {both}.", yearly_text), growth)
+    return Answer(sentences(f"Growth in {what} was {growth.written(2)}: to {both}.", amount, yearly_text), growth)
 
 
 def _ranking(request: Request, measure: Measure, subjects: list[Subject], answers: list[Answer]) -> str:
@@ -188,8 +202,11 @@ def _ranking(request: Request, measure: Measure, subjects: list[Subject], answer
         return ""
     if not request.ranking and "comparison" not in request.topics:
         return ""
+    what = f"{'change in ' if measure.over else 'growth in '}{measure.label}" if request.change else measure.label
+    if request.ranking == "difference" and len(numbers) == 2:
+        gap = numbers[0].minus(numbers[1])
+        return f"The {what} of {subjects[0]} less that of {subjects[1]} was {_difference(gap)}."
     lowest = request.ranking == "lowest"
     number, subject = (min if lowest else max)(zip(numbers, subjects, strict=True), key=lambda pair: pair[0].value)
-    what = f"{'change in ' if measure.over else 'growth in '}{measure.label}" if request.change else measure.label
     written = number.written(2) if number.unit == "fraction" else number.in_millions
     return f"{subject} had the {'lowest' if lowest else 'highest'} {what}, at {written}, each in its own fiscal period."

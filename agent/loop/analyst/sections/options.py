@@ -18,7 +18,7 @@ EXAMPLE = "`Price a call with spot 100, strike 105, 6 months to expiry, volatili
 
 def option(desk: Desk, request: Request, subjects: list[Subject]) -> str:
     given = dict(request.settings["option"])
-    subject, notes = (subjects or [None])[0], []
+    subject, notes = next(iter(subjects), None), []
     if "years" not in given and request.when.periods and request.when.periods[0].day:
         given["years"] = (request.when.periods[0].last - desk.today).days / 365
     if subject and "spot" not in given:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import bisect
 from datetime import date, timedelta
 
-from agent.loop.analyst.citing import blocks, cite, day, facts, figure, sentences, sure
+from agent.loop.analyst.citing import Number, blocks, cite, day, facts, figure, sentences, sure
 from agent.loop.analyst.desk import Desk, call
 from agent.loop.analyst.sections.common import no_data, reach_back, window
 from agent.loop.analyst.subjects import Subject
@@ -62,7 +62,26 @@ def period_return(desk: Desk, request: Request, subject: Subject, *, chart: bool
         return _no_fiscal_dates(subject)
     stretches = _stretches(when, history.evidence.result.rows, desk.today)
     answers = [_return(history.evidence, request, subject, start, end) for start, end in stretches]
-    return blocks(*answers, *(figure(f"{subject} price", each.evidence) for each in charts))
+    return blocks(*(text for text, _ in answers), *(figure(f"{subject} price", each.evidence) for each in charts))
+
+
+def best_return(desk: Desk, request: Request, subjects: list[Subject]) -> str:
+    """Said only when every subject has a return between the same two days."""
+    histories = desk.fetch(*(call("get_price_history", symbol=subject.symbol) for subject in subjects))
+    held = [history.evidence for history in histories if history.evidence]
+    if len(held) < len(subjects) or not request.when.named or any(p.fiscal or not p.year for p in request.when.periods):
+        return ""
+    stretches = {stretch for each in held for stretch in _stretches(request.when, each.result.rows, desk.today)}
+    if len(stretches) > 1:
+        return ""
+    start, end = stretches.pop()
+    pairs = zip(held, subjects, strict=True)
+    returns = [(gain, subject) for each, subject in pairs if (gain := _return(each, request, subject, start, end)[1])]
+    if len(returns) < len(subjects):
+        return ""
+    lowest = request.ranking == "lowest"
+    gain, subject = (min if lowest else max)(returns, key=lambda pair: pair[0].value)
+    return f"{subject} had the {'lowest' if lowest else 'highest'} return, at {gain.written(2)}."
 
 
 def close_before(rows: list[Row], when: date) -> Row | None:
@@ -124,7 +143,7 @@ def _stretches(when: When, rows: list[Row], today: date) -> list[tuple[date, dat
     ]
 
 
-def _return(history: Evidence, request: Request, subject: Subject, start: date, end: date) -> str:
+def _return(history: Evidence, request: Request, subject: Subject, start: date, end: date) -> tuple[str, Number | None]:
     rows = history.result.rows
     first, last = close_before(rows, start), close_before(rows, end)
     if (
@@ -134,7 +153,7 @@ def _return(history: Evidence, request: Request, subject: Subject, start: date, 
         or not _reaches(rows, end)
         or min(first["close"], last["close"]) <= 0
     ):
-        return f"The return of {subject.in_full} from {day(start)} to {day(end)} is not available. {_held(rows)}"
+        return f"The return of {subject.in_full} from {day(start)} to {day(end)} is not available. {_held(rows)}", None
     old, new = sure(history, "close", first), sure(history, "close", last)
     old_total, new_total = cite(history, "adj_close", first), cite(history, "adj_close", last)
     dates = f"from {day(first['key'])} to {day(last['key'])}"
@@ -163,9 +182,9 @@ def _return(history: Evidence, request: Request, subject: Subject, start: date, 
         new.yearly_growth_from(old, years).written(2) if years >= 0.9 else None,
     )
     if yearly and (request.change == "compound" or request.says("annuali[sz]ed|a year|per year")):
-        return f"The compound annual {kind} of {subject.in_full} was {yearly} {dates}, or {whole} in all. {rest}"
+        return f"The compound annual {kind} of {subject.in_full} was {yearly} {dates}, or {whole} in all. {rest}", None
     return sentences(
         f"The {kind} of {subject.in_full} was {whole} {dates}.",
         rest,
         years > 1.5 and f"Compounded, the {kind} was {yearly} a year.",
-    )
+    ), new.growth_from(old)

@@ -76,7 +76,9 @@ def risk(desk: Desk, request: Request, subjects: list[Subject]) -> str:
 def optimisation(desk: Desk, request: Request, subjects: list[Subject]) -> str:
     if len(subjects) == 1 and not subjects[0].is_portfolio:
         return "An optimisation needs several symbols, or an attached file of positions or of several prices."
-    given = {"objective": "max_sharpe"} | request.settings["optimisation"] | window(desk, request.when, subjects[0])
+    given: dict[str, Any] = (
+        {"objective": "max_sharpe"} | request.settings["optimisation"] | window(desk, request.when, subjects[0])
+    )
     outcome = desk.one("optimize_portfolio", symbols=[subject.symbol for subject in subjects], **given)
     best = outcome.evidence
     if best is None:

@@ -124,7 +124,9 @@ def _days(scanner: Scanner, pattern: str) -> list[Period]:
 def _fiscal(match: re.Match[str]) -> Period:
     year, quarter = int(match["y"]), match.groupdict().get("q")
     fiscal = bool(match["fiscal"]) or "fiscal" in match[0].lower()
-    return Period(match.start(), year if year > 99 else 2000 + year, quarter and _quarter(quarter), fiscal=fiscal)
+    return Period(
+        match.start(), year if year > 99 else 2000 + year, _quarter(quarter) if quarter else None, fiscal=fiscal
+    )
 
 
 def _quarter(written: str) -> int:

@@ -47,15 +47,15 @@ INDICATORS = {
     "adx": r"adx",
 }
 TOPICS = {
-    "review": r"review|overview|deep[ -]dive|research|tell me about|comprehensive|(?:report|analysis) (?:on|of)"
-    r"|^analy[sz]e",
+    "review": r"review|overview|deep[ -]dive|research|tell me about|comprehensive|full analysis"
+    r"|(?:report|analysis) (?:on|of)|^analy[sz]e",
     "comparison": r"compar(?:e|ed|ing|ison)|versus|vs\.?|against|relative to|comps|side by side",
     "fundamentals": r"fundamentals?|financials|(?:financial|income) statements?|financial (?:health|performance)"
     r"|balance sheet|cash[ -]?flows?(?: statement)?|results",
     "valuation": r"valuation|key metrics|multiples|ratios",
     "technicals": r"technicals?(?: indicators?)?|indicators|momentum",
-    "profile": r"profile|business|sector|industry",
-    "peers": r"peers?|competitors?|rivals",
+    "profile": r"profile|business|sector|industry|(?<=what )does(?= \S+(?: \S+)? do\b)",
+    "peers": r"peers?|competitors?|rivals|who(?= are .{0,40}(?:peers|competitors|rivals))",
     "news": r"news|headlines",
     "risk": r"risk(?:y|iness)?(?: metrics| measures| profile)?(?! factors)",
     "return": r"(?:total |price )?returns?|returned|perform(?:ed|ance)|gain(?:ed)?",
@@ -118,13 +118,14 @@ def understand(question: str, attachments: list[str]) -> Request:
         Phrase(match.start(), match[0])
         for match in scanner.take(r"(?:0?\d|1[0-2])[/.](?!(?:1[3-9]|[23]\d))\d\d?[/.]\d{4}|non-gaap")
     ]
+    scanner.take(r"(?:adjusted|adjusting) for (?:the |its |later |all )?(?:\d{4} )?(?:\d+-for-\d+ )?(?:stock )?splits?")
     _take_calculations(scanner, request)
     _take_figures(scanner, request)
     for topic, words in TOPICS.items():
         if found := scanner.take(words):
             request.topics.setdefault(topic, found[0].start())
     request.about_files = request.says(r"attach\w+|upload\w*|files?|my|portfolio|holdings|positions|spreadsheet")
-    scanner.take(r"portfolio|holdings|positions|spreadsheet|(?:adjusted for (?:stock )?splits?)")
+    scanner.take(r"portfolio|holdings|positions|spreadsheet")
     _take_rest(scanner, request)
     request.symbols.sort(key=lambda phrase: phrase.position)
     return request
@@ -197,9 +198,12 @@ def _take_figures(scanner: Scanner, request: Request) -> None:
             request.change = request.change or change
             if not request.measures:
                 request.topics.setdefault("return", found[0].start())
-    if ranking := scanner.first(r"(higher|larger|bigger|greater|faster|better|more)|lower|smaller|less"):
+    if ranking := scanner.first(r"(higher|larger|bigger|greater|faster|better|more)|lower|smaller|less|worse"):
         request.ranking = "highest" if ranking[1] else "lowest"
+    if request.measures and scanner.take("difference|gap"):
+        request.ranking = request.ranking or "difference"
     request.when = take_when(scanner)
+    request.when.quarterly |= request.says("(?:latest|recent) earnings(?! per)") and not request.when.named
 
 
 def _take_rest(scanner: Scanner, request: Request) -> None:

@@ -18,7 +18,7 @@ ALIASES = {
 # Leaving any of these out of a question does not change what it asks.
 FILLER = frozenset(
     """
-    10-k 10-q a about according across again all also am amount an analyse analysis analyze and annual annualised
+    10-k 10-q     a about according across again all also am amount an analyse analysis analyze and annual annualised
     annualized annually answer any approximately are as assume assuming at attached attachment based be been between
     big billion billions both brief bring brought build by calculate can chart charts check common company company's
     compute consolidated could create current currently did display do does doing dollar dollars draw during each
