@@ -56,8 +56,9 @@ def choose_filing(filer: Filer, form: str | None, year: int | None, quarter: int
         named, part = _fiscal_period(filer, filing, offset) if periodic else (int(filing.filed[:4]), None)
         if year in (None, named) and quarter in (None, part):
             return filing
-    which = " ".join(filter(None, [form or ("10-Q" if "10-Q" in names else "annual report"), year and f"for {year}"]))
-    raise NotFound(f"Not found: {filer.name} has no {which}{f' Q{quarter}' if quarter else ''}{filer.edgar.by_then}.")
+    which = form or ("10-Q" if "10-Q" in names else "annual report")
+    when = (f" for {year}" if year else "") + (f" Q{quarter}" if quarter else "")
+    raise NotFound(f"Not found: {filer.name} has no {which}{when}{filer.edgar.by_then}.")
 
 
 def _fiscal_period(filer: Filer, filing: Filing, offset: int) -> tuple[int, int]:

@@ -97,7 +97,7 @@ def _figures(books: Books, kind: str, period: str, year: FiscalYear, quarter: in
     @cache
     def get(line: str) -> Figure | None:
         if line.startswith(LAST_YEAR):
-            return year.previous and books.reported(line.removeprefix(LAST_YEAR), (year.previous.end, 0))
+            return books.reported(line.removeprefix(LAST_YEAR), (year.previous.end, 0)) if year.previous else None
         if kind == "balance_sheet":
             return books.reported(line, (year.ends[quarter], 0))
         return books.quarter(line, year, quarter) if period == "quarter" else books.trailing(line, year, quarter)

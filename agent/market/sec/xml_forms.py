@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from typing import TypeAlias
+
 from lxml import etree
 
 from agent.market.errors import Unavailable
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 
 
 def parse(document: bytes) -> Element:

@@ -6,8 +6,17 @@ from agent.result import Row
 from agent.tools.fundamentals.accounts import Accounts
 
 Number = float | None
-GROWING = ("revenue", "gross_profit", "operating_income", "net_income", "eps_diluted", "operating_cash_flow")
-GROWING += ("free_cash_flow", "total_assets", "shares_diluted")
+GROWING = (
+    "revenue",
+    "gross_profit",
+    "operating_income",
+    "net_income",
+    "eps_diluted",
+    "operating_cash_flow",
+    "free_cash_flow",
+    "total_assets",
+    "shares_diluted",
+)
 MULTIPLES = ("current_ratio", "quick_ratio", "debt_to_equity", "net_debt_to_ebitda", "interest_coverage")
 
 

@@ -65,6 +65,7 @@ class Valuation:
         rate = self._exchange_rate(whole, price)
         quoted = price.amount / subunits * rate
         shares = self._shares(row)
+        cap: Number
         if price.market_cap:
             cap = price.market_cap * rate
             # The provider's market value covers every class of stock, and holds for an ADR and across a split.
@@ -79,6 +80,7 @@ class Valuation:
 
     def _multiples(self, row: Row, cap: Number, per_share: Number) -> None:
         eps, enterprise = row.get("eps_diluted"), plus(cap, net_debt(row))
+        paid: Number
         if per_share and eps is not None:
             paid, earned = per_share, eps
         else:

@@ -2,6 +2,9 @@ from datetime import date
 
 import pytest
 
+from agent.evidence.bundle import build
+from agent.evidence.replay import replay
+from agent.evidence.unpacking import open_bundle
 from agent.market.errors import NotFound
 from agent.market.prices import quote_result
 from agent.market.routing import Market
@@ -152,3 +155,14 @@ def test_old_statements_are_flagged_and_very_old_ones_are_not_valued(day, pe_rat
 def test_a_quarter_is_never_valued_as_if_it_were_a_year(mirror):
     values = run("get_key_metrics", "2024-11-01", symbol="AAPL", period="quarter").values
     assert (values["revenue"], values["pe_ratio"]) == (94_930e6, pytest.approx(values["price"] / 6.08))
+
+
+@pytest.mark.parametrize(("symbol", "as_of"), [("NVDA", date(2024, 7, 1)), ("TSM", None)], ids=["split", "no price"])
+def test_metrics_replay_from_a_bundle_with_no_request(mirror, tmp_path, symbol, as_of):
+    context = ToolContext(Market(as_of))
+    evidence = context.run("get_key_metrics", {"symbol": symbol})
+    report = f"The margin is [{evidence.result.values['net_margin']:.1%}](ev:{evidence.id}.net_margin)."
+    (tmp_path / "bundle.zip").write_bytes(build(report, context.store.get, as_of=as_of))
+    mirror.requests.clear()
+    outcome = replay(open_bundle(tmp_path / "bundle.zip"))
+    assert ([rerun.verdict for rerun in outcome.calculations], mirror.requests) == (["same"], [])
