@@ -1,0 +1,1 @@
+"""Tools for the routines in sandbox.quant. See docs/methods.md."""

@@ -1,0 +1,172 @@
+"""Discounted cash flow."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from agent.result import Calculation, Result, ToolError
+from agent.tools.arguments import Symbol
+from agent.tools.catalogue.quant.running import Rate, check_fractions, compute, in_unit, quant_tool
+from agent.tools.context import ToolContext
+
+Years = Annotated[int, Field(ge=1, le=50)]
+Amount = Annotated[float | None, Field(description="In whole units; default: from the statements")]
+
+METHOD = (
+    "CF_t = base_cash_flow × (1 + growth)^t, discounted from each year's end at discount_rate. Terminal value = "
+    "CF_years × (1 + terminal_growth) / (discount_rate − terminal_growth). Enterprise value is the sum of the present "
+    "values, and value per share = (enterprise value − net_debt) / shares."
+)
+TOTALS = (
+    "base_cash_flow net_debt cash_flow present_value present_value_of_cash_flows terminal_value "
+    "present_value_of_terminal enterprise_value equity_value"
+)
+
+
+@dataclass
+class Inputs:
+    known: dict[str, Any]
+    currency: str | None = None
+    as_of: str | None = None
+    notes: list[str] = field(default_factory=list)
+
+
+@quant_tool("DCF discounted cash flow intrinsic fair value valuation WACC terminal value sensitivity price target")
+def value_dcf(
+    context: ToolContext,
+    symbol: Symbol | None = None,
+    base_cash_flow: Amount = None,
+    growth: Rate = 0.05,
+    years: Years = 5,
+    discount_rate: Rate = 0.09,
+    terminal_growth: Rate = 0.025,
+    net_debt: Amount = None,
+    shares: Amount = None,
+    price: Annotated[float | None, Field(gt=0, description="In the statements' currency")] = None,
+) -> Result:
+    """Value a company by discounted free cash flow, with a sensitivity table and charts. With a symbol, the cash
+    flow, net debt, shares and price are fetched. The default rates are placeholders: choose your own."""
+    check_fractions(1, discount_rate=discount_rate, terminal_growth=terminal_growth)
+    check_fractions(2, growth=growth)
+    facts = {"base_cash_flow": base_cash_flow, "net_debt": net_debt, "shares": shares, "price": price}
+    inputs = Inputs({name: value for name, value in facts.items() if value is not None})
+    assumptions = {"growth": growth, "years": years, "discount_rate": discount_rate, "terminal_growth": terminal_growth}
+    assumed = [*inputs.known, *assumptions]
+    lacking = [name for name in ("base_cash_flow", "net_debt", "shares") if name not in inputs.known]
+    if symbol and len(inputs.known) < len(facts):
+        _fetch(context, symbol, inputs, needed=bool(lacking))
+    elif lacking:
+        raise ToolError(f"Give a symbol, or else {' and '.join(lacking)}.")
+    price = inputs.known.pop("price", None)
+    terms = inputs.known | assumptions
+    found = compute(context, "dcf", name=symbol or "DCF", currency=inputs.currency, price=price, draw=True, **terms)
+    value = found.values["value_per_share"]
+    table = context.call("dcf_sensitivity", currency=inputs.currency, **terms)
+    found.values |= {"price": price, "upside": value / price - 1 if price else None} | terms
+    found.values |= {"symbol": symbol, "currency": inputs.currency, "sensitivity": table.id}
+    notes = [f"Growth and the rates are assumptions, not forecasts. The sensitivity table is {table.id}."]
+    if value <= 0:
+        notes.insert(0, "Net debt exceeds the enterprise value, so on these assumptions the shares are worth nothing.")
+    per_share = inputs.currency and f"{inputs.currency}/share"
+    return found.result(
+        f"{symbol or 'Company'} discounted cash flow",
+        Calculation(method=METHOD, assumed=assumed),
+        notes + inputs.notes,
+        in_unit(inputs.currency, TOTALS) | in_unit(per_share, "value_per_share price"),
+        inputs.as_of,
+    )
+
+
+@quant_tool("DCF sensitivity table grid discount rate terminal growth")
+def dcf_sensitivity(
+    context: ToolContext,
+    base_cash_flow: float,
+    growth: Rate,
+    years: Years,
+    discount_rate: Rate,
+    terminal_growth: Rate,
+    net_debt: float,
+    shares: float,
+    currency: Annotated[str | None, Field(pattern="^[A-Za-z]{3}$")] = None,
+) -> Result:
+    """A DCF's value per share around its discount rate and terminal growth. value_dcf already includes this table."""
+    check_fractions(1, discount_rate=discount_rate, terminal_growth=terminal_growth)
+    check_fractions(2, growth=growth)
+    terms = {"base_cash_flow": base_cash_flow, "growth": growth, "years": years, "net_debt": net_debt, "shares": shares}
+    rates = {"discount_rate": discount_rate, "terminal_growth": terminal_growth}
+    found = compute(context, "dcf", name="", currency=currency, price=None, draw=False, **terms, **rates)
+    grid = found.extras["sensitivity"]
+    fields = [_growth_field(rate) for rate in grid["growths"]]
+    found.rows = [
+        {"key": f"rate_{n}", "discount_rate": rate, **dict(zip(fields, values, strict=True))}
+        for n, (rate, values) in enumerate(zip(grid["rates"], grid["values"], strict=True), 1)
+    ]
+    cells = [value for values in grid["values"] for value in values if value is not None]
+    found.values = {"lowest": min(cells), "highest": max(cells)}
+    return found.result(
+        "Value per share by discount rate and terminal growth",
+        Calculation(method=METHOD, assumed=["discount_rate"]),
+        ["Each column is named for its terminal growth. A cell is null where the rate does not exceed the growth."],
+        in_unit(currency and f"{currency}/share", [*fields, "lowest", "highest"]),
+    )
+
+
+def _growth_field(rate: float) -> str:
+    return f"growth_{'minus_' * (rate < 0)}{str(round(abs(rate) * 100, 3)).replace('.', '_')}pct"
+
+
+def _fetch(context: ToolContext, symbol: str, inputs: Inputs, needed: bool) -> None:
+    """Key metrics put the accounts and the price on one share basis, across splits and for ADRs."""
+    try:
+        result = context.call("get_key_metrics", symbol=symbol).result
+    except ToolError as error:
+        if needed:
+            raise ToolError(f"{error} Without statements, give base_cash_flow, net_debt and shares.") from None
+        inputs.notes.append(f"There is no price to compare with. {error}")
+        return
+    metrics, known = result.values, inputs.known
+    inputs.currency, inputs.as_of = metrics["currency"], result.source.as_of
+    if "base_cash_flow" not in known:
+        cash_flow = known["base_cash_flow"] = metrics["free_cash_flow"]
+        if cash_flow is None or cash_flow <= 0:
+            state = "not reported" if cash_flow is None else f"{cash_flow:,.0f} {inputs.currency}"
+            raise ToolError(
+                f"{symbol}'s free cash flow for {metrics['period']} is {state}, which a DCF cannot grow. Give a normal "
+                "year's base_cash_flow, or use compare_companies."
+            )
+        inputs.notes.append(
+            f"The base is operating cash flow less capital expenditure for {metrics['period']}, to "
+            f"{metrics['period_end']}. It is after interest and before stock pay, and does not suit banks or insurers."
+        )
+    if known.setdefault("net_debt", metrics["net_debt"]) is None:
+        raise ToolError(
+            f"{symbol}'s statements do not show both debt and cash. Check get_balance_sheet and give net_debt: debt "
+            "less cash, negative if it has no debt."
+        )
+    _share_basis(context, symbol, metrics, inputs)
+    inputs.notes += [note for note in result.notes if not note.startswith(("Null means", "P/E"))]
+
+
+def _share_basis(context: ToolContext, symbol: str, metrics: dict[str, Any], inputs: Inputs) -> None:
+    known = inputs.known
+    if metrics["market_cap"] and metrics["price"]:
+        price = metrics["price"]
+        if metrics["price_currency"] != inputs.currency:
+            pair = {"base": metrics["price_currency"], "quote": inputs.currency, "on": metrics["price_date"]}
+            price *= context.call("get_fx_rate", **pair).result.values["rate"]
+        listed = metrics["market_cap"] / price
+        same = metrics["shares"] and math.isclose(metrics["shares"], listed, rel_tol=0.001)
+        if "shares" not in known:
+            known["shares"] = metrics["shares"] if same else round(listed)
+            inputs.notes.append("Shares are the market value divided by the price, so they count the listed share.")
+        if "price" not in known:
+            known["price"] = price
+            inputs.notes.append(f"The price is from {metrics['price_date']}, in {inputs.currency}.")
+    elif "shares" not in known:
+        latest = context.call("get_income_statement", symbol=symbol, period="annual", limit=1).result.rows[0]
+        if not latest.get("shares_diluted"):
+            raise ToolError(f"{symbol}'s statements give no share count. Give shares.")
+        known["shares"] = latest["shares_diluted"]
+        inputs.notes.append(f"Shares are the diluted average of {latest['key']} as filed, before any later split.")

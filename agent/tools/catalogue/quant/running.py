@@ -1,0 +1,111 @@
+"""Run a routine off the web process, and shape what comes back as a result."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from agent.result import Artifact, Calculation, Result, Row, Source, ToolError
+from agent.tools.context import ToolContext
+from agent.tools.registry import Function, tool
+from sandbox.host import RoutineError, call_routine
+
+DEFAULT_SEED = 42
+# The sandbox holds the time limit on the work itself. This one also allows for fetching and for its queue.
+TIMEOUT = 600
+
+Seed = Annotated[int, Field(ge=0, lt=2**63)]
+Rate = Annotated[float, Field(description="Yearly fraction: 0.04 is 4%")]
+
+_FIELDS_BY_UNIT = {
+    "fraction": "alpha atm_volatility cagr change confidence covered_weight current_expected_return current_volatility "
+    "current_weight discount_rate dividend_yield drift expected_return expected_shortfall forecast_volatility growth "
+    "implied_volatility long_run_volatility max_drawdown max_weight min_weight mu probability_above_target "
+    "probability_of_loss rate risk_contribution risk_free_rate sample_volatility skew target_return terminal_growth "
+    "terminal_share total_return turnover upside var volatility volatility_90 volatility_110 weight",
+    "ratio": "average_correlation beta calmar correlation current_sharpe delta discount_factor gamma half_life "
+    "highest_correlation log_likelihood lowest_correlation nu omega persistence sharpe slope sortino variance",
+    "count": "companies days_per_year holdings horizon observations paths periods_per_year points quotes "
+    "quotes_dropped quotes_used seed step year",
+    "days": "day days",
+    "years": "years",
+    "shares": "quantity shares",
+}
+UNITS = {field: unit for unit, fields in _FIELDS_BY_UNIT.items() for field in fields.split()}
+
+
+def quant_tool(keywords: str, **options: Any) -> Callable[[Function], Function]:
+    return tool("quant", kind="calculation", timeout=TIMEOUT, keywords=keywords, **options)
+
+
+def check_fractions(limit: float, **rates: float | None) -> None:
+    """Catch a percentage that was given where a fraction is meant."""
+    for name, rate in rates.items():
+        if rate is not None and abs(rate) >= limit:
+            raise ToolError(f"A {name} of {rate:g} means {rate:,.0%}. Give a fraction: {rate / 100:g} for {rate:g}%.")
+
+
+def in_unit(unit: str | None, fields: str | Iterable[str]) -> dict[str, str]:
+    """Nothing where the unit is not known, as for a file that shows no currency."""
+    return dict.fromkeys(fields.split() if isinstance(fields, str) else fields, unit) if unit else {}
+
+
+@dataclass
+class Computed:
+    values: dict[str, Any]
+    rows: list[Row]
+    notes: list[str]
+    figures: list[Artifact]
+    extras: dict[str, Any]
+
+    def result(
+        self,
+        title: str,
+        calculation: Calculation,
+        notes: Iterable[str] = (),
+        units: Mapping[str, str] | None = None,
+        as_of: str | None = None,
+    ) -> Result:
+        fields = dict.fromkeys([*self.values, *(field for row in self.rows for field in row)])
+        known = UNITS | dict(units or {})
+        calculation.assumed = [field for field in calculation.assumed if field in fields]
+        return Result(
+            title=title,
+            values=self.values,
+            rows=self.rows,
+            units={field: known[field] for field in fields if field in known},
+            source=Source(provider="vquant", as_of=as_of or self.values.get("end")),
+            notes=list(dict.fromkeys([*self.notes, *notes])),
+            figures=self.figures,
+            calculation=calculation,
+        )
+
+
+def compute(context: ToolContext, routine: str, /, **arguments: Any) -> Computed:
+    """Call one of `sandbox.quant.routines`. Its figures name the sources of the evidence read so far."""
+    sources = [context.evidence(evidence_id).result.source for evidence_id in context.inputs]
+    warning = "Sample data, not current" if any(source.sample for source in sources) else ""
+    warning = warning or ("Stale data" if any(source.stale for source in sources) else "")
+    providers = dict.fromkeys(
+        _provider_name(source) for source in sources if source.provider not in ("vquant", "sample")
+    )
+    footnote = ". ".join(filter(None, [warning, providers and f"Source: {', '.join(providers)}"]))
+    request = {"routine": routine, "arguments": arguments, "footnote": footnote}
+    try:
+        reply = call_routine("sandbox.quant.routines:run", request, cancelled=context.cancelled, owner=context.owner)
+    except RoutineError as error:
+        raise ToolError(str(error)) from None
+    figures = [Artifact(**vars(figure)) for figure in reply.figures]
+    for figure in figures if warning else ():
+        figure.caption += f" ({warning.lower()})"
+    outcome = reply.result
+    return Computed(outcome.pop("values", {}), outcome.pop("rows", []), outcome.pop("notes", []), figures, outcome)
+
+
+def _provider_name(source: Source) -> str:
+    if source.provider in ("sec", "fmp", "fred"):
+        return source.provider.upper()
+    return "attached file" if source.provider == "file" else source.provider.capitalize()

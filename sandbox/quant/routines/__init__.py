@@ -1,0 +1,42 @@
+"""What each quant tool runs off the web process: JSON in, values and rows out, and figures left open."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import matplotlib.pyplot as plt
+
+from sandbox.quant.routines import allocation, candles, charts, forecasts, options, risk, valuation
+from sandbox.style import MUTED
+
+ROUTINES: dict[str, Callable[..., dict[str, Any]]] = {
+    routine.__name__: routine
+    for routine in (
+        allocation.optimize,
+        candles.candlestick,
+        charts.heatmap,
+        charts.histogram,
+        charts.scatter,
+        charts.series_chart,
+        forecasts.garch,
+        forecasts.simulate,
+        options.implied,
+        options.price,
+        options.strategy,
+        options.surface,
+        risk.correlations,
+        risk.metrics,
+        risk.tail_risk,
+        valuation.comparables,
+        valuation.dcf,
+    )
+}
+
+
+def run(routine: str, arguments: dict[str, Any], footnote: str) -> dict[str, Any]:
+    """The footnote, which says where the data came from, goes under every figure."""
+    outcome = ROUTINES[routine](**arguments)
+    for number in plt.get_fignums() if footnote else ():
+        plt.figure(number).text(0.01, -0.015, footnote, va="top", fontsize=8, color=MUTED)
+    return outcome

@@ -1,0 +1,80 @@
+"""An optimised portfolio, with its frontier and its weights as charts."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sandbox.quant import efficient_frontier, estimate_moments, optimize_portfolio
+from sandbox.quant.portfolio import performance
+from sandbox.quant.routines.drawing import BLUE, GREEN, ORANGE, category_ticks, format_axis, new_axes
+from sandbox.quant.routines.histories import History, aligned, calendar_notes, window
+from sandbox.style import MUTED
+
+NAMES = {"max_sharpe": "Maximum Sharpe", "min_variance": "Minimum variance", "target_return": "Target return"}
+MOST_NAMED = 25
+
+
+def optimize(
+    histories: dict[str, History],
+    current: dict[str, float] | None,
+    shrinkage: bool,
+    bounds: dict[str, float],
+    **terms: Any,
+) -> dict[str, Any]:
+    common = aligned(histories)
+    mean, covariance = estimate_moments(common, shrinkage)
+    best = optimize_portfolio(mean, covariance, **terms, **bounds)
+    weights = best.pop("weights")
+    assets = pd.DataFrame({"weight": weights, "expected_return": mean, "volatility": np.sqrt(np.diag(covariance))})
+    assets["risk_contribution"] = weights * (covariance @ weights) / best["volatility"] ** 2
+    name, notes = NAMES[terms["objective"]], calendar_notes(histories, common.index)
+    if terms["objective"] == "target_return" and best["expected_return"] > terms["target_return"] + 1e-6:
+        notes.append("The minimum-variance portfolio already earns more than the target, so that is the answer.")
+    held = None
+    if current:
+        assets["current_weight"] = pd.Series(current)
+        assets["change"] = assets.weight - assets.current_weight
+        held = performance(assets.current_weight, mean, covariance, terms["risk_free_rate"])
+        best |= {f"current_{field}": value for field, value in held.items()}
+        best["turnover"] = assets.change.abs().sum() / 2
+    frontier = efficient_frontier(mean, covariance, min_weight=bounds["min_weight"], max_weight=bounds["max_weight"])
+    _frontier_chart(frontier, assets, name, best, held)
+    _weights_chart(assets, name)
+    rows = [{"key": symbol, **row} for symbol, row in assets.iterrows()]
+    return {"values": best | window(common.index), "rows": rows, "notes": notes}
+
+
+def _frontier_chart(
+    frontier: pd.DataFrame, assets: pd.DataFrame, name: str, best: dict[str, float], held: dict[str, float] | None
+) -> None:
+    axes = new_axes("Efficient frontier", "Annualised volatility", "Expected yearly return", height=5)
+    axes.plot(frontier.volatility, frontier.expected_return, color=BLUE, linewidth=2, label="Frontier")
+    axes.scatter(assets.volatility, assets.expected_return, s=18, color=MUTED, label="Assets")
+    for symbol, row in assets.nlargest(MOST_NAMED, "weight").iterrows():
+        axes.annotate(symbol, (row.volatility, row.expected_return), (4, 2), textcoords="offset points", fontsize=8)
+    axes.plot(best["volatility"], best["expected_return"], "*", color=ORANGE, markersize=16, label=name)
+    if held:
+        axes.plot(held["volatility"], held["expected_return"], "D", color=GREEN, markersize=8, label="Current")
+    format_axis(axes.xaxis, "fraction")
+    format_axis(axes.yaxis, "fraction")
+    axes.margins(0.08)
+    axes.legend(fontsize=9)
+
+
+def _weights_chart(assets: pd.DataFrame, name: str) -> None:
+    shown = assets.filter(["weight", "current_weight"])
+    shown = shown.loc[shown.abs().max(axis=1).nlargest(40).index].sort_values("weight", ascending=False)
+    axes = new_axes(f"{name} weights", y_label="Weight", height=4)
+    width = 0.8 / shown.shape[1]
+    for index, (field, label) in enumerate(zip(shown, ("Optimised", "Current"), strict=False)):
+        places = np.arange(len(shown)) - 0.4 + width * (index + 0.5)
+        bars = axes.bar(places, shown[field], width, color=(BLUE, GREEN)[index], label=label)
+        if shown.size <= 20:
+            axes.bar_label(bars, fmt="{:.1%}", fontsize=8 if shown.size <= 12 else 6.5, padding=2)
+    category_ticks(axes, list(shown.index))
+    format_axis(axes.yaxis, "fraction")
+    if shown.shape[1] > 1:
+        axes.legend()

@@ -1,0 +1,64 @@
+"""A discounted cash flow and a set of comparable companies, with their charts."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import matplotlib.pyplot as plt
+import pandas as pd
+from matplotlib.ticker import MaxNLocator
+
+from sandbox.quant import value_dcf
+from sandbox.quant.routines.drawing import BLUE, ORANGE, format_axis, heat_map, labelled, new_axes, number
+from sandbox.style import INK, MUTED
+
+
+def dcf(name: str, currency: str | None, price: float | None, draw: bool, **terms: Any) -> dict[str, Any]:
+    values = value_dcf(**terms)
+    flows, grid = values.pop("cash_flows"), values.pop("sensitivity")
+    if draw:
+        axes = new_axes(f"{name}: projected free cash flow", "Year", labelled("Cash flow", currency), height=4)
+        axes.bar(flows.index - 0.2, flows.cash_flow, 0.4, color=BLUE, label="Free cash flow")
+        axes.bar(flows.index + 0.2, flows.present_value, 0.4, color=ORANGE, label="Present value")
+        axes.xaxis.set_major_locator(MaxNLocator(12, integer=True, min_n_ticks=1))
+        axes.set_xlim(0.4, len(flows) + 0.6)
+        format_axis(axes.yaxis)
+        axes.margins(y=0.15)
+        axes.legend(ncols=2, loc="upper left")
+        _sensitivity_chart(labelled(f"{name}: value per share", currency), grid, price)
+    return {
+        "values": values,
+        "rows": [{"key": f"year_{year}", "year": year, **row} for year, row in flows.iterrows()],
+        "sensitivity": {"rates": grid.index, "growths": grid.columns, "values": grid.to_numpy()},
+    }
+
+
+def comparables(rows: list[dict[str, Any]], panels: list[dict[str, Any]]) -> dict[str, Any]:
+    """Each panel has a field, a title, a unit and the median."""
+    figure = plt.figure(figsize=(8, 1 + 2 * (0.9 + 0.22 * len(rows))), layout="constrained")
+    figure.suptitle("Comparable companies, with medians dashed")
+    for index, panel in enumerate(panels, 1):
+        axes = figure.add_subplot(2, 2, index)
+        found = [row[panel["field"]] for row in rows]
+        bars = axes.barh([row["key"] for row in rows], [value or 0 for value in found], color=BLUE)
+        axes.bar_label(
+            bars, ["n/a" if v is None else number(v, panel["unit"], 3) for v in found], padding=3, fontsize=8
+        )
+        axes.axvline(panel["median"], color=MUTED, linestyle="--", linewidth=1, zorder=0.8)
+        axes.set_title(panel["title"], fontsize=10)
+        axes.invert_yaxis()
+        axes.margins(x=0.2)
+        axes.grid(False)
+        format_axis(axes.xaxis, panel["unit"])
+    return {}
+
+
+def _sensitivity_chart(title: str, grid: pd.DataFrame, price: float | None) -> None:
+    against = f"\nBlue is above the price of {price:,.2f}, red below" if price else ""
+    axes = new_axes(title, f"Terminal growth{against}", "Discount rate", height=4)
+    centre = price or grid.iloc[2, 2]
+    reach = 1.3 * (grid - centre).abs().max().max()
+    table = grid.rename(index=lambda rate: number(rate, "fraction"), columns=lambda rate: number(rate, "fraction"))
+    limits = (centre - reach, centre + reach)
+    heat_map(axes, table, lambda value: f"{value:,.2f}" if abs(value) < 1e5 else number(value, digits=4), limits)
+    axes.add_patch(plt.Rectangle((1.5, 1.5), 1, 1, fill=False, edgecolor=INK, linewidth=1.5))
