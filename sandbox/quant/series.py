@@ -26,8 +26,8 @@ def checked_prices(prices: pd.Series) -> pd.Series:
         raise QuantError(f"{name_of(prices)} has two prices for one date. Keep one price for each.")
     if len(bad := prices[(prices <= 0) | np.isinf(prices)]):
         raise QuantError(
-            f"{name_of(prices)} has a price of {bad.iloc[0]:g} on {bad.index[0]:%Y-%m-%d}, and returns need prices above "
-            "zero. Correct that row or start after it. If the column holds returns or yields, use prices instead."
+            f"{name_of(prices)} has a price of {bad.iloc[0]:g} on {bad.index[0]:%Y-%m-%d}, and returns need prices "
+            "above zero. Correct that row or start after it. If the column holds returns or yields, use prices instead."
         )
     if prices.max() == prices.min():
         raise QuantError(

@@ -20,7 +20,7 @@ AVERAGE_COLOURS = (BLUE, ORANGE, *PALETTE[4:])
 def candlestick(
     title: str, bars: list[dict[str, Any]], shown: int, unit: str | None, indicators: list[str]
 ) -> dict[str, Any]:
-    """The last `shown` bars are drawn side by side, with no gaps for closed days. Earlier ones warm up the indicators."""
+    """The last `shown` bars are drawn, with no gaps for closed days. Earlier ones warm up the indicators."""
     history = pd.DataFrame(bars).set_index("key").astype(float)
     closes, visible = history.close.to_numpy(), history.iloc[-shown:]
     panels = [name for name in PANELS if name in indicators]

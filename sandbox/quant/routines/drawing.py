@@ -31,7 +31,7 @@ def number(value: float, unit: str | None = None, digits: int = 6) -> str:
     scale, letter = next((each for each in SCALES if abs(value) >= each[0]), (1, ""))
     value = round(value / scale, 12) + 0.0
     text = f"{value:,.0f}" if abs(value) >= 10**digits - 0.5 else f"{value:,.{digits}g}"
-    return f"{text}{letter}{suffix}".replace("-", "−", value < 0)
+    return f"{text}{letter}{suffix}".replace("-", "−")
 
 
 def format_axis(axis: Axis, unit: str | None = None) -> None:

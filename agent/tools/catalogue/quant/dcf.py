@@ -8,7 +8,7 @@ from pydantic import Field
 
 from agent.result import Calculation, Result, ToolError
 from agent.tools.arguments import Symbol
-from agent.tools.catalogue.quant.running import Rate, check_fractions, compute, in_unit, quant_tool
+from agent.tools.catalogue.quant.running import Currency, Rate, check_fractions, compute, in_unit, quant_tool
 from agent.tools.context import ToolContext
 
 Years = Annotated[int, Field(ge=1, le=50)]
@@ -45,13 +45,14 @@ def value_dcf(
     net_debt: Amount = None,
     shares: Amount = None,
     price: Annotated[float | None, Field(gt=0, description="In the statements' currency")] = None,
+    currency: Currency = None,
 ) -> Result:
     """Value a company by discounted free cash flow, with a sensitivity table and charts. With a symbol, the cash
     flow, net debt, shares and price are fetched. The default rates are placeholders: choose your own."""
     check_fractions(1, discount_rate=discount_rate, terminal_growth=terminal_growth)
     check_fractions(2, growth=growth)
     facts = {"base_cash_flow": base_cash_flow, "net_debt": net_debt, "shares": shares, "price": price}
-    inputs = Inputs({name: value for name, value in facts.items() if value is not None})
+    inputs = Inputs({name: value for name, value in facts.items() if value is not None}, currency)
     assumptions = {"growth": growth, "years": years, "discount_rate": discount_rate, "terminal_growth": terminal_growth}
     assumed = [*inputs.known, *assumptions]
     lacking = [name for name in ("base_cash_flow", "net_debt", "shares") if name not in inputs.known]
@@ -89,7 +90,7 @@ def dcf_sensitivity(
     terminal_growth: Rate,
     net_debt: float,
     shares: float,
-    currency: Annotated[str | None, Field(pattern="^[A-Za-z]{3}$")] = None,
+    currency: Currency = None,
 ) -> Result:
     """A DCF's value per share around its discount rate and terminal growth. value_dcf already includes this table."""
     check_fractions(1, discount_rate=discount_rate, terminal_growth=terminal_growth)
@@ -127,6 +128,8 @@ def _fetch(context: ToolContext, symbol: str, inputs: Inputs, needed: bool) -> N
         inputs.notes.append(f"There is no price to compare with. {error}")
         return
     metrics, known = result.values, inputs.known
+    if inputs.currency and metrics["currency"] not in (inputs.currency, None):
+        raise ToolError(f"{symbol} reports in {metrics['currency']}. Give amounts in that, and leave out currency.")
     inputs.currency, inputs.as_of = metrics["currency"], result.source.as_of
     if "base_cash_flow" not in known:
         cash_flow = known["base_cash_flow"] = metrics["free_cash_flow"]

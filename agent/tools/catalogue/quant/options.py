@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from agent.result import Calculation, Result, ToolError
 from agent.tools.arguments import SymbolOrFile
 from agent.tools.catalogue.quant.histories import by_name, fetch_history, in_window, source_notes
-from agent.tools.catalogue.quant.running import Rate, check_fractions, compute, in_unit, quant_tool
+from agent.tools.catalogue.quant.running import Currency, Rate, check_fractions, compute, in_unit, quant_tool
 from agent.tools.context import ToolContext
 
 Kind = Literal["call", "put"]
@@ -15,8 +15,8 @@ Style = Literal["european", "american"]
 Years = Annotated[float, Field(le=100, description="To expiry: calendar days / 365")]
 
 METHODS = {
-    "european": "Black–Scholes–Merton: value = s × (S e^(−qT) N(s d1) − K e^(−rT) N(s d2)), where s is 1 for a call and "
-    "−1 for a put, d1 = (ln(S/K) + (r − q + σ²/2) T) / (σ√T) and d2 = d1 − σ√T.",
+    "european": "Black–Scholes–Merton: value = s × (S e^(−qT) N(s d1) − K e^(−rT) N(s d2)), where s is 1 for a call "
+    "and −1 for a put, d1 = (ln(S/K) + (r − q + σ²/2) T) / (σ√T) and d2 = d1 − σ√T.",
     "american": "A binomial tree with early exercise and a Black–Scholes last step, extrapolated from 1,000 and 2,000 "
     "steps. Vega and rho are central differences.",
 }
@@ -50,6 +50,7 @@ def price_option(
     dividend_yield: Rate = 0.0,
     style: Style = "european",
     symbol: SymbolOrFile | None = None,
+    currency: Currency = None,
 ) -> Result:
     """Price and Greeks of a European or American option, with a chart. With a symbol, spot defaults to its last
     close and volatility to its last year's."""
@@ -60,7 +61,7 @@ def price_option(
         raise ToolError("Give spot and volatility, or a symbol from which to take them.")
     fetched = [fetch_history(context, symbol, None, None)] if symbol and len(given) < 2 else []
     histories = in_window(fetched, None, None, years=1) if fetched else []
-    unit = histories[0].unit if histories else None
+    unit = (histories[0].unit if histories else None) or currency
     notes = [*source_notes(histories), CONVENTION]
     if spot is None:
         spot = histories[0].last_close
@@ -98,6 +99,7 @@ def implied_volatility(
     rate: Rate,
     dividend_yield: Rate = 0.0,
     style: Style = "european",
+    currency: Currency = None,
 ) -> Result:
     """The volatility that an option's price implies, and the Greeks at that volatility."""
     check_fractions(1, rate=rate, dividend_yield=dividend_yield)
@@ -105,7 +107,9 @@ def implied_volatility(
     found = compute(context, "implied", style=style, price=price, kind=kind, **terms)
     method = f"The volatility at which the model's value equals the price. {METHODS[style]}"
     calculation = Calculation(method=method, assumed=["price", *terms])
-    return found.result(f"Implied volatility of the {strike:,g} {kind}", calculation, [CONVENTION])
+    return found.result(
+        f"Implied volatility of the {strike:,g} {kind}", calculation, [CONVENTION], in_unit(currency, MONEY)
+    )
 
 
 @quant_tool(
@@ -119,6 +123,7 @@ def option_strategy(
     rate: Rate,
     volatility: Rate,
     dividend_yield: Rate = 0.0,
+    currency: Currency = None,
 ) -> Result:
     """Cost, greatest profit and loss, breakevens and Greeks of European options of one expiry and their underlying,
     with a payoff chart."""
@@ -135,4 +140,6 @@ def option_strategy(
     )
     assumed = [*terms, "quantity", "strike", *["premium"] * any(leg.premium is not None for leg in legs)]
     method = f"Profit = Σ quantity × (payoff at expiry − premium). Each option is valued by {METHODS['european']}"
-    return found.result("Option strategy", Calculation(method=method, assumed=assumed), notes)
+    breakevens = [field for field in found.values if field.startswith("breakeven")]
+    units = in_unit(currency, [*MONEY.split(), *breakevens, "net_cost", "max_profit", "max_loss", "premium"])
+    return found.result("Option strategy", Calculation(method=method, assumed=assumed), notes, units)

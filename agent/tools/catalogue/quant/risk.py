@@ -35,8 +35,8 @@ VAR_METHODS = {
 }
 METRICS_METHOD = (
     "From simple returns r, with N periods a year and excess x = r − risk_free_rate / N: volatility = sd(r) × √N; "
-    "Sharpe = mean(x) × N / volatility; Sortino = mean(x) × √N / √mean(min(x, 0)²); CAGR = (last / first)^(1 / calendar "
-    "years) − 1; Calmar = CAGR / |maximum drawdown|. Beta and alpha (× N) regress x on the benchmark's."
+    "Sharpe = mean(x) × N / volatility; Sortino = mean(x) × √N / √mean(min(x, 0)²); CAGR = (last / first)^(1 / "
+    "calendar years) − 1; Calmar = CAGR / |maximum drawdown|. Beta and alpha (× N) regress x on the benchmark's."
 )
 
 

@@ -17,6 +17,7 @@ DEFAULT_SEED = 42
 # The sandbox holds the time limit on the work itself. This one also allows for fetching and for its queue.
 TIMEOUT = 600
 
+Currency = Annotated[str | None, Field(pattern="^[A-Z]{2}[A-Za-z]$", description="Labels the amounts, such as USD")]
 Seed = Annotated[int, Field(ge=0, lt=2**63)]
 Rate = Annotated[float, Field(description="Yearly fraction: 0.04 is 4%")]
 

@@ -24,8 +24,8 @@ COLUMNS = {
 }
 KINDS = {"c": "call", "call": "call", "calls": "call", "p": "put", "put": "put", "puts": "put"}
 METHOD = (
-    "Black–Scholes implied volatility of the mid price of each out-of-the-money option, with T = calendar days / 365 and "
-    "forward = spot × exp((rate − dividend_yield) T). Levels between strikes are interpolated linearly."
+    "Black–Scholes implied volatility of the mid price of each out-of-the-money option, with T = calendar days / 365 "
+    "and forward = spot × exp((rate − dividend_yield) T). Levels between strikes are interpolated linearly."
 )
 CONVENTION = (
     "atm_volatility is at the forward; volatility_90 and volatility_110 are at 90% and 110% of spot, and skew is their "
