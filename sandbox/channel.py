@@ -29,6 +29,11 @@ def encode(message: dict[str, Any]) -> bytes:
     return json.dumps(message, default=str, separators=(",", ":")).encode()
 
 
+def too_large(text: bytes) -> bool:
+    """Items are counted as well as bytes, because `{},` takes twenty times its length once it is parsed."""
+    return len(text) > limits.MESSAGE_BYTES or sum(map(text.count, (b",", b"[", b"{"))) > limits.MESSAGE_ITEMS
+
+
 def receive_trusted(stream: IO[bytes]) -> dict[str, Any]:
     _, length, _ = HEADER.unpack(_read(stream, HEADER.size))
     return json.loads(_read(stream, length))
@@ -41,8 +46,11 @@ def receive(stream: IO[bytes]) -> tuple[dict[str, Any], bytes]:
     _, length, data_length = HEADER.unpack(MAGIC + _read(stream, HEADER.size - len(MAGIC)))
     if length > limits.MESSAGE_BYTES or data_length > limits.ATTACHMENT_BYTES:
         raise Garbage
+    text = _read(stream, length)
+    if too_large(text):
+        raise Garbage
     try:
-        message = _storable(json.loads(_read(stream, length)), limits.NESTING + 4)
+        message = _storable(json.loads(text), limits.NESTING + 4)
     except (ValueError, RecursionError):
         raise Garbage from None
     if not isinstance(message, dict):
@@ -51,11 +59,13 @@ def receive(stream: IO[bytes]) -> tuple[dict[str, Any], bytes]:
 
 
 def _storable(value: Any, depth: int) -> Any:
-    """Without what JSON columns refuse: NUL, lone surrogates, and numbers that are not finite."""
+    """Without what JSON columns refuse: NUL, lone surrogates, and numbers beyond 64 bits."""
     if isinstance(value, str):
         return value.encode(errors="replace").decode().replace("\0", "")
     if isinstance(value, float):
         return value if math.isfinite(value) else None
+    if isinstance(value, int) and value.bit_length() > 63:
+        return float(value) if value.bit_length() < 1024 else None
     if not isinstance(value, dict | list):
         return value
     if depth == 0:

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
+from sandbox import limits
 from sandbox.names import distinct
 
 NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
+LONGEST_NAME = 120
 Path = tuple[str, ...]
+Item = TypeVar("Item")
 
 
 @dataclass
@@ -40,11 +44,11 @@ def make_citable(returned: Any) -> Citable:
         citable.rows = _rows(given.pop(chosen))
         if chosen != "rows":
             citable.notes.append(f"The rows are the table returned as {chosen}.")
-    leaves = list(_leaves(given, ()))
+    leaves = _few(_leaves(given, ()))
     names = distinct(_name(path) for path, _ in leaves)
     citable.values = {name: value for name, (_, value) in zip(names, leaves, strict=True)}
     citable.renamed = {".".join(path): name for name, (path, _) in zip(names, leaves, strict=True)}
-    units = {_name(path): unit for path, unit in _leaves(stated, ())}
+    units = {_name(path): unit for path, unit in _few(_leaves(stated, ()))}
     for name, (path, _) in zip(names, leaves, strict=True):
         # A unit stated for a nested dict, or for a name inside it, holds for the flattened names.
         if unit := next(filter(None, (units.get(_name(part)) for part in (path, path[-1:], path[:1]))), None):
@@ -52,6 +56,13 @@ def make_citable(returned: Any) -> Citable:
     columns = {column for row in citable.rows for column in row}
     citable.units |= {name: unit for name, unit in units.items() if name in columns}
     return citable
+
+
+def _few(names: Iterable[Item]) -> list[Item]:
+    first = list(itertools.islice(names, limits.NAMED_VALUES + 1))
+    if len(first) > limits.NAMED_VALUES:
+        raise limits.Refused(limits.TOO_MANY_NAMES)
+    return first
 
 
 def _is_table(value: Any) -> bool:
@@ -67,7 +78,7 @@ def _leaves(value: Any, path: Path) -> Iterator[tuple[Path, Any]]:
         value = {row.pop("key"): row for row in _rows(value)}
     if isinstance(value, dict) and (value or not path):
         for name, item in value.items():
-            yield from _leaves(item, (*path, name))
+            yield from _leaves(item, (*path, name[:LONGEST_NAME]))
     else:
         yield path, value
 
@@ -76,15 +87,15 @@ def _name(path: Path) -> str:
     if len(path) == 1 and NAME.fullmatch(path[0]):
         return path[0]
     # A sign or a percent sign can be all that tells two scenarios apart.
-    text = "_".join(re.sub(r"(?<![\w%])[-−](?=\d)", " minus ", part[:100]) for part in path).replace("%", " pct ")
-    name = re.sub(r"[^a-z0-9]+", "_", text.lower()).strip("_") or "value"
+    text = "_".join(re.sub(r"(?<![\w%])[-−](?=\d)", " minus ", part) for part in path).replace("%", " pct ")
+    name = re.sub(r"[^a-z0-9]+", "_", text.lower())[:LONGEST_NAME].strip("_") or "value"
     return f"value_{name}" if name[0].isdigit() else name
 
 
 def _rows(table: list[dict[str, Any]]) -> list[dict[str, Any]]:
     keys = distinct(re.sub(r"[\s\[\](),]+", "_", str(key)).strip("_") or "row" for key in _keys(table))
     flat = [dict(_leaves({name: cell for name, cell in row.items() if name != "key"}, ())) for row in table]
-    paths = list(dict.fromkeys(path for row in flat for path in row))
+    paths = _few(dict.fromkeys(path for row in flat for path in row))
     names = dict(zip(paths, distinct(["key", *map(_name, paths)])[1:], strict=True))
     return [
         {"key": key} | {names[path]: cell for path, cell in row.items()} for key, row in zip(keys, flat, strict=True)
@@ -95,7 +106,7 @@ def _keys(table: list[dict[str, Any]]) -> list[Any]:
     """The `key` field, else the first that holds a different text or year in every row, else the row's number."""
     if all("key" in row for row in table):
         return [row["key"] for row in table]
-    for name in table[0]:
+    for name in itertools.islice(table[0], 20):
         column = [row.get(name) for row in table]
         kind = int if name.lower().endswith("year") else str
         if all(isinstance(cell, kind) and len(str(cell)) <= 60 for cell in column) and len(set(column)) == len(column):

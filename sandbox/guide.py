@@ -19,11 +19,10 @@ Load an attached file with market.read_file(name). yfinance cannot fetch.
 - Every Matplotlib figure is kept, in the house style, with its title as its caption; there is no need to save it. \
 Every file written to the working folder becomes a download{plotly}.
 - save_excel("model.xlsx", {{"Sheet": df, "Other": {{"data": df, "formulas": \
-{{"margin": "={{profit}}/{{revenue}}"}}, "totals": {{"revenue": ["sum", "average"]}}, "formats": {{"margin": "0.0%"}}, \
-"conditional": {{"margin": "color_scale"}}}}}}) writes live formulas. {{column}} is that column's cell in the same \
-row, {{column[-1]}} the one above, \
-and {{column[:]}} the whole column. Totals: sum, average, min, max, count. Conditional: color_scale, data_bar, sign, or \
-a comparison such as "> 0.2".
+{{"margin": "={{profit}}/{{revenue}}"}}, "totals": {{"revenue": ["sum", "average"]}}, \
+"formats": {{"margin": "0.0%"}}, "conditional": {{"margin": "color_scale"}}}}}}) writes live formulas. \
+{{column}} is that column's cell in the same row, {{column[-1]}} the one above, and {{column[:]}} the whole column. \
+Totals: sum, average, min, max, count. Conditional: color_scale, data_bar, sign, or a comparison such as "> 0.2".
 - save_word("memo.docx", ["# Heading", "A paragraph with **bold**.", "- a bullet", df, fig], title="Title")."""
 
 

@@ -96,7 +96,7 @@ class Job:
                         raise Refused(limits.TOO_MANY_FILES)
                     self._reply.add_file(name, data)
                 case {"result": result, "error": str() | None as error}:
-                    self._reply.result, self._reply.error = result, error
+                    self._reply.result, self._reply.error = result, error and error[: limits.ERROR_CHARACTERS]
                     return
                 case _:
                     raise channel.Garbage

@@ -9,7 +9,10 @@ SCRATCH_BYTES = 256 * MB
 SCRATCH_ENTRIES = 5_000
 CODE_BYTES = 1 * MB
 OUTPUT_BYTES = 1 * MB
-MESSAGE_BYTES = 32 * MB
+MESSAGE_BYTES = 16 * MB
+MESSAGE_ITEMS = 1_000_000
+NAMED_VALUES = 10_000
+ERROR_CHARACTERS = 10_000
 REQUEST_BYTES = 256 * MB
 NESTING = 40
 FIGURES = 20
@@ -23,7 +26,11 @@ TOO_MUCH_OUTPUT = f"The job printed too much output. The limit is {OUTPUT_BYTES 
 TOO_MANY_FIGURES = f"The job drew too many figures. The limit is {FIGURES}."
 TOO_MANY_FILES = f"The job left too many files. The limit is {FILES}: keep working files in the temporary folder."
 ATTACHMENTS_TOO_LARGE = f"The job's figures and files are too large. The limit is {ATTACHMENT_BYTES // MB} MB in all."
-RESULT_TOO_LARGE = f"The result is too large. The limit is {MESSAGE_BYTES // MB} MB: return a summary, or save a file."
+RESULT_TOO_LARGE = (
+    f"The result is too large. The limits are {MESSAGE_BYTES // MB} MB and {MESSAGE_ITEMS:,} items: "
+    "return a summary, or save a file."
+)
+TOO_MANY_NAMES = f"The result has more than {NAMED_VALUES:,} named values or columns. Return one long DataFrame."
 TOO_MANY_DATA_CALLS = f"The job asked for data too often. The limit is {DATA_CALLS:,} calls."
 
 

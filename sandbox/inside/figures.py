@@ -66,6 +66,8 @@ class Gallery:
         self._pictures: list[Picture] = []
 
         def savefig(figure: Figure, *positional: Any, **named: Any) -> None:
+            if _is_blank(figure) and self._pictures:  # plt.savefig() after plt.show()
+                figure = self._pictures[-1].figure
             self._keep(figure)
             _savefig(figure, *positional, **named)
             figure.stale = False
@@ -95,8 +97,7 @@ class Gallery:
     def _keep(self, figure: Figure, *, amend: bool = False) -> None:
         """With `amend`, a figure that was touched up since it was shown replaces its earlier picture."""
         earlier = next((picture for picture in reversed(self._pictures) if picture.figure is figure), None)
-        blank = len(figure.get_children()) == 1
-        if blank or (earlier and not figure.stale):
+        if _is_blank(figure) or (earlier and not figure.stale):
             return
         title, png = caption(figure), render(figure)
         figure.stale = False
@@ -106,6 +107,10 @@ class Gallery:
             raise Refused(limits.TOO_MANY_FIGURES)
         else:
             self._pictures.append(Picture(figure, _contents(figure), title, png))
+
+
+def _is_blank(figure: Figure) -> bool:
+    return figure.get_children() == [figure.patch]
 
 
 def _contents(figure: Figure) -> list[Any]:

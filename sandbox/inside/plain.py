@@ -77,7 +77,8 @@ def _rows(frame: pd.DataFrame, inner: Callable[[Any], Any]) -> list[dict[str, An
     rows = frame.itertuples(index=False, name=None)
     # Row numbers say nothing, unless there is nothing else to go by; the host then looks for a better key.
     numbered = frame.index.name is None and frame.index.dtype.kind in "iu" and (frame.empty or frame.index.min() < 1000)
-    if "key" in names or (numbered and any(dtype.kind not in "fiub" for dtype in frame.dtypes)):
+    labelled = any(dtype.kind not in "fiub" for dtype in frame.dtypes) or "year" in map(str.lower, names)
+    if "key" in names or (numbered and labelled):
         names = distinct(names)
         return [dict(zip(names, map(inner, row), strict=True)) for row in rows]
     names = distinct(["key", *names])

@@ -59,7 +59,7 @@ def work(scratch: Path) -> None:
                 _flush()
                 os._exit(0)
         reply = channel.encode({"result": result, "error": None})
-        if len(reply) > limits.MESSAGE_BYTES:
+        if channel.too_large(reply):
             raise Refused(limits.RESULT_TOO_LARGE)
         for caption, png in gallery.finish():
             link.send({"figure": caption}, png)
@@ -68,6 +68,9 @@ def work(scratch: Path) -> None:
     except BaseException as error:
         reply = channel.encode({"result": None, "error": failures.describe(error, request["memory_mb"])})
     _flush()
+    for stream in (1, 2):  # The host reads output to its end, which then need not wait for this process to go.
+        with suppress(OSError):
+            os.close(stream)
     link.send(reply)
 
 

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import os
+import signal
 import struct
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from sandbox import limits
@@ -33,6 +35,23 @@ def begin() -> bool:
     return False
 
 
+@contextmanager
+def first_process() -> Iterator[None]:
+    """All of a namespace ends with its first process, which also ignores its own signals, so that cannot be the job.
+
+    `cat` on a silent pipe costs almost nothing, and ends when the caller does, however the caller ends.
+    """
+    reader, writer = os.pipe()
+    streams = [(os.POSIX_SPAWN_DUP2, reader, stream) for stream in range(3)]
+    before = signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # Inherited, so that orphans need no reaping.
+    os.posix_spawnp("cat", ["cat"], {}, file_actions=streams)
+    signal.signal(signal.SIGCHLD, before)
+    try:
+        yield
+    finally:
+        os.close(writer)
+
+
 def enter(root: Path, readable: Iterable[Path]) -> None:
     """Mount the job's view on the empty folder `root`, and make it all that there is."""
     libc.call("unshare", NEW_MOUNTS | NEW_NETWORK | NEW_IPC | NEW_HOSTNAME)
@@ -47,7 +66,7 @@ def enter(root: Path, readable: Iterable[Path]) -> None:
         Path(folder).mkdir(exist_ok=True)
     attributes = struct.pack("4Q", READ_ONLY | NO_SUID, 0, 0, 0)
     libc.call("mount_setattr", AT_FDCWD, root, AT_RECURSIVE, attributes, len(attributes))
-    _mount("proc", "proc", "proc", READ_ONLY | NO_SUID | NO_DEVICES | NO_EXEC)
+    _mount("proc", "proc", "proc", READ_ONLY | NO_SUID | NO_DEVICES | NO_EXEC, "hidepid=ptraceable")
     size = f"size={limits.SCRATCH_BYTES},nr_inodes={limits.SCRATCH_ENTRIES}"
     _mount("tmpfs", SCRATCH.name, "tmpfs", NO_SUID | NO_DEVICES, size)
     shared_memory = Path(SCRATCH.name, "shm")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import mimetypes
 import os
 import sys
 import sysconfig
@@ -17,6 +18,7 @@ from sandbox import interpreter
 SYSTEM = (
     *("/bin", "/lib", "/lib64", "/usr/bin", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/etc/ld.so.cache"),
     *("/usr/share/fonts", "/usr/local/share/fonts", "/usr/share/zoneinfo"),
+    *("/etc/localtime", "/etc/os-release", *mimetypes.knownfiles),
     *("/dev/null", "/dev/urandom", "/sys/devices/system/cpu"),
 )
 MACHINE_SIZE = ("/proc/cpuinfo", "/proc/meminfo", "/proc/stat")

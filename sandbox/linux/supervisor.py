@@ -14,12 +14,12 @@ import subprocess
 import tempfile
 import traceback
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NoReturn
 
-from seccompy import Filter
+import landlockpy
+import seccompy
 
 from sandbox import limits
 from sandbox.linux import libc, namespaces, paths, privileges, syscalls, usage
@@ -35,7 +35,12 @@ class Walls:
     memory_mb: int
     readable: tuple[Path, ...] = field(default_factory=paths.libraries)
     machine_size: tuple[Path, ...] = field(default_factory=paths.machine_size)
-    calls: Filter = field(default_factory=syscalls.build)
+    calls: seccompy.Filter = field(default_factory=syscalls.build)
+
+    def __post_init__(self) -> None:
+        # Asking also makes each library look for libc, which would otherwise cost every job 85 ms.
+        if not landlockpy.supported() or not seccompy.supported():
+            raise SystemExit("this kernel, or the container around it, does not offer both")
 
 
 def fork(child: Callable[[], object]) -> int:
@@ -55,6 +60,7 @@ def supervise(walls: Walls, streams: list[int], leash: socket.socket, work: Work
     """Run `work(scratch)` confined, with `streams` as its standard input, output and error."""
     for number, stream in enumerate(streams):
         os.dup2(stream, number)
+    leash.set_inheritable(False)
     os.closerange(3, leash.fileno())
     os.closerange(leash.fileno() + 1, 65536)
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
@@ -63,9 +69,9 @@ def supervise(walls: Walls, streams: list[int], leash: socket.socket, work: Work
     try:
         ending = _run(walls, folder, leash, work)
     finally:
+        _reap()
         _remove(folder)
-    with suppress(OSError):
-        leash.sendall(json.dumps(ending).encode())
+    _report(leash, ending)
 
 
 def _run(walls: Walls, folder: Path, leash: socket.socket, work: Work) -> dict[str, object]:
@@ -73,36 +79,27 @@ def _run(walls: Walls, folder: Path, leash: socket.socket, work: Work) -> dict[s
     counted_alone = walls.level == "namespaces" and namespaces.begin()
 
     def start() -> None:
-        leash.close()
+        os.closerange(3, 65536)
         os.setsid()
         Path("/proc/self/oom_score_adj").write_text("1000")
         if walls.level == "namespaces":
-            libc.die_with_parent()
             namespaces.enter(folder, walls.readable)
-            _be_init(fork(lambda: _confined(walls, namespaces.SCRATCH, number, counted_alone, work)))
-        _confined(walls, folder, number, counted_alone, work)
+        _confined(walls, namespaces.SCRATCH if walls.level == "namespaces" else folder, number, counted_alone, work)
 
-    job = fork(start)
-    nothing = os.open(os.devnull, os.O_RDWR)
-    for stream in range(3):
-        os.dup2(nothing, stream)
-    try:
-        excess = _watch(walls, job, folder, leash)
-    finally:
-        status = _kill_all(job)
-    if walls.level == "namespaces" and status > 128:
-        status = 128 - status
-    return {"status": status, "excess": excess}
-
-
-def _be_init(job: int) -> NoReturn:
-    """A namespace's first process ignores its own signals, so the job is the second. All others end with this one."""
-    os.closerange(0, 3)
-    while True:
-        pid, status = os.wait()
-        if pid == job:
-            code = os.waitstatus_to_exitcode(status)
-            os._exit(128 - code if code < 0 else min(code, 128))
+    with namespaces.first_process() if walls.level == "namespaces" else nullcontext():
+        job = fork(start)
+        try:
+            nothing = os.open(os.devnull, os.O_RDWR)
+            for stream in range(3):
+                os.dup2(nothing, stream)
+            excess = _watch(walls, job, folder, leash)
+        finally:
+            for kill in (os.kill, os.killpg):  # No process can leave the job's group.
+                with suppress(ProcessLookupError):
+                    kill(job, signal.SIGKILL)
+        if not excess and _host_let_go(leash) and usage.members(job) == [job]:
+            _report(leash, {})  # It can run no more code, and freeing its memory takes longer than many a job.
+        return {"status": os.waitstatus_to_exitcode(os.waitpid(job, 0)[1]), "excess": excess}
 
 
 def _confined(walls: Walls, scratch: Path, number: int, counted_alone: bool, work: Work) -> None:
@@ -113,7 +110,6 @@ def _confined(walls: Walls, scratch: Path, number: int, counted_alone: bool, wor
     privileges.cap_resources(walls.memory_mb, limits.THREADS + others)
     privileges.drop_capabilities(was_root=was_root)
     libc.die_with_parent()
-    os.nice(5)
     os.chdir(scratch)
     # Landlock's rule is tied to this folder's inode, which the kernel replaces unless it is held open.
     os.open("/proc/self", os.O_PATH)
@@ -139,16 +135,21 @@ def _watch(walls: Walls, job: int, folder: Path, leash: socket.socket) -> str | 
     return None
 
 
-def _kill_all(job: int) -> int:
-    """No process can leave the job's group, and orphans come here, so the last wait means that none is left."""
-    for kill in (os.kill, os.killpg):
-        with suppress(ProcessLookupError):
-            kill(job, signal.SIGKILL)
-    status = os.waitstatus_to_exitcode(os.waitpid(job, 0)[1])
+def _host_let_go(leash: socket.socket) -> bool:
+    return bool(select.select([leash], [], [], 0)[0])
+
+
+def _report(leash: socket.socket, ending: dict[str, object]) -> None:
+    with suppress(OSError):
+        leash.sendall(json.dumps(ending).encode())
+        leash.shutdown(socket.SHUT_WR)
+
+
+def _reap() -> None:
+    """Orphans come to this process, so the last wait means that nothing of the job is left."""
     with suppress(ChildProcessError):
         while True:
             os.wait()
-    return status
 
 
 def _remove(folder: Path) -> None:

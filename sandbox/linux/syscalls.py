@@ -19,7 +19,7 @@ ALLOWED = """
     read write readv writev pread64 pwrite64 preadv pwritev lseek close close_range dup dup2 dup3 pipe pipe2 sendfile
     stat fstat lstat newfstatat statx statfs fstatfs access faccessat faccessat2 readlink readlinkat getdents64
     getcwd chdir fchdir creat mkdir mkdirat rmdir rename renameat renameat2 link linkat unlink unlinkat symlink
-    symlinkat mknodat ftruncate fsync fdatasync fadvise64 umask
+    symlinkat mknodat ftruncate fsync fdatasync fadvise64 umask flock
     mprotect munmap mremap msync madvise mincore brk membarrier get_mempolicy
     poll ppoll select pselect6 epoll_create1 epoll_ctl epoll_wait epoll_pwait eventfd2
     sendto recvfrom sendmsg recvmsg shutdown getsockname getpeername getsockopt
@@ -48,8 +48,8 @@ def build() -> Filter:
         rules.allow(name)
     for name in _on_this_machine(FORBIDDEN):
         rules.errno(name, errno.EPERM)
-    rules.errno("fallocate", errno.EOPNOTSUPP)
-    rules.allow("flock")
+    for name in ("fallocate", "listxattr", "llistxattr", "flistxattr"):
+        rules.errno(name, errno.EOPNOTSUPP)
     rules.allow("clone", args=[_bits(0, NEW_NAMESPACES_OR_PARENT, 0)])
     rules.allow("prlimit64", args={0: 0})
     for option in (PR_SET_NAME, PR_GET_NAME):

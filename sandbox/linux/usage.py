@@ -12,26 +12,26 @@ from sandbox import limits
 
 def excess(group: int, memory_mb: int, scratch: Path | None) -> str | None:
     """The limit that this process group has passed, if any."""
-    members = _members(group)
-    if len(members) > limits.PROCESSES + 1:
+    processes = members(group)
+    if len(processes) > limits.PROCESSES:
         return limits.TOO_MANY_PROCESSES
     # Resident size counts a shared page once for each process, but is far cheaper to read than the fair share.
-    if all(sum(map(size, members)) > memory_mb * limits.MB for size in (_resident, _share)):
+    if all(sum(map(size, processes)) > memory_mb * limits.MB for size in (_resident, _share)):
         return limits.out_of_memory(memory_mb)
     if scratch and _overfull(scratch):
         return limits.SCRATCH_FULL
     return None
 
 
-def _members(group: int) -> list[int]:
-    members = []
+def members(group: int) -> list[int]:
+    found = []
     for name in filter(str.isdigit, os.listdir("/proc")):  # noqa: PTH208
         try:
             if os.getpgid(int(name)) == group:
-                members.append(int(name))
+                found.append(int(name))
         except OSError:
             continue
-    return members
+    return found
 
 
 def _resident(pid: int) -> int:

@@ -1,6 +1,7 @@
 """Each way in which a job can go wrong gives a clear error, and harms no later job."""
 
 import threading
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -21,7 +22,7 @@ FAULTS = {
     "segfault": ("import ctypes; ctypes.string_at(0)", "Segmentation fault"),
     "a fatal signal": ("import os; os.abort()", "SIGABRT"),
     "os._exit": ("import os; os._exit(0)", "exited with status 0 before it finished"),
-    "os._exit with a high status": ("import os; os._exit(200)", "exited with status"),
+    "os._exit with a high status": ("import os; os._exit(200)", "exited with status 200"),
     "memory": ("x = np.ones(3 * 2**30 // 8)", "ran out of memory. The limit is 2,048 MB"),
     "shared memory": ("import mmap; mmap.mmap(-1, 3 * 2**30)", "ran out of memory"),
     "processes": ("import os, time\nwhile os.fork(): pass\ntime.sleep(60)", "too many processes"),
@@ -45,6 +46,7 @@ FAULTS = {
     "too many files": ("for n in range(21): open(f'{n}.txt', 'w').close()", "too many files"),
     "files too large": ("open('big', 'wb').truncate(65 * 2**20)", "too large"),
     "a huge result": ("def main(): return 'x' * 2**25", "result is too large"),
+    "a result of too many items": ("def main(): return [0] * 1_000_001", "result is too large"),
     "a result that holds itself": ("def main():\n    x = []\n    x.append(x)\n    return x", "holds itself"),
     "a huge figure": ("plt.figure(figsize=(300, 300)).gca()", "too large"),
     "garbage": (CHANNEL + "os.write(channel(), b'nonsense' * 9)", "garbage"),
@@ -112,7 +114,8 @@ def test_a_dead_fork_server_is_replaced(sandboxes):
     assert sandbox.submit({"code": "pass", "context": {}}, 60).success
     server = psutil.Process(sandbox.launcher.process.pid)
     for process in (*server.children(recursive=True), server):
-        process.kill()
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
     assert sandbox.submit({"code": "def main(): return 42", "context": {}}, 60).result == 42
     assert sandbox.launcher.process.pid != server.pid
 

@@ -291,7 +291,7 @@ def test_a_job_leaves_no_process_behind(host, ending):
 
 def test_a_job_leaves_no_folder_behind(host):
     host.run("import os\nos.makedirs('a/b')\nopen('a/b/c', 'w')\nos.mkdir('shut', 0)\nos._exit(0)")
-    assert len(list((host.folder / "tmp").iterdir())) <= 1  # The spare has one.
+    wait_until(lambda: len(list((host.folder / "tmp").iterdir())) <= 1)  # The spare has one.
     assert list((host.folder / "tmp").glob("*/work/*")) == []
 
 

@@ -5,6 +5,8 @@ import math
 import pytest
 
 from sandbox import guide, packages
+from sandbox.inside import failures
+from sandbox.levels import strongest
 from tests.sandbox.support import need_level
 from tests.support.shared import skip_outside_ci
 
@@ -91,14 +93,15 @@ def test_there_is_a_job_for_each_of_the_29_packages():
 
 
 @pytest.mark.parametrize(
-    ("package", "level"), [*((name, "namespaces") for name in JOBS), *((n, "landlock") for n in ALSO_UNDER_LANDLOCK)]
+    ("package", "level"), [*((name, None) for name in JOBS), *((n, "landlock") for n in ALSO_UNDER_LANDLOCK)]
 )
 def test_a_real_job_gives_the_known_answer(sandboxes, package, level):
     if package not in packages.installed():
         skip_outside_ci(f"{package} is not installed")
+    need_level("landlock")
     code, expected = JOBS[package]
     request = {"code": f"{code}\ndef main(): return float(answer)", "context": {}}
-    reply = sandboxes(level).submit(request, 200, seed=1)
+    reply = sandboxes(level or strongest().level).submit(request, 200, seed=1)
     assert reply.success, f"{reply.error}\n{reply.output}"
     assert reply.result == pytest.approx(expected, rel=0.005)
 
@@ -109,8 +112,6 @@ def test_a_package_is_loaded_only_on_first_use(succeed):
 
 
 def test_a_missing_package_is_an_absent_name_that_the_prompt_leaves_out(monkeypatch):
-    from sandbox.inside import failures
-
     monkeypatch.setitem(packages.PACKAGES, "Absent", {"ab": "vquant_absent_package"})
     packages.installed.cache_clear()
     assert "Absent" not in packages.installed()

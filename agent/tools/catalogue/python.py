@@ -45,7 +45,10 @@ def run_python(
     fetched = _describe_inputs(tools)
     if reply.error is not None:
         raise ToolError("\n\n".join([reply.error, *_output_so_far(reply.output), *fetched]))
-    citable = make_citable(reply.result)
+    try:
+        citable = make_citable(reply.result)
+    except Refused as refusal:
+        raise ToolError(str(refusal)) from None
     result = Result(
         title="Python",
         values=citable.values,
