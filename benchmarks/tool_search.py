@@ -6,7 +6,7 @@ found. Most are answered by a filing, and `read_filing` is core, so two harder s
 search for a needed tool that is not core, over the questions that have one.
 
 Size: the characters of the system prompt and the declared tools, over those of every offered tool's definition, in the
-same compact form. Every provider is configured, and none is asked for anything.
+same compact form. The target is for the whole catalogue. No provider is asked for anything.
 """
 
 from __future__ import annotations
@@ -53,19 +53,23 @@ def score(shared: Path, market: Market) -> Score:
     return total
 
 
-def report_size(market: Market) -> bool:
+def size(market: Market) -> tuple[float, str]:
     from agent.loop.prompt import frozen_prefix
 
     system, declared = frozen_prefix(market)
     tools = offered_tools(market)
     sent = len(system) + len(json.dumps(declared))
     everything = len(json.dumps([definition(tool) for tool in tools.values()]))
-    met = sent <= everything / 4
-    print(
-        f"Prompt and {len(declared)} declared tools over all {len(tools)} definitions: {sent:,} / {everything:,} "
-        f"characters = {sent / everything:.3f}; target 0.25 or less: {'met' if met else 'MISSED'}"
-    )
-    return met
+    ratio = sent / everything
+    return ratio, f"prompt and core tools over all {len(tools)} definitions, {sent:,} / {everything:,} = {ratio:.3f}"
+
+
+def report_size(market: Market) -> bool:
+    ratio, measured = size(market)
+    print(f"With every key: {measured}; target 0.25 or less: {'met' if ratio <= 0.25 else 'MISSED'}")
+    keyless = market.config.model_copy(update={"fmp_api_key": None, "fred_api_key": None})
+    print(f"With no key, for comparison: {size(Market(config=keyless))[1]}")
+    return ratio <= 0.25
 
 
 def report_reach(market: Market) -> bool:

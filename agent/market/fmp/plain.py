@@ -53,7 +53,8 @@ def answer(client: Client, endpoint: Endpoint, arguments: Mapping[str, Any], as_
         result.notes.append(f"More rows may follow on page {given.get('page', 0) + 1}.")
     result.notes += filter(None, [endpoint.note])
     if endpoint.published:
-        result.source.as_of = max(str(row.get(endpoint.published) or "")[:10] for row in kept) or None
+        newest = max(str(row.get(endpoint.published) or "")[:10] for row in kept)
+        result.source.as_of = min(newest, result.source.retrieved_at[:10]) or None  # Calendars run into the future.
     if endpoint.passage:
         result.passages = [_passage(endpoint, row, text) for row in kept if (text := row.pop(endpoint.passage, None))]
     result.rows = rows.keyed(endpoint, kept)

@@ -24,7 +24,8 @@ def find_tools(
 ) -> Result:
     """Search the catalogue. Gives the five best tools with their arguments, to use through call_tool."""
     found = best_tools(query, context.market)
-    lines = [json.dumps(definition(match), separators=(",", ":"), ensure_ascii=False) for match in found]
+    # A digest wraps long lines at spaces, so there must be some.
+    lines = [json.dumps(definition(match), separators=(", ", ":"), ensure_ascii=False) for match in found]
     return Result(
         title=f"Tools for: {query}",
         output="\n".join(lines) or "No tool that is on offer matches. Try other words.",
