@@ -33,16 +33,20 @@ def linear(node: HtmlElement, *, scripts: bool, tight: bool = False) -> list[Pie
         text = node.text or ""
         spaced = text in SPACED and not tight and (text not in "+−" or _follows_operand(node))
         return [Piece(f" {text} " if spaced else text, italic=node.tag == "mi" and text.isalpha() and len(text) == 1)]
+    if node.tag == "mfrac" and node.get("linethickness") == "0":
+        return [*part(children[0]), Piece("; "), *part(children[-1])]
     if node.tag == "mfrac" and len(children) == 2:
         return [*_grouped(part(children[0])), Piece("/"), *_grouped(part(children[1]), always=_is_product(children[1]))]
     if node.tag == "mover" and (accent := ACCENTS.get(children[-1].text_content())):
         *head, last = part(children[0]) or [Piece("")]
         return [*head, last._replace(text=last.text + accent)]
     if node.tag in SCRIPTS:
-        pieces = part(children[0])
+        pieces = _grouped(part(children[0]))
         for child, shift in zip(children[1:], SCRIPTS[node.tag], strict=False):
             text = "".join(piece.text for piece in linear(child, scripts=False, tight=True))
-            written = "_^"[shift > 0] + (text if text.isalnum() or len(text) == 1 else f"({text})")
+            written = "_^"[shift > 0] + (
+                text if len(text) == 1 or text.isdigit() or (shift < 0 and text.isalnum()) else f"({text})"
+            )
             pieces.append(Piece(text, shift) if scripts else Piece(written))
         return [*pieces, Piece(" ")] if children[0].text_content() in ("∑", "∏", "∫") else pieces
     if node.tag == "mroot":
@@ -58,11 +62,11 @@ def _follows_operand(node: HtmlElement) -> bool:
 
 
 def _is_product(node: HtmlElement) -> bool:
-    """`a/2b` would be misread, although a word such as EBIT needs no brackets."""
+    """`a/2b` would be misread."""
     while len(node) == 1 and node.tag in ("mrow", "msqrt"):
         node = node[0]
     bracketed = len(node) and re.fullmatch(r"\([^()]*\)\w*", node.text_content()) and node[-1].tag in ("mo", "msup")
-    return node.tag in ("mrow", "msqrt") and len(node) > 1 and not bracketed and not node.text_content().isupper()
+    return node.tag in ("mrow", "msqrt") and len(node) > 1 and not bracketed
 
 
 def _grouped(pieces: list[Piece], always: bool = False) -> list[Piece]:

@@ -12,6 +12,10 @@ from reports.exports.rendering import pandoc, render, with_tex_formulas, zipped
 
 # pandoc repeats a footnote for each mention, so mentions pass through it as these non-characters around a number.
 MENTION = re.compile("\ufdd0(\\d+)\ufdd1")
+# So do brackets, which it would escape as \[ and \(: many viewers take those for mathematics.
+BRACKETS = {"[": "\ufdd2", "]": "\ufdd3", "(": "\ufdd4", ")": "\ufdd5"}
+# One that could close a link or begin a numbered item is left to be escaped.
+HARMLESS_BRACKET = re.compile(r"[\[(]|\](?![(\[:])|(?<!^\d)(?<!^\d\d)\)")
 DIALECT = "gfm-raw_html-tex_math_gfm-gfm_auto_identifiers+tex_math_dollars"
 
 
@@ -37,7 +41,11 @@ def write(job: Job) -> bytes:
         if (caption := figure.find("figcaption")) is not None:
             figure.find("img").set("alt", caption.text_content())
             caption.drop_tree()
+    for text in body.xpath(".//text()[not(ancestor::code or ancestor::math)]"):
+        hidden = HARMLESS_BRACKET.sub(lambda bracket: BRACKETS[bracket[0]], text)
+        setattr(text.getparent(), "tail" if text.is_tail else "text", hidden)
     html = with_tex_formulas(render("markdown.html", **document.context))
     text = pandoc(html, DIALECT, "--wrap=none", "--eol=lf").decode()
+    text = text.translate({ord(hidden): bracket for bracket, hidden in BRACKETS.items()})
     files = {f"figures/{figure.name}": figure.data for figure in job.report.figures}
     return zipped({"report.md": MENTION.sub(r"[^\1]", text).encode(), **files})

@@ -46,8 +46,9 @@ def written_mark(claim: Claim) -> str:
 def explanation(claim: Claim) -> str:
     status = STATUS_WORDS[claim.status].capitalize()
     cited = "; ".join(filter(None, map(summary.describe, claim.cited)))
-    held = f"The source holds {claim.source_text}" if claim.status == "mismatch" and claim.source_text else ""
-    return ". ".join(part.rstrip(".") for part in (status, claim.reason or held, cited) if part) + "."
+    if claim.status == "mismatch":
+        status += f" ({claim.correction})"
+    return ". ".join(part.rstrip(".") for part in (status, claim.reason, cited) if part) + "."
 
 
 def provider(dataset: Dataset) -> str:
@@ -85,7 +86,7 @@ def filing(value: CitedValue) -> str:
 
 
 def links(dataset: Dataset, claims: Iterable[Claim], datasets: dict[str, Dataset]) -> list[Link]:
-    """The filings that the cited numbers were printed in, else the data set's own address. `datasets` are `distinct`."""
+    """The filings that the cited numbers were printed in, else the data set's address. `datasets` are `distinct`."""
     cited = [
         each for claim in claims for each in claim.cited if each.form and datasets.get(each.evidence_id) is dataset
     ]

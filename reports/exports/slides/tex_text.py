@@ -74,7 +74,8 @@ class TexWriter:
         document = json.loads(pandoc("".join(f"<p>x{source}</p>" for source in sources), "json"))
         for source, paragraph in zip(sources, document["blocks"], strict=False):
             last = paragraph["c"][-1]
-            if last["t"] == "Math" and not FORBIDDEN.search(tex := " ".join(last["c"][1].split())):
+            tex = " ".join(last["c"][1].split()) if last["t"] == "Math" else ""
+            if not FORBIDDEN.search(tex) and all(character in NATIVE or character in ESCAPES for character in tex):
                 self.formulas[source] = "".join(map(self._math_character, tex))
 
     def text(self, text: str) -> str:

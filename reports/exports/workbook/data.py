@@ -31,8 +31,13 @@ class DataSheets:
     def __init__(self, workbook: Workbook, job: Job) -> None:
         self.sheets: dict[str, Worksheet] = {}
         self._cells: dict[str, str] = {}
+        self._same_as: dict[str, str] = {}
+        firsts = provenance.distinct(job.report.datasets)
         for dataset in job.report.datasets:
-            if dataset.rows or dataset.values:
+            first = firsts[dataset.id]
+            if first.id in self.sheets and (first.rows, first.values) == (dataset.rows, dataset.values):
+                self.sheets[dataset.id], self._same_as[dataset.id] = self.sheets[first.id], first.id
+            elif dataset.rows or dataset.values:
                 name = f"{dataset.id} {provenance.title(dataset)}"
                 self.sheets[dataset.id] = sheet = sheets.new_sheet(workbook, name)
                 sheet.sheet_properties.tabColor = "9AA5B1"
@@ -43,7 +48,8 @@ class DataSheets:
         cells: list[str | None] = []
 
         def name(reference: re.Match[str]) -> str:
-            cells.append(self._cells.get(reference[0]))
+            id, _, field = reference[0].partition(".")
+            cells.append(self._cells.get(f"{self._same_as.get(id, id)}.{field}"))
             return f"_{len(cells) - 1}"
 
         def written(node: ast.expr, nested: bool = True) -> str:
@@ -103,7 +109,9 @@ class DataSheets:
 
     def _write_rows(self, sheet: Worksheet, dataset: Dataset, fields: list[str], rows: list[dict[str, Any]]) -> None:
         largest = {field: [abs(row[field]) for row in rows if is_number(row.get(field))] for field in fields}
-        sheets.put_header(sheet, HEADER_ROW, fields, [bool(largest[field]) for field in fields])
+        sheets.put_header(
+            sheet, HEADER_ROW, fields, [bool(largest[field]) or _is_date(rows[0].get(field)) for field in fields]
+        )
         for column, field in enumerate(fields, 1):
             size = max(largest[field], default=0)
             for line, row in enumerate(rows, HEADER_ROW + 1):
@@ -123,6 +131,10 @@ class DataSheets:
 def _unit(dataset: Dataset, field: str, row: dict[str, Any]) -> str | None:
     unit = dataset.units.get(field)
     return unit and unit.replace("{currency}", str(row.get("currency") or dataset.values.get("currency") or ""))
+
+
+def _is_date(value: Any) -> bool:
+    return isinstance(value, str) and bool(sheets.ISO_DATE.fullmatch(value))
 
 
 def _sample(value: Any) -> str:

@@ -34,7 +34,8 @@ NOTICE = Font(name="Arial", size=10, bold=True, color="8A5200")
 LINK = Font(name="Arial", size=10, color="1F5FBF", underline="single")
 INPUT = Font(name="Arial", size=10, color="0000FF")
 RULE_ABOVE = Border(top=Side(style="thin", color=NAVY))
-WRAPPED = Alignment(wrap_text=True, vertical="top")
+WRAPPED = Alignment(wrap_text=True, horizontal="left", vertical="top")
+ISO_DATE = re.compile(r"(?:19|2\d)\d\d-\d\d-\d\d")
 CHARACTERS_PER_EM = 1.9
 MAX_COLUMN = 60
 LINE_POINTS = 13.5
@@ -64,10 +65,9 @@ def new_sheet(workbook: Workbook, name: str) -> Worksheet:
 def put(sheet: Worksheet, row: int, column: int, value: Any, font: Font = TEXT, format: str = "") -> Cell:
     """Text stays text, however much it looks like a formula. An ISO date becomes a date."""
     cell = sheet.cell(row, column)
-    if isinstance(value, str) and re.fullmatch(r"(?:19|2\d)\d\d-\d\d-\d\d", value):
+    if isinstance(value, str) and ISO_DATE.fullmatch(value):
         with suppress(ValueError):
             value = datetime.date.fromisoformat(value)
-        cell.alignment = Alignment(horizontal="left", vertical="top")
     write_value(cell, None if value == "" else value)
     if font is not TEXT:
         cell.font = font
@@ -110,6 +110,14 @@ def put_note(sheet: Worksheet, row: int, text: str, columns: int, font: Font = S
 def line_count(text: str, characters: float) -> int:
     widths = (measure.text_width(line) * CHARACTERS_PER_EM for line in text.split("\n"))
     return sum(1 if width <= characters else math.ceil(width * 1.05 / characters) for width in widths)
+
+
+def fit_row(sheet: Worksheet, row: int, columns: int) -> None:
+    """Previews and some programs do not grow a row to hold wrapped text."""
+    texts = (cell for index in range(columns) if (cell := sheet.cell(row, index + 1)).data_type == "s")
+    lines = max((line_count(c.value, sheet.column_dimensions[c.column_letter].width - 1) for c in texts), default=1)
+    if lines > 1:
+        sheet.row_dimensions[row].height = min(lines * LINE_POINTS + 2, MAX_ROW_POINTS)
 
 
 def fit_columns(sheet: Worksheet, rows: Sequence[Sequence[str]], least: float = 11) -> None:

@@ -65,7 +65,6 @@ def _listing(sheet: Worksheet, title: str, header: list[str], rows: list[list[st
     sheets.put_header(sheet, HEADER_ROW, header)
     for line, row in enumerate(rows, HEADER_ROW + 1):
         for column, text in enumerate(row, 1):
-            cell = sheets.put(sheet, line, column, text)
-            if not cell.is_date:
-                cell.alignment = sheets.WRAPPED
+            sheets.put(sheet, line, column, text).alignment = sheets.WRAPPED
+        sheets.fit_row(sheet, line, len(row))
     sheets.freeze_header(sheet, HEADER_ROW)

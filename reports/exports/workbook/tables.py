@@ -63,6 +63,7 @@ def write_table(sheet: Worksheet, table: Table, title: str, data: DataSheets, jo
             if number and claims and claims[0].status != "verified":
                 sheets.mark(cell, claims[0])
                 cell.comment = Comment(provenance.explanation(claims[0]), "VQuant", height=90, width=300)
+        sheets.fit_row(sheet, row + HEADER_ROW, width)
     last = HEADER_ROW + len(texts) - 1
     sheets.freeze_header(sheet, HEADER_ROW)
     sheets.redden_negatives(sheet, f"A{HEADER_ROW + 1}:{get_column_letter(width)}{last + 1}")

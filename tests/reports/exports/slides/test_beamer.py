@@ -1,0 +1,45 @@
+import re
+
+import pytest
+
+from reports.document import Report
+from reports.exports import ExportError, export
+from reports.exports.slides.pdflatex import TexFailed, compile_deck
+from reports.exports.slides.tex_text import ESCAPES, NATIVE
+from reports.reading import read_markdown
+from tests.support.exports import members, text_of
+
+needs_tex = pytest.mark.needs("pdflatex", "pdftotext")
+
+
+@needs_tex
+def test_every_character_said_to_be_supported_compiles_in_a_title_and_in_text():
+    characters = " ".join(sorted((NATIVE | set(ESCAPES)) - set("<&\n")))
+    html = f"<h2>σ ≥ 5% # _ \\ é</h2><p>{characters} END</p><p><strong><code>{characters}</code></strong></p>"
+    made = export(Report(title="β ≥ ₹ 100% #1 {x}", markdown="", html=html), "beamer", author="\\and ~", firm="A&B σ")
+    text = text_of(made.data, "beamer")
+    assert made.warnings == [] and "END" in text and "[?]" not in text
+
+
+@pytest.mark.parametrize("tag", ["mi", "mo", "mn", "mtext"])
+def test_a_command_inside_a_formula_never_reaches_the_source_as_one(tag):
+    formula = f'<math data-tex="\\input{{a}}"><{tag}>}}\\input{{a}}\\pdfobj^^5c\\end{{document}}</{tag}></math>'
+    source = members(export(Report(title="T", markdown="", html=f"<p>{formula}</p>"), "tex").data)[
+        "slides.tex"
+    ].decode()
+    assert not re.search(r"\\input|\\pdfobj|\^\^", source) and source.count("\\end{document}") == 1
+
+
+@needs_tex
+def test_a_formula_that_tex_refuses_shows_as_its_source_and_spares_the_others():
+    made = export(read_markdown(r"Both \(a \coloneqq \oiint b\) and \(\alpha + 1\) here."), "beamer")
+    text = text_of(made.data, "beamer")
+    assert "\\oiint" in text and "α" in text
+    assert len(made.warnings) == 1 and "shows as its source" in made.warnings[0]
+
+
+@needs_tex
+def test_a_missing_tex_package_gives_the_command_that_installs_tex():
+    with pytest.raises(ExportError, match=r"TeX lacks nosuch\.sty.* Run: ") as failure:
+        compile_deck({"slides.tex": rb"\documentclass{article}\usepackage{nosuch}\begin{document}"}, pages=1)
+    assert not isinstance(failure.value, TexFailed)
