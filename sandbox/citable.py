@@ -19,13 +19,10 @@ Item = TypeVar("Item")
 
 @dataclass
 class Citable:
-    """`renamed` leads from a dotted path in what was returned, such as `base.price`, to its name in `values`."""
-
     values: dict[str, Any] = field(default_factory=dict)
     rows: list[dict[str, Any]] = field(default_factory=list)
     units: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
-    renamed: dict[str, str] = field(default_factory=dict)
 
 
 def make_citable(returned: Any) -> Citable:
@@ -47,7 +44,6 @@ def make_citable(returned: Any) -> Citable:
     leaves = _few(_leaves(given, ()))
     names = distinct(_name(path) for path, _ in leaves)
     citable.values = {name: value for name, (_, value) in zip(names, leaves, strict=True)}
-    citable.renamed = {".".join(path): name for name, (path, _) in zip(names, leaves, strict=True)}
     units = {_name(path): unit for path, unit in _few(_leaves(stated, ()))}
     for name, (path, _) in zip(names, leaves, strict=True):
         # A unit stated for a nested dict, or for a name inside it, holds for the flattened names.

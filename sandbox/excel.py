@@ -13,6 +13,7 @@ from openpyxl import Workbook
 from openpyxl.formatting.rule import CellIsRule, ColorScaleRule, DataBarRule, Rule
 from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.utils import get_column_letter
+from openpyxl.worksheet.properties import PageSetupProperties
 from openpyxl.worksheet.worksheet import Worksheet
 
 from sandbox import spreadsheet, style
@@ -118,6 +119,8 @@ class SheetWriter:
 
     def _write_header(self) -> None:
         self.worksheet.freeze_panes = "A2"
+        self.worksheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
+        self.worksheet.page_setup.fitToHeight = 0
         for column, name in enumerate(self.columns, 1):
             cell = self.worksheet.cell(1, column)
             spreadsheet.write_text(cell, name)
@@ -126,6 +129,9 @@ class SheetWriter:
             if self._is_numeric(name):
                 cell.alignment = Alignment(horizontal="right")
                 widest = 18
+            elif self.table[name].dtype.kind == "M":
+                cell.alignment = Alignment(horizontal="right")
+                widest = 15
             else:
                 widest = max((len(str(value)) for value in self.table[name].head(200)), default=0)
             self.worksheet.column_dimensions[cell.column_letter].width = min(60, max(widest, len(name), 8) + 2)

@@ -78,6 +78,8 @@ def as_frame(result: dict[str, Any]) -> pd.DataFrame:
             frame[name] = _dates(column)
     if rows and "key" in frame:
         frame = frame.set_index("key")
+        if isinstance(frame.index, pd.DatetimeIndex) and "date" not in frame:
+            frame.index.name = "date"
     frame.attrs = result
     return frame
 

@@ -170,5 +170,9 @@ def test_each_plotly_figure_becomes_one_html_file(succeed):
 
 
 def test_quant_is_there_by_name_and_by_import(succeed):
-    code = "name = quant.__name__\nimport quant as imported\ndef main(): return [name, imported.__name__]"
-    assert succeed(code).result == ["sandbox.quant"] * 2
+    reply = succeed("""
+        by_name = quant.black_scholes
+        from quant import black_scholes
+        def main(): return by_name is black_scholes and black_scholes('call', 100, 100, 1, 0.05, 0.2)['price']
+    """)
+    assert reply.result == pytest.approx(10.4506, abs=1e-4)

@@ -36,8 +36,7 @@ def test_without_landlock_no_code_runs(tmp_path):
 def test_seccomp_keeps_signals_inside_where_landlock_is_too_old():
     script = """
 import landlockpy, os
-from sandbox.linux import subprocess
-import syscalls
+from sandbox.linux import syscalls
 landlockpy.abi_version = lambda: 5
 os.kill(os.getppid(), 0)
 syscalls.keep_signals_inside()
@@ -81,12 +80,18 @@ def test_only_our_own_routines_can_be_called():
         host.call_routine("os:getcwd", {})
 
 
-def test_a_routines_value_error_comes_through_as_a_plain_message(sandboxes):
-    def call(**arguments):
-        return sandboxes("landlock").submit({"routine": "statistics:mean", "arguments": arguments}, 60)
+CALL = {"kind": "call", "spot": 100, "strike": 100, "years": 1, "rate": 0.05, "volatility": 0.2}
 
-    assert call(data=[1, 2]).result == 1.5
-    assert call(data=[]).error == "mean requires at least one data point"
+
+def test_a_routine_runs_even_where_python_is_off(monkeypatch):
+    monkeypatch.setenv("VQUANT_SANDBOX", "off")
+    assert host.call_routine("sandbox.quant:black_scholes", CALL).result["price"] == pytest.approx(10.4506, abs=1e-4)
+
+
+def test_a_routines_refusal_comes_through_as_a_plain_message():
+    with pytest.raises(host.RoutineError, match="(?i)spot") as refusal:
+        host.call_routine("sandbox.quant:black_scholes", CALL | {"spot": -1})
+    assert "Traceback" not in str(refusal.value)
 
 
 def test_a_free_slot_goes_to_the_owner_served_longest_ago():

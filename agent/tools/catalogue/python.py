@@ -60,7 +60,7 @@ def run_python(
         figures=[Artifact(**vars(figure)) for figure in reply.figures],
         files=[Artifact(**vars(file)) for file in reply.files],
     )
-    assumed = [citable.renamed.get(name, name) for name in assumed_fields(code, context or {}, reply.result)]
+    assumed = assumed_fields(code, context or {}, reply.result)
     result.calculation = Calculation(code=code, seed=reply.seed, assumed=assumed)
     return result
 

@@ -50,7 +50,8 @@ def test_what_market_fetches_is_stored_as_evidence_and_named_to_the_model(tools)
     code = """
         def main():
             prices = market.get_price_history('NVDA', pd.Timestamp('2024-01-02'), end='2024-01-31')
-            return {'last': prices.loc['2024-01', 'close'].iloc[-1], 'days': len(prices), 'from': prices.attrs['evidence']}
+            last = prices.loc['2024-01', 'close'].iloc[-1]
+            return {'last': last, 'days': len(prices), 'from': prices.attrs['evidence']}
     """
     evidence = python(tools, code)
     fetched = tools.evidence("E1")
@@ -63,7 +64,10 @@ def test_what_market_fetches_is_stored_as_evidence_and_named_to_the_model(tools)
 def test_evidence_loads_an_earlier_result_whole(tools):
     rows = [{"key": f"R{n}", "end": "2025-01-26", "x": n, "missing": None} for n in range(20_000)]
     store(tools, rows=rows, units={"x": "USD"})
-    code = "t = evidence('e1')\ndef main(): return [t.x.sum(), t.end.dt.year.max(), t.missing.mean(), t.attrs['units']['x']]"
+    code = """
+        t = evidence('e1')
+        def main(): return [t.x.sum(), t.end.dt.year.max(), t.missing.mean(), t.attrs['units']['x']]
+    """
     assert python(tools, code).result.values == {"result": [19_999 * 20_000 // 2, 2025, None, "USD"]}
 
 
