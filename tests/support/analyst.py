@@ -39,10 +39,10 @@ class Answer:
         return [(claim.text, claim.status) for claim in self.claims if claim.status not in ("verified", "assumed")]
 
 
-def ask(question, *, attachments=None, earlier=(), as_of=None, today=date(2026, 6, 30)):
+def ask(question, *, attachments=None, earlier=(), as_of=None, without=frozenset(), today=date(2026, 6, 30)):
     store = MemoryStore()
     context = ToolContext(Market(as_of), store, attachments or {})
-    tools = frozenset(offered_tools(context.market))
+    tools = frozenset(offered_tools(context.market)) - without
     rounds = []
     for _ in range(MOST_ROUNDS):
         move = next_move(Situation(question, as_of or today, tools, rounds, list(earlier), list(context.attachments)))

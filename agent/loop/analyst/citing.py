@@ -68,7 +68,7 @@ class Number:
     def as_given(self) -> str:
         """An input, with no more decimals than it needs."""
         size = self.value * 100 if self.unit == "fraction" else self.value
-        return self.written(next((places for places in range(4) if abs(round(size, places) - size) < 1e-9), 4))
+        return self.written(next((places for places in range(5) if abs(round(size, places) - size) < 1e-9), None))
 
 
 def _shown(value: float, unit: str | None, places: int | None) -> str:

@@ -25,7 +25,8 @@ ADD_A_KEY = (
     "where you start VQuant, then start it again."
 )
 AUTHOR = "*No language model wrote this report. VQuant's built-in analyst assembled it from the data by fixed rules.*"
-FOR_THE_MODEL = r"Null means|Name `|To use one series|Searched the sample"
+WARNING = re.compile(r"looks (?:like an )?unadjusted|may be an unadjusted|^Stale")
+FOR_THE_MODEL = re.compile(r"Null means|Name `|To use one series|Searched the sample|The risk-free rate is taken")
 SAMPLE_NOTE = re.compile(r"Sample data, not live: (\S+) prices end on (\d{4}-\d\d-\d\d)")
 
 
@@ -40,15 +41,18 @@ def compose(desk: Desk, brief: Brief, written: list[tuple[Section, str]]) -> str
     headed = [(section.title, text) for section, text in written if not section.direct]
     if not direct and len(headed) == 1:
         direct, headed = [headed[0][1]], []
+    notes = _notes(desk, blocks(*(text for _, text in written)))
+    footnotes = [f"- {remark(re.sub('(?<=[a-z])_(?=[a-z])', ' ', note))}" for note in notes if not WARNING.search(note)]
     opening, _, rest = blocks(*direct).partition("\n\n")
     return blocks(
         f"# {_title(brief, [section for section, _ in written])}",
         gap,
         opening,
         _sample_notice(desk),
+        *(f"> **Check the data.** {remark(note)}" for note in notes if WARNING.search(note)),
         rest,
         *(f"## {title}\n\n{text}" for title, text in headed),
-        _notes(desk, blocks(*(text for _, text in written))),
+        footnotes and "## Notes on the data\n\n" + "\n".join(footnotes),
         gap and f"## What I can do\n\n{_abilities()}",
         AUTHOR,
     )
@@ -99,12 +103,11 @@ def _sample_notice(desk: Desk) -> str:
     return f"> **Sample data, not live.** {listed(dates) or f'The prices used end on {day(latest)}'}."
 
 
-def _notes(desk: Desk, text: str) -> str:
+def _notes(desk: Desk, text: str) -> list[str]:
     """The tools' own remarks on the evidence that the report uses."""
     used = set(re.findall(r"\bE\d+\b", text))
     held = [
         o.evidence for o in desk.outcomes if o.evidence and (o.evidence.id in used or o.evidence.tool == "read_file")
     ]
-    notes = dict.fromkeys(note for evidence in held for note in evidence.result.notes if not SAMPLE_NOTE.search(note))
-    lines = [f"- {remark(note.replace('_', ' '))}" for note in notes if not re.match(FOR_THE_MODEL, note)]
-    return "## Notes on the data\n\n" + "\n".join(lines) if lines else ""
+    notes = dict.fromkeys(note for evidence in held for note in evidence.result.notes)
+    return [note for note in notes if not SAMPLE_NOTE.search(note) and not FOR_THE_MODEL.match(note)]

@@ -24,6 +24,11 @@ def only_latest(when: When) -> str:
     return "The built-in analyst has only the latest of these, not those of the period named." if when.named else ""
 
 
+def left_out(evidence: Evidence) -> str:
+    excluded = evidence.result.values.get("excluded")
+    return f"**Left out:** {remark(excluded)}. The notes say why." if excluded else ""
+
+
 def span(evidence: Evidence) -> str:
     values = evidence.result.values
     return f"from {day(values.get('start'))} to {day(values.get('end'))}"

@@ -62,7 +62,7 @@ def option(desk: Desk, request: Request, subjects: list[Subject]) -> str:
         parts.append(
             _valued(outcome.evidence, what, given["greeks"], notes)
             if outcome.evidence
-            else not_done(f"The {what}", outcome)
+            else not_done(f"The {'implied volatility' if implied else 'price'} of the {what}", outcome)
         )
     return blocks(*parts)
 
@@ -74,7 +74,7 @@ def _valued(option: Evidence, what: str, asked: list[str], notes: list[str]) -> 
     inputs = {
         "spot": "a spot of {}",
         "strike": "a strike of {}",
-        "years": "{} years to expiry",
+        "years": "{} year to expiry" if option.arguments["years"] == 1 else "{} years to expiry",
         "volatility": "a volatility of {}",
         "rate": "a rate of {}",
         "dividend_yield": "a dividend yield of {}",

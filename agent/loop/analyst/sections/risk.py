@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from agent.loop.analyst.citing import blocks, cite, day, facts, figure, listed, plain, remark, sentences, sure, table
+from agent.loop.analyst.citing import blocks, cite, day, facts, figure, listed, plain, sentences, sure, table
 from agent.loop.analyst.desk import Desk, call
-from agent.loop.analyst.sections.common import not_done, span, window
+from agent.loop.analyst.sections.common import left_out, not_done, span, window
 from agent.loop.analyst.subjects import Subject
 from agent.loop.analyst.understanding.request import Request
 from agent.result import Evidence
@@ -33,26 +33,32 @@ OBJECTIVES = {
 
 
 def risk(desk: Desk, request: Request, subjects: list[Subject]) -> str:
-    """Several subjects are one portfolio, in equal parts, when the question calls them one."""
+    """Several subjects are one portfolio, when the question calls them one or weighs them."""
     asked, given = request.risk_measures, request.settings["risk"]
-    benchmark = None
+    if asked == ["correlation"] and (len(subjects) > 2 or subjects[0].is_portfolio):
+        return _correlations(desk, request, subjects)
+    benchmark, weights = None, given.get("weights")
     if RELATIVE & set(asked):
         benchmark = subjects[-1].symbol if len(subjects) > 1 else MARKET
         subjects = subjects[:-1] or subjects
-    groups = [subjects] if len(subjects) > 1 and request.says("portfolio") else [[subject] for subject in subjects]
+    groups = (
+        [subjects]
+        if len(subjects) > 1 and (weights or request.says("portfolio"))
+        else [[subject] for subject in subjects]
+    )
     whole = not asked or request.says("risk (?:report|profile|metrics)")
     requests = []
     for group in groups:
-        common: dict[str, Any] = _holdings(group) | window(desk, request.when, group[0])
+        common: dict[str, Any] = _holdings(group, weights) | window(desk, request.when, group[0])
         common["risk_free_rate"] = given.get("risk_free_rate")
         loss = {"confidence": given.get("confidence"), "method": given.get("method"), "horizon": given.get("days")}
         if whole or LOSSES.keys() & set(asked):
             requests.append((group, call("value_at_risk", **common, **loss)))
         if whole or METRICS.keys() & set(asked):
             requests.append((group, call("risk_metrics", **common, benchmark=benchmark)))
-    parts, pictures = [], []
+    parts, pictures, mix = [], [], "that mix" if weights else "equal parts"
     for (group, _), outcome in zip(requests, desk.fetch(*(each for _, each in requests)), strict=True):
-        name = group[0].in_full if len(group) == 1 else f"equal parts of {listed([str(each) for each in group])}"
+        name = group[0].in_full if len(group) == 1 else f"{mix} of {listed([str(each) for each in group])}"
         evidence, is_loss = outcome.evidence, outcome.call.name == "value_at_risk"
         if evidence is None:
             parts.append(not_done(f"The {'value at risk' if is_loss else 'risk metrics'} of {name}", outcome))
@@ -103,7 +109,7 @@ def optimisation(desk: Desk, request: Request, subjects: list[Subject]) -> str:
             f"at a risk-free rate of {sure(best, 'risk_free_rate').as_given}.",
             current and f"The present weights have {current}.",
             facts(best, turnover="Moving to it turns over {} of the portfolio."),
-            _excluded(best),
+            left_out(best),
         ),
         table("Weights", best, ("weight", "current_weight", "change", "trade_value", "expected_return", "volatility")),
         figure("The efficient frontier", best, 1),
@@ -113,15 +119,29 @@ def optimisation(desk: Desk, request: Request, subjects: list[Subject]) -> str:
     )
 
 
-def _holdings(group: list[Subject]) -> dict[str, Any]:
+def _correlations(desk: Desk, request: Request, subjects: list[Subject]) -> str:
+    symbols = [subject.symbol for subject in subjects]
+    outcome = desk.one("correlation", symbols=symbols, **window(desk, request.when, subjects[0]))
+    pairs = outcome.evidence
+    if pairs is None:
+        return not_done("The correlations", outcome)
+    values = pairs.result.values
+    return blocks(
+        sentences(
+            f"The average correlation of returns {span(pairs)} was {sure(pairs, 'average_correlation')}.",
+            f"It was highest for {plain(values['highest_pair'])}, at {sure(pairs, 'highest_correlation')},",
+            f"and lowest for {plain(values['lowest_pair'])}, at {sure(pairs, 'lowest_correlation')}.",
+            left_out(pairs),
+        ),
+        table("Correlations", pairs),
+        figure("Correlations", pairs),
+    )
+
+
+def _holdings(group: list[Subject], weights: list[float] | None) -> dict[str, Any]:
     if len(group) > 1:
-        return {"symbols": [subject.symbol for subject in group], "weights": [1 / len(group)] * len(group)}
+        return {"symbols": [subject.symbol for subject in group], "weights": weights or [1 / len(group)] * len(group)}
     return {"symbols": [group[0].symbol]} if group[0].is_portfolio else {"symbol": group[0].symbol}
-
-
-def _excluded(evidence: Evidence) -> str:
-    excluded = evidence.result.values.get("excluded")
-    return f"**Left out:** {remark(excluded)}" if excluded else ""
 
 
 def _losses(loss: Evidence, name: str, asked: list[str]) -> str:
@@ -138,7 +158,7 @@ def _losses(loss: Evidence, name: str, asked: list[str]) -> str:
         f"at {sure(loss, 'confidence').as_given} confidence by the {values['method']} method.",
         "Losses stay within the value at risk with that confidence; the shortfall is their mean when they do not.",
         f"Both rest on returns {span(loss)}.",
-        _excluded(loss),
+        left_out(loss),
     )
 
 
@@ -156,7 +176,7 @@ def _metrics(metrics: Evidence, name: str, fields: list[str]) -> str:
         ending = (
             f"was made up by {day(values['drawdown_recovery'])}"
             if values.get("drawdown_recovery")
-            else "had not been made up"
+            else "was not made up within those dates"
         )
         fall = (
             f"The worst fall ran from {day(values['drawdown_peak'])} to {day(values['drawdown_trough'])}, and {ending}."

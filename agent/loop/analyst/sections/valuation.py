@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from agent.loop.analyst.citing import blocks, cite, facts, figure, listed, plain, remark, sentences, sure, table
+from agent.loop.analyst.citing import blocks, cite, facts, figure, listed, plain, sentences, sure, table
 from agent.loop.analyst.desk import Desk, call
-from agent.loop.analyst.sections.common import no_data, not_done, only_latest, span, window
+from agent.loop.analyst.sections.common import left_out, no_data, not_done, only_latest, span, window
 from agent.loop.analyst.subjects import Subject
 from agent.loop.analyst.understanding.request import Request
 from agent.result import Evidence
@@ -15,7 +15,16 @@ ASSUMPTIONS = {
     "discount_rate": "Discount rate",
     "terminal_growth": "Terminal growth",
 }
-COMPARED = ("market_cap", "revenue", "revenue_growth", "operating_margin", "net_margin", "pe_ratio", "ev_to_ebitda")
+COMPARED = (
+    "period_end",
+    "market_cap",
+    "revenue",
+    "revenue_growth",
+    "operating_margin",
+    "net_margin",
+    "pe_ratio",
+    "ev_to_ebitda",
+)
 
 
 def dcf(desk: Desk, request: Request, subject: Subject) -> str:
@@ -60,7 +69,7 @@ def comparison(desk: Desk, request: Request, subjects: list[Subject]) -> str:
     if (len(companies) > 1 or companies == symbols) and "risk" not in request.topics:
         calls.insert(0, call("compare_companies", symbols=companies))
     parts = []
-    for outcome in desk.fetch(*calls):
+    for outcome in sorted(desk.fetch(*calls), key=lambda outcome: outcome.evidence is None):
         if outcome.call.name == "compare_companies":
             parts.append(_companies(outcome.evidence) if outcome.evidence else no_data("their fundamentals", outcome))
             parts.append(only_latest(request.when) if outcome.evidence else "")
@@ -83,11 +92,10 @@ def _companies(compared: Evidence) -> str:
         _leader(compared, "operating_margin", "widest operating margin"),
         _leader(compared, "pe_ratio", "lowest P/E", lowest=True),
     ]
-    excluded = compared.result.values.get("excluded")
     return blocks(
         sentences(
             any(leaders) and f"On the latest figures, {listed(list(filter(None, leaders)))}.",
-            excluded and f"**Left out:** {remark(excluded)}",
+            left_out(compared),
         ),
         table("Size, growth, margins and multiples", compared, COMPARED),
         figure("The companies side by side", compared),
@@ -100,11 +108,10 @@ def _performance(metrics: Evidence) -> str:
         _leader(metrics, "volatility", "lowest volatility", lowest=True),
         _leader(metrics, "sharpe", "best Sharpe ratio"),
     ]
-    excluded = metrics.result.values.get("excluded")
     return blocks(
         sentences(
             f"Over their common dates, {span(metrics)}, {listed(list(filter(None, leaders)))}.",
-            excluded and f"**Left out:** {remark(excluded)}",
+            left_out(metrics),
         ),
         table("Return and risk", metrics, ("total_return", "cagr", "volatility", "sharpe", "max_drawdown")),
         figure("Growth of the same sum in each", metrics, 1),

@@ -102,6 +102,11 @@ def garch(scanner: Scanner) -> Settings:
 
 def risk(scanner: Scanner) -> Settings:
     found = _rates(scanner, risk_free_rate=RISK_FREE, confidence=r"confidence(?: level)?")
+    shares = list(re.finditer(r"(?<![\d.])(\d{1,2}(?:\.\d+)?)% (?:in |of )?(?=[A-Z])(?!C?V[Aa]R\b)", scanner.rest))
+    if abs(sum(float(share[1]) for share in shares) - 100) < 0.5:
+        found["weights"] = [float(share[1]) / 100 for share in shares]
+        for share in shares:
+            scanner.strike(*share.span())
     if not scanner.mentions(r"c?var|value[ -]at[ -]risk|shortfall|risk report"):
         return found
     if "confidence" not in found and (match := scanner.first(r"(?P<n>[89]\d(?:\.\d+)?) ?(?:%|percent)")):

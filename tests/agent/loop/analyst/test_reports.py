@@ -68,6 +68,8 @@ def test_an_option_with_terms_missing_asks_for_them():
             {"horizon": 10, "confidence": 0.99, "method": "parametric", "start": "2023-01-01"},
         ),
         ("NVDA's beta against SPY", "risk_metrics", {"symbol": "NVDA", "benchmark": "SPY"}),
+        ("VaR of 60% NVDA and 40% SPY", "value_at_risk", {"symbols": ["NVDA", "SPY"], "weights": [0.6, 0.4]}),
+        ("Correlation of NVDA, AAPL and SPY", "correlation", {"symbols": ["NVDA", "AAPL", "SPY"]}),
         ("Risk report on my portfolio", "value_at_risk", {"symbols": ["held.csv"]}),
         ("Compare nvidia, AAPL and $googl", "compare_companies", {"symbols": ["NVDA", "AAPL", "GOOGL"]}),
         ("DCF of NVDA with 15% growth and a 10% discount rate", "value_dcf", {"growth": 0.15, "discount_rate": 0.1}),
@@ -109,3 +111,8 @@ def test_outside_text_stays_text():
         assert not re.search(r"<(img|math|i>)|href=\"(c|http)|<h1>e", report.html)
     assert name in read(texts[1], lambda evidence_id: None).html
     assert read(texts[0], lambda evidence_id: None).claims == []
+
+
+def test_a_likely_split_in_a_file_is_flagged_beside_the_answer():
+    answer = ask("What is the return?", attachments={"p.csv": b"Date,Close\n2024-06-07,1208.88\n2024-06-10,121.79\n"})
+    assert answer.text.split("\n\n")[2].startswith("> **Check the data.** The jump on 2024-06-10")

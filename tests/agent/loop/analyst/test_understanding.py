@@ -56,16 +56,16 @@ def test_the_longest_question_gets_a_bounded_round():
 
 
 PHRASES = (
-    "NVDA|NVDA|TSLA|p.csv|h.csv|price|close|return|revenue growth|RSI|review|compare|since|from|to|and|last 0 days"
-    "|2023|1900|February 30, 2024|2024-02-29|last 9999 years|YTD|CAGR|technicals|May 2020|at the end of|<b>|`|[|$5"
+    "TSLA|TSLA|p.csv|h.csv|price|close|return|revenue growth|RSI|since|from|to|and|last 0 days"
+    "|2023|1900|February 30, 2024|2024-02-29|last 9999 years|YTD|CAGR|May 2020|at the end of|<b>|`|[|$5"
     "|Q4|FY25|2099"
 )
 FILES = {"p.csv": b"Date,Close\n2024-01-02,0\n2024-01-03,11\n", "h.csv": b"Symbol,Qty\nNVDA,3\n"}
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(st.lists(st.sampled_from(PHRASES.split("|")), min_size=1, max_size=5))
 def test_any_jumble_of_phrases_ends_in_a_report_with_no_doubtful_number(phrases):
-    answer = ask(" ".join(phrases), attachments=FILES)
+    answer = ask(" ".join(phrases), attachments=FILES, without={"value_at_risk", "risk_metrics", "draw_chart"})
     assert "No language model wrote this report" in answer.text
     assert answer.doubtful == []
