@@ -171,13 +171,9 @@ def _check_bounds(lower: Array, upper: Array) -> None:
     if (lower > upper).any():
         cause = "min_weight is above max_weight. Swap them."
     elif upper.sum() < 1 - SLACK:
-        cause = (
-            f"{count} assets at their maximum add up to {upper.sum():.1%}. Raise max_weight to {1 / count:.4g} or more."
-        )
+        cause = f"{count} assets at their maximum add up to {upper.sum():.1%}. Raise max_weight to {np.ceil(1e4 / count) / 1e4:g} or more."
     elif lower.sum() > 1 + SLACK:
-        cause = (
-            f"{count} assets at their minimum add up to {lower.sum():.1%}. Lower min_weight to {1 / count:.4g} or less."
-        )
+        cause = f"{count} assets at their minimum add up to {lower.sum():.1%}. Lower min_weight to {np.floor(1e4 / count) / 1e4:g} or less."
     else:
         return
     raise QuantError(f"The weight bounds cannot be met: {cause}")

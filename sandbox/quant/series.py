@@ -76,7 +76,7 @@ def frequency(dates: pd.DatetimeIndex) -> tuple[str, float]:
         # A rare long hole says nothing about how long the other periods are.
         holes = gaps > 10
         pace = 365.25 / float(gaps[~holes].mean()) if holes.mean() < 0.01 else observed
-        if pace > 320 and dates.dayofweek.nunique() == 7:
+        if pace > 320 and dates.day_of_week.nunique() == 7:
             return "daily", 365
         if pace > 220:
             return "daily", 252

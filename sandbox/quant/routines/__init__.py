@@ -38,5 +38,7 @@ def run(routine: str, arguments: dict[str, Any], footnote: str) -> dict[str, Any
     """The footnote, which says where the data came from, goes under every figure."""
     outcome = ROUTINES[routine](**arguments)
     for number in plt.get_fignums() if footnote else ():
-        plt.figure(number).text(0.01, -0.015, footnote, va="top", fontsize=8, color=MUTED)
+        figure = plt.figure(number)
+        drawn, (width, height) = figure.get_tightbbox(), figure.get_size_inches()
+        figure.text(drawn.x0 / width, (drawn.y0 - 0.08) / height, footnote, va="top", fontsize=8.5, color=MUTED)
     return outcome

@@ -61,7 +61,7 @@ def _frontier_chart(
     format_axis(axes.xaxis, "fraction")
     format_axis(axes.yaxis, "fraction")
     axes.margins(0.08)
-    axes.legend(fontsize=9)
+    axes.legend(fontsize=9, frameon=True, markerscale=0.8)
 
 
 def _weights_chart(assets: pd.DataFrame, name: str) -> None:

@@ -121,9 +121,9 @@ def _volatility_chart(title: str, past: pd.Series, forecast: pd.Series, long_run
     axes.plot(np.array(ahead), forecast, color=ORANGE, linewidth=2.2, marker="o", markevery=[-1], label=label)
     if long_run:
         axes.axhline(long_run, color=INK, linewidth=0.9, linestyle="--", label=f"Long run, {long_run:.1%}")
-    axes.set_ylim(0, 1.15 * max(past.max(), forecast.max(), long_run or 0))
+    axes.set_ylim(0, 1.2 * max(past.max(), forecast.max(), long_run or 0))
     format_axis(axes.yaxis, "fraction")
-    axes.legend(fontsize=9)
+    axes.legend(fontsize=9, ncols=3, loc="upper center")
 
 
 def _price(value: float) -> str:

@@ -149,6 +149,8 @@ def _surface_chart(title: str, smiles: list[pd.DataFrame]) -> None:
     axes.set(title=title, xlabel="Strike, as a share of spot", ylabel="Days to expiry", zlabel="Implied volatility")
     format_axis(axes.xaxis, "fraction")
     format_axis(axes.zaxis, "fraction")
+    axes.locator_params(nbins=5)
+    axes.xaxis.labelpad = axes.yaxis.labelpad = axes.zaxis.labelpad = 9
     axes.view_init(24, -55)
     axes.set_box_aspect((4, 4, 2.6), zoom=0.92)
 

@@ -41,9 +41,8 @@ def comparables(rows: list[dict[str, Any]], panels: list[dict[str, Any]]) -> dic
         axes = figure.add_subplot(2, 2, index)
         found = [row[panel["field"]] for row in rows]
         bars = axes.barh([row["key"] for row in rows], [value or 0 for value in found], color=BLUE)
-        axes.bar_label(
-            bars, ["n/a" if v is None else number(v, panel["unit"], 3) for v in found], padding=3, fontsize=8
-        )
+        labels = ["n/a" if value is None else number(value, panel["unit"], 3) for value in found]
+        axes.bar_label(bars, labels, padding=3, fontsize=8, bbox={"color": "white", "pad": 0.5})
         axes.axvline(panel["median"], color=MUTED, linestyle="--", linewidth=1, zorder=0.8)
         axes.set_title(panel["title"], fontsize=10)
         axes.invert_yaxis()

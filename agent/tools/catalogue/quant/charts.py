@@ -62,7 +62,7 @@ def draw_chart(
         )
         monthly = prices and kind == "heatmap" and len(series) == 1
         if prices and kind in ("scatter", "histogram"):
-            returns = {"unit": "fraction", "label": "Return", "as_returns": True}
+            returns = {"unit": "fraction", "label": "Return per period", "as_returns": True}
             series = [each | returns | {"name": f"{name} return"} for each, name in zip(series, subjects, strict=True)]
         if kind == "scatter" and len(series) != 2:
             raise ToolError(

@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from datetime import date
 from statistics import median
 from typing import Annotated
 
@@ -64,9 +65,13 @@ def compare_companies(
     notes = [f"Left out: {symbol}. {reason}" for symbol, reason in excluded.items()]
     if len({row["currency"] for row in rows}) > 1:
         notes.append("Market cap and revenue are in each row's own currency, so compare only the ratios.")
+    ends = sorted((date.fromisoformat(row["period_end"]), row["key"]) for row in rows)
+    if (ends[-1][0] - ends[0][0]).days > 190:
+        (oldest, behind), (newest, ahead) = ends[0], ends[-1]
+        notes.append(f"The periods are far apart: {behind}'s ends on {oldest}, and {ahead}'s on {newest}.")
     subjects: dict[str, list[str]] = {}
     for symbol, result in found.items():
-        for note in result.notes:
+        for note in (note for note in result.notes if not note.startswith("eps_")):
             subjects.setdefault(note, []).append(symbol)
     notes += [f"{listed(names)}: {note}" for note, names in subjects.items()]
     units |= {f"median_{field}": unit for field, unit in units.items()} | in_unit("{currency}", AMOUNTS)

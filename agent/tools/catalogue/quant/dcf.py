@@ -1,6 +1,7 @@
 """Discounted cash flow."""
 
 import math
+import re
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
@@ -23,6 +24,7 @@ TOTALS = (
     "base_cash_flow net_debt cash_flow present_value present_value_of_cash_flows terminal_value "
     "present_value_of_terminal enterprise_value equity_value"
 )
+ABOUT_MULTIPLES = re.compile(r"^(Null means|P/E|eps_|ebitda)|the multiples use")
 
 
 @dataclass
@@ -149,7 +151,7 @@ def _fetch(context: ToolContext, symbol: str, inputs: Inputs, needed: bool) -> N
             "less cash, negative if it has no debt."
         )
     _share_basis(context, symbol, metrics, inputs)
-    inputs.notes += [note for note in result.notes if not note.startswith(("Null means", "P/E"))]
+    inputs.notes += [note for note in result.notes if not ABOUT_MULTIPLES.search(note)]
 
 
 def _share_basis(context: ToolContext, symbol: str, metrics: dict[str, Any], inputs: Inputs) -> None:
@@ -167,6 +169,8 @@ def _share_basis(context: ToolContext, symbol: str, metrics: dict[str, Any], inp
         if "price" not in known:
             known["price"] = price
             inputs.notes.append(f"The price is from {metrics['price_date']}, in {inputs.currency}.")
+            if metrics["price_date"] < metrics["period_end"]:
+                inputs.notes.append("The price is older than the statements, so upside is out of date: give price.")
     elif "shares" not in known:
         latest = context.call("get_income_statement", symbol=symbol, period="annual", limit=1).result.rows[0]
         if not latest.get("shares_diluted"):

@@ -45,7 +45,7 @@ def fetch_history(context: ToolContext, symbol: str, start: date | None, end: da
         result = context.call("get_price_history", symbol=symbol, start=start, end=end).result
     except ToolError as error:
         if names_a_file(symbol) and "as column" in str(error) and "#" not in str(error):
-            raise ToolError(f"{error} Give the symbol as {symbol}#COLUMN.") from None
+            raise ToolError(f"{error} Give the symbol as {symbol}#COLUMN, or the file as symbols to use all.") from None
         raise
     return history_in(result, str(result.values.get("symbol") or symbol))
 
@@ -113,7 +113,10 @@ def source_notes(histories: Sequence[History]) -> list[str]:
         for note in dict.fromkeys(history.notes):
             subjects[note].append(history.name)
     ordered = sorted(subjects.items(), key=lambda item: "unadjusted" not in item[0])
-    return [note if len(names) == len(histories) else f"{listed(names)}: {note}" for note, names in ordered]
+    return [
+        note if len(names) == len(histories) or f" {names[0]} " in note else f"{listed(names)}: {note}"
+        for note, names in ordered
+    ]
 
 
 def listed(names: Sequence[str], most: int = 6) -> str:

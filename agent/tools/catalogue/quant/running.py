@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -87,7 +87,7 @@ class Computed:
 
 def compute(context: ToolContext, routine: str, /, **arguments: Any) -> Computed:
     """Call one of `sandbox.quant.routines`. Its figures name the sources of the evidence read so far."""
-    sources = [context.evidence(evidence_id).result.source for evidence_id in context.inputs]
+    sources = list(_sources(context, context.inputs))
     warning = "Sample data, not current" if any(source.sample for source in sources) else ""
     warning = warning or ("Stale data" if any(source.stale for source in sources) else "")
     providers = dict.fromkeys(
@@ -104,6 +104,12 @@ def compute(context: ToolContext, routine: str, /, **arguments: Any) -> Computed
         figure.caption += f" ({warning.lower()})"
     outcome = reply.result
     return Computed(outcome.pop("values", {}), outcome.pop("rows", []), outcome.pop("notes", []), figures, outcome)
+
+
+def _sources(context: ToolContext, evidence_ids: list[str]) -> Iterator[Source]:
+    for evidence in filter(None, map(context.store.get, evidence_ids)):
+        yield evidence.result.source
+        yield from _sources(context, evidence.inputs)
 
 
 def _provider_name(source: Source) -> str:
