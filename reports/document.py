@@ -42,6 +42,9 @@ class Claim(BaseModel):
     computed: bool = False  # the reference is arithmetic, not one stored value
     placed: bool = False  # a cell of a table that the server filled in
 
+    # The checker fills in hundreds of claims field by field, and pydantic's own setter was a tenth of its time.
+    __setattr__ = object.__setattr__
+
     @property
     def correction(self) -> str:
         """The few words to show beside a mismatch."""

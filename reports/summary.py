@@ -69,8 +69,8 @@ def provenance(dataset: Dataset) -> str:
     """One line on where a dataset came from, and when."""
     computed = bool(dataset.inputs or dataset.code or dataset.method)
     parts = [
-        provider_name(dataset.provider) + (f" from {', '.join(dataset.inputs)}" if dataset.inputs else ""),
-        "rests on sample data" if dataset.sample and dataset.provider != "sample" else "",
+        f"Calculated from {', '.join(dataset.inputs)}" if dataset.inputs else provider_name(dataset.provider),
+        "rests on sample data" if dataset.sample and (dataset.inputs or dataset.provider != "sample") else "",
         "stale" if dataset.stale else "",
         f"as of {dataset.as_of[:10]}" if dataset.as_of else "",
         f"{'run' if computed else 'retrieved'} {retrieval_time(dataset)}" if dataset.retrieved_at else "",

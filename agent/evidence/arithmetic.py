@@ -128,7 +128,7 @@ class _Evaluation:
         latest = _latest(fields) if subtracts else None
         trend = self._response(tree, latest, term.value) if latest else 0
         negated = len(fields) == 1 and term.value * _number(fields[0]) < 0 and not term.shifted
-        unit = term.unit._replace(factor=1.0)
+        unit = term.unit if term.unit.factor == 1 else term.unit._replace(factor=1.0)
         return Outcome(
             term.value, term.literal, unit, fields, True, tuple(self.typed), self.rescaled, trend, negated, subtracts
         )
@@ -199,6 +199,7 @@ def _belongs(kind: type, data: _Term, constant: float, inverts: bool) -> bool:
     return pure and any(math.isclose(constant, factor) for factor in _ANNUALISING)
 
 
+@lru_cache(maxsize=4096)
 def _moment(key: str) -> float | None:
     """A row's key as a year and its fraction."""
     if fiscal := re.fullmatch(r"(?:FY|TTM)(\d{4})(?:Q([1-4]))?", key):

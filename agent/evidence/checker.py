@@ -10,8 +10,9 @@ from agent.evidence.comparison import ADVERSE_FIELD, Written
 from agent.evidence.fields import REFERENCE, Dangling, Field, Fields
 from agent.evidence.formatting import period_label
 from agent.evidence.numerals import Numeral, find_numerals
-from agent.evidence.passages import PassageIndex, passages_of
+from agent.evidence.passages import PassageIndex
 from agent.evidence.periods import contradicted_period, mentions
+from agent.evidence.printed import passages_of
 from agent.evidence.units import UNKNOWN, UnitError
 from agent.evidence.unsourced import is_financial, is_label, is_setting
 from agent.result import Evidence, Passage

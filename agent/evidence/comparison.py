@@ -124,7 +124,7 @@ def sign_fault(written: Written, outcome: Outcome, value: float) -> str:
         if implied or implies_negative(written.text, written.numeral, written.cell, is_change or outcome.subtracts):
             return ""
         return "The source's value is negative."
-    if words.direction * movement > 0 or (outcome.subtracts and not outcome.trend and value > 0):
+    if words.direction * movement > 0 or (outcome.subtracts and not (outcome.trend or outcome.negated) and value > 0):
         return ""
     if value > 0 and not outcome.negated:
         level = not words.firm and not is_change and not _is_loss(written, names)

@@ -55,6 +55,7 @@ def label(field: str) -> str:
     return words[:1].upper() + words[1:]
 
 
+@lru_cache(maxsize=512)
 def period_label(key: str) -> str:
     """`FY2025Q4` as `Q4 FY2025`. Any other key stays as it is."""
     if not key.startswith(("FY", "TTM")) or not (match := re.fullmatch(r"(FY|TTM)(\d{4})(Q\d)", key)):

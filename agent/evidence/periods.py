@@ -37,6 +37,7 @@ _RELATIVE = re.compile(
     re.IGNORECASE,
 )
 _RELATIVE_AFTER = re.compile(r"[^,;\d]{0,28}\b(?:earlier|before|ago|prior|previous|last|later|now|today|latest)")
+_SPAN = re.compile(r" ?:|(?: ?[-–] ?| to | through )(?:FY|fiscal|Q\d|(?:19|20)?\d\d(?![\d.,]\d|%))")
 _PART_OF_YEAR = re.compile(r"quarter|\bQ[1-4]|\b[1-4]Q|three months", re.IGNORECASE)
 
 
@@ -108,7 +109,7 @@ def _in_sentence(text: str, numeral: Numeral, fields: list[Field]) -> tuple[Peri
         return None, sentence
     after = next((period for period in named if period.start >= last), None)
     link = after and _LINK.fullmatch(sentence, last, after.start)
-    if after and link and not _RELATIVE.search(link[0]) and not re.match(r" ?[-–:]| to ", sentence[after.end :]):
+    if after and link and not _RELATIVE.search(link[0]) and not _SPAN.match(sentence, after.end):
         return after, sentence
     before = next((period for period in reversed(named) if period.end <= first), None)
     if before is None or any(_agrees(period, field, sentence) for period in named for field in fields):

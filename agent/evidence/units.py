@@ -29,7 +29,7 @@ MINOR_CURRENCIES = {"GBp": "GBP", "GBX": "GBP", "ZAc": "ZAR", "ZAC": "ZAR", "ILA
 
 _RATIOS = {"fraction": 1.0, "multiple": 1.0, "ratio": 1.0, "percent": 0.01, "%": 0.01, "bps": 0.0001}
 _QUANTITIES = {"shares", "count", "points", "days", "years"}
-_PER_SHARE = re.compile(r"price|close|open|high|low|spot|strike|target|(?<![a-z])eps|per_share")
+_PER_SHARE = re.compile(r"(?<![a-z])(?:price|close|open|high|low|spot|strike|target|eps|per_share)(?![a-z])")
 _NAMED_PERCENT = re.compile(r"(?:^|[_ .(])(?:pct|percent|percentage)(?:$|[_ .)])|%")
 _NAMED_SCALES = {
     **dict.fromkeys(("thousands", "k"), 1e3),

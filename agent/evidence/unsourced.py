@@ -60,19 +60,21 @@ def label_spans(text: str) -> list[tuple[int, int]]:
     return [match.span() for match in _LABEL.finditer(text)]
 
 
+def is_year(numeral: Numeral) -> bool:
+    return numeral.bare and bool(_YEAR.fullmatch(numeral.digits))
+
+
 def is_label(text: str, numeral: Numeral) -> bool:
     """Whether the digits belong to a name, a year or a date, and measure nothing."""
     if numeral.prefix:
         return False
     if numeral.start and (text[numeral.start - 1].isalpha() or text[numeral.start - 1] in "_#@"):
         return True
-    if numeral.bare and (
-        _YEAR.fullmatch(numeral.digits) or re.match(r"[^\W\d]|\.\d", text[numeral.end : numeral.end + 2])
-    ):
+    if is_year(numeral) or (numeral.bare and re.match(r"[^\W\d]|\.\d", text[numeral.end : numeral.end + 2])):
         return True
     if numeral.bare and re.search(r"(?:[A-Za-z]-|\d\.)\Z", text[max(0, numeral.start - 2) : numeral.start]):
         return True
-    floor = max(0, numeral.first - 150)
+    floor = max(0, text.rfind(" ", max(0, numeral.first - 150), numeral.first) - 12, numeral.first - 150)
     return any(match.start() <= numeral.first < match.end() for match in _LABEL.finditer(text, floor, numeral.end + 16))
 
 
@@ -88,7 +90,7 @@ def is_setting(text: str, numeral: Numeral) -> bool:
 
 def is_financial(text: str, numeral: Numeral, cell: Cell | None) -> bool:
     if numeral.prefix:
-        return True
+        return numeral.digits != "000"  # $000 is a heading's way to say thousands
     if is_label(text, numeral) or is_setting(text, numeral):
         return False
     if numeral.form == "multiple":

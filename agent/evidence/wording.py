@@ -49,7 +49,7 @@ _STATED_SCALE = re.compile(
     )""",
     re.VERBOSE,
 )
-_STATED_CURRENCY = re.compile(rf"({CURRENCY_BEFORE})(?![ ]?[\d(]|[A-Z]{{3}}|/[A-Z])")
+_STATED_CURRENCY = re.compile(rf"({CURRENCY_BEFORE})(?![ ]?(?!000)[\d(]|[A-Z]{{3}}|/[A-Z])")
 _STATED_PERCENT = re.compile(r"(?<!\d)(?<!\d )%|\((?:pp|percent)\)|\bin percent")
 _STATED_BASIS = re.compile(r"(?<!\d)(?<!\d )\b(?:bps?|basis points)\b")
 PER_SHARE = re.compile(r"per (?:\w+ ){0,2}share|/share|\bEPS\b|\bDPS\b|\bprice\b", re.IGNORECASE)
@@ -81,16 +81,16 @@ NO_HEADING = Heading()
 
 
 def wording(text: str, numeral: Numeral) -> Wording:
-    before = _read_before(text[max(0, numeral.start - 36) : numeral.start].lower())
+    before = _read_before(text[max(0, numeral.start - 48) : numeral.start].lower())
     if before.direction or not (after := _AFTER.match(text, numeral.end)):
         return before
     return before._replace(direction=-1 if after["down"] else 1)
 
 
-@lru_cache(maxsize=1024)
 def _read_before(text: str) -> Wording:
     bound = ""
-    for word in reversed(_WORD.findall(text)):
+    for chunk in reversed(text.split()):
+        word = chunk if chunk.isalpha() or chunk in _FILLERS else _WORD.findall(chunk)[-1]
         if word not in _FILLERS:
             direction = -1 if word in _DOWN or word in _NEGATIVE else 1 if word in _UP else 0
             return Wording(direction, bool(direction), word in _NEGATIVE, bound)

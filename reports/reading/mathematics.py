@@ -28,7 +28,7 @@ _TEX_COMMAND = re.compile(r"\\[A-Za-z%]")
 _STRUCTURE = re.compile(r"[_^=]")
 _SYMBOLIC = re.compile(r"[^\W\d_]|[A-Za-z]\([A-Za-z](?:, ?\w)*\)|[a-z] ?[-+<>/] ?(?:[a-z]|\d+(?:\.\d+)?)")
 _AMOUNT_FIRST = re.compile(r"[\d.,]*\d ?(?:[KMBT]|bn|mn|mm|[a-z]{2,})\b|[A-Z]{2,5}[ ,]+[a-z]{2}")
-_PROSE = re.compile(r"(?<![\\\w{])[a-z]{2,} [a-z]{2,} [a-z]{2,}|\*\*|\]\(")
+_PROSE = re.compile(r"(?<![\\\w{])[a-z]{2,},? [a-z]{2,},? [a-z]{2,}|\*\*|\]\(")
 
 
 def is_mathematics(between_dollars: str) -> bool:

@@ -157,7 +157,7 @@ def _reads_as_formula(match: re.Match[str]) -> bool:
         return not text.startswith("$")
     if match["brackets"]:
         return bool(re.search(r"[\\_^=+<>\n]", text)) or text.startswith(" ")
-    return bool(re.search(r"[\\_^=]", text)) or len(text.split()) == 1 or text.startswith("\n")
+    return bool(re.search(r"[\\_^=]", text)) or " " not in text or text.startswith("\n")
 
 
 def _unescaped(label: str) -> str:

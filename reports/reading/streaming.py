@@ -8,7 +8,7 @@ from reports.reading.layout import LIST_ITEM
 from reports.reading.protection import FENCE, reference_end
 
 _FENCE = re.compile(FENCE, re.MULTILINE)
-_FENCE_OR_GAP = re.compile(FENCE + r"|\n(?:[ \t\r]*+\n)++(?=(?P<next>\S[^\n]*+\n?))", re.MULTILINE)
+_FENCE_OR_GAP = re.compile(FENCE + r"|\n(?:[ \t\r]*+\n)++(?=(?P<next>\S[^\n]*+\n?)?)", re.MULTILINE)
 _OPEN_LABEL = re.compile(r"!?(?<!\\)\[(?:[^\[\]\n]|\[[^\[\]\n]*+\]?)*+\]?\Z")
 _LINK = re.compile(r"!?\[(?:[^\[\]\n]|\[[^\[\]\n]*+\])*+\]\(")
 _OPEN_FORMULA = re.compile(r"\\\((?:[^\n\\]|\\[^()]|\\\Z)*+\Z|\\\[(?:[^\\]|\\[^\[\]]|\\\Z)*+\Z")
