@@ -3,6 +3,8 @@ from django.db import connection
 from django.http import HttpRequest, HttpResponse
 from django.urls import include, path
 
+from vquant.accounts.urls import admin_urlpatterns
+
 
 @login_not_required
 def healthz(request: HttpRequest) -> HttpResponse:
@@ -14,5 +16,8 @@ def healthz(request: HttpRequest) -> HttpResponse:
 urlpatterns = [
     path("healthz", healthz, name="healthz"),
     path("accounts/", include("vquant.accounts.urls")),
+    path("admin/", include(admin_urlpatterns)),
+    path("admin/", include("agent.web.dashboard.urls")),
     path("", include("agent.web.urls")),
+    path("", include("reports.urls")),
 ]

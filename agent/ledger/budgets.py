@@ -7,10 +7,11 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 from uuid import UUID
 
-from django.db.models import Q, QuerySet, Sum
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from agent.config import Config
+from agent.ledger.sums import DollarSum
 from agent.models import Budget, LedgerEntry
 
 # An open entry older than this belongs to a process that died. It still counts, but nobody waits for it.
@@ -29,6 +30,10 @@ class Allowance:
     @property
     def left(self) -> Decimal:
         return self.limit - self.counted
+
+    @property
+    def spent(self) -> Decimal:
+        return self.counted - self.held
 
     def refusal(self) -> str:
         limit = f"${self.limit:,.2f}" if self.limit == round(self.limit, 2) else f"${self.limit.normalize():f}"
@@ -74,4 +79,4 @@ def _allowance(scope: str, limit: Decimal, entries: QuerySet[LedgerEntry]) -> Al
 
 
 def _counted(entries: QuerySet[LedgerEntry]) -> Decimal:
-    return round(entries.aggregate(total=Sum("counted_usd", default=0))["total"], 8)
+    return entries.aggregate(total=DollarSum("counted_usd"))["total"] or Decimal(0)

@@ -13,7 +13,7 @@ from django.db.models.functions import Coalesce
 
 from agent.ledger.budgets import monthly_allowances, run_allowance
 from agent.ledger.prices import FREE, Tariff, Usage
-from agent.models import LedgerEntry
+from agent.models import LedgerEntry, Run
 
 FEWEST_USEFUL_OUTPUT_TOKENS = 1_000
 
@@ -36,7 +36,7 @@ class Charge:
     def tariff(self, answered_by: str = "") -> Tariff:
         if self.free:
             return Tariff(FREE)
-        return Tariff.of(answered_by or self.model)
+        return Tariff.of(answered_by or self.model, asked_for=self.model)
 
 
 @dataclass(frozen=True)
@@ -54,10 +54,14 @@ def reserve(charge: Charge, most: Usage) -> Reservation | None:
 
     None means wait and ask again: there is enough money, but calls in flight hold it.
     """
+    # Two exports of one report can ask for slides at once. They share the run's budget and its attempt numbers.
+    Run.objects.filter(id=charge.run_id).select_for_update(no_key=True).values("id").first()
     monthly = monthly_allowances(charge.user_id, lock=True)
     attempts = LedgerEntry.objects.filter(run_id=charge.run_id, step=charge.step)
     allowances = [run_allowance(charge.run_id), *monthly]
     tariff = charge.tariff()
+    # An admin's price may charge less for writing to the cache than for plain input.
+    most = max(most, most.uncached(), key=tariff.counted)
     tightest = min(allowances, key=lambda allowance: allowance.left + allowance.held)
     max_tokens = tariff.affordable_output(most, max(tightest.left + tightest.held, Decimal(0)))
     if max_tokens < min(most.output_tokens, FEWEST_USEFUL_OUTPUT_TOKENS):

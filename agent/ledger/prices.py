@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any
@@ -73,12 +74,28 @@ class Tariff:
     prices: ModelPrice | None
 
     @classmethod
-    def of(cls, model: str) -> Tariff:
-        if row := Price.objects.filter(model=model).first():
+    def of(cls, model: str, asked_for: str = "") -> Tariff:
+        """The API may answer under a dated name, and a gateway under any. An admin prices the name asked for."""
+        undated = re.sub(r"-\d{8}$", "", model)
+        published = _published(model)
+        listed = published.model_price if published else NEWER_THAN_THE_LIBRARY.get(undated)
+        names = [model, undated] if listed else [model, undated, asked_for]
+        if row := min(Price.objects.filter(model__in=names), key=lambda row: names.index(row.model), default=None):
             per_million = (row.input, row.output, row.cache_read, row.cache_write, row.cache_write_1h)
             return cls(rates(*per_million, searches=row.per_thousand_searches))
-        published = _published(model)
-        return cls(published.model_price if published else NEWER_THAN_THE_LIBRARY.get(model))
+        return cls(listed)
+
+    def rates(self) -> dict[str, Decimal]:
+        """Under the names of Price's fields, for a short prompt. Empty where the price is unknown."""
+        thousands = {
+            "input": Usage(input_tokens=1_000),
+            "output": Usage(output_tokens=1_000),
+            "cache_read": Usage(cache_read_tokens=1_000),
+            "cache_write": Usage(cache_write_tokens=1_000),
+            "cache_write_1h": Usage(cache_write_tokens=1_000, cache_write_1h_tokens=1_000),
+            "per_thousand_searches": Usage(searches=1),
+        }
+        return {} if self.prices is None else {name: self.counted(usage) * 1_000 for name, usage in thousands.items()}
 
     def cost(self, usage: Usage) -> Decimal | None:
         return None if self.prices is None and usage != Usage() else self.counted(usage)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from datetime import UTC, date
 from decimal import Decimal
 from typing import Any
 
@@ -10,9 +11,20 @@ from django.core.validators import MinValueValidator
 from django.db import models
 from django.utils import timezone
 
+COUNTS = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens", "searches")
+
 
 def dollars(**options: Any) -> Any:
     return models.DecimalField(max_digits=15, decimal_places=8, validators=[MinValueValidator(Decimal(0))], **options)
+
+
+class DayCreated(models.DateField):
+    """The UTC date of `created_at`. A plain column, since SQLite will not answer from an index on a generated one."""
+
+    def pre_save(self, model_instance: Any, add: bool) -> date:
+        day = model_instance.created_at.astimezone(UTC).date()
+        setattr(model_instance, self.attname, day)
+        return day
 
 
 class LedgerEntry(models.Model):
@@ -51,12 +63,19 @@ class LedgerEntry(models.Model):
     cache_saving_usd = models.DecimalField(max_digits=15, decimal_places=8, default=Decimal(0))
     estimated = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
+    day = DayCreated(default=date.min, editable=False)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["run_id", "step", "attempt"], name="one_entry_per_attempt")]
         indexes = [
             models.Index(fields=["created_at", "counted_usd"]),
-            models.Index(fields=["user", "created_at"]),
+            models.Index(fields=["user", "created_at", "counted_usd"]),
+            # These two hold all that the dashboard sums, in the order that it groups by.
+            models.Index(fields=["run_id", "day", "cost_usd"], name="ledger_cost_by_run"),
+            models.Index(
+                fields=["day", "model", "purpose", "user", "cost_usd", "cache_saving_usd", *COUNTS],
+                name="ledger_sums_by_day",
+            ),
             models.Index(fields=["created_at"], condition=models.Q(outcome="open"), name="open_ledger_entries"),
         ]
 

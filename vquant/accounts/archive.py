@@ -1,0 +1,99 @@
+"""All of a user's data as one zip. docs/admin.md lists what is in it."""
+
+from __future__ import annotations
+
+import json
+import re
+import shutil
+import tempfile
+import zipfile
+from collections.abc import Generator
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.core.files.storage import default_storage
+from django.core.serializers.json import DjangoJSONEncoder
+
+from agent.evidence.database import SessionStore
+from agent.models import Attachment, Budget, Run, Session
+from agent.web.dashboard import spending
+from agent.web.dashboard.downloads import CHUNK_BYTES
+from agent.web.dashboard.selection import FIRST_DAY, LAST_DAY, Selection
+
+VERSION = 1
+
+
+def chunks(user: User) -> Generator[bytes]:
+    """Built whole before the first byte is sent, so that a failure is an error and never a short file."""
+    spool = tempfile.TemporaryFile()  # noqa: SIM115
+    with zipfile.ZipFile(spool, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
+        _add_account(archive, user)
+        for session in Session.objects.filter(owner=user).defer("system", "tools").order_by("created_at"):
+            _add_session(archive, session)
+
+    def read() -> Generator[bytes]:
+        with spool:
+            spool.seek(0)
+            yield from iter(lambda: spool.read(CHUNK_BYTES), b"")
+
+    return read()
+
+
+def _add_account(archive: zipfile.ZipFile, user: User) -> None:
+    account = {
+        "version": VERSION,
+        "username": user.username,
+        "email": user.email,
+        "admin": user.is_staff,
+        "joined_at": user.date_joined,
+        "last_login_at": user.last_login,
+        "monthly_budget_usd": Budget.objects.filter(user=user).values_list("limit_usd", flat=True).first(),
+    }
+    archive.writestr("account.json", _json(account))
+    with archive.open("model-calls.csv", "w", force_zip64=True) as file:
+        file.writelines(spending.calls(Selection(FIRST_DAY, LAST_DAY, user=user.id)).csv())
+
+
+def _add_session(archive: zipfile.ZipFile, session: Session) -> None:
+    folder = f"sessions/{session.created_at:%Y-%m-%d}-{session.id}"
+    about = {name: getattr(session, name) for name in ("id", "title", "as_of", "created_at", "updated_at")}
+    archive.writestr(f"{folder}/session.json", _json(about))
+    for number, run in enumerate(session.runs.all(), 1):
+        _add_run(archive, f"{folder}/run-{number}", run)
+    store = SessionStore(session.id)
+    for evidence in filter(None, map(store.get, session.evidence.values_list("name", flat=True))):
+        archive.writestr(f"{folder}/evidence/{evidence.id}.json", evidence.model_dump_json(indent=1))
+        for number, artifact in enumerate([*evidence.result.figures, *evidence.result.files], 1):
+            archive.writestr(f"{folder}/evidence/{evidence.id}-{number}-{_plain(artifact.name)}", artifact.data)
+
+
+def _add_run(archive: zipfile.ZipFile, folder: str, run: Run) -> None:
+    fields = ("id", "question", "status", "model", "error", "outline", "created_at", "finished_at")
+    record = {name: getattr(run, name) for name in fields} | {
+        "messages": list(run.messages.values("role", "content")),
+        "tool_calls": list(run.calls.values("name", "arguments", "evidence_id", "reply", "failed", "seconds")),
+        "events": list(run.events.values("type", "step", "data")),
+        "attachments": [attachment.name for attachment in run.attachments.all()],
+    }
+    archive.writestr(f"{folder}/run.json", _json(record))
+    if run.answer:
+        archive.writestr(f"{folder}/report.md", run.answer)
+    for number, attachment in enumerate(run.attachments.all(), 1):
+        _add_attachment(archive, f"{folder}/attachments/{number}-{_plain(attachment.name)}", attachment)
+
+
+def _add_attachment(archive: zipfile.ZipFile, name: str, attachment: Attachment) -> None:
+    try:
+        with default_storage.open(attachment.path) as source, archive.open(name, "w") as target:
+            shutil.copyfileobj(source, target)
+    except FileNotFoundError:
+        archive.writestr(f"{name}.missing.txt", "This file is no longer in the site's storage.\n")
+
+
+def _plain(name: str) -> str:
+    """Users and models name files. No such name may lead out of its folder, on any system."""
+    return re.sub(r"[^\w. ()-]", "_", name)[-60:].rstrip(". ")
+
+
+def _json(value: Any) -> str:
+    return json.dumps(value, cls=DjangoJSONEncoder, indent=1)

@@ -1,0 +1,30 @@
+from __future__ import annotations
+
+import click
+
+from vquant.startup import migrate, setup_django
+
+
+@click.command("recover")
+@click.argument("username")
+@click.option("--admin", is_flag=True, help="Also reactivate the account and make it an admin.")
+@click.option("--url", default="http://127.0.0.1:8000", show_default=True, help="The site's address.")
+def command(username: str, admin: bool, url: str) -> None:
+    """Print a one-time link that sets a user's password."""
+    setup_django()
+    from django.contrib.auth.models import User
+
+    from vquant.accounts.membership import reset_path
+
+    migrate()
+    user = User.objects.filter(username__iexact=username).first()
+    if user is None:
+        admins = ", ".join(User.objects.filter(is_staff=True).values_list("username", flat=True))
+        hint = f"The admins are: {admins}." if admins else "`vquant serve` prints the link that creates the first."
+        raise click.ClickException(f"There is no user named {username}. {hint}")
+    if admin:
+        user.is_active = user.is_staff = True
+        user.save()
+    if not user.is_active:
+        raise click.ClickException(f"{user.username} is deactivated. An admin can undo that, and so does --admin.")
+    click.echo(url.rstrip("/") + reset_path(user))
