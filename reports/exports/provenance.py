@@ -17,7 +17,7 @@ STATUS_WORDS: dict[Status, str] = {
 }
 TALLY_LEAD = "Numbers checked against their sources: "
 # Text colour and background of each mark, as in print.css.
-MARK_COLOURS = {"mismatch": ("A61B1B", "FDE3E1"), "unsourced": ("8A5200", "FFF1CC"), "assumed": ("1F5FBF", "E8F0FC")}
+MARK_COLOURS = {"mismatch": ("A61B1B", "FDE3E1"), "unsourced": ("8A5200", "FFF1CC"), "assumed": ("6B3FA0", "F1EBFA")}
 
 
 @dataclass(frozen=True)
@@ -66,13 +66,17 @@ def short_description(dataset: Dataset) -> str:
     return f"{title(dataset)} ({provider(dataset)})"
 
 
-def description(dataset: Dataset) -> str:
+def origin(dataset: Dataset) -> str:
     parts = [provider(dataset)]
     if dataset.as_of:
         parts.append(f"as of {dataset.as_of[:10]}")
     if dataset.retrieved_at and not dataset.inputs:
         parts.append(f"retrieved {dataset.retrieved_at[:10]}")
-    return " ".join(f"{part.rstrip('.')}." for part in (title(dataset), ", ".join(parts), dataset.method) if part)
+    return ", ".join(parts)
+
+
+def description(dataset: Dataset) -> str:
+    return " ".join(f"{part.rstrip('.')}." for part in (title(dataset), origin(dataset), dataset.method) if part)
 
 
 def distinct(datasets: Iterable[Dataset]) -> dict[str, Dataset]:

@@ -26,7 +26,7 @@ from reports.exports.page import SHORT_TABLE_ROWS
 from reports.exports.rendering import pandoc, render, with_tex_formulas
 
 MARK_STYLES = {"mismatch": "Mismatch", "unsourced": "Unsourced", "assumed": "Assumed"}
-MAX_FIGURE_POINTS = 290
+MAX_FIGURE_POINTS = 250
 
 
 def write(job: Job) -> bytes:
@@ -41,6 +41,9 @@ def write(job: Job) -> bytes:
     for table, source in zip(document.tables, annotated.body.iter("table"), strict=False):
         _set_table(table, source, text_points(job))
     _link_repeated_notes(document)
+    # pandoc describes a picture by its address, which here is the whole picture again.
+    for picture in document.element.body.xpath(".//pic:cNvPr"):
+        picture.set("descr", "")
     # pandoc draws a rule as a shape, which LibreOffice shows as a box.
     for rule in document.element.body.xpath("./w:p[w:r/w:pict]"):
         rule.clear_content()
@@ -117,7 +120,7 @@ def _set_page(document: Document, job: Job) -> None:
     section.gutter = Pt(0)
     section.different_first_page_header_footer = True
     section.first_page_header.is_linked_to_previous = False
-    lines = [(section.header, f"{job.running_title}\t{job.firm}")]
+    lines: list[tuple[Any, str]] = [(section.header, f"{job.running_title}\t{job.firm}")]
     lines += [(footer, f"{job.footer}\tPage ") for footer in (section.footer, section.first_page_footer)]
     for margin, text in lines:
         paragraph = margin.paragraphs[0]

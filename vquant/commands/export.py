@@ -17,7 +17,7 @@ from reports.exports import FORMATS, ExportError, export
     help="The file to write. By default it goes beside the report.",
 )
 @click.option("--author", default="", help="For the title block.")
-@click.option("--firm", default="", help="For the title block and the running header.")
+@click.option("--firm", default="", envvar="VQUANT_FIRM", help="For the title block and the running header.")
 def command(source: Path, format: str, output: Path | None, author: str, firm: str) -> None:
     """Turn a Markdown report into a document, a deck or a workbook. Figures are read from the report's folder."""
     from charset_normalizer import from_path

@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from reports import summary
-from reports.document import Figure, Report
+from reports.document import Claim, Figure, Report
 from reports.exports import blocks, markup, provenance
 from reports.exports.blocks import Heading, Paragraph, Picture, Span, Spans, Table, plain
-from reports.exports.job import Job
+from reports.exports.job import ExportError, Job
 from reports.exports.slides import layout, lines
 from reports.exports.slides.layout import Equation, Grid, Item, Text
+from reports.exports.slides.outline import Outline
 from reports.exports.slides.outlining import outline_from_report
 
 MAX_TITLE = 150
 NOTE_LINES = 3
+MAX_PARTS = 3000
 
 
 @dataclass
@@ -51,6 +54,7 @@ class Deck:
         self.title_size = layout.title_size(self.title, (22, 18, 14, 11), 84)
         self._shown: set[str] = set()
 
+        _check_size(self.outline)
         pages = [page for slide in self.outline.slides for page in self._slide_pages(slide.title, slide.html)]
         for figure in job.report.figures:
             if figure.name not in self._shown:
@@ -72,7 +76,7 @@ class Deck:
         return list(filter(None, [lead, *notes, self._tally()]))
 
     def _tally(self) -> Spans:
-        examples = {claim.status: claim for claim in self.outline.claims}
+        examples: dict[str, Claim] = {claim.status: claim for claim in self.outline.claims}
         spans: Spans = []
         for status, words in summary.tally(Report(title="", markdown="", html="", claims=self.outline.claims)):
             spans.append(Span(" · " if spans else provenance.TALLY_LEAD))
@@ -174,6 +178,15 @@ class Deck:
             return _titled("Contents", layout.items(table) if rows else [])
 
         return listing(2 + len(listing(2)))
+
+
+def _check_size(outline: Outline) -> None:
+    parts = sum(1 + len(re.findall("<(?:p|li|tr|figure)[ >]", slide.html)) for slide in outline.slides)
+    if parts > MAX_PARTS:
+        raise ExportError(
+            f"The report is too long for slides: it has {parts:,} headings, paragraphs and table rows, and the limit "
+            f"is {MAX_PARTS:,}. The pdf, docx and xlsx formats hold all of it."
+        )
 
 
 def _titled(title: str, content: list[Item], listed: bool = False) -> list[Page]:

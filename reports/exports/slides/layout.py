@@ -114,7 +114,8 @@ def paginate(content: list[Item]) -> list[list[Item]]:
     heights = [piece.height for piece in pieces]
     best = [(0.0, 0)]
     for end in range(1, len(pieces) + 1):
-        choices, used = [], -float(GAP)
+        choices: list[tuple[float, int]] = []
+        used = -float(GAP)
         for start in range(end - 1, -1, -1):
             used += heights[start] + GAP
             if choices and used > BODY_HEIGHT:

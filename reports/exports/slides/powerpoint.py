@@ -55,7 +55,7 @@ def _slide(master: Master, deck: Deck, page: Page) -> None:
             groups[-1].append(item)
         else:
             groups.append([item] if isinstance(item, Text) else item)
-    first_text = next((group for group in groups if isinstance(group, list)), None)
+    first_text: Any = next((group for group in groups if isinstance(group, list)), None)
     slide = master.add_slide(with_body=first_text is not None)
     _runs(slide.shapes.title.text_frame.paragraphs[0], page.title, page.title_size)
     footer = _text_box(slide, layout.FOOTER_TOP, 7, layout.WIDTH - NUMBER_WIDTH)

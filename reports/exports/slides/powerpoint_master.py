@@ -40,7 +40,7 @@ class Master:
         self.presentation: Any = Presentation()
         self.presentation.slide_width, self.presentation.slide_height = Pt(960), Pt(540)
         self.presentation.element.sldSz.attrib.pop("type", None)
-        layouts = self.presentation.slide_layouts
+        layouts: Any = self.presentation.slide_layouts
         for unused in [each for each in layouts if each.name not in LAYOUTS]:
             layouts.remove(unused)
         self._cover, self._with_body, self._title_only = map(layouts.get_by_name, LAYOUTS)

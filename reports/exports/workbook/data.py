@@ -8,6 +8,7 @@ import re
 from typing import Any
 
 from openpyxl import Workbook
+from openpyxl.styles import Alignment
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
 
@@ -15,6 +16,7 @@ from reports.document import Claim, Dataset
 from reports.exports import provenance
 from reports.exports.job import Job
 from reports.exports.workbook import sheets
+from reports.exports.workbook.margins import margin_columns
 from reports.exports.workbook.numbers import unit_format
 
 MAX_CELLS = 200_000
@@ -73,12 +75,14 @@ class DataSheets:
             return None
 
     def _write(self, sheet: Worksheet, dataset: Dataset, job: Job) -> None:
-        fields = list(dict.fromkeys(field for row in dataset.rows for field in row))
+        every_field = list(dict.fromkeys(field for row in dataset.rows for field in row))
+        fields = every_field[: sheets.MAX_COLUMNS]
         rows = dataset.rows[-(MAX_CELLS // max(len(fields), 1)) :]
-        notes = list(dataset.notes)
-        if len(rows) < len(dataset.rows):
+        notes = list(filter(None, [dataset.method, *dataset.notes]))
+        if len(rows) < len(dataset.rows) or fields != every_field:
             notes.append(
-                f"The workbook holds the last {len(rows):,} of the {len(dataset.rows):,} rows of {dataset.id}."
+                f"Of {dataset.id}'s {len(dataset.rows):,} rows and {len(every_field):,} fields, the workbook holds the "
+                f"last {len(rows):,} rows and the first {len(fields):,} fields."
             )
             job.warn(notes[-1])
         shown = [[_sample(row.get(field)) for field in fields] for row in rows[:50] + rows[-50:]]
@@ -87,7 +91,7 @@ class DataSheets:
         for letter, least in (("A", longest + 3), ("B", 20 if dataset.values else 0)):
             sheet.column_dimensions[letter].width = min(max(sheet.column_dimensions[letter].width, least), 60)
         sheets.put(sheet, 1, 1, provenance.title(dataset), sheets.TITLE)
-        sheets.put(sheet, 2, 1, provenance.description(dataset), sheets.NOTICE if dataset.sample else sheets.SMALL)
+        sheets.put(sheet, 2, 1, provenance.origin(dataset), sheets.NOTICE if dataset.sample else sheets.SMALL)
 
         line = HEADER_ROW
         if rows:
@@ -100,7 +104,7 @@ class DataSheets:
                 sheets.put(sheet, line, 1, name)
                 unit = _unit(dataset, name, dataset.values)
                 self._put(sheet, line, 2, value, f"{dataset.id}.{name}", unit, abs(value) if is_number(value) else 0)
-                sheets.put(sheet, line, 3, unit, sheets.SMALL)
+                sheets.put(sheet, line, 3, unit, sheets.SMALL).alignment = Alignment(indent=1)
             line += 2
         for offset, note in enumerate(notes):
             sheets.put_note(sheet, line + offset, note, max(min(len(fields), 8), 5))
@@ -109,9 +113,13 @@ class DataSheets:
 
     def _write_rows(self, sheet: Worksheet, dataset: Dataset, fields: list[str], rows: list[dict[str, Any]]) -> None:
         largest = {field: [abs(row[field]) for row in rows if is_number(row.get(field))] for field in fields}
-        sheets.put_header(
-            sheet, HEADER_ROW, fields, [bool(largest[field]) or _is_date(rows[0].get(field)) for field in fields]
-        )
+        added = margin_columns(fields, rows, HEADER_ROW + 1)
+        right = [bool(largest[field]) or _is_date(rows[0].get(field)) for field in fields]
+        sheets.put_header(sheet, HEADER_ROW, [*fields, *added], right + [True] * len(added))
+        for column, (name, formulas) in enumerate(added.items(), len(fields) + 1):
+            sheet.column_dimensions[get_column_letter(column)].width = len(name) + 3
+            for line, formula in formulas.items():
+                sheets.put_formula(sheet, line, column, formula, "0.0%")
         for column, field in enumerate(fields, 1):
             size = max(largest[field], default=0)
             for line, row in enumerate(rows, HEADER_ROW + 1):

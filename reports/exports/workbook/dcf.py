@@ -37,7 +37,7 @@ def write_dcf(sheet: Worksheet, dataset: Dataset) -> None:
         sheet.column_dimensions[letter].width = 21
     sheet.page_setup.orientation = "portrait"
     sheets.put(sheet, 1, 1, provenance.title(dataset), sheets.TITLE)
-    sheets.put(sheet, 2, 1, provenance.description(dataset), sheets.NOTICE if dataset.sample else sheets.SMALL)
+    sheets.put(sheet, 2, 1, provenance.origin(dataset), sheets.NOTICE if dataset.sample else sheets.SMALL)
     sheets.put(
         sheet, 3, 1, "Change a blue cell and the rest follows. Cash flows fall at the end of each year.", sheets.SMALL
     )

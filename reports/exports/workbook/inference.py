@@ -7,8 +7,10 @@ never changes what the table says, and a total that does not add up stays as it 
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import permutations
 
 from reports.exports.workbook.numbers import Number
@@ -31,6 +33,14 @@ class View:
     lines: list[list[Number | None]]
     address: Address
 
+    @cached_property
+    def totals(self) -> list[int]:
+        return [index for index, label in enumerate(self.labels) if index and TOTAL.search(label)]
+
+    @cached_property
+    def amounts(self) -> list[int]:
+        return [index for index, line in enumerate(self.lines) if any(each and not each.percent for each in line)]
+
 
 Found = dict[int, str]
 
@@ -51,7 +61,7 @@ def infer_formulas(texts: list[list[str]], numbers: list[list[Number | None]], a
 def _totals(view: View, line: int) -> Found:
     if not TOTAL.search(view.labels[line]):
         return {}
-    earlier = [index for index in range(line) if index and TOTAL.search(view.labels[index])]
+    earlier = view.totals[: bisect_left(view.totals, line)]
     first = earlier[-1] + 1 if earlier else 1
     # The lines since the last total; those with it; or the subtotals alone.
     choices = [list(range(first, line)), list(range(max(first - 1, 1), line)), earlier[-MAX_LINES:]]
@@ -72,8 +82,9 @@ def _ratios(view: View, line: int) -> Found:
     label = view.labels[line]
     if not cells or not (RATIO.search(label) or GROWTH.search(label)):
         return {}
-    amounts = [index for index, other in enumerate(view.lines) if any(each and not each.percent for each in other)]
-    nearest = sorted(amounts, key=lambda index: (abs(index - line), index))[:MAX_LINES]
+    middle = bisect_left(view.amounts, line)
+    around = view.amounts[max(0, middle - MAX_LINES // 2) : middle + MAX_LINES // 2]
+    nearest = sorted(around, key=lambda index: (abs(index - line), index))
     for pairing, less in _candidates(view, nearest, bool(GROWTH.search(label))):
         found = {}
         for at, shown in cells.items():

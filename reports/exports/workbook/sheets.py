@@ -36,8 +36,10 @@ INPUT = Font(name="Arial", size=10, color="0000FF")
 RULE_ABOVE = Border(top=Side(style="thin", color=NAVY))
 WRAPPED = Alignment(wrap_text=True, horizontal="left", vertical="top")
 ISO_DATE = re.compile(r"(?:19|2\d)\d\d-\d\d-\d\d")
+# The engine that stores the formulas' values reads 256 columns, and a few are kept for margins and growth.
+MAX_COLUMNS = 250
 CHARACTERS_PER_EM = 1.9
-MAX_COLUMN = 60
+WIDEST_COLUMN = 60
 LINE_POINTS = 13.5
 MAX_ROW_POINTS = 409
 
@@ -122,7 +124,9 @@ def fit_row(sheet: Worksheet, row: int, columns: int) -> None:
 
 def fit_columns(sheet: Worksheet, rows: Sequence[Sequence[str]], least: float = 11) -> None:
     for index, ems in enumerate(measure.column_needs(rows)[1], 1):
-        sheet.column_dimensions[get_column_letter(index)].width = min(max(ems * CHARACTERS_PER_EM, least), MAX_COLUMN)
+        sheet.column_dimensions[get_column_letter(index)].width = min(
+            max(ems * CHARACTERS_PER_EM, least), WIDEST_COLUMN
+        )
 
 
 def freeze_header(sheet: Worksheet, row: int) -> None:

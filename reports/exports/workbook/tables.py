@@ -12,9 +12,10 @@ from openpyxl.worksheet.worksheet import Worksheet
 from reports.document import Claim
 from reports.exports import provenance
 from reports.exports.blocks import Spans, Table, plain, spans_of
-from reports.exports.job import Job
+from reports.exports.job import ExportError, Job
 from reports.exports.workbook import sheets
 from reports.exports.workbook.data import DataSheets
+from reports.exports.workbook.dcf import is_dcf
 from reports.exports.workbook.inference import TOTAL, infer_formulas
 from reports.exports.workbook.numbers import Number, read_number
 
@@ -25,7 +26,10 @@ BLANKS = ("", "-", "–", "—", "n/a", "N/A", "n.m.")
 def write_table(sheet: Worksheet, table: Table, title: str, data: DataSheets, job: Job) -> None:
     texts = [[marked_text(cell, marks=False) for cell in row] for row in table.rows]
     width = len(table.aligns)
-    numbers = [[None] * width, *([_number(cell, index) for index, cell in enumerate(row)] for row in table.rows[1:])]
+    if width > sheets.MAX_COLUMNS:
+        raise ExportError(f"A table has {width:,} columns, and the limit for Excel is {sheets.MAX_COLUMNS}.")
+    numbers: list[list[Number | None]] = [[None] * width]
+    numbers += [[_number(cell, index) for index, cell in enumerate(row)] for row in table.rows[1:]]
     trusted = [
         [None if _has(cell, "mismatch") else number for cell, number in zip(row, line, strict=True)]
         for row, line in zip(table.rows, numbers, strict=True)
@@ -108,4 +112,6 @@ def _cited_arithmetic(claims: list[Claim], number: Number, data: DataSheets) -> 
 def _source_line(table: Table, job: Job) -> str:
     ids = {value.evidence_id for span in spans_of(table) if span.claim for value in span.claim.cited}
     used = [f"{each.id} {provenance.short_description(each)}" for each in job.report.datasets if each.id in ids]
-    return f"Source: {'; '.join(used)}" if used else ""
+    modelled = any(is_dcf(each) and ids & {each.id, each.values.get("sensitivity")} for each in job.report.datasets)
+    pointer = " These figures are as reported; the DCF sheet has the working model." if modelled else ""
+    return f"Source: {'; '.join(used)}.{pointer}" if used else ""

@@ -148,7 +148,7 @@
   </w:style>
   <w:style w:type="character" w:customStyle="1" w:styleId="Assumed">
     <w:name w:val="Assumed"/>
-    <w:rPr><w:color w:val="1F5FBF"/><w:u w:val="dotted"/></w:rPr>
+    <w:rPr><w:color w:val="6B3FA0"/><w:u w:val="dotted"/></w:rPr>
   </w:style>
   <w:style w:type="table" w:default="1" w:styleId="Table">
     <w:name w:val="Table"/><w:qFormat/>

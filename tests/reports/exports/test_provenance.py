@@ -66,3 +66,10 @@ def test_cited_arithmetic_is_a_formula_over_the_data_sheet():
     assert values["Results"]["B5"].value == pytest.approx(72_880 / 130_497)
     growth = next(row for row in values["Checked numbers"].values if row[0] == "114%")
     assert growth[2] == pytest.approx(130_497 / 60_922 - 1)
+
+
+def test_an_income_statement_gains_live_margins_and_growth():
+    data = exported("checked", "xlsx").data
+    assert [cell.value for cell in workbook(data)["E1 Acme income statement"][5][3:5]] == ["=C5/B5", "=B5/B6-1"]
+    stored = workbook(data, values=True)["E1 Acme income statement"]
+    assert (stored["E4"].value, round(stored["E5"].value, 3), stored["E6"].value) == ("revenue_growth", 1.142, None)

@@ -1,6 +1,6 @@
 import pytest
 
-from reports.exports import export
+from reports.exports import ExportError, export
 from reports.exports.slides import Outline, outline_from_report, outline_request, parse_outline
 from reports.reading import read_markdown
 from tests.support.exports import check, members, named_report, text_of
@@ -68,3 +68,8 @@ def test_a_stored_outline_becomes_a_deck_with_its_marks_its_table_and_every_figu
 def test_an_unusable_reply_is_refused(reply):
     with pytest.raises(ValueError, match="The reply has"):
         parse_outline(reply, named_report("checked"), check)
+
+
+def test_a_report_too_long_for_slides_is_refused():
+    with pytest.raises(ExportError, match="too long for slides"):
+        export(read_markdown("- item\n" * 3001), "pptx")
