@@ -20,8 +20,12 @@ from agent.models import Run, Session
 from agent.models.fields import storable
 from agent.result import ToolError
 from reports.document import Report
+from reports.exports import forget
+from reports.exports.service import MAX_NAME
+from reports.models import Share
 
 LONGEST_QUESTION = 20_000
+UNFINISHED = "This report is unfinished: its run ended early."
 
 
 class BadQuestion(Exception):
@@ -74,7 +78,15 @@ def stop(run: Run) -> None:
 
 
 def report_of(run: Run) -> Report:
-    return read(run.answer, SessionStore(run.session_id).get)
+    report = read(run.answer, SessionStore(run.session_id).get)
+    if run.status != Run.Status.DONE:
+        report.notices = [UNFINISHED, *report.notices]
+    return report
+
+
+def author_of(run: Run) -> str:
+    owner = run.session.owner
+    return (owner.get_full_name() or owner.get_username())[:MAX_NAME] if owner else ""
 
 
 def bundle_of(run: Run) -> bytes:
@@ -85,8 +97,13 @@ def bundle_of(run: Run) -> bytes:
 
 def delete_session(session: Session) -> None:
     """Its ledger entries stay. A run in progress notices that it is gone, and stops."""
-    folder = session.folder
-    session.delete()
+    folder, shares = session.folder, Share.objects.filter(session_id=session.id)
+    reports = [report_of(run) for run in session.runs.exclude(answer="")]
+    with transaction.atomic():
+        session.delete()
+        shares.delete()
+    for report in reports:
+        forget(report)
     with contextlib.suppress(FileNotFoundError):
         for name in default_storage.listdir(folder)[1]:
             default_storage.delete(f"{folder}/{name}")

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.urls import path, re_path
 
-from agent.web import actions, evidence, sessions
+from agent.web import actions, evidence, exporting, sessions, sharing
 from agent.web.consumer import RunConsumer, refuse
 
 urlpatterns = [
@@ -21,6 +21,9 @@ urlpatterns = [
     path("runs/<uuid:run_id>/continue/", actions.carry_on, name="continue"),
     path("runs/<uuid:run_id>/mend/", actions.mend, name="mend"),
     path("runs/<uuid:run_id>/bundle.zip", evidence.bundle, name="bundle"),
+    path("runs/<uuid:run_id>/export/<slug:format>/", exporting.export, name="export"),
+    path("runs/<uuid:run_id>/share/", sharing.publish, name="publish"),
+    path("s/<slug:share_id>/continue/", sharing.carry_on, name="share_continue"),
 ]
 
 _run_socket: Any = RunConsumer.as_asgi()

@@ -1,0 +1,53 @@
+"""The Export menu. It posts, since slides can cost money."""
+
+from __future__ import annotations
+
+from uuid import UUID
+
+from asgiref.sync import sync_to_async
+from django.http import Http404, HttpRequest, HttpResponse
+from django.utils import timezone
+from django.views.decorators.http import require_POST
+
+from agent import runs
+from agent.config import Config
+from agent.db import db
+from agent.models import Run
+from agent.slides import outline_for
+from agent.web.access import own_run
+from reports import exports
+from reports.document import Report
+from reports.sharing.downloads import attachment, release_database
+
+
+def finished_run(request: HttpRequest, run_id: UUID) -> Run:
+    run = own_run(request, run_id)
+    if run.active or not run.answer:
+        raise Http404
+    return run
+
+
+@require_POST
+async def export(request: HttpRequest, run_id: UUID, format: str) -> HttpResponse:
+    """`sync_to_async` uses this request's own thread. Waiting exports would fill a shared pool, and stall runs."""
+    if (kind := exports.FORMATS.get(format)) is None:
+        raise Http404
+    run, report, author = await sync_to_async(_load)(request, run_id)
+    outline, warnings = await outline_for(run, report) if kind.uses_outline else (None, [])
+    try:
+        exported = await sync_to_async(exports.export)(
+            report, format, author=author, firm=Config().firm, date=timezone.localdate(run.created_at), outline=outline
+        )
+    except exports.ExportError as error:
+        return HttpResponse(str(error), status=422, content_type="text/plain; charset=utf-8")
+    if not await db(Run.objects.filter(id=run.id).exists):
+        await sync_to_async(exports.forget)(report)
+        raise Http404
+    return attachment(exported.data, kind, report.title, [*warnings, *exported.warnings])
+
+
+def _load(request: HttpRequest, run_id: UUID) -> tuple[Run, Report, str]:
+    run = finished_run(request, run_id)
+    author = runs.author_of(run)
+    release_database()
+    return run, runs.report_of(run), author

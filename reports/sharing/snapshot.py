@@ -1,0 +1,79 @@
+"""All that a share link holds. Snapshots are stored for years, so the format has a version."""
+
+from __future__ import annotations
+
+import datetime
+import textwrap
+from typing import Literal
+
+from pydantic import BaseModel
+
+from reports import summary
+from reports.document import Dataset, Report
+from reports.exports import blocks, markup, provenance
+from reports.exports.service import MAX_NAME
+
+LONGEST_PREVIEW = 260
+
+
+class Snapshot(BaseModel):
+    """`date` is the day that the report was written, and `as_of` the day to which its session was pinned."""
+
+    version: Literal[1] = 1
+    report: Report
+    date: datetime.date
+    author: str = ""
+    firm: str = ""
+    as_of: datetime.date | None = None
+
+    @classmethod
+    def of(
+        cls,
+        report: Report,
+        date: datetime.date,
+        *,
+        author: str = "",
+        firm: str = "",
+        as_of: datetime.date | None = None,
+        with_code: bool = False,
+    ) -> Snapshot:
+        """The Markdown is left out: it can hold text that the owner never saw on the page, such as a comment."""
+        public = report.public()
+        datasets = [_published(dataset, with_code) for dataset in public.datasets]
+        public = public.model_copy(update={"markdown": "", "datasets": datasets})
+        return cls(report=public, date=date, author=author[:MAX_NAME], firm=firm[:MAX_NAME], as_of=as_of)
+
+    def stored(self) -> str:
+        """As JSON, without the figures' bytes."""
+        figures = [figure.model_copy(update={"data": b""}) for figure in self.report.figures]
+        return self.model_copy(update={"report": self.report.model_copy(update={"figures": figures})}).model_dump_json()
+
+    def preview(self) -> str:
+        """The opening words, for a chat app or the gallery. They travel alone, so they carry their own warnings."""
+        report = self.report
+        words = [
+            span.text + (provenance.written_mark(span.claim) if span.claim else "")
+            for span in _opening(report)
+            if not span.note
+        ]
+        # A number must not be cut off from the mark that follows it.
+        text = "".join(word.replace(" ", "\N{NO-BREAK SPACE}") if "[" in word else word for word in words)
+        opening = textwrap.wrap(text, LONGEST_PREVIEW, max_lines=1, placeholder="…", break_on_hyphens=False)
+        warnings = [
+            "Uses sample data." if any(dataset.sample for dataset in report.datasets) else "",
+            "Uses stale data." if any(dataset.stale for dataset in report.datasets) else "",
+        ]
+        counted = ", ".join(count for _, count in summary.tally(report))
+        return " ".join(filter(None, [*warnings, *opening, counted and f"Numbers: {counted}."]))
+
+
+def _published(dataset: Dataset, with_code: bool) -> Dataset:
+    """A search's words can repeat the question, and code can hold reasoning or whatever the user typed."""
+    if dataset.code is not None and not with_code:
+        return dataset.model_copy(update={"code": "", "arguments": {}, "method": "Python, whose code is not shared."})
+    return dataset if dataset.code or dataset.method else dataset.model_copy(update={"arguments": {}})
+
+
+def _opening(report: Report) -> blocks.Spans:
+    found = blocks.BlockReader(report.claims).blocks(markup.parse(report.html))
+    return next((block.spans for block in found if isinstance(block, blocks.Paragraph)), [])
