@@ -17,6 +17,7 @@ from agent.ledger.entries import Charge, OverBudget, Reservation
 from agent.ledger.prices import Usage
 from agent.loop.api_errors import explain
 from agent.loop.endpoint import Endpoint
+from agent.loop.lease import fenced
 from agent.loop.model import Block, Emit, ModelError, Reply
 from agent.loop.stream import Response
 from agent.models import LedgerEntry
@@ -85,12 +86,12 @@ async def complete(endpoint: Endpoint, charge: Charge, system: str, text: str, m
     content = [{"type": "text", "text": text}]
     size = estimate_tokens([{"type": "text", "text": system}, *content])
     request = Request(system, [{"role": "user", "content": content}], size, max_tokens)
-    return (await call(endpoint, charge, request, lambda kind, **data: None)).text
+    return (await call(endpoint, charge, request, lambda kind, /, **data: None)).text
 
 
 async def _reserve(charge: Charge, request: Request, emit: Emit) -> Reservation:
     waited = False
-    while not (reservation := await db(entries.reserve, charge, request.most_usage())):
+    while not (reservation := await fenced(entries.reserve, charge, request.most_usage())):
         if not waited:
             emit("status", text="Waiting for other runs to release the budget")
             waited = True

@@ -51,7 +51,14 @@ class ToolContext:
     def run(self, name: str, arguments: object, evidence_id: str | None = None) -> Evidence:
         """Run a tool that a model or a user asked for, and store its result."""
         declared = self.find(name)
-        return self._run(declared, declared.parse(arguments), evidence_id)
+        parsed = declared.parse(arguments)
+        if declared.kind != "data":
+            return self._run(declared, parsed, evidence_id)
+        evidence = self._fetch_once(declared, parsed, evidence_id)
+        if evidence_id and evidence.id != evidence_id:
+            evidence = evidence.model_copy(update={"id": evidence_id})
+            self.store.put(evidence)
+        return evidence
 
     def find(self, name: str) -> Tool:
         tools = all_tools()
@@ -78,14 +85,14 @@ class ToolContext:
         self.store.put(evidence)
         return evidence
 
-    def _fetch_once(self, declared: Tool, parsed: BaseModel) -> Evidence:
+    def _fetch_once(self, declared: Tool, parsed: BaseModel, evidence_id: str | None = None) -> Evidence:
         key = json.dumps([declared.name, parsed.model_dump(mode="json")], sort_keys=True)
         mine: Future[Evidence] = Future()
         fetch = self._fetches.setdefault(key, mine)
         if fetch is mine:
             try:
-                mine.set_result(self._run(declared, parsed))
-            except Exception as error:
+                mine.set_result(self._run(declared, parsed, evidence_id))
+            except BaseException as error:
                 del self._fetches[key]
                 mine.set_exception(error)
         return fetch.result()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+from typing import Any
 from uuid import UUID
 
 from csp.decorators import csp
@@ -19,7 +20,7 @@ from agent.web.access import own_run, own_session
 
 SHOWN_ROWS = 40
 SHOWN_CHARACTERS = 20_000
-inert = csp({"default-src": ["'none'"], "sandbox": True})
+inert: Any = csp({"default-src": ["'none'"], "sandbox": True})
 
 
 def _evidence(request: HttpRequest, session_id: UUID, name: str) -> Evidence:
