@@ -83,9 +83,10 @@ def uncited(sentences):
         marks = EvidenceChecker(Fields({}.get)).check(Block(sentence, []))
         for position, digits in enumerate(DIGITS.finditer(sentence)):
             counts[position in financial, any(mark.start <= digits.start() < mark.end for mark in marks)] += 1
+    missed, flagged = counts[True, False], counts[False, True]
     print(
-        f"Uncited 10-K prose, model-labelled: missed {counts[True, False]} of {counts[True, False] + counts[True, True]}"
-        f" financial numbers; flagged {counts[False, True]} of {counts[False, True] + counts[False, False]} others"
+        f"Uncited 10-K prose, model-labelled: missed {missed} of {missed + counts[True, True]} financial numbers;"
+        f" flagged {flagged} of {flagged + counts[False, False]} others"
     )
 
 

@@ -3,6 +3,7 @@
 import random
 import re
 from decimal import ROUND_HALF_UP, Decimal
+from itertools import pairwise
 from typing import NamedTuple
 
 AMOUNTS = [
@@ -37,7 +38,7 @@ class Fact(NamedTuple):
 
 def statement_facts(evidence):
     rows = evidence.result.rows
-    for row, earlier in zip(rows, rows[1:], strict=False):
+    for row, earlier in pairwise(rows):
         for name, value in row.items():
             unit, before = evidence.result.unit(name, row) or "", earlier.get(name)
             if unit[:3] not in SIGNS or not value or not before:

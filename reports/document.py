@@ -75,6 +75,7 @@ class Dataset(BaseModel):
     method: str = ""
     code: str | None = None
     seed: int | None = None
+    assumptions: list[str] = []
     upload: bool = False
 
 

@@ -33,12 +33,15 @@ def _described(dataset: Dataset, private: bool) -> Dataset:
     if private:
         title = "Calculation on an uploaded file" if dataset.inputs else "Uploaded file"
         emptied |= {"title": title, "arguments": {}, "notes": [], "code": None, "method": "", "url": None}
+        emptied["assumptions"] = []
     return dataset.model_copy(update=emptied)
 
 
 def _without_passages(claim: Claim, private: set[str]) -> Claim:
     cited = [
-        value.model_copy(update={"passage": None, "note": None}) if value.evidence_id in private else value
+        value.model_copy(update={"passage": None, "note": None, "label": "Text" if value.passage else value.label})
+        if value.evidence_id in private
+        else value
         for value in claim.cited
     ]
     return claim.model_copy(update={"cited": cited})

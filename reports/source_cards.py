@@ -27,6 +27,8 @@ def sources_html(report: Report, prefix: str) -> str:
         links = [link for _, link in sorted(filings[dataset.id].items(), reverse=True)]
         links = [*(links or [_address(dataset)]), cards.opener(dataset)]
         notes = "".join(f"<p>{escape(note)}</p>" for note in dataset.notes)
+        if notes and not any(note.startswith("Fell back") for note in dataset.notes):
+            notes = f"<details><summary>Notes on {escape(dataset.id)}</summary>{notes}</details>"
         items.append(
             f'<li><span class="source-id">{escape(dataset.id)}</span><div><b>{escape(dataset.title)}</b>'
             f"<p>{escape(provenance(dataset))}. {' · '.join(filter(None, links))}</p>{notes}</div></li>"
@@ -82,6 +84,8 @@ class _Cards:
 
     def _origin(self, dataset: Dataset) -> str:
         method = f"<br>{escape(dataset.method)}" if dataset.method else ""
+        if dataset.assumptions:
+            method += f"<br><b>Assumes:</b> {escape('; '.join(dataset.assumptions))}."
         return (
             f'<p class="source-origin">{escape(dataset.id)} {escape(dataset.title)}<br>{escape(provenance(dataset))}.'
             f"{method} {self.opener(dataset) or _address(dataset)}</p>"

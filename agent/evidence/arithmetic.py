@@ -177,7 +177,8 @@ class _Evaluation:
 def _unit(kind: type, left: Unit, right: Unit) -> Unit:
     if kind is ast.Pow:
         return units.RATIO if left.kind == "ratio" else units.UNKNOWN
-    return {ast.Mult: units.multiplied, ast.Div: units.divided}.get(kind, units.added)(left, right)
+    combine = units.multiplied if kind is ast.Mult else units.divided if kind is ast.Div else units.added
+    return combine(left, right)
 
 
 def _belongs(kind: type, data: _Term, constant: float, inverts: bool) -> bool:

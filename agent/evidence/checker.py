@@ -60,18 +60,17 @@ class EvidenceChecker:
 
     def _cited(self, block: Block, citation: Citation, numerals: list[Numeral]) -> list[Mark]:
         text, (start, end, reference) = block.text, citation
-        whole_label = len(numerals) == 1 and numerals[0].start <= start and numerals[0].end >= end
-        if not whole_label:
-            if claim := self._check_date(text[start:end], reference):
-                return [Mark(start, end, claim)]
-            numerals = [n for n in numerals if not is_label(text, n)]
-            numerals = [n for n in numerals if not is_setting(text, n)] or numerals
+        measures = numerals
+        if len(numerals) != 1 or numerals[0].start > start or numerals[0].end < end:
+            measures = [n for n in numerals if not is_label(text, n)]
+            if not measures:
+                self._note_use(reference)
+                claim = self._check_date(text[start:end], reference)
+                return [Mark(start, end, claim)] if claim else []
+            numerals = [n for n in measures if not is_setting(text, n)] or measures
             numerals = [n for n in numerals if not n.bare or is_financial(text, n, None)] or numerals
-        if not numerals:
-            self._note_use(reference)
-            return []
         references = _SEPARATOR.split(reference) if "," in reference else [reference]
-        if len(numerals) == 1:
+        if len(measures) == 1:
             claims = [self._claim(_written(block, citation, numerals[0]), each) for each in references]
             return [Mark(start, end, next((claim for claim in claims if claim.status != "mismatch"), claims[0]))]
         paired = references if len(references) == len(numerals) else [reference] * len(numerals)

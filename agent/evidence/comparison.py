@@ -111,7 +111,11 @@ def _noun(form: Form) -> str:
 
 def sign_fault(written: Written, outcome: Outcome, value: float) -> str:
     words = written.wording
-    if value == 0 or written.numeral.size == 0 or (value > 0 and not (written.sign or words.direction)):
+    if (
+        value == 0
+        or written.numeral.size == 0
+        or (value > 0 and not (written.sign or words.direction or outcome.negated))
+    ):
         return ""
     if written.sign or words.negative:
         return "" if (written.sign or -1) * value > 0 else "The sign is wrong."
@@ -120,7 +124,7 @@ def sign_fault(written: Written, outcome: Outcome, value: float) -> str:
     adverse = not is_change and not _EARNINGS_FIELD.search(names) and bool(ADVERSE_FIELD.search(names))
     movement = value * (outcome.trend or (-1 if outcome.negated else 1))
     if words.direction == 0:
-        implied = adverse and "drawdown" in names
+        implied = adverse and ("drawdown" in names or value > 0)
         if implied or implies_negative(written.text, written.numeral, written.cell, is_change or outcome.subtracts):
             return ""
         return "The source's value is negative."

@@ -10,7 +10,7 @@ import ast
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from agent.evidence.dataflow import Shape, part, returned_shape, rests_on_data
+from agent.evidence.dataflow import Shape, part, rests_on_data, returned_shape
 from sandbox.citable import make_citable
 
 

@@ -237,14 +237,15 @@ class _Reader:
         given = any(map(rests_on_data, [*positional, *named.values()]))
         owner = node.func.value if isinstance(node.func, ast.Attribute) else None
         receiver = self.value(owner) if owner else False
+        by_name: Shape = {key: shape for key, shape in named.items()}  # noqa: C416  (widens the key's type)
         if name == "dict" and not positional:
-            return {key: shape for key, shape in named.items()}  # noqa: C416  (widens the key's type)
+            return by_name
         if name in _KEEPS_LAYOUT and isinstance(layout := receiver or next(iter(positional), False), dict):
             return layout
         if owner and name in ("append", "add", "insert", "setdefault") and positional:
             self._store(owner, None, positional[-1] or self._steered_by_data)
         elif owner and name in ("update", "extend"):
-            self._assign(owner, _join(receiver, _join(dict(named), positional[0] if positional else False)))
+            self._assign(owner, _join(receiver, _join(by_name, positional[0] if positional else False)))
         elif isinstance(owner, ast.Name) and name.startswith(("fit", "partial_fit", "train")) and given:
             self._assign(owner, True)
         return given or name in _SOURCES or rests_on_data(receiver if owner else self.value(node.func))

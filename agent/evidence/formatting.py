@@ -50,6 +50,8 @@ def label(field: str) -> str:
         return _LABELS[field]
     if tenor := re.fullmatch(r"(month|year)_(\d+(?:_\d)?)", field):
         return f"{tenor[2].replace('_', '.')}-{tenor[1]}"
+    if rate := re.fullmatch(r"(\w+?)_(minus_)?(\d+(?:_\d+)?)_?pct", field):
+        return f"{label(rate[1])} {MINUS if rate[2] else ''}{rate[3].replace('_', '.')}%"
     words = " ".join(_SPELLINGS.get(word, word) for word in field.replace(".", ": ").replace("_", " ").split())
     words = _ACRONYM.sub(lambda match: match[0].upper(), words)
     return words[:1].upper() + words[1:]

@@ -12,6 +12,7 @@ Form = Literal["plain", "percent", "basis points", "multiple"]
 FORMS = {"plain": 1.0, "multiple": 1.0, "percent": 0.01, "basis points": 0.0001}
 
 _CODES = "USD EUR GBP JPY CNY RMB CHF CAD AUD HKD TWD KRW INR SGD NZD BRL MXN SEK NOK DKK PLN ZAR ILS SAR AED IDR TRY"
+_CODES += " ARS CLP COP CZK EGP HUF MYR PHP RUB THB VND"
 CURRENCIES: dict[str, tuple[str, ...]] = {
     **{code: (code,) for code in _CODES.split()},
     **{symbol: (code,) for code, symbol in SYMBOLS.items()},
@@ -20,7 +21,18 @@ CURRENCIES: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("euro", "euros"), ("EUR",)),
     **dict.fromkeys(("p", "pence", "GBp", "GBX", "pounds"), ("GBP",)),
     **dict.fromkeys(("¢", "cent", "cents"), ("USD", "EUR")),
-    **{"¥": ("JPY", "CNY"), "yen": ("JPY",), "CA$": ("CAD",), "AU$": ("AUD",), "rupees": ("INR",)},
+    "₽": ("RUB",),
+    "₺": ("TRY",),
+    "₫": ("VND",),
+    "₱": ("PHP",),
+    "₪": ("ILS",),
+    "฿": ("THB",),
+    **dict.fromkeys(("Rs", "Rs."), ("INR",)),
+    "¥": ("JPY", "CNY"),
+    "yen": ("JPY",),
+    "CA$": ("CAD",),
+    "AU$": ("AUD",),
+    "rupees": ("INR",),
 }
 _HUNDREDTHS = ("p", "pence", "GBp", "GBX", "¢", "cent", "cents")
 SCALES = {
@@ -28,12 +40,13 @@ SCALES = {
     **dict.fromkeys(("m", "mm", "mn", "mln", "mil", "million"), 1e6),
     **dict.fromkeys(("b", "bn", "bln", "bil", "billion"), 1e9),
     **dict.fromkeys(("t", "tn", "trn", "trillion"), 1e12),
-    **{"lakh": 1e5, "crore": 1e7},
+    "lakh": 1e5,
+    "crore": 1e7,
 }
 _CODE = f"(?:{_CODES.replace(' ', '|')})"
-CURRENCY_BEFORE = rf"(?:(?<![A-Za-z])(?:U\.S\.|US|CA|AU|HK|NT|NZ|MX|[CASR]))?\$|(?:CN)?¥|[€£₹₩]|\b{_CODE}"
+CURRENCY_BEFORE = rf"(?:(?<![A-Za-z])(?:U\.S\.|US|CA|AU|HK|NT|NZ|MX|[CASR]))?\$|(?:CN)?¥|[€£₹₩₽₺₫₱₪฿]|\bRs\.?|\b{_CODE}"
 _GAP = "[ \u00a0\u202f\u2009]?"
-_MINUS = "[-+−–‑]"
+_MINUS = "(?:[-+–‑‒—]|− ?)"
 
 _DIGITS = re.compile(
     rf"""
@@ -42,7 +55,7 @@ _DIGITS = re.compile(
     (?P<early>\)(?={_GAP}(?:%|[A-Za-z]{{1,2}}\b|[mbtr]{{1,2}}illion|bps)))?
     (?P<plus>\+(?={_GAP}(?:%|[a-z]+illion)))?
     (?:(?:{_GAP}|-)(?P<word>(?i:thousand|million|billion|trillion|lakh|crore))s?\b
-      |{_GAP}(?P<letters>(?i:mln|mil|mm|mn|bln|bil|bn|trn|tn)|[KMBT]|(?<=[0-9)])[kmbt])(?![\w&]|-[A-Za-z]))?
+      |{_GAP}(?P<letters>(?i:mln|mil|mm|mn|bln|bil|bn|trn|tn)|[KMBT]|(?<=[0-9)])[kt]|[mb])(?![\w&]|-[A-Za-z]))?
     (?:(?:{_GAP}|-)(?:
         (?P<percent>%|％|(?i:percentage[ -]points?|per[ ]?cent|pct|ppts?|pp)\b)
       | (?P<basis>(?i:basis[ -]points?|bps?)\b)
@@ -154,6 +167,8 @@ def _read_prefix(numeral: Numeral, text: str, floor: int) -> bool:
 
 def _joins(text: str, dash: int, previous_end: int) -> bool:
     """A dash straight after a word or a number joins the two, and is no minus sign."""
+    if text[dash] in "–—":
+        return not text[dash - 1].isspace()
     return dash == previous_end or text[dash - 1].isalnum() or text[dash - 1] in "-/"
 
 

@@ -72,7 +72,7 @@ class PassageIndex:
         same_digits = self._by_digits.get(written.numeral.size, [])
         if written.numeral.bare and written.heading == NO_HEADING:  # quoted as printed, from a table in millions
             found += [(number, _sign_fault(written, number)) for number in same_digits if number.table_scale != 1]
-        matches = [(number, fault) for number, fault in found if not fault]
+        matches = [candidate for candidate in found if not candidate[1]]
         return (matches or found or [(n, "The scale or the unit is wrong.") for n in same_digits])[:_MOST_CANDIDATES]
 
     def _better_fit(self, number: Printed, words: frozenset[str], shared: int) -> Printed | None:

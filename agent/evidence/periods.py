@@ -20,7 +20,8 @@ _MENTION = re.compile(
     rf"""\b(?:
         (?P<iso>{_YEAR}-\d\d-\d\d)
       | (?P<day_first>\d\d?[ ])?(?P<month>{MONTH})[ ](?P<day>\d\d?(?:st|nd|rd|th)?,?[ ])?(?P<of_year>{_YEAR})
-      | (?:(?:Q(?P<quarter>[1-4])|(?P<leading>[1-4])Q|(?P<ordinal>(?i:first|second|third|fourth))[ -](?:fiscal[ ])?quarter)
+      | (?:(?:Q(?P<quarter>[1-4])|(?P<leading>[1-4])Q
+          |(?P<ordinal>(?i:first|second|third|fourth))[ -](?:fiscal[ ])?quarter)
            (?:[ ]of|,)?[ -]?)?
         (?:(?P<fiscal>FY[ ]?['’]?|[Ff]iscal[ ](?:year[ ])?)(?P<short>{_YEAR}|\d\d)
           |(?<![$€£,.])(?P<year>{_YEAR}|(?<=Q)\d\d|['’]\d\d)(?![,.]\d|%))

@@ -136,7 +136,8 @@ class _TableMaker:
         keys = [str(row.get("key", "")) for row in rows]
         header, numeric = [], []
         columns: list[list[str | Claim]] = []
-        if not _only_counts(keys) or (any(keys) and not _labels_rows(rows, names[0])):
+        repeated = [str(row.get(names[0])) for row in rows] == keys
+        if not repeated and (not _only_counts(keys) or (any(keys) and not _labels_rows(rows, names[0]))):
             header, numeric, columns = [_key_heading(keys)], [False], [list(map(_key_label, keys))]
         for name in names:
             line = [self._field(name, row.get(name), row) for row in rows]
@@ -199,6 +200,8 @@ def _scale(line: list[Field | None], largest: float, in_full: bool) -> Scale:
     if not found or len({field.cited.unit for field in found}) > 1:
         return Scale()
     unit, sizes = found[0].unit, [abs(field.number or 0) for field in found]
+    if unit.name == "fraction":
+        return Scale(decimals=1 if max(sizes) >= 0.1 else 2)
     if unit.kind == "money" and unit.factor == 1:
         sign = currency_sign(unit.currency)
         if unit.per_share or largest < 1e6:
@@ -225,7 +228,8 @@ def _cell(field: Field | None, value: Any, scale: Scale) -> str | Claim:
         size = abs(field.number) / scale.divisor
         text = signed(field.number, f"{size:,.{decimals_for(size, scale.decimals, 1)}f}")
     elif field.cited.unit == "fraction":
-        text = signed(field.number, f"{abs(field.number):,.{1 if abs(field.number) >= 0.1 else 2}%}")
+        decimals = scale.decimals or (1 if abs(field.number) >= 0.1 else 2)
+        text = signed(field.number, f"{abs(field.number):,.{decimals}%}")
     else:
         text = show(
             field.number * (field.unit.factor if field.cited.unit is None else 1), field.cited.unit or _implied(field)

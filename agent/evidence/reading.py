@@ -5,11 +5,14 @@ from __future__ import annotations
 from html import escape
 
 from agent.evidence.checker import EvidenceChecker
-from agent.evidence.fields import Fields, Lookup
+from agent.evidence.fields import Fields, Lookup, as_number
+from agent.evidence.formatting import label, show
 from agent.result import Calculation, Evidence
 from reports.document import Dataset, Report
 from reports.reading import ReportTooLarge, read_markdown
 from reports.summary import framed_markdown
+
+_ASSUMPTIONS_SHOWN = 12
 
 
 def read(markdown: str, lookup: Lookup, *, partial: bool = False) -> Report:
@@ -54,6 +57,11 @@ def _dataset(evidence: Evidence, partial: bool) -> Dataset:
         method=calculation.method,
         code=calculation.code,
         seed=calculation.seed,
+        assumptions=[
+            f"{label(name)} {show(number, result.unit(name))}"
+            for name in calculation.assumed[:_ASSUMPTIONS_SHOWN]
+            if (number := as_number(result.values.get(name))) is not None and result.units.get(name) != "count"
+        ],
         upload=source.provider == "file",
     )
     if not partial:
@@ -80,6 +88,6 @@ def _data_notices(used: list[Evidence]) -> list[str]:
         oldest = min(stale, key=lambda source: source.retrieved_at)
         when = f", which ends on {oldest.as_of[:10]}" if oldest.as_of else ""
         notices.append(
-            f"Some data is stale: its provider could not be reached, so a copy from {oldest.retrieved_at[:10]} was used{when}."
+            f"Some data is stale: no provider answered, so a copy from {oldest.retrieved_at[:10]} was used{when}."
         )
     return notices

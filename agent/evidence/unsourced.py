@@ -13,9 +13,11 @@ _LABEL = re.compile(
     rf"""(?:https?://|www\.)\S+
     | \b(?:\d{{4}}-\d\d(?:-\d\d)?(?![\d,.%]\d|%) | \d\d?/\d\d?/\d\d(?:\d\d)? | \d\d?:\d\d(?::\d\d)?
       | {MONTH}[ \u00a0]\d\d?(?![\d%]|[.,]\d) | \d\d?[ ]{MONTH}
-      | (?:Items?|Notes?|Parts?|Sections?|Exhibits?|Rules?|Forms?|Figures?|Fig\.|Tables?|Appendix|[Pp]ages?|Chapter|Level
-         |Tier|Topic|ASC|ASU|IFRS|IAS|No\.|[Vv]ersion|Python|Phase|Step|Windows|Pillar|Basel|USB|Web|Industry|CUDA|GPT
-         |S&P|Russell|Nasdaq|NASDAQ|FTSE|Nikkei|STOXX|Stoxx|Fortune|CAC|DAX|CSI|ASX|§)[ \u00a0]\d[\d.]*+(?![,%]\d|%|[xX]\b)
+      | (?:Items?|Notes?|Parts?|Sections?|Exhibits?|Rules?|Forms?|Figures?|Fig\.|Tables?|Appendix|[Pp]ages?
+         |Chapter|Level|Tier|Topic|ASC|ASU|IFRS|IAS|No\.|[Vv]ersion|Python|Phase|Step|Windows|Pillar|Basel
+         |USB|Web|Industry|CUDA|GPT
+         |S&P|Russell|Nasdaq|NASDAQ|FTSE|Nikkei|STOXX|Stoxx|Fortune|CAC|DAX|CSI|ASX|§)
+        [ \u00a0]\d[\d.]*+(?![,%]\d|%|[xX]\b)
       | (?:10|8|6|11)-?[KQ]s?\b | (?:20|40)-F | 13[FDG] | 401\(?k | 10b5-1 | \d+\.[A-Z]{{1,2}}\b)
     """,
     re.VERBOSE,

@@ -34,7 +34,8 @@ _AFTER = re.compile(
 _SENTENCE_END = re.compile(r".*(?:(?<!\bvs)(?<!U\.S)(?<!Inc)(?<!approx)[.!?](?= [^a-z])|[;\n])", re.DOTALL)
 _NEXT_END = re.compile(r"(?<!\bvs)(?<!U\.S)(?<!Inc)[.!?](?= [^a-z]|$)|[;\n]")
 _ADVERSE = re.compile(
-    r"\b(?:loss(?:es)?|deficit|drawdown|outflows?|burn\w*|used|spent|paid|decay|worst|shortfall|VaR|at risk|net cash)\b",
+    r"\b(?:loss(?:es)?|deficit|drawdown|outflows?|burn\w*|used|spent|paid|decay|worst|shortfall|VaR"
+    r"|at risk|net cash)\b",
     re.IGNORECASE,
 )
 _LOSS_ONLY_IN_BRACKETS = re.compile(r"\((?:loss(?:es)?|deficit|used in|used for)\)|/ ?loss", re.IGNORECASE)
@@ -106,7 +107,7 @@ def sentence_bounds(text: str, numeral: Numeral) -> tuple[int, int]:
 
 
 def implies_negative(text: str, numeral: Numeral, cell: Cell | None, is_change: bool) -> bool:
-    """Whether a number with no sign of its own is already known to be a loss or a fall, as in "the net loss was $5B"."""
+    """Whether a number with no sign is already known to be a loss or a fall, as in "the net loss was $5B"."""
     start, end = sentence_bounds(text, numeral)
     clause = text[max(start, numeral.start - 90) : numeral.start]
     clause = re.split(r"\b(?:but|while|whereas)\b", clause)[-1]

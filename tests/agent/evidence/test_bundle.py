@@ -42,7 +42,8 @@ def files():
     rsi = context.run("get_rsi", {"symbol": "MSFT"}, "E21").result.values["rsi"]
     markdown = (
         f"# NVDA\n\nIt closed at [$138.85](ev:E1.close[2025-02-14]) and began at [{show(python['first'], 'USD')}]"
-        f"(ev:E20.first). The draws average [{show(python['mean'], 'USD')}](ev:E20.mean). RSI is [{rsi:.1f}](ev:E21.rsi)."
+        f"(ev:E20.first). The draws average [{show(python['mean'], 'USD')}](ev:E20.mean)."
+        f" RSI is [{rsi:.1f}](ev:E21.rsi)."
     )
     with zipfile.ZipFile(io.BytesIO(build(markdown, context.store.get, question="How is NVDA?"))) as archive:
         return {name: archive.read(name) for name in archive.namelist()}
@@ -122,6 +123,18 @@ def test_a_run_pinned_to_a_date_replays_as_of_that_date(mirror, monkeypatch, tmp
     mirror.requests.clear()
     assert "Calculations: 1 same.\nNumbers: 1 same." in CliRunner().invoke(main, ["replay", str(bundle)]).output
     assert mirror.requests == []
+
+
+def test_calculations_on_an_upload_and_those_that_call_others_replay(shared, tmp_path):
+    context = ToolContext(attachments={"mine.csv": (shared / "market/prices/daily/AAPL.csv").read_bytes()})
+    context.run("value_at_risk", {"symbol": "mine.csv", "method": "simulated"}, "E50")
+    dcf = context.run("value_dcf", {"base_cash_flow": 1e9, "net_debt": 0, "shares": 1e8}, "E51").result
+    bundle = tmp_path / "bundle.zip"
+    bundle.write_bytes(
+        build(f"![](table:E50) ![](table:E51) ![](table:{dcf.values['sensitivity']})", context.store.get)
+    )
+    result = CliRunner().invoke(main, ["replay", str(bundle)])
+    assert (result.exit_code, "Calculations: 3 same." in result.output) == (0, True), result.output
 
 
 def test_the_notebook_runs_on_the_frozen_data_and_gets_the_same_numbers(files, tmp_path):

@@ -33,6 +33,7 @@ def cases(table):
     Revenue ([$130.5B](ev:{R})) doubled
     [revenue ($130.5B)](ev:{R})
     Revenue—[$130.5B](ev:{R})—doubled
+    Revenue (net)—[$130.5B](ev:{R})
     Revenue - [$130.5B](ev:{R})
     about [$130,000 million](ev:{R})
     more than [$72 billion](ev:E1.net_income[FY2025])
@@ -103,6 +104,12 @@ def test_a_number_that_equals_its_source_is_verified(text):
     [$130.5M](ev:{R})
     [$130.5](ev:{R})
     [$130.5](ev:{R}) million
+    [$50 m](ev:E2.price)
+    [₽50](ev:E2.price)
+    [− 8%](ev:E2.growth)
+    [—8%](ev:E2.growth)
+    The change was [12%](ev:-E2.change_percent)
+    [$57 on 2025-01-26](ev:E1.period_end[FY2025])
     [$130,000 million](ev:{R})
     about [$100 billion](ev:{R})
     [$0.1T](ev:{R})
@@ -283,6 +290,10 @@ def test_each_column_of_a_filings_table_keeps_its_own_scale():
     filing = make("E9", passages=[{"text": text}])
     assert statuses("[25.4M](ev:E9) at [$139.30](ev:E9) leave [$38.7B](ev:E9)", filing) == ["verified"] * 3
     assert statuses("[$38.7M](ev:E9)", filing) == ["mismatch"]
+
+
+def test_a_verified_mark_covers_no_other_number_in_the_citation():
+    assert [claim.text for claim in checked(f"[$130.5B from 36,000 staff](ev:{REVENUE})").claims] == ["$130.5B"]
 
 
 def test_an_assumption_read_back_in_python_is_still_assumed():

@@ -4,6 +4,7 @@ import pytest
 from lxml import html
 
 from reports.reading import split_settled
+from tests.support.analyst import ask
 from tests.support.evidence import checked, make, picture, statuses
 
 
@@ -18,6 +19,20 @@ def test_a_statement_has_periods_as_columns_and_units_in_its_labels():
         ["Revenue ($M)", "60,922", "130,497"],
         ["Diluted EPS ($)", "1.19", "2.94"],
     ]
+
+
+def test_every_amount_in_a_cash_flow_statement_is_in_millions():
+    rows = [{"key": "FY2025", "operating_cash_flow": 64_089e6, "dividends_paid": 834e6}]
+    flows = make("E9", rows=rows, units={"operating_cash_flow": "USD", "dividends_paid": "USD"})
+    assert grid("![](table:E9)", flows)[1:] == [["Operating cash flow ($M)", "64,089"], ["Dividends paid ($M)", "834"]]
+
+
+def test_the_built_in_analysts_nvda_report_has_no_mismatch_and_nothing_unsourced(mirror, monkeypatch):
+    monkeypatch.setenv("VQUANT_PROVIDERS", "sec,sample")
+    claims = ask("Give me a full analysis of NVDA").claims
+    assert {claim.status for claim in claims} <= {"verified", "assumed"}
+    revenue = next(claim for claim in claims if claim.reference.endswith(".revenue[FY2025]"))
+    assert (revenue.value, revenue.cited[0].form) == (130_497e6, "10-K")
 
 
 def test_each_placed_cell_is_a_claim_that_leads_to_its_filing():
@@ -83,6 +98,7 @@ def test_a_figure_gets_a_safe_name_and_its_own_caption():
 def test_the_inputs_of_a_calculation_are_datasets_and_their_sample_data_is_announced():
     report = checked("# Halvern\n\nWorth [$61.24](ev:E7.fair_value).")
     assert [(dataset.id, len(dataset.rows)) for dataset in report.datasets] == [("E7", 0), ("E8", 3)]
+    assert report.datasets[0].assumptions == ["Target 57"]
     assert "sample data that ends on 2025-02-14" in report.notices[0]
     assert report.markdown.startswith(f"# Halvern\n\n> {report.notices[0]}\n\nWorth $61.24.\n\n## Sources and checks")
 
@@ -99,7 +115,9 @@ def test_a_report_past_the_limits_is_still_delivered_and_says_it_is_unchecked():
 
 
 def test_a_public_copy_keeps_cited_values_and_nothing_else_of_the_data_or_an_upload():
-    upload = make("E9", provider="file", title="secret.pdf", passages=[{"text": "A secret bid of $12.5 million."}])
+    upload = make(
+        "E9", provider="file", title="secret.pdf", passages=[{"text": "A secret $12.5M bid.", "title": "secret"}]
+    )
     derived = make("E10", inputs=["E9"], title="secret.pdf risk", values={"x": 2.5}, calculation={"code": "'secret'"})
     report = checked("[$130.5B](ev:E1.revenue[FY2025]), a [$12.5M](ev:E9) bid, [2.5](ev:E10.x)", upload, derived)
     public = report.public().model_dump_json()
