@@ -8,7 +8,7 @@ it takes seconds.
 
 Memory per job is what the job and its two watching processes hold that the fork server does not (their unique set
 size), read while the job waits after drawing its figure. Growth is the change in the resident size and open files of
-the fork server and of the host over 1,000 jobs run back to back.
+the fork server and of the host over 1,000 jobs run back to back. The whole takes two to three minutes.
 """
 
 from __future__ import annotations

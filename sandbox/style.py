@@ -15,6 +15,7 @@ def apply() -> None:
 
     settings: dict[Any, Any] = {
         "figure.figsize": (8, 4.5),
+        "figure.dpi": DPI,
         "figure.titlesize": 13,
         "figure.titleweight": "bold",
         "figure.max_open_warning": 0,

@@ -34,12 +34,20 @@ def render(figure: Figure) -> bytes:
         png,
         format="png",
         dpi=style.DPI,
-        bbox_inches="tight",
+        bbox_inches=_crop(figure),
         pad_inches=MARGIN_INCHES,
         metadata={"Software": None},
         pil_kwargs={"compress_level": 3},
     )
     return png.getvalue()
+
+
+def _crop(figure: Figure) -> Any:
+    """Asked for "tight", Matplotlib first draws a whole rehearsal. Flat, fixed axes can be measured without."""
+    flat = all(axes.name == "rectilinear" for axes in figure.axes)
+    if not flat or figure.get_layout_engine() or figure.dpi != style.DPI:
+        return "tight"
+    return figure.get_tightbbox().padded(MARGIN_INCHES)
 
 
 def caption(figure: Figure) -> str:
@@ -73,7 +81,7 @@ class Gallery:
             figure.stale = False
 
         plt.show = self._show
-        Figure.show = lambda figure, warn=True: self._keep(figure)  # type: ignore[method-assign, assignment, misc]
+        Figure.show = lambda figure, warn=True: self._keep(figure)  # type: ignore[method-assign, assignment]
         Figure.savefig = savefig  # type: ignore[method-assign, assignment]
         Text._preprocess_math = _money_is_not_maths  # type: ignore[attr-defined]
 

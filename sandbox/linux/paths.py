@@ -15,10 +15,10 @@ from landlockpy import AccessFS, Ruleset, Scope
 from sandbox import interpreter
 
 # Not /usr or /etc as a whole: applications are deployed to /usr/src, and /etc holds secrets.
-SYSTEM = (
+SYSTEM: tuple[str, ...] = (
     *("/bin", "/lib", "/lib64", "/usr/bin", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/etc/ld.so.cache"),
     *("/usr/share/fonts", "/usr/local/share/fonts", "/usr/share/zoneinfo"),
-    *("/etc/localtime", "/etc/os-release", *mimetypes.knownfiles),
+    *("/etc/localtime", "/etc/os-release", *map(str, mimetypes.knownfiles)),
     *("/dev/null", "/dev/urandom", "/sys/devices/system/cpu"),
 )
 MACHINE_SIZE = ("/proc/cpuinfo", "/proc/meminfo", "/proc/stat")

@@ -113,7 +113,7 @@ def _confined(walls: Walls, scratch: Path, number: int, counted_alone: bool, wor
     os.chdir(scratch)
     # Landlock's rule is tied to this folder's inode, which the kernel replaces unless it is held open.
     os.open("/proc/self", os.O_PATH)
-    readable = [*walls.readable, *walls.machine_size, "/proc/self"]
+    readable = [*walls.readable, *walls.machine_size, Path("/proc/self")]
     if walls.level == "namespaces":
         paths.restrict(readable, [scratch, "/dev/shm"])
     else:

@@ -121,6 +121,19 @@ def test_no_figure_is_lost_or_repeated(succeed, code, captions):
     assert [figure.caption for figure in succeed(code).figures] == captions
 
 
+@pytest.mark.parametrize(
+    "drawing",
+    [
+        "pd.Series([1e9, 2e9], pd.date_range('2024-01-01', periods=2)).plot(title='A').legend(loc=(1.1, 1.1))",
+        "plt.colorbar(plt.imshow([[1, 2]])); plt.suptitle('A'); plt.annotate('far', (0, 0), (3, 2))",
+        "plt.pie([1, 2], labels=['a long label', 'b']); plt.table([['x', 'y']])",
+    ],
+)
+def test_the_crop_is_the_same_as_matplotlibs_own(succeed, drawing):
+    reply = succeed(f"{drawing}\nplt.savefig('own.png', dpi=150, bbox_inches='tight')")
+    assert picture(reply.figures[0]).size == pytest.approx(picture(reply.files[0]).size, abs=1)
+
+
 def test_saving_after_showing_writes_the_figure_that_was_shown(succeed):
     reply = succeed("plt.bar([0], [1]); plt.show(); plt.savefig('late.png')")
     assert picture(reply.files[0]).size == picture(reply.figures[0]).size

@@ -89,7 +89,7 @@ def test_a_routine_runs_even_where_python_is_off(monkeypatch):
 
 
 def test_a_routines_refusal_comes_through_as_a_plain_message():
-    with pytest.raises(host.RoutineError, match="(?i)spot") as refusal:
+    with pytest.raises(host.RoutineError, match=r"(?i)spot") as refusal:
         host.call_routine("sandbox.quant:black_scholes", CALL | {"spot": -1})
     assert "Traceback" not in str(refusal.value)
 
