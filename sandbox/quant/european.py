@@ -128,8 +128,7 @@ def _implied(
 def _total_deviation(moneyness: Array, target: Array) -> Array:
     """Solve for volatility × √years, given an out-of-the-money price divided by √(forward × strike).
 
-    The logarithm of that price is concave in the deviation, and the starting point is a lower bound. So Newton's method
-    climbs to the root without overshooting, and needs no bracket.
+    Halley's method on the logarithm of that price, which is concave in the deviation, starting from a lower bound.
     """
     solved = np.empty(target.shape)
     pending = np.arange(target.size)
@@ -137,11 +136,15 @@ def _total_deviation(moneyness: Array, target: Array) -> Array:
     deviation = np.maximum(target * ROOT_TWO_PI, -moneyness / np.sqrt(-2 * log_target))
     for _ in range(100):
         d1 = moneyness / deviation + 0.5 * deviation
-        value = np.maximum(weight * ndtr(d1) - ndtr(d1 - deviation) / weight, 1e-300)
-        step = (log_target - np.log(value)) * value * ROOT_TWO_PI / (weight * np.exp(-0.5 * d1 * d1))
-        deviation = deviation + step
+        d2 = d1 - deviation
+        value = np.maximum(weight * ndtr(d1) - ndtr(d2) / weight, 1e-300)
+        slope = weight * np.exp(-0.5 * d1 * d1) / (ROOT_TWO_PI * value)
+        newton = (log_target - np.log(value)) / slope
+        # Far from the root the correction for curvature is unreliable, so it may at most double Newton's step.
+        step = newton / np.maximum(1 + 0.5 * newton * (d1 * d2 / deviation - slope), 0.5)
+        deviation = np.maximum(deviation + step, 0.5 * deviation)
         solved[pending] = deviation
-        moving = step > 1e-7 * deviation
+        moving = np.abs(step) > 2e-5 * deviation
         if not moving.any():
             break
         if moving.mean() < 0.8:

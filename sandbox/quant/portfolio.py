@@ -171,9 +171,11 @@ def _check_bounds(lower: Array, upper: Array) -> None:
     if (lower > upper).any():
         cause = "min_weight is above max_weight. Swap them."
     elif upper.sum() < 1 - SLACK:
-        cause = f"{count} assets at their maximum add up to {upper.sum():.1%}. Raise max_weight to {np.ceil(1e4 / count) / 1e4:g} or more."
+        enough = np.ceil(1e4 / count) / 1e4
+        cause = f"{count} assets at their maximum add up to {upper.sum():.1%}. Raise max_weight to {enough:g} or more."
     elif lower.sum() > 1 + SLACK:
-        cause = f"{count} assets at their minimum add up to {lower.sum():.1%}. Lower min_weight to {np.floor(1e4 / count) / 1e4:g} or less."
+        enough = np.floor(1e4 / count) / 1e4
+        cause = f"{count} assets at their minimum add up to {lower.sum():.1%}. Lower min_weight to {enough:g} or less."
     else:
         return
     raise QuantError(f"The weight bounds cannot be met: {cause}")

@@ -18,7 +18,7 @@ def checked_prices(prices: pd.Series) -> pd.Series:
     """Oldest first, with missing prices left out."""
     if not isinstance(prices, pd.Series) or pd.api.types.is_numeric_dtype(prices.index):
         raise QuantError("Prices must be a pandas Series indexed by date, such as frame['adj_close'].")
-    dated = prices.set_axis(pd.DatetimeIndex(pd.to_datetime(prices.index)).tz_localize(None))
+    dated = prices.set_axis(pd.DatetimeIndex(pd.to_datetime(prices.index, cache=False)).tz_localize(None))
     prices = dated.astype(float).dropna().sort_index()
     if len(prices) < 2:
         raise too_short(prices, 2, "A return")

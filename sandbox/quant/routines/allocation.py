@@ -21,7 +21,7 @@ def optimize(
     histories: dict[str, History],
     current: dict[str, float] | None,
     shrinkage: bool,
-    bounds: dict[str, float],
+    bounds: dict[str, Any],
     **terms: Any,
 ) -> dict[str, Any]:
     common = aligned(histories)
@@ -53,8 +53,8 @@ def _frontier_chart(
     axes = new_axes("Efficient frontier", "Annualised volatility", "Expected yearly return", height=5)
     axes.plot(frontier.volatility, frontier.expected_return, color=BLUE, linewidth=2, label="Frontier")
     axes.scatter(assets.volatility, assets.expected_return, s=18, color=MUTED, label="Assets")
-    for symbol, row in assets.nlargest(MOST_NAMED, "weight").iterrows():
-        axes.annotate(symbol, (row.volatility, row.expected_return), (4, 2), textcoords="offset points", fontsize=8)
+    for symbol, point in _well_spaced(assets).iterrows():
+        axes.annotate(symbol, (point.volatility, point.expected_return), (4, 2), textcoords="offset points", fontsize=8)
     axes.plot(best["volatility"], best["expected_return"], "*", color=ORANGE, markersize=16, label=name)
     if held:
         axes.plot(held["volatility"], held["expected_return"], "D", color=GREEN, markersize=8, label="Current")
@@ -62,6 +62,17 @@ def _frontier_chart(
     format_axis(axes.yaxis, "fraction")
     axes.margins(0.08)
     axes.legend(fontsize=9, frameon=True, markerscale=0.8)
+
+
+def _well_spaced(assets: pd.DataFrame) -> pd.DataFrame:
+    """The assets to name on the chart: the heaviest first, and none whose label would cover another's."""
+    points = assets.nlargest(MOST_NAMED, "weight")[["volatility", "expected_return"]]
+    label_size = (points.max() - points.min()) * [0.08, 0.04]
+    named: list[str] = []
+    for symbol, point in points.iterrows():
+        if not ((points.loc[named] - point).abs() < label_size).all(axis=1).any():
+            named.append(symbol)
+    return points.loc[named]
 
 
 def _weights_chart(assets: pd.DataFrame, name: str) -> None:

@@ -75,7 +75,8 @@ def scatter(title: str, series: list[Series], dated: bool) -> dict[str, Any]:
     if len(table) < 2:
         raise QuantError("A scatter chart needs at least two rows that have both values. Check their keys or dates.")
     across, up = table.iloc[:, 0], table.iloc[:, 1]
-    axes = new_axes(title, *(labelled(each["name"], each["unit"]) for each in series[:2]))
+    x_label, y_label = (labelled(each["name"], each["unit"]) for each in series)
+    axes = new_axes(title, x_label, y_label)
     axes.scatter(across, up, s=30 if len(table) < 100 else 8, color=BLUE, alpha=0.9 if len(table) < 100 else 0.4)
     if len(table) <= 30 and not dated:
         for key in table.index:
@@ -86,7 +87,7 @@ def scatter(title: str, series: list[Series], dated: bool) -> dict[str, Any]:
         ends = np.array([across.min(), across.max()])
         label = f"Least squares: slope {slope:.3g}, correlation {correlation:.2f}"
         axes.plot(ends, up.mean() + slope * (ends - across.mean()), color=ORANGE, label=label)
-        axes.legend(fontsize=9)
+        axes.legend(fontsize=9, frameon=True)
         values |= {"slope": slope, "correlation": correlation}
     format_axis(axes.xaxis, series[0]["unit"])
     format_axis(axes.yaxis, series[1]["unit"])

@@ -159,7 +159,7 @@ def _value_chart(style: str, premium: float, unit: str | None, terms: dict[str, 
     spot, strike, kind = terms["spot"], terms["strike"], terms["kind"]
     reach = np.exp(min(2 * terms["volatility"] * np.sqrt(terms["years"]), 0.6))
     spots = np.union1d(np.linspace(min(spot, strike) / reach, max(spot, strike) * reach, 60), [strike])
-    varied = terms | {"spot": spots}
+    varied: dict[str, Any] = terms | {"spot": spots}
     curve = american_values(steps=CHART_STEPS, **varied)[0] if style == "american" else black_scholes(**varied)["price"]
     title = f"{style.capitalize()} {kind}, strike {strike:,g}: value against the underlying"
     axes = new_axes(title, labelled("Price of the underlying", unit), labelled("Option value", unit))

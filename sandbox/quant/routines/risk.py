@@ -44,6 +44,10 @@ def tail_risk(
             notes.append(f"There is no {other} figure. {reason}")
     if (len(prices) - 1) / terms["horizon"] * (1 - terms["confidence"]) < THIN_TAIL:
         notes.append("Fewer than ten separate periods lie beyond the cut-off, so the historical figures are rough.")
+    if (by_method["parametric"]["expected_shortfall"] or 0) > 1:
+        notes.append(
+            "The parametric loss passes 100%, as it ignores compounding. At this horizon use the simulated one."
+        )
     beside = risk_metrics(prices, risk_free_rate=risk_free_rate)
     _loss_chart(prices, method, by_method[method], terms["confidence"], terms["horizon"])
     values = by_method[method] | {name: beside[name] for name in ("volatility", "sharpe", "sortino", "max_drawdown")}
@@ -75,7 +79,8 @@ def metrics(
     if not weights and held.shape[1] > MOST_LINES:
         notes.append(f"The charts show the first {MOST_LINES} symbols.")
     subject = drawn.columns[0] if headline else ", ".join(drawn) if drawn.shape[1] <= 4 else f"{drawn.shape[1]} assets"
-    _growth_charts(subject, drawn.join(common[[name for name in benchmark if name not in drawn]]))
+    drawn = drawn.join(common[[name for name in benchmark if name not in drawn]])
+    _growth_charts(subject, drawn, ["Portfolio", *benchmark] if weights else list(drawn))
     return {"values": headline | window(common.index), "rows": rows if len(rows) > 1 else [], "notes": notes}
 
 
@@ -112,17 +117,18 @@ def _loss_chart(prices: pd.Series, method: str, found: dict[str, float], confide
     axes.legend(loc="upper right", fontsize=9)
 
 
-def _growth_charts(subject: str, prices: pd.DataFrame) -> None:
-    growth, falls = 100 * prices / prices.iloc[0], drawdowns(prices)
+def _growth_charts(subject: str, prices: pd.DataFrame, in_drawdown: list[str]) -> None:
+    growth, falls = 100 * prices / prices.iloc[0], drawdowns(prices[in_drawdown])
     rising = new_axes(f"{subject}: growth of 100", y_label="Value")
     falling = new_axes(f"{subject}: drawdown", y_label="Fall from the previous peak", height=3.6)
     for index, name in enumerate(prices):
-        style = line_style(index) | {"linewidth": 1.2, "label": name}
+        style: dict[str, Any] = line_style(index) | {"linewidth": 1.2, "label": name}
         if name == "Portfolio":
             style |= {"color": INK, "linewidth": 1.8, "zorder": 3}
         rising.plot(growth[name], **style)
-        falling.plot(falls[name], **style)
-    if prices.shape[1] == 1:
+        if name in falls:
+            falling.plot(falls[name], **style)
+    if falls.shape[1] == 1:
         falling.fill_between(falls.index, falls.iloc[:, 0], color=BLUE, alpha=0.15, linewidth=0)
     log_scale_if_wide(rising, growth.min().min(), growth.max().max())
     format_axis(falling.yaxis, "fraction")

@@ -58,7 +58,7 @@ def draw_chart(
     else:
         prices = not fields and not x and all("close" in rows[0] and "open" in rows[0] for rows in tables)
         series = _series(
-            results, tables, subjects, [x] * bool(x) + (fields or []), kind, adjusted=rebase or kind != "line"
+            results, tables, subjects, list(filter(None, [x, *(fields or ())])), kind, adjusted=rebase or kind != "line"
         )
         monthly = prices and kind == "heatmap" and len(series) == 1
         if prices and kind in ("scatter", "histogram"):
@@ -71,12 +71,13 @@ def draw_chart(
         what = "Monthly returns" if monthly else listed(list(dict.fromkeys(each["label"] for each in series)), 3)
         title = title or f"{listed(list(dict.fromkeys(subjects)), 4)}: {what}"
         dated = all(DATED.fullmatch(key) for each in series for key in each["points"])
-        routine, options = {
-            "line": ("series_chart", {"kind": kind, "rebase": rebase}),
-            "bar": ("series_chart", {"kind": kind, "rebase": rebase}),
-            "heatmap": (kind, {"monthly": monthly and dated}),
-        }.get(kind, (kind, {}))
-        found = compute(context, routine, title=title, series=series, dated=dated, **options)
+        chart = {"title": title, "series": series, "dated": dated}
+        if kind in ("line", "bar"):
+            found = compute(context, "series_chart", kind=kind, rebase=rebase, **chart)
+        elif kind == "heatmap":
+            found = compute(context, kind, monthly=monthly and dated, **chart)
+        else:
+            found = compute(context, kind, **chart)
     warnings = [note for result in results for note in result.notes if "unadjusted" in note]
     calculation = Calculation(method=f"A {kind} chart of the stored rows.")
     return found.result(title, calculation, warnings, as_of=results[0].source.as_of)
@@ -101,7 +102,8 @@ def _rows(result: Result, start: date | None, end: date | None, last: int | None
 def _series(
     results: list[Result], tables: list[list[Row]], subjects: list[str], fields: list[str], kind: str, adjusted: bool
 ) -> list[dict[str, Any]]:
-    series, offered = [], {}
+    series: list[dict[str, Any]] = []
+    offered: dict[str, None] = {}
     for result, rows, subject in zip(results, tables, subjects, strict=True):
         numeric = list(dict.fromkeys(name for row in rows for name, value in row.items() if _is_number(value)))
         offered |= dict.fromkeys(numeric)
@@ -113,7 +115,9 @@ def _series(
             points = {row["key"]: row[field] for row in known}
             if len(points) < len(known):
                 raise ToolError(f"Rows of {subject} share a key, so they cannot be told apart. Chart it in Python.")
-            unit = (units.pop() or "").removesuffix("/share") if field in BAR_FIELDS else units.pop()
+            unit = units.pop()
+            if unit and field in (*BAR_FIELDS, "adj_close"):
+                unit = unit.removesuffix("/share")
             series.append({"field": field, "subject": subject, "label": label(field), "unit": unit, "points": points})
     drawn = {each["field"] for each in series}
     if not series or set(fields) - drawn:

@@ -8,7 +8,7 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
-from agent.result import Calculation, Result, ToolError
+from agent.result import Calculation, Result, Row, ToolError
 from agent.tools.arguments import Symbol
 from agent.tools.catalogue.quant.histories import listed
 from agent.tools.catalogue.quant.holdings import FETCHES_AT_ONCE, as_list
@@ -50,7 +50,7 @@ def compare_companies(
     if len(found) < 2:
         raise ToolError(f"A comparison needs two companies with statements. {' '.join(list(excluded.values())[:3])}")
     fields = ("period_end", "currency", *AMOUNTS, *SHARES, *MULTIPLES)
-    rows = [{"key": symbol, **{f: result.values.get(f) for f in fields}} for symbol, result in found.items()]
+    rows: list[Row] = [{"key": symbol, **{f: result.values.get(f) for f in fields}} for symbol, result in found.items()]
     known = {field: [row[field] for row in rows if row[field] is not None] for field in (*SHARES, *MULTIPLES)}
     medians = {field: median(values) if values else None for field, values in known.items()}
     units = in_unit("fraction", SHARES) | in_unit("multiple", MULTIPLES)

@@ -45,7 +45,9 @@ def fetch_history(context: ToolContext, symbol: str, start: date | None, end: da
         result = context.call("get_price_history", symbol=symbol, start=start, end=end).result
     except ToolError as error:
         if names_a_file(symbol) and "as column" in str(error) and "#" not in str(error):
-            raise ToolError(f"{error} Give the symbol as {symbol}#COLUMN, or the file as symbols to use all.") from None
+            raise ToolError(
+                f"{error} Give the symbol as {symbol}#COLUMN or, if each column is an asset, the file as symbols."
+            ) from None
         raise
     return history_in(result, str(result.values.get("symbol") or symbol))
 
@@ -55,6 +57,8 @@ def history_in(result: Result, name: str) -> History:
     if not rows:
         raise ToolError(f"{name} has no prices within those dates. Widen them.")
     notes = list(result.notes)
+    if any(note.endswith("is taken as the price.") for note in notes):
+        notes.append("If that column holds yields, rates or returns, these figures do not apply.")
     adjusted = [row for row in rows if row.get("adj_close") is not None]
     # Adjusted and unadjusted prices are never spliced: the join would read as a return.
     if len(adjusted) >= 0.95 * len(rows):
@@ -107,15 +111,14 @@ def by_name(histories: Iterable[History]) -> dict[str, dict[str, float]]:
 
 
 def source_notes(histories: Sequence[History]) -> list[str]:
-    """What the sources said, each thing once, with a suspected split first."""
+    """What the sources said, each thing once."""
     subjects = defaultdict(list)
     for history in histories:
         for note in dict.fromkeys(history.notes):
             subjects[note].append(history.name)
-    ordered = sorted(subjects.items(), key=lambda item: "unadjusted" not in item[0])
     return [
         note if len(names) == len(histories) or f" {names[0]} " in note else f"{listed(names)}: {note}"
-        for note, names in ordered
+        for note, names in subjects.items()
     ]
 
 

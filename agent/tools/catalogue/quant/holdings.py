@@ -184,7 +184,7 @@ def _columns(context: ToolContext, name: str, table: Result, start: date | None,
     histories = []
     for heading, column in zip(headings, numeric, strict=True):
         prices = {row["key"]: row[column] for row in table.rows if row[column] is not None}
-        notes = ["The file's prices are taken as they stand, so returns count dividends only if they are adjusted."]
+        notes = ["Each column is taken as an asset's price, not a yield. Dividends count only if it is adjusted."]
         unit = table.units.get(column)
         if unit == "fraction":
             raise ToolError(f"The column {heading} in {name} holds percentages. Give prices instead.")

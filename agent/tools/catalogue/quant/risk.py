@@ -73,6 +73,9 @@ def value_at_risk(
             part[f"{name}_amount"] = part[name] * value if value and part[name] is not None else None
     found.values |= terms | holdings.summary() | {"portfolio_value": value}
     found.notes[:0] = holdings.warnings()
+    if holdings.weights:
+        shares = [f"{name} {weight:.1%}" for name, weight in holdings.weights.items()]
+        found.notes.append(f"Weights: {listed(shares, 12)}.")
     assumed = ["confidence", "horizon", "risk_free_rate", "paths", "seed", *["portfolio_value"] * bool(portfolio_value)]
     convention = "var and expected_shortfall are losses over the horizon, as shares of value; max_drawdown is negative."
     return found.result(

@@ -79,7 +79,8 @@ class Computed:
             rows=self.rows,
             units={field: known[field] for field in fields if field in known},
             source=Source(provider="vquant", as_of=as_of or self.values.get("end")),
-            notes=list(dict.fromkeys([*self.notes, *notes])),
+            # A suspected split makes every figure wrong, so it must not fall outside the digest.
+            notes=sorted(dict.fromkeys([*self.notes, *notes]), key=lambda note: "unadjusted" not in note),
             figures=self.figures,
             calculation=calculation,
         )
@@ -93,7 +94,7 @@ def compute(context: ToolContext, routine: str, /, **arguments: Any) -> Computed
     providers = dict.fromkeys(
         _provider_name(source) for source in sources if source.provider not in ("vquant", "sample")
     )
-    footnote = ". ".join(filter(None, [warning, providers and f"Source: {', '.join(providers)}"]))
+    footnote = ". ".join(filter(None, [warning, f"Source: {', '.join(providers)}" if providers else ""]))
     request = {"routine": routine, "arguments": arguments, "footnote": footnote}
     try:
         reply = call_routine("sandbox.quant.routines:run", request, cancelled=context.cancelled, owner=context.owner)

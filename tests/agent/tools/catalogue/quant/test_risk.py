@@ -105,11 +105,11 @@ def test_a_portfolio_that_is_not_well_stated_is_refused(run, arguments, message)
 
 
 def test_correlations_of_a_file_with_a_column_per_asset(run):
-    prices = pd.DataFrame({"BRK-B": noise(200, 1), "KEY": noise(200, 1) * noise(200, 2), "3M": noise(200, 3)})
+    prices = pd.DataFrame({"BRK-B": noise(200, 1), "KEY": noise(200, 1) * noise(200, 2), "2330.TW": noise(200, 3)})
     result = run("correlation", {"wide.csv": as_csv(prices)}, symbols=["wide.csv"])
     first, expected = result.rows[0], prices.pct_change().corr().iloc[0]
     assert (first["key"], result.values["highest_pair"]) == ("BRK-B", "BRK-B and KEY")
-    assert [first["brk_b"], first["key_2"], first["asset_3m"]] == pytest.approx(list(expected))
+    assert [first["brk_b"], first["key_2"], first["asset_2330_tw"]] == pytest.approx(list(expected))
 
 
 def test_optimising_a_file_with_the_reference_moments_gives_the_reference_weights(run, shared):
