@@ -43,7 +43,7 @@ def write(job: Job) -> bytes:
     # Sheets are named in the order of their tabs, but the tables' formulas need the data to be written first.
     models = [(sheets.new_sheet(workbook, "DCF"), each) for each in report.datasets if is_dcf(each)]
     titles = _table_titles(content)
-    table_sheets = [sheets.new_sheet(workbook, _tab_name(title)) for title in titles]
+    table_sheets = [sheets.new_sheet(workbook, title) for title in titles]
     sources = sheets.new_sheet(workbook, "Sources")
     numbers = sheets.new_sheet(workbook, "Checked numbers") if report.claims else None
     data = DataSheets(workbook, job)
@@ -127,7 +127,3 @@ def _table_titles(content: list[Block]) -> list[str]:
         elif isinstance(block, Table):
             titles.append(plain(block.caption) or heading or "Table")
     return titles
-
-
-def _tab_name(title: str) -> str:
-    return textwrap.shorten(title, 31, placeholder="").rstrip(",:;(") or title

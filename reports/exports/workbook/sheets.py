@@ -5,6 +5,7 @@ from __future__ import annotations
 import datetime
 import math
 import re
+import textwrap
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
@@ -21,7 +22,7 @@ from openpyxl.worksheet.worksheet import Worksheet
 from reports import summary
 from reports.document import Claim
 from reports.exports import measure, provenance
-from sandbox.spreadsheet import sheet_title, write_value
+from sandbox.spreadsheet import LONGEST_TITLE, sheet_title, write_value
 
 NAVY = "14304F"
 TEXT = Font(name="Arial", size=10)
@@ -55,7 +56,8 @@ def set_default_font(workbook: Workbook) -> None:
 
 
 def new_sheet(workbook: Workbook, name: str) -> Worksheet:
-    sheet = workbook.create_sheet(sheet_title(name, workbook.sheetnames))
+    whole_words = textwrap.shorten(name, LONGEST_TITLE, placeholder="").rstrip(",:;(")
+    sheet = workbook.create_sheet(sheet_title(whole_words or name, workbook.sheetnames))
     sheet.sheet_view.showGridLines = False
     sheet.page_setup.orientation = "landscape"
     sheet.page_setup.fitToHeight = 0

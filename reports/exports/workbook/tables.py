@@ -47,7 +47,7 @@ def write_table(sheet: Worksheet, table: Table, title: str, data: DataSheets, jo
         sheets.put(sheet, 2, 1, job.footer, sheets.NOTICE)
     sheets.put_header(sheet, HEADER_ROW, texts[0], numeric)
     for row in range(1, len(texts)):
-        total = bool(TOTAL.match(texts[row][0]))
+        total = TOTAL.search(texts[row][0]) and any((row, column) in formulas for column in range(width))
         for column, spans in enumerate(table.rows[row]):
             number, claims = numbers[row][column], [span.claim for span in spans if span.claim]
             font = sheets.BOLD if spans and all(span.bold for span in spans) else sheets.TEXT
