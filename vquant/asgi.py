@@ -1,5 +1,5 @@
-from channels.auth import AuthMiddlewareStack
 from channels.routing import ProtocolTypeRouter, URLRouter
+from channels.sessions import SessionMiddlewareStack
 from django.core.asgi import get_asgi_application
 
 from vquant.guards import limit_body, same_origin_only
@@ -12,6 +12,6 @@ from agent.web.urls import sockets  # noqa: E402
 application = ProtocolTypeRouter(
     {
         "http": limit_body(get_asgi_application()),
-        "websocket": same_origin_only(AuthMiddlewareStack(URLRouter(sockets))),
+        "websocket": same_origin_only(SessionMiddlewareStack(URLRouter(sockets))),
     }
 )

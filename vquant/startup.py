@@ -1,11 +1,19 @@
 """Bring Django up for a command."""
 
+import contextlib
 import os
+from collections.abc import Iterator
+from typing import Any
 
+import click
 import django
 import filelock
 from django.conf import settings
 from django.core.management import call_command
+from django.db import connection
+
+# Any number will do, so long as every process uses the same.
+SCHEMA_LOCK = 0x5651
 
 
 def setup_django() -> None:
@@ -15,5 +23,43 @@ def setup_django() -> None:
 
 
 def migrate() -> None:
-    with filelock.FileLock(settings.HOME / "locks" / "migrate"):
+    with schema_lock():
         call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+        _share_secret_key()
+
+
+@contextlib.contextmanager
+def schema_lock() -> Iterator[None]:
+    """Processes that start together, on this machine or on others, take turns."""
+    with filelock.FileLock(settings.HOME / "locks" / "migrate"), contextlib.ExitStack() as held:
+        if connection.vendor == "postgresql":
+            held.enter_context(_connect_directly()).execute("SELECT pg_advisory_lock(%s)", [SCHEMA_LOCK])
+        yield
+
+
+def check_database() -> None:
+    if connection.vendor == "postgresql":
+        _connect_directly().close()
+
+
+def _connect_directly() -> Any:
+    """Outside the pool, which would hide the cause of a failure behind a timeout."""
+    import psycopg
+
+    try:
+        return psycopg.connect(**connection.get_connection_params(), autocommit=True)
+    except psycopg.Error as error:
+        cause = " ".join(str(error).split())
+        raise click.ClickException(f"PostgreSQL cannot be used. Check DATABASE_URL. {cause}") from None
+
+
+def _share_secret_key() -> None:
+    """A generated key is the first process's. The others take it from the database."""
+    from agent.models import Installation
+
+    if settings.SECRET_KEY_FILE:
+        shared = Installation.objects.get_or_create(id=1, defaults={"secret_key": settings.SECRET_KEY})[0].secret_key
+        if shared != settings.SECRET_KEY:
+            settings.SECRET_KEY = shared
+            with filelock.FileLock(settings.HOME / "locks" / "secret-key"):
+                settings.SECRET_KEY_FILE.write_text(shared)

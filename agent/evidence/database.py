@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import secrets
 import threading
 import zlib
 from collections.abc import Iterator
@@ -14,6 +15,7 @@ from django.db import transaction
 from django.db.models import F
 
 from agent.db import db_blocking
+from agent.loop.lease import under_lease
 from agent.models import Session, StoredEvidence
 from agent.models.fields import storable
 from agent.result import Artifact, Evidence
@@ -40,17 +42,15 @@ class SessionStore:
 
     def put(self, evidence: Evidence) -> None:
         text = evidence.model_dump_json().encode()
-        for path, artifact in self._artifacts(evidence):
-            default_storage.delete(path)
+        tag = f"-{secrets.token_hex(4)}"
+        for path, artifact in self._artifacts(evidence, tag):
             default_storage.save(path, ContentFile(artifact.data))
-        db_blocking(
-            StoredEvidence.objects.create,
-            session_id=self.session_id,
-            name=evidence.id,
-            tool=evidence.tool,
-            title=storable(evidence.result.title),
-            body=zlib.compress(text, 1),
+        title, body = storable(evidence.result.title), zlib.compress(text, 1)
+        row = StoredEvidence(
+            session_id=self.session_id, name=evidence.id, tool=evidence.tool, title=title, body=body, tag=tag
         )
+        # After an outage the row may be there already.
+        db_blocking(under_lease, StoredEvidence.objects.bulk_create, [row], ignore_conflicts=True)
 
     def get(self, evidence_id: str) -> Evidence | None:
         key = (self.session_id, evidence_id)
@@ -58,12 +58,13 @@ class SessionStore:
             if key in _recent:
                 return _recent[key][0]
         rows = StoredEvidence.objects.filter(session_id=self.session_id, name=storable(evidence_id))
-        body = db_blocking(rows.values_list("body", flat=True).first)
-        if body is None:
+        row = db_blocking(rows.values_list("body", "tag").first)
+        if row is None:
             return None
+        body, tag = row
         text = zlib.decompress(body)
         evidence, size = Evidence.model_validate_json(text), len(text)
-        for path, artifact in self._artifacts(evidence):
+        for path, artifact in self._artifacts(evidence, tag):
             try:
                 with default_storage.open(path) as file:
                     artifact.data = file.read()
@@ -75,7 +76,7 @@ class SessionStore:
                 _recent[key] = (evidence, size)
         return evidence
 
-    def _artifacts(self, evidence: Evidence) -> Iterator[tuple[str, Artifact]]:
+    def _artifacts(self, evidence: Evidence, tag: str) -> Iterator[tuple[str, Artifact]]:
         for kind, artifacts in (("figure", evidence.result.figures), ("file", evidence.result.files)):
             for number, artifact in enumerate(artifacts, 1):
-                yield f"{Session(id=self.session_id).folder}/{evidence.id}-{kind}-{number}", artifact
+                yield f"{Session(id=self.session_id).folder}/{evidence.id}-{kind}-{number}{tag}", artifact

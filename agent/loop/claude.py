@@ -14,6 +14,7 @@ from agent.ledger.entries import Charge
 from agent.ledger.prices import context_window
 from agent.loop import calls, history
 from agent.loop.endpoint import Endpoint, find_endpoint
+from agent.loop.lease import fenced
 from agent.loop.model import PromptTooLong, Reply, StaleThinking, Turn
 from agent.loop.prompt import compact_prefix, frozen_prefix
 from agent.loop.summary import summarise
@@ -63,7 +64,7 @@ class Claude:
                 if session.drop_stale_thinking:
                     raise
                 session.drop_stale_thinking = True
-                await db(session.save, update_fields=["drop_stale_thinking"])
+                await fenced(session.save, update_fields=["drop_stale_thinking"])
 
     async def _freeze_prefix(self, session: Session, endpoint: Endpoint) -> None:
         prefix = compact_prefix if endpoint.local else frozen_prefix
@@ -71,7 +72,7 @@ class Claude:
         may_search = self.config.web_search and not endpoint.local and not session.as_of
         if may_search and await db(run_limit) >= LEAST_BUDGET_FOR_SEARCH:
             session.tools = [*session.tools, WEB_SEARCH]
-        await db(session.save, update_fields=["system", "tools"])
+        await fenced(session.save, update_fields=["system", "tools"])
 
     def _request(self, turn: Turn, endpoint: Endpoint, messages: list[Message], size: int) -> calls.Request:
         session = turn.run.session

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import contextvars
 import logging
 import threading
 import time
@@ -11,9 +12,9 @@ from concurrent.futures import Future
 from dataclasses import replace
 from typing import TypeVar
 
-from agent.db import db
 from agent.evidence.digest import clip, digest
 from agent.loop import events
+from agent.loop.lease import Superseded, fenced
 from agent.models import ToolCall
 from agent.models.fields import storable
 from agent.result import Evidence, ToolError
@@ -35,6 +36,8 @@ async def dispatch(call: ToolCall, shared: ToolContext) -> None:
         evidence, reply = await _execute(call, context)
     except ToolError as error:
         call.failed, reply = True, _shorten(str(error) or "The tool failed.", call.name)
+    except Superseded:
+        raise
     except Exception as error:
         logger.exception("The tool %s crashed", call.name, extra={"run_id": call.run_id})
         # The text of an unforeseen error could hold anything, a key included.
@@ -48,7 +51,7 @@ async def dispatch(call: ToolCall, shared: ToolContext) -> None:
     else:
         _announce(call, evidence)
     await events.flush()
-    await db(call.save, update_fields=["reply", "failed", "seconds"])
+    await fenced(call.save, update_fields=["reply", "failed", "seconds"])
 
 
 async def _execute(call: ToolCall, context: ToolContext) -> tuple[Evidence, str]:
@@ -82,7 +85,7 @@ async def in_thread(work: Callable[[], T]) -> T:
         except BaseException as error:
             outcome.set_exception(RuntimeError(repr(error)))
 
-    threading.Thread(target=run, name="tool", daemon=True).start()
+    threading.Thread(target=contextvars.copy_context().run, args=[run], name="tool", daemon=True).start()
     return await asyncio.wrap_future(outcome)
 
 

@@ -14,6 +14,7 @@ from agent.evidence.database import SessionStore
 from agent.evidence.reading import read
 from agent.ledger.entries import settle_abandoned
 from agent.loop import events, history, wake
+from agent.loop.lease import fenced
 from agent.loop.transcript import Transcript
 from agent.models import Event, Run, Session
 from agent.models.fields import storable
@@ -30,10 +31,10 @@ async def finish(run_id: UUID, status: str, error: str) -> None:
     try:
         claims = (await asyncio.to_thread(read, run.answer, SessionStore(run.session_id).get)).claims
     except Exception:
-        logger.exception("The answer could not be checked", extra={"run_id": run_id})
+        logger.exception("The answer could not be checked")
         claims = []
     run.claims_total, run.claims_verified = len(claims), sum(claim.status == "verified" for claim in claims)
-    await db(close, run, status, error)
+    await fenced(close, run, status, error)
 
 
 def close(run: Run, status: str, error: str = "", only_from: tuple[str, ...] = Run.ACTIVE) -> bool:
@@ -55,5 +56,5 @@ def close(run: Run, status: str, error: str = "", only_from: tuple[str, ...] = R
             if error:
                 Event.objects.create(run=run, type="error", data={"text": error})
             Event.objects.create(run=run, type="done", data={"status": status})
-    wake.wake([run.id])
+            transaction.on_commit(lambda: wake.wake([run.id]))
     return bool(closed)

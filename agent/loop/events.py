@@ -10,15 +10,15 @@ import threading
 import time
 from collections.abc import AsyncIterator
 from concurrent.futures import Future
-from functools import cache
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 from uuid import UUID
 
-from django.db import DatabaseError, InterfaceError, transaction
+from django.db import Error, transaction
 
-from agent.db import db, db_blocking
-from agent.loop import wake
-from agent.models import Event, Run
+from agent.db import db, db_blocking, patient
+from agent.loop import lease, wake
+from agent.loop.lease import Lease
+from agent.models import Event
 
 logger = logging.getLogger(__name__)
 
@@ -37,19 +37,34 @@ EventType = Literal[
     "error",
     "done",
 ]
+# The pause between batches grows with the number of runs that are writing, which bounds the rows written a second.
 BATCH_SECONDS = 0.03
+BATCH_SECONDS_PER_RUN = 0.003
 POLL_SECONDS = 1.0
 
 
+class Emitted(NamedTuple):
+    lease: Lease
+    type: str
+    step: str
+    data: dict[str, Any]
+
+
+_outbox: queue.SimpleQueue[Emitted | Future[None]] = queue.SimpleQueue()
+_hurry = threading.Event()
+_writer_started = threading.Lock()
+
+
 def emit(run_id: UUID, kind: EventType, step: str = "", /, **data: Any) -> None:
-    _outbox().put(Event(run_id=run_id, type=kind, step=step, data=data))
+    _post(Emitted(lease.current.get() or Lease(run_id, 0), kind, step, data))
 
 
 async def flush() -> None:
     """Wait until all that was emitted is in the database."""
     written: Future[None] = Future()
     written.set_running_or_notify_cancel()
-    _outbox().put(written)
+    _post(written)
+    _hurry.set()
     await asyncio.wrap_future(written)
 
 
@@ -74,48 +89,57 @@ async def follow(run_id: UUID) -> AsyncIterator[list[Event]]:
                     await woken.wait()
 
 
-@cache
-def _outbox() -> queue.SimpleQueue[Event | Future[None]]:
-    outbox: queue.SimpleQueue[Event | Future[None]] = queue.SimpleQueue()
-    threading.Thread(target=_write_forever, args=(outbox,), name="events", daemon=True).start()
-    return outbox
+def _post(item: Emitted | Future[None]) -> None:
+    _outbox.put(item)
+    if _writer_started.acquire(blocking=False):
+        threading.Thread(target=_write_forever, name="events", daemon=True).start()
 
 
-def _write_forever(outbox: queue.SimpleQueue[Event | Future[None]]) -> None:
+def _write_forever() -> None:
+    patient.set(True)
     while True:
-        items = [outbox.get(), *(outbox.get() for _ in range(outbox.qsize()))]
-        batch = _join_text([item for item in items if isinstance(item, Event)])
+        first = _outbox.get()
+        _hurry.clear()
+        items = [first, *(_outbox.get() for _ in range(_outbox.qsize()))]
+        emitted = _join_text([item for item in items if isinstance(item, Emitted)])
+        batch = [(e.lease, Event(run_id=e.lease.run_id, type=e.type, step=e.step, data=e.data)) for e in emitted]
         while batch:
             try:
                 db_blocking(_write, batch)
                 break
-            except (DatabaseError, InterfaceError):
+            except Error:
                 logger.exception("Events could not be written; trying again")
                 time.sleep(1)
-        wake.wake({event.run_id for event in batch})
-        waiters = [item for item in items if isinstance(item, Future)]
-        for waiter in waiters:
-            waiter.set_result(None)
-        if not waiters:
-            time.sleep(BATCH_SECONDS)
+        run_ids = {item.lease.run_id for item in emitted}
+        wake.wake(run_ids)
+        for item in items:
+            if isinstance(item, Future):
+                item.set_result(None)
+        _hurry.wait(BATCH_SECONDS + BATCH_SECONDS_PER_RUN * len(run_ids))
 
 
-def _join_text(events: list[Event]) -> list[Event]:
-    joined: list[Event] = []
-    latest: dict[UUID, Event] = {}
+def _join_text(events: list[Emitted]) -> list[Emitted]:
+    joined: list[Emitted] = []
+    latest: dict[Lease, Emitted] = {}
     for event in events:
-        last = latest.get(event.run_id)
+        last = latest.get(event.lease)
         if last and event.type in ("text", "thinking") and (last.type, last.step) == (event.type, event.step):
             last.data["text"] += event.data["text"]
         else:
             joined.append(event)
-            latest[event.run_id] = event
+            latest[event.lease] = event
     return joined
 
 
 @transaction.atomic
-def _write(events: list[Event]) -> None:
-    """Nothing follows `done`, and a run that was deleted meanwhile has no log."""
-    active = Run.objects.filter(id__in={event.run_id for event in events}, status__in=Run.ACTIVE)
-    open_logs = set(active.values_list("id", flat=True))
-    Event.objects.bulk_create([event for event in events if event.run_id in open_logs])
+def _write(batch: list[tuple[Lease, Event]]) -> None:
+    """Only the holder of a run's lease adds to its log. Under the run's lock, ids rise in the order of commits."""
+    held = lease.lock_held({writer for writer, _ in batch})
+    events = [event for writer, event in batch if writer in held]
+    if events and events[0].id:
+        # The last attempt lost its connection, perhaps only after it had committed.
+        if Event.objects.filter(id=events[0].id, run_id=events[0].run_id).exists():
+            return
+        for event in events:
+            event.pk = None
+    Event.objects.bulk_create(events)

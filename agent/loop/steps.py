@@ -12,8 +12,9 @@ from agent.config import Config
 from agent.db import db
 from agent.evidence.database import SessionStore
 from agent.ledger.entries import OverBudget, settle_abandoned
-from agent.loop import events, history
+from agent.loop import events, history, wake
 from agent.loop.dispatch import dispatch, in_thread
+from agent.loop.lease import fenced
 from agent.loop.model import Model, ModelError, Turn
 from agent.loop.stopping import Stopped, unless
 from agent.market.routing import Market
@@ -54,19 +55,20 @@ class Steps:
         """Returns how the run ends, or else the tool calls to make before the next round."""
         step, last = f"round-{number}", number >= self.config.max_rounds
         model = await in_thread(lambda: choose_model(self.config))
-        run, message = await db(self._prepare, step, model.name, last)
+        run, message = await fenced(self._prepare, step, model.name, last)
         if run is None:
             return ("cancelled", ""), []
         try:
             message = message or await self._stream(model, run, step, last)
         except Stopped:
-            return ("cancelled", ""), []
+            # A lost lease stops a run too, and must not be remembered as the user's Stop.
+            return await fenced(lambda: (("cancelled", ""), []))
         except OverBudget as refusal:
             return ("over_budget", f"{refusal} The work so far is kept."), []
         except ModelError as error:
             return ("failed", str(error)), []
-        outcome = await db(self._judge, run, message, last)
-        await events.flush()
+        outcome = await fenced(self._judge, run, message, last)
+        wake.wake([run.id])
         return outcome
 
     async def run_tool(self, call_id: int) -> None:
@@ -110,12 +112,12 @@ class Steps:
         except (Stopped, OverBudget):
             # What the user has read stays in the history, so that a follow-up can carry on from it.
             if text := "".join(written).strip():
-                await db(history.append_text, run, f"{step}-partial", "assistant", text)
+                await fenced(history.append_text, run, f"{step}-partial", "assistant", text)
             raise
         if reply.stop_reason in ("max_tokens", "model_context_window_exceeded") and reply.text:
             emit("text", text=CUT_SHORT)
         await events.flush()
-        return await db(history.append_reply, run, step, reply)
+        return await fenced(history.append_reply, run, step, reply)
 
     def _judge(self, run: Run, message: Message, last: bool) -> tuple[Ending | None, list[int]]:
         calls = list(message.calls.all())
@@ -128,9 +130,10 @@ class Steps:
                 reply=too_many, failed=True
             )
             calls = calls[:MOST_CALLS_IN_A_ROUND]
-            if calls:
+            announced = f"{message.step}-tools"
+            if calls and not run.events.filter(step=announced).exists():
                 cards = [{"id": str(call.id), "name": call.name, "arguments": call.arguments} for call in calls]
-                events.emit(run.id, "tools", calls=cards)
+                run.events.create(type="tools", step=announced, data={"calls": cards})
             return None, [call.id for call in calls]
         if wrote:
             return ("done", ""), []

@@ -1,22 +1,33 @@
-"""Stop is a flag in the database, so it reaches a run in any process. One query watches all of this process's runs."""
+"""Stop is a flag in the database, so it reaches a run in any process.
+
+One task watches all of this process's runs, for Stop and for a lost lease, and gives each its heartbeat.
+"""
 
 from __future__ import annotations
 
 import asyncio
 import contextlib
+import contextvars
 import logging
+import time
 from collections.abc import Awaitable, Iterator
 from typing import TypeVar
-from uuid import UUID
 
-from agent.db import db
+from django.db import Error, transaction
+from django.db.models import F
+
+from agent.config import Config
+from agent.db import db, will_pass
+from agent.loop.lease import Lease, lock_held
 from agent.models import Run
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
 POLL_SECONDS = 0.15
+# So many heartbeats in a row must be missed before a run is adopted.
+SPARE_HEARTBEATS = 5
 
-_signals: dict[UUID, asyncio.Event] = {}
+_signals: dict[Lease, asyncio.Event] = {}
 _watchers: dict[asyncio.AbstractEventLoop, asyncio.Task[None]] = {}
 
 
@@ -25,15 +36,16 @@ class Stopped(Exception):
 
 
 @contextlib.contextmanager
-def watching(run_id: UUID) -> Iterator[asyncio.Event]:
+def watching(lease: Lease) -> Iterator[asyncio.Event]:
     loop = asyncio.get_running_loop()
-    signal = _signals[run_id] = asyncio.Event()
+    signal = _signals[lease] = asyncio.Event()
     if loop not in _watchers:
-        _watchers[loop] = loop.create_task(_watch(loop))
+        _watchers[loop] = loop.create_task(_watch(loop), context=contextvars.Context())
     try:
         yield signal
     finally:
-        _signals.pop(run_id, None)
+        del _signals[lease]
+        signal.set()
 
 
 async def unless(stop: asyncio.Event, work: Awaitable[T]) -> T:
@@ -53,20 +65,29 @@ async def unless(stop: asyncio.Event, work: Awaitable[T]) -> T:
 
 
 async def _watch(loop: asyncio.AbstractEventLoop) -> None:
+    between_beats, last_beat = Config().adopt_after / SPARE_HEARTBEATS, time.monotonic()
     try:
         while watched := dict(_signals):
             try:
-                wanted = await db(_still_wanted, list(watched))
-            except Exception:
-                logger.exception("Could not look for stopped runs")
-            else:
-                for run_id in watched.keys() - wanted:
-                    watched[run_id].set()
+                for lease in watched.keys() - await db(_still_wanted, list(watched)):
+                    watched[lease].set()
+                if time.monotonic() - last_beat >= between_beats:
+                    await db(_beat, set(watched))
+                    last_beat = time.monotonic()
+            except Exception as error:
+                if not (isinstance(error, Error) and will_pass(error)):
+                    logger.exception("Could not look for stopped runs")
+                await asyncio.sleep(1)
             await asyncio.sleep(POLL_SECONDS)
     finally:
         del _watchers[loop]
 
 
-def _still_wanted(run_ids: list[UUID]) -> set[UUID]:
-    runs = Run.objects.filter(id__in=run_ids, status__in=Run.ACTIVE, stop_requested=False)
-    return set(runs.values_list("id", flat=True))
+def _still_wanted(leases: list[Lease]) -> set[Lease]:
+    runs = Run.objects.filter(id__in=[lease.run_id for lease in leases], status__in=Run.ACTIVE, stop_requested=False)
+    return {Lease(*row) for row in runs.order_by().values_list("id", "lease")}
+
+
+@transaction.atomic
+def _beat(leases: set[Lease]) -> None:
+    Run.objects.filter(id__in=[lease.run_id for lease in lock_held(leases)]).update(heartbeats=F("heartbeats") + 1)

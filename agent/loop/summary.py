@@ -5,11 +5,11 @@ from __future__ import annotations
 import json
 from dataclasses import replace
 
-from agent.db import db
 from agent.evidence.digest import clip
 from agent.ledger.entries import Charge
 from agent.loop import calls, history
 from agent.loop.endpoint import Endpoint
+from agent.loop.lease import fenced
 from agent.loop.model import Block
 from agent.loop.prompt import load_prompt
 from agent.models import LedgerEntry, Message, Run, StoredEvidence
@@ -24,7 +24,7 @@ async def summarise(endpoint: Endpoint, charge: Charge, run: Run, messages: list
         text = f"{text[: room // 4]}\n\n[…]\n\n{text[-room * 3 // 4 :]}"
     charge = replace(charge, step=f"{charge.step}-summary", purpose=LedgerEntry.Purpose.SUMMARY)
     summary = await calls.complete(endpoint, charge, load_prompt("summary"), text, 1_000 if endpoint.local else 8_000)
-    await db(_open_context, run, charge.step, summary)
+    await fenced(_open_context, run, charge.step, summary)
 
 
 def _plain(block: Block) -> str:

@@ -1,3 +1,4 @@
+from agent.models.installation import Installation
 from agent.models.ledger import Budget, LedgerEntry, Price
 from agent.models.sessions import Attachment, Event, Message, Run, Session, StoredEvidence, ToolCall
 
@@ -5,6 +6,7 @@ __all__ = [
     "Attachment",
     "Budget",
     "Event",
+    "Installation",
     "LedgerEntry",
     "Message",
     "Price",

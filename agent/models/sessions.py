@@ -38,7 +38,10 @@ class Session(models.Model):
 
 
 class Run(models.Model):
-    """One question and its answer. `answer` is Markdown with citations, as the exports read it."""
+    """One question and its answer. `answer` is Markdown with citations, as the exports read it.
+
+    `lease` counts the times that a process has claimed the run, and `heartbeats` rises while one is at work on it.
+    """
 
     class Status(models.TextChoices):
         QUEUED = "queued"
@@ -55,6 +58,8 @@ class Run(models.Model):
     question = models.TextField()
     status = models.CharField(max_length=12, choices=Status, default=Status.QUEUED, db_index=True)
     stop_requested = models.BooleanField(default=False)
+    lease = models.PositiveIntegerField(default=0)
+    heartbeats = models.PositiveIntegerField(default=0)
     model = models.CharField(max_length=200, default="")
     answer = models.TextField(default="")
     error = models.TextField(default="")
@@ -128,13 +133,17 @@ class Event(models.Model):
 
 
 class StoredEvidence(models.Model):
-    """`body` is an Evidence as zlib-compressed JSON. Its figures and files are in the session's storage folder."""
+    """`body` is an Evidence as zlib-compressed JSON. Its figures and files are in the session's storage folder.
+
+    Their names end in `tag`, so that two attempts at one tool call never write to the same file.
+    """
 
     session = models.ForeignKey(Session, models.CASCADE, related_name="evidence")
     name = models.CharField(max_length=12)
     tool = models.CharField(max_length=200)
     title = models.TextField(default="")
     body = models.BinaryField()
+    tag = models.CharField(max_length=12, default="")
 
     class Meta:
         ordering = ["id"]

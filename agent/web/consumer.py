@@ -21,8 +21,13 @@ from agent.web.run_view import RunView
 
 logger = logging.getLogger(__name__)
 RECHECK_SECONDS = 2
+# A busy process sends each page fewer, larger updates, so that drawing them cannot crowd out the runs.
+FRAMES_PER_SECOND = 100
+LONGEST_PAUSE_SECONDS = 1.5
 NOT_ALLOWED = 4403
 FINISHED = 1000
+
+_senders: set[asyncio.Task[None]] = set()
 
 
 class RunConsumer(AsyncWebsocketConsumer):
@@ -37,6 +42,8 @@ class RunConsumer(AsyncWebsocketConsumer):
             return
         await self.accept()
         self.sender = asyncio.create_task(self._send_until_done(run))
+        _senders.add(self.sender)
+        self.sender.add_done_callback(_senders.discard)
 
     async def disconnect(self, code: int) -> None:
         if self.sender:
@@ -60,6 +67,8 @@ class RunConsumer(AsyncWebsocketConsumer):
                 checked = time.monotonic()
             if html := await asyncio.to_thread(view.changes, batch):
                 await self.send(html)
+            if batch and not view.transcript.done:
+                await asyncio.sleep(min((len(_senders) - 1) / FRAMES_PER_SECOND, LONGEST_PAUSE_SECONDS))
         return FINISHED
 
     def _own_run(self) -> Run | None:

@@ -1,53 +1,81 @@
 from __future__ import annotations
 
-import os
+import time
+from typing import Any
 
 import click
 
-from vquant.startup import migrate, setup_django
+from vquant.startup import setup_django
 
 
 @click.command("serve")
 @click.option("--host", default="127.0.0.1", show_default=True)
 @click.option("--port", default=8000, type=click.IntRange(0, 65535), show_default=True)
-def command(host: str, port: int) -> None:
+@click.option("--no-worker", is_flag=True, help="Only serve pages, and leave the questions to `vquant worker`.")
+def command(host: str, port: int, no_worker: bool) -> None:
     """Migrate, then serve the web app and answer its questions."""
     from daphne.endpoints import build_endpoint_description_strings
     from daphne.server import Server
 
     setup_django()
     from django.conf import settings
+    from django.db import connection
 
-    from agent.loop import engine
-    from agent.loop.warmth import warm_up
+    from vquant import lifecycle
     from vquant.accounts.first_admin import setup_path
     from vquant.asgi import application
 
-    migrate()
+    lifecycle.prepare()
     setup = setup_path()
+    connection.close()
     if host not in ("0.0.0.0", "::"):
         settings.ALLOWED_HOSTS.append(host)
+    listeners: list[Any] = []
 
-    def announce() -> None:
-        if server.listening_addresses or ":" in host:
-            address = f"http://{_browsable(host)}:{server.listening_addresses[0][1] if port == 0 else port}"
-            click.echo(f"VQuant is at {address}/")
-            if setup:
-                click.echo(f"Create the admin account with this one-time link: {address}{setup}")
+    class Site(Server):
+        def listen_success(self, listener: Any) -> None:
+            listeners.append(listener)
+            super().listen_success(listener)
 
-    engine.launch()
-    warm_up()
-    server = Server(
+    def start() -> None:
+        stoppers = [] if no_worker else [lifecycle.start_worker()]
+        lifecycle.stop_on_signal(lambda seconds: _stop_serving(server, listeners, seconds), *stoppers)
+        address = settings.PUBLIC_URL or f"http://{_browsable(host)}:{listeners[0].getHost().port}"
+        click.echo(f"VQuant is at {address}/")
+        if setup:
+            click.echo(f"Create the admin account with this one-time link: {address}{setup}")
+
+    endpoints = build_endpoint_description_strings(host=host, port=port)
+    server = Site(
         application,
-        endpoints=build_endpoint_description_strings(host=host, port=port),
-        ready_callable=announce,
+        endpoints=[f"{endpoint}:backlog=1024" for endpoint in endpoints],
+        ready_callable=start,
+        signal_handlers=False,
         verbosity=0,
     )
     server.run()
-    if server.abort_start:
-        click.echo(f"Could not listen on {host}:{port}. Is it in use? Choose another with --port.", err=True)
-    # Runs in progress resume at the next start, so their threads are not waited for.
-    os._exit(1 if server.abort_start else 0)
+    click.echo(f"Could not listen on {host}:{port}. Is it in use? Choose another with --port.", err=True)
+    lifecycle.leave(1)
+
+
+def _stop_serving(server: Any, listeners: list[Any], seconds: int) -> None:
+    """Requests in progress finish. Sockets are not waited for: a page reconnects by itself."""
+    from daphne.http_protocol import WebRequest
+    from twisted.internet import reactor
+
+    def busy() -> bool:
+        return any(
+            isinstance(protocol, WebRequest) and "disconnected" not in state
+            for protocol, state in list(server.connections.items())
+        )
+
+    for listener in listeners:
+        reactor.callFromThread(listener.stopListening)  # type: ignore[attr-defined]
+    deadline = time.monotonic() + seconds
+    while busy() and time.monotonic() < deadline:
+        time.sleep(0.1)
+    # The last reply may still be on its way to the socket.
+    time.sleep(min(seconds, 0.3))
 
 
 def _browsable(host: str) -> str:
