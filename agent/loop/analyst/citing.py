@@ -12,6 +12,7 @@ from agent.result import Evidence, Row
 
 SIGNS = {"USD": "$", "EUR": "€", "GBP": "£"}
 SCALES = ((1e12, " trillion"), (1e9, " billion"), (1e6, " million"))
+AMOUNT = re.compile(r"[$€£¥] ?\d|\d[.,]\d|\d ?(?:%|×|(?:x|[KMB]|bps?|percent|[a-z]+illion|[A-Z]{3}|shares)\b)|\d{5}")
 MARKUP = re.compile(r"[\\`*_\[\]<>|~$!#&]")
 
 
@@ -154,11 +155,8 @@ def quoted(text: Any) -> str:
 
 
 def remark(text: Any) -> str:
-    """A tool's note or error, as prose unless it holds numbers other than dates."""
-    undated = re.sub(
-        r"\b\d{4}-\d\d-\d\d\b|\b(?:FY|TTM)?(?:19|20)\d\d(?:Q\d)?\b|\bQ\d\b|\b\d+-(?:[KQF]|for-\d+)\b", "", str(text)
-    )
-    return quoted(text) if re.search(r"(?<![\w.])\d", undated) else plain(text)
+    """A tool's note or error, as prose unless it holds an amount, which would read as an uncited claim."""
+    return quoted(text) if AMOUNT.search(str(text)) else plain(text)
 
 
 def day(iso: Any) -> str:

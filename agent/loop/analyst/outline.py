@@ -89,12 +89,13 @@ def outline(desk: Desk, brief: Brief) -> list[Section]:
         ]
         if topic not in topics or not (fitting or topic == "option"):
             continue
+        own = request.part_on(topic)
         if kind.together:
-            sections.append(Section(kind.title, kind.direct, partial(kind.write, desk, request, fitting)))
+            sections.append(Section(kind.title, kind.direct, partial(kind.write, desk, own, fitting)))
             continue
         for subject in fitting:
             title = kind.title if kind.direct or len(fitting) == 1 else f"{kind.title}: {subject}"
-            sections.append(Section(title, kind.direct, partial(kind.write, desk, request, subject)))
+            sections.append(Section(title, kind.direct, partial(kind.write, desk, own, subject)))
     wanted = listed([KINDS[topic].title.lower() for topic in KINDS if topic in topics and topic != "files"])
     for subject in subjects if wanted and not sections else []:
         if subject.file:
@@ -138,7 +139,8 @@ def _topics(request: Request, subjects: list[Subject]) -> set[str]:
         return topics
     for topic, absorbed in ABSORBS.items():
         if topic in topics:
-            topics -= {each for each in absorbed if not request.says(ALSO.get(each, "(?!)"))}
+            beside = request.part_on(topic).topics.keys() | (topics - request.topics.keys())
+            topics -= {each for each in absorbed if each in beside and not request.says(ALSO.get(each, "(?!)"))}
     if "fundamentals" in topics and not request.when.named and request.says("fundamentals?"):
         topics.add("valuation")
     return topics

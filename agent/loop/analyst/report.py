@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from agent.evidence.formatting import label
 from agent.loop.analyst.brief import Brief
 from agent.loop.analyst.citing import blocks, day, listed, plain, quoted, remark, sentences
 from agent.loop.analyst.desk import Desk
@@ -26,7 +27,12 @@ ADD_A_KEY = (
 )
 AUTHOR = "*No language model wrote this report. VQuant's built-in analyst assembled it from the data by fixed rules.*"
 WARNING = re.compile(r"looks (?:like an )?unadjusted|may be an unadjusted|^Stale")
-FOR_THE_MODEL = re.compile(r"Null means|Name `|To use one series|Searched the sample|The risk-free rate is taken")
+# Notes are written with a model in mind too. These sentences speak of arguments and fields, which a reader never sees.
+FOR_THE_MODEL = re.compile(
+    r"\b(?:[Nn]ull|[Gg]ive|Name|Pin|omega|E\d+|max_drawdown|search_symbols)\b"
+    r"|^To use one series|^Searched the|^The risk-free rate is"
+)
+ABOUT_FIELDS = re.compile(r"(?:[A-Z][^:]*: )?([a-z_]+(?:, [a-z_]+)*)(?: \([^)]*\))?: ")
 SAMPLE_NOTE = re.compile(r"Sample data, not live: (\S+) prices end on (\d{4}-\d\d-\d\d)")
 
 
@@ -42,7 +48,7 @@ def compose(desk: Desk, brief: Brief, written: list[tuple[Section, str]]) -> str
     if not direct and len(headed) == 1:
         direct, headed = [headed[0][1]], []
     notes = _notes(desk, blocks(*(text for _, text in written)))
-    footnotes = [f"- {remark(re.sub('(?<=[a-z])_(?=[a-z])', ' ', note))}" for note in notes if not WARNING.search(note)]
+    footnotes = [f"- {remark(note)}" for note in notes if not WARNING.search(note)]
     opening, _, rest = blocks(*direct).partition("\n\n")
     return blocks(
         f"# {_title(brief, [section for section, _ in written])}",
@@ -110,4 +116,13 @@ def _notes(desk: Desk, text: str) -> list[str]:
         o.evidence for o in desk.outcomes if o.evidence and (o.evidence.id in used or o.evidence.tool == "read_file")
     ]
     notes = dict.fromkeys(note for evidence in held for note in evidence.result.notes)
-    return [note for note in notes if not SAMPLE_NOTE.search(note) and not FOR_THE_MODEL.match(note)]
+    readable = (_for_a_reader(note, text) for note in notes if not SAMPLE_NOTE.search(note))
+    return list(dict.fromkeys(filter(None, readable)))
+
+
+def _for_a_reader(note: str, text: str) -> str:
+    """A note on some fields names only those that the report shows, by their labels."""
+    if about := ABOUT_FIELDS.match(note):
+        shown = [label(field) for field in about[1].split(", ") if re.search(rf"[.,=]{field}\b", text)]
+        note = f"{note[: about.start(1)]}{listed(shown)}{note[about.end(1) :]}" if shown else ""
+    return sentences(*(part for part in re.split(r"(?<=\.) ", note) if not FOR_THE_MODEL.search(part)))

@@ -98,7 +98,7 @@ def valuation(desk: Desk, request: Request, subject: Subject) -> str:
         only_latest(request.when),
         multiples and f"At the price of {day(values.get('price_date'))}, the shares trade at {multiples}{basis}.",
         size and f"The company has {size}.",
-        not multiples and "No data for the multiples, which need a price and positive results for the same dates.",
+        not multiples and "No data for the multiples, which need a price close in date to the statements.",
         returns and f"In the twelve months to {day(values.get('period_end'))} it earned {returns}.",
     )
 

@@ -114,8 +114,6 @@ def optimisation(desk: Desk, request: Request, subjects: list[Subject]) -> str:
         table("Weights", best, ("weight", "current_weight", "change", "trade_value", "expected_return", "volatility")),
         figure("The efficient frontier", best, 1),
         figure("Optimal weights", best, 2),
-        "Past returns are a weak guide to future ones, and these weights move a great deal with the dates chosen. "
-        "Costs and taxes are left out.",
     )
 
 

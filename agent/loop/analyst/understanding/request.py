@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import bisect
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from agent.loop.analyst.understanding import settings
@@ -104,6 +104,15 @@ class Request:
 
     def in_one_question(self, one: int, other: int) -> bool:
         return bisect.bisect(self._breaks, one) == bisect.bisect(self._breaks, other)
+
+    def part_on(self, topic: str) -> Request:
+        """Of several questions in one message, the topics and periods of the one that raises this topic."""
+        if topic not in self.topics or not self._breaks:
+            return self
+        at = self.topics[topic]
+        topics = {each: position for each, position in self.topics.items() if self.in_one_question(at, position)}
+        periods = [period for period in self.when.periods if self.in_one_question(at, period.position)]
+        return replace(self, topics=topics, when=replace(self.when, periods=periods) if periods else self.when)
 
     @cached_property
     def _breaks(self) -> list[int]:

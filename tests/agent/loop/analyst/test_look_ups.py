@@ -123,3 +123,8 @@ def test_an_unknown_company_in_a_follow_up_is_not_taken_for_the_last_one():
     answer = ask("What is the price of Zzyzx Widgets?", earlier=["Review NVDA"])
     assert "No company was found for `Zzyzx Widgets`" in answer.opening
     assert answer.claims == []
+
+
+def test_two_questions_in_one_message_keep_their_own_dates():
+    answer = ask("What did NVDA close at on March 8, 2024? What was its price return in 2023?")
+    assert [claim.text for claim in answer.claims[:2]] == ["$87.53", f"{49.522 / 14.614 - 1:.2%}"]
