@@ -138,7 +138,7 @@ class _TableMaker:
         columns: list[list[str | Claim]] = []
         repeated = [str(row.get(names[0])) for row in rows] == keys
         if not repeated and (not _only_counts(keys) or (any(keys) and not _labels_rows(rows, names[0]))):
-            header, numeric, columns = [_key_heading(keys)], [False], [list(map(_key_label, keys))]
+            header, numeric, columns = [_key_heading(keys)], [False], [_key_labels(keys)]
         for name in names:
             line = [self._field(name, row.get(name), row) for row in rows]
             scale = _scale(line, max((abs(field.number or 0) for field in line if field), default=0), in_full=False)
@@ -186,8 +186,10 @@ def _key_heading(keys: list[str]) -> str:
     return "Symbol" if all(re.fullmatch(r"\^?[A-Z][A-Z0-9.=-]{0,11}|Portfolio", key) for key in keys) else "Item"
 
 
-def _key_label(key: str) -> str:
-    return label(key) if re.fullmatch(r"[a-z][a-z0-9_]*", key) else period_label(key)
+def _key_labels(keys: list[str]) -> list[str]:
+    if all(re.fullmatch(r"year_\d+", key) for key in keys):  # A projection; among months they would be maturities.
+        return [key.replace("year_", "Year ") for key in keys]
+    return [label(key) if re.fullmatch(r"[a-z][a-z0-9_]*", key) else period_label(key) for key in keys]
 
 
 def _is_amount(field: Field) -> bool:

@@ -73,6 +73,8 @@ def replay(bundle: Bundle) -> Replay:
 
 
 def _is_calculation(evidence: Evidence) -> bool:
+    if evidence.tool == "shared_report":  # Values copied from a share page, without what they were computed from.
+        return False
     declared = all_tools().get(evidence.tool)
     return declared.kind == "calculation" if declared else evidence.result.calculation is not None
 

@@ -137,6 +137,11 @@ def test_calculations_on_an_upload_and_those_that_call_others_replay(shared, tmp
     assert (result.exit_code, "Calculations: 3 same." in result.output) == (0, True), result.output
 
 
+def test_values_copied_from_a_share_page_replay_as_frozen_data(files, tmp_path):
+    copied = edited(files, "evidence/E21.json", lambda e: e.update(tool="shared_report"))
+    assert "Calculations: 1 same.\nNumbers: 4 same." in replayed(copied, tmp_path).output
+
+
 def test_the_notebook_runs_on_the_frozen_data_and_gets_the_same_numbers(files, tmp_path):
     zipfile.ZipFile(zipped(files, tmp_path)).extractall(tmp_path)
     notebook = nbformat.read(tmp_path / "notebook.ipynb", as_version=4)

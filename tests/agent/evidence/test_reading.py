@@ -35,6 +35,11 @@ def test_the_built_in_analysts_nvda_report_has_no_mismatch_and_nothing_unsourced
     assert (revenue.value, revenue.cited[0].form) == (130_497e6, "10-K")
 
 
+def test_projection_years_and_rates_in_field_names_read_as_words():
+    projection = make("E9", rows=[{"key": "year_1", "growth_1_5pct": 7}])
+    assert grid("![](table:E9)", projection) == [["Item", "Growth 1.5%"], ["Year 1", "7"]]
+
+
 def test_each_placed_cell_is_a_claim_that_leads_to_its_filing():
     [claim] = checked("![](table:E1?fields=revenue&rows=FY2025)").claims
     assert (claim.status, claim.reference, claim.value) == ("verified", "E1.revenue[FY2025]", 130_497e6)
