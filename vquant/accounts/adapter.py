@@ -1,5 +1,6 @@
 import logging
 from typing import Any
+from urllib.parse import urlsplit
 
 from allauth.account.adapter import DefaultAccountAdapter
 from django.conf import settings
@@ -15,6 +16,11 @@ def signup_is_open() -> bool:
     return settings.SIGNUP_OPEN and User.objects.exists()
 
 
+def public_link(request: HttpRequest, path: str) -> str:
+    """A link is for someone else, who may not reach the site by the name that this request used."""
+    return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
+
+
 class AccountAdapter(DefaultAccountAdapter):
     def is_open_for_signup(self, request: HttpRequest) -> bool:
         return signup_is_open()
@@ -28,6 +34,9 @@ class AccountAdapter(DefaultAccountAdapter):
 
     def get_password_change_redirect_url(self, request: HttpRequest) -> str:
         return reverse("account")
+
+    def get_reset_password_from_key_url(self, key: str) -> str:
+        return public_link(self.request, urlsplit(super().get_reset_password_from_key_url(key)).path)
 
     def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
         """An error page would tell a stranger that the address has an account."""

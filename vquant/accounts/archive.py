@@ -19,6 +19,7 @@ from agent.models import Attachment, Budget, Run, Session
 from agent.web.dashboard import spending
 from agent.web.dashboard.downloads import CHUNK_BYTES
 from agent.web.dashboard.selection import FIRST_DAY, LAST_DAY, Selection
+from reports.models import Share
 
 VERSION = 1
 
@@ -30,6 +31,8 @@ def chunks(user: User) -> Generator[bytes]:
         _add_account(archive, user)
         for session in Session.objects.filter(owner=user).defer("system", "tools").order_by("created_at"):
             _add_session(archive, session)
+        for share in Share.objects.filter(owner=user).iterator(20):
+            _add_share(archive, share)
 
     def read() -> Generator[bytes]:
         with spool:
@@ -88,6 +91,12 @@ def _add_attachment(archive: zipfile.ZipFile, name: str, attachment: Attachment)
             shutil.copyfileobj(source, target)
     except FileNotFoundError:
         archive.writestr(f"{name}.missing.txt", "This file is no longer in the site's storage.\n")
+
+
+def _add_share(archive: zipfile.ZipFile, share: Share) -> None:
+    fields = ("id", "title", "session_id", "run_id", "listed", "views", "created_at", "expires_at")
+    record = {name: getattr(share, name) for name in fields} | {"snapshot": json.loads(share.snapshot)}
+    archive.writestr(f"shares/{share.id}.json", _json(record))
 
 
 def _plain(name: str) -> str:

@@ -26,6 +26,7 @@ from agent.web.dashboard.selection import Selection
 from agent.web.dashboard.spending import Spending
 from agent.web.dashboard.tables import Action, Column, Table, shown
 from vquant.accounts import membership
+from vquant.accounts.adapter import public_link
 from vquant.accounts.models import INVITATION_LIFE, Invitation
 
 
@@ -141,5 +142,5 @@ def withdraw_invitation(request: HttpRequest, invitation_id: int) -> HttpRespons
 
 
 def _link_page(request: HttpRequest, title: str, path: str, terms: str) -> HttpResponse:
-    context = {"title": title, "link": request.build_absolute_uri(path), "terms": terms}
+    context = {"title": title, "link": public_link(request, path), "terms": terms}
     return render(request, "agent/dashboard/link.html", context)

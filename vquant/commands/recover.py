@@ -8,10 +8,10 @@ from vquant.startup import migrate, setup_django
 @click.command("recover")
 @click.argument("username")
 @click.option("--admin", is_flag=True, help="Also reactivate the account and make it an admin.")
-@click.option("--url", default="http://127.0.0.1:8000", show_default=True, help="The site's address.")
-def command(username: str, admin: bool, url: str) -> None:
-    """Print a one-time link that sets a user's password."""
+def command(username: str, admin: bool) -> None:
+    """Print a one-time link that sets a user's password. It starts with VQUANT_URL, where that is set."""
     setup_django()
+    from django.conf import settings
     from django.contrib.auth.models import User
 
     from vquant.accounts.membership import reset_path
@@ -27,4 +27,4 @@ def command(username: str, admin: bool, url: str) -> None:
         user.save()
     if not user.is_active:
         raise click.ClickException(f"{user.username} is deactivated. An admin can undo that, and so does --admin.")
-    click.echo(url.rstrip("/") + reset_path(user))
+    click.echo((settings.PUBLIC_URL or "http://127.0.0.1:8000") + reset_path(user))

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.urls import path
 
-from agent.web.dashboard import controls, pages
+from agent.web.dashboard import controls, pages, shares
 from agent.web.dashboard.access import View, admins_only
 
 
@@ -22,6 +22,9 @@ urlpatterns = [
     admin_path("providers/", pages.providers, "admin_providers"),
     admin_path("sessions/", pages.sessions, "admin_sessions"),
     admin_path("sessions/<uuid:session_id>/remove/", controls.remove_session, "admin_remove_session"),
+    admin_path("shares/", shares.index, "admin_shares"),
+    admin_path("shares/remove/", shares.remove_at_address, "admin_remove_share_at_address"),
+    admin_path("shares/<uuid:run_id>/remove/", shares.remove, "admin_remove_share"),
     admin_path("budgets/", controls.budgets, "admin_budgets"),
     admin_path("prices/", controls.prices, "admin_prices"),
     admin_path("prices/<int:price_id>/remove/", controls.remove_price, "admin_remove_price"),

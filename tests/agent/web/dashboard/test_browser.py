@@ -1,0 +1,92 @@
+"""A team's first day in Chromium, with every page checked by axe on a desktop and, in the dark, on a phone."""
+
+import subprocess
+import sys
+import zipfile
+
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from tests.support.site import PASSWORD, Site
+
+SEED = """
+from vquant.startup import setup_django
+setup_django()
+import random
+from datetime import timedelta
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.utils import timezone
+from agent import sharing
+from tests.support.accounts import research, spend
+
+users, dice = list(User.objects.all()), random.Random(1)
+sharing.publish(research(users[-1]))
+with transaction.atomic():
+    for number in range(120):
+        tokens = {f"{kind}_tokens": dice.randrange(90_000) for kind in ("input", "output", "cache_read", "cache_write")}
+        model, when = dice.choice(["claude-opus-5-6", "claude-opus-4-8"]), timezone.now() - timedelta(number % 25)
+        spend(dice.choice(users), f"{dice.random():.4f}", model=model, created_at=when, **tokens)
+    spend(users[0], None, model="house-model")
+"""
+ADMIN_PAGES = "/ /calls/ /runs/ /users/ /users/2/ /invitations/ /budgets/ /prices/ /sessions/ /shares/ /spending/day/"
+OWN_PAGES = "/ /spending/ /password/change/ /email/ /delete/"
+PUBLIC_PAGES = "/login/ /signup/ /password/reset/ /join/spent/"
+
+
+def faults(page, pictures):
+    found, name = [], page.url.split("/", 3)[3].replace("/", "-")[:28]
+    for width, scheme in ((390, "dark"), (1280, "light")):
+        page.set_viewport_size({"width": width, "height": 850})
+        page.emulate_media(color_scheme=scheme)
+        page.screenshot(path=pictures / f"{name}{width}.png", full_page=True)
+        if (result := Axe().run(page)).violations_count:
+            found.append((name, width, result.generate_report()))
+        if page.evaluate("document.documentElement.scrollWidth") > width:
+            found.append((name, width, "wider than the screen"))
+    return found
+
+
+def test_an_admin_invites_a_user_and_sees_what_the_team_spends(page, browser, home, tmp_path, pytestconfig):
+    with Site(home) as site:
+        site.create_admin(page)
+        page.click("text=Dashboard")
+        page.click(".tabs >> text=Invitations")
+        page.click("text=Make a link")
+        invitation = page.inner_text("#link")
+        found = faults(page, tmp_path)
+
+        guest = browser.new_page()
+        guest.set_default_timeout(120_000)
+        for url in [*(f"{site.url}/accounts{path}" for path in PUBLIC_PAGES.split()), invitation]:
+            guest.goto(url)
+            found += faults(guest, tmp_path)
+        for name, text in {"username": "ada", "password1": PASSWORD, "password2": PASSWORD}.items():
+            guest.fill(f"[name={name}]", text)
+        guest.click("text=Create the account")
+        guest.wait_for_selector(".composer")
+        subprocess.run([sys.executable, "-c", SEED], cwd=pytestconfig.rootpath, check=True)
+
+        page.click(".tabs >> text=Budgets")
+        page.fill("[name=user]", "$100")
+        page.fill("[name=site]", "1,000")
+        page.click("text=Save")
+        expect(page.locator(".allowances")).to_contain_text("of $1,000.00")
+        for tab, prefix, paths in ((page, "admin", ADMIN_PAGES), (guest, "accounts", OWN_PAGES)):
+            for path in paths.split():
+                tab.goto(f"{site.url}/{prefix}{path}")
+                found += faults(tab, tmp_path)
+        assert found == []
+
+        guest.goto(f"{site.url}/accounts/")
+        with guest.expect_download() as download:
+            guest.click("button:text('Download your data')")
+        assert "account.json" in zipfile.ZipFile(download.value.path()).namelist()
+
+        page.goto(f"{site.url}/admin/")
+        page.locator(".chart rect").first.click()
+        expect(page.locator("h1")).to_have_text("Model calls")
+        page.click(".tabs >> text=Sessions")
+        page.click("button.link:text('Remove')")
+        page.click(".dialog .danger")
+        expect(page.locator(".notice.success")).to_contain_text("The session is removed")

@@ -1,0 +1,103 @@
+"""Who may use each route and socket. A route that is not listed here fails test_access.py."""
+
+from dataclasses import dataclass, field
+
+ANYONE = ("stranger", "other", "owner", "admin")
+USERS = ("other", "owner", "admin")
+OWNER = ("owner",)
+ADMIN = ("admin",)
+NOBODY = ()
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Those `allowed` get one of `statuses`. A stranger is sent to log in, and the rest are told there is no page."""
+
+    allowed: tuple
+    method: str = "GET"
+    statuses: tuple = (200,)
+    data: dict = field(default_factory=dict)
+    arguments: dict = field(default_factory=dict)
+    shows_report: bool = False
+
+
+def post(allowed, status=302, **data):
+    return Rule(allowed, "POST", (status,), data)
+
+
+# Those who are logged in already are sent on.
+ENTRANCE = Rule(ANYONE, statuses=(200, 302))
+QUESTION = {"question": "What is it worth?"}
+
+ROUTES = {
+    "healthz": Rule(ANYONE),
+    # Accounts
+    "first_admin": Rule(ANYONE, statuses=(404,)),
+    "join": ENTRANCE,
+    "account_signup": ENTRANCE,
+    "account_login": ENTRANCE,
+    "account_logout": Rule(USERS),
+    "account_inactive": Rule(ANYONE),
+    "account_reset_password": Rule(ANYONE),
+    "account_reset_password_done": Rule(ANYONE),
+    "account_reset_password_from_key": Rule(ANYONE),
+    "account_change_password": Rule(USERS),
+    "account": Rule(USERS),
+    "spending": Rule(USERS),
+    "change_email": Rule(USERS),
+    "export_account": post(USERS, 200),
+    "delete_account": Rule(USERS),
+    # Sessions and runs
+    "home": Rule(USERS),
+    "ask": post(USERS, **QUESTION),
+    "sessions": Rule(USERS),
+    "session": Rule(OWNER),
+    "follow_up": post(OWNER, **QUESTION),
+    "stop": post(OWNER, 204),
+    "rename": post(OWNER, title="Renamed"),
+    "delete": post(OWNER),
+    "evidence": Rule(OWNER),
+    "figure": Rule(OWNER),
+    "file": Rule(OWNER),
+    "retry": post(OWNER),
+    "continue": post(OWNER),
+    "mend": post(OWNER),
+    "bundle": Rule(OWNER),
+    "export": Rule(OWNER, "POST", arguments={"format": "xlsx"}),
+    # Sharing
+    "publish": Rule(OWNER),
+    "share": Rule(ANYONE, shows_report=True),
+    "share_figure": Rule(ANYONE, arguments={"name": "E1-1.png"}),
+    "share_pdf": Rule(ANYONE, shows_report=True),
+    "share_continue": Rule(USERS, shows_report=True),
+    "gallery": Rule(ANYONE),
+    "shares": Rule(USERS),
+    "share_change": post(OWNER, listed="on"),
+    "share_revoke": post(OWNER),
+    # The dashboard
+    "admin": Rule(ADMIN),
+    "admin_spending": Rule(ADMIN, arguments={"group": "run"}),
+    "admin_calls": Rule(ADMIN),
+    "admin_runs": Rule(ADMIN),
+    "admin_stop_run": post(ADMIN),
+    "admin_active_users": Rule(ADMIN),
+    "admin_tools": Rule(ADMIN, arguments={"order": "slowest"}),
+    "admin_tool_calls": Rule(ADMIN),
+    "admin_providers": Rule(ADMIN),
+    "admin_sessions": Rule(ADMIN),
+    "admin_remove_session": post(ADMIN),
+    "admin_shares": Rule(ADMIN),
+    "admin_remove_share": post(ADMIN),
+    "admin_remove_share_at_address": post(ADMIN, address="abcdefgh"),
+    "admin_budgets": Rule(ADMIN, data={"site": "1"}),
+    "admin_prices": Rule(ADMIN),
+    "admin_remove_price": post(ADMIN),
+    "admin_users": Rule(ADMIN),
+    "admin_user": Rule(ADMIN, data={"limit": "1000"}),
+    "admin_change_user": post(ADMIN, change="promote"),
+    "admin_reset_link": post(ADMIN, 200),
+    "admin_invitations": Rule(ADMIN, data={"for_admin": "on"}),
+    "admin_withdraw_invitation": post(ADMIN),
+}
+
+SOCKETS = {"run_socket": OWNER, "no_socket": NOBODY}
