@@ -138,7 +138,7 @@ class _TableMaker:
         columns: list[list[str | Claim]] = []
         repeated = [str(row.get(names[0])) for row in rows] == keys
         if not repeated and (not _only_counts(keys) or (any(keys) and not _labels_rows(rows, names[0]))):
-            header, numeric, columns = [_key_heading(keys)], [False], [_key_labels(keys)]
+            header, numeric, columns = [_key_heading(keys)], [False], [[*_key_labels(keys)]]
         for name in names:
             line = [self._field(name, row.get(name), row) for row in rows]
             scale = _scale(line, max((abs(field.number or 0) for field in line if field), default=0), in_full=False)
