@@ -13,9 +13,9 @@ Each run_python job starts afresh, has no network and may run for {timeout:g} s.
 Return a DataFrame, alone or in that dict, to get `rows` keyed by its index. Printed numbers cannot be cited. State \
 units as "units": {{"fair_value": "USD/share", "cagr": "fraction"}}.
 - Fetch data, never type it in. market.NAME(...) is any data tool, with the same arguments, and returns a DataFrame \
-indexed by date or key: market.get_price_history("NVDA", start="2024-01-01")["adj_close"]. Prices come oldest first and \
-statements newest first. `.attrs` holds values, units, notes, passages and the evidence id. A result \
-without rows, such as a quote, is one row of its values. evidence("E3") loads an earlier result whole, in the same form. \
+indexed by date or key: market.get_price_history("NVDA", start="2024-01-01")["adj_close"]. Prices come oldest first \
+and statements newest first. `.attrs` holds values, units, notes, passages and the evidence id. A result without \
+rows, such as a quote, is one row of its values. evidence("E3") loads an earlier result whole, in the same form. \
 Load an attached file with market.read_file(name). yfinance cannot fetch.
 - Random numbers are seeded, and the seed is recorded.
 - Every Matplotlib figure is kept, in the house style, with its title as its caption; there is no need to save it. \

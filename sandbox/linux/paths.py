@@ -34,7 +34,7 @@ WRITE = WRITE_FILE | MAKE | AccessFS.READ_DIR | AccessFS.REMOVE_DIR | AccessFS.R
 @cache
 def libraries() -> tuple[Path, ...]:
     """The interpreter, its packages and this one. Never the folder around them: a checkout holds `.env`."""
-    found = [
+    found: list[str | Path] = [
         *SYSTEM,
         *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")),
         *interpreter.package_folders(),
