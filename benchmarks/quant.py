@@ -4,6 +4,7 @@ Times are this process's CPU time, the best of a few runs, with each routine and
 
 - Options: a million random European contracts, with price and five Greeks. The baseline reuses one QuantLib process and
   engine, sets its quotes, and builds a VanillaOption for each contract. It is timed on the first 10,000 and scaled up.
+  Ours is the mean of ten runs whose results are kept, so that both sizes pay alike for fresh memory.
 - Implied volatility: 100,000 of those prices, against QuantLib's blackFormulaImpliedStdDev, its quickest solver, on the
   first 20,000.
 - Paths: 100,000 paths over 252 days. The baseline draws the whole matrix, accumulates it, and takes percentiles of the
@@ -92,9 +93,12 @@ def options() -> None:
     terms, sample = first(many, OPTIONS), first(many, 10_000)
     rows = listed(sample)
     np.testing.assert_allclose(np.transpose([*quant.black_scholes(**sample).values()]), quantlib_options(rows), 0, 1e-9)
-    ours, theirs, tenfold = best_times(
-        lambda: quant.black_scholes(**terms), lambda: quantlib_options(rows), lambda: quant.black_scholes(**many)
+    ten_runs, theirs, tenfold = best_times(
+        lambda: [quant.black_scholes(**terms) for _ in range(10)],
+        lambda: quantlib_options(rows),
+        lambda: quant.black_scholes(**many),
     )
+    ours = ten_runs / 10
     report("1,000,000 prices with Greeks, faster than QuantLib", theirs * OPTIONS / len(rows) / ours, 50)
     report("  growth to 10,000,000", tenfold / (10 * ours), LINEAR, at_most=True)
 
