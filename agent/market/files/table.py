@@ -153,16 +153,23 @@ def _header_position(lines: list[Line]) -> int | None:
     best, best_score, data_lines = None, (0, 0), 0
     for position, line in enumerate(head):
         score = (_known(line), len(set(line.cells) - {""}))
-        # Statements have the periods' dates as headings, after a label.
-        values = any(map(numbers.is_number, filter(is_value, line.cells))) or is_value(line.cells[0])
-        values = values or (len(line.cells) == 2 and is_value(line.cells[1]))
-        if values and score[0] < 2:
+        if _holds_values(line.cells) and score[0] < 2:
             data_lines += filled[position] >= usual
         elif score[0] >= 2 or (data_lines < 3 and 2 * filled[position] > usual):
             fuller = best is None or (score > best_score and filled[best] < usual - 1)
             if fuller or score[0] > best_score[0]:
                 best, best_score = position, score
     return best
+
+
+def _holds_values(cells: list[Cell]) -> bool:
+    """Beside a date heading, 3M and 7203 are headings too. So are a statement's dates, after a label."""
+    first = headings.meaning(text(cells[0]))
+    if first and first[0] == "date" and not any(map(dates.is_written_date, cells)):
+        return False
+    if any(map(numbers.is_number, filter(is_value, cells))):
+        return True
+    return is_value(cells[0]) or (len(cells) == 2 and is_value(cells[1]))
 
 
 def _width(name: str, header: list[str], body: list[Line], separator: str) -> int:

@@ -161,3 +161,9 @@ def test_any_locale_round_trips(cents, spelling, marks):
     prices = [f"{n / 100:,.2f}".translate(str.maketrans(",.", marks)) for n in cents]
     text = "Date;Close\n" + "".join(f"{day:{spelling}};{price}\n" for day, price in zip(days, prices, strict=True))
     assert bars(history(text)) == [(str(day), n / 100, None) for day, n in zip(days, cents, strict=True)]
+
+
+def test_tenors_and_numeric_tickers_can_be_headings():
+    text = "Date,BRK-B,3M,7203\n2024-01-02,1,2,3\n2024-01-03,4,5,6\n"
+    assert files.read("p.csv", text.encode()).values["series"] == ["BRK-B", "3M", "7203"]
+    assert [row["close"] for row in history(text, column="3M").rows] == [2, 5]
