@@ -51,7 +51,7 @@ def scripted_tool(timeout=30.0):
         return Result(values={"price": 50.0}, units={"price": "USD"}, source=Source(provider="test"))
 
     tools = registry.all_tools()
-    registry.tool("test", timeout=timeout)(act)
+    registry.tool("test", kind="calculation", timeout=timeout)(act)
     tools["act"] = registry._declared.pop("act")
     try:
         yield spans
