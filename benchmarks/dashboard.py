@@ -32,7 +32,7 @@ def copy(template, numbers: range, **columns: str) -> None:
     values = ", ".join(columns.get(name, quote(name)) for name in names).replace("%", "%%")
     with connection.cursor() as cursor:
         cursor.execute(
-            f"WITH RECURSIVE numbers(n) AS (SELECT CAST(%s AS bigint) UNION ALL SELECT n + 1 FROM numbers WHERE n < %s) "
+            "WITH RECURSIVE numbers(n) AS (SELECT CAST(%s AS bigint) UNION ALL SELECT n + 1 FROM numbers WHERE n < %s) "
             f"INSERT INTO {table} ({', '.join(map(quote, names))}) SELECT {values} "
             f"FROM numbers, (SELECT * FROM {table} WHERE id = %s) AS template",
             [numbers[0], numbers[-1], template._meta.pk.get_db_prep_value(template.pk, connection)],

@@ -35,7 +35,7 @@ def research(owner, status="done"):
     session = Session.objects.create(owner=owner, title=f"{SECRET} plans", evidence_count=1)
     run = session.runs.create(question=f"{SECRET}?", status=status, answer=ANSWER if status == "done" else "")
     page = Artifact(name="../page.html", media_type="text/html", data=SCRIPT)
-    figure = Artifact(name="chart.svg", media_type="image/svg+xml", data=SCRIPT)
+    figure = Artifact(name="chart.svg", media_type="image/png", data=SCRIPT)
     source = Source(provider="test")
     result = Result(values={"price": 50.0}, units={"price": "USD"}, source=source, figures=[figure], files=[page])
     SessionStore(session.id).put(Evidence(id="E1", tool="get_quote", arguments={}, result=result))

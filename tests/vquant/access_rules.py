@@ -25,7 +25,7 @@ def post(allowed, status=302, **data):
     return Rule(allowed, "POST", (status,), data)
 
 
-# Those who are logged in already are sent on.
+# Those who have no need of the page are sent on.
 ENTRANCE = Rule(ANYONE, statuses=(200, 302))
 QUESTION = {"question": "What is it worth?"}
 
@@ -36,7 +36,7 @@ ROUTES = {
     "join": ENTRANCE,
     "account_signup": ENTRANCE,
     "account_login": ENTRANCE,
-    "account_logout": Rule(USERS),
+    "account_logout": ENTRANCE,
     "account_inactive": Rule(ANYONE),
     "account_reset_password": Rule(ANYONE),
     "account_reset_password_done": Rule(ANYONE),
