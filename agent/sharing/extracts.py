@@ -8,6 +8,7 @@ from collections import defaultdict
 from agent.result import Artifact, Calculation, Evidence, Origin, Passage, Result, Row, Source
 from reports.document import CitedValue, Dataset, Figure, Report
 
+# Not the tool that made it: neither a replay nor a workbook can run a calculation again on a part of its inputs.
 TOOL = "shared_report"
 PARTIAL = "From a shared report: only the values that it cited are held, not the whole data set."
 _QUARTER = re.compile(r"(TTM )?(Q\d) FY(\d{4})")
@@ -31,6 +32,7 @@ def _extract(dataset: Dataset, cited: list[CitedValue], figures: list[Figure]) -
     quoted = {(value.label, value.passage): value for value in cited if value.passage}
     result = Result(
         title=dataset.title,
+        units=dataset.units,
         source=Source(**dataset.model_dump(include=set(Source.model_fields))),
         notes=list(dict.fromkeys([PARTIAL, *dataset.notes])),
         passages=[Passage(text=text, title=title, origin=_origin(value)) for (title, text), value in quoted.items()],

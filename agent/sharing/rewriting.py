@@ -45,7 +45,7 @@ def _citation(claim: Claim) -> str:
 
 
 def _link(claim: Claim, reference: str) -> str:
-    return f"[{markdown_text(claim.text)}](ev:{reference.replace(' ', '%20')})"
+    return f"[{markdown_text(claim.text)}](ev:{reference})"
 
 
 class _Writer:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import ipaddress
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
+from time import time
 from typing import Any
 
 from allauth.account.adapter import get_adapter
@@ -37,7 +37,7 @@ class Limit:
         return cache.add(key, 1, 2 * self.seconds) or cache.incr(key) <= self.most
 
     def refusal(self, request: HttpRequest) -> HttpResponse:
-        wait = self.seconds - int(time.time()) % self.seconds
+        wait = self.seconds - int(time()) % self.seconds
         minutes = -(-wait // 60)
         text = f"Too many {self.name} from your address. Try again in {minutes} minute{'s' * (minutes > 1)}."
         response = apology(request, "Please wait", text, 429)
@@ -45,7 +45,7 @@ class Limit:
         return response
 
     def _key(self, request: HttpRequest) -> str:
-        return f"share:{self.name.replace(' ', '-')}:{_client(request)}:{int(time.time()) // self.seconds}"
+        return f"share:{self.name.replace(' ', '-')}:{_client(request)}:{int(time()) // self.seconds}"
 
 
 GUESSES = Limit("unknown links", 30, 600)

@@ -33,14 +33,7 @@ def page(request: HttpRequest, share: Share) -> HttpResponse:
     def figure_url(name: str) -> str:
         return reverse("share_figure", args=[share.id, name])
 
-    context = {
-        "share": share,
-        "snapshot": snapshot,
-        "report": snapshot.report,
-        "figure_url": figure_url,
-        "address": request.build_absolute_uri(share.get_absolute_url()),
-        "cover": share.cover and request.build_absolute_uri(figure_url(share.cover)),
-    }
+    context = {"share": share, "snapshot": snapshot, "report": snapshot.report, "figure_url": figure_url}
     return render(request, "reports/sharing/page.html", context)
 
 

@@ -9,7 +9,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from reports import summary
-from reports.document import Dataset, Report
+from reports.document import Claim, Dataset, Report
 from reports.exports import blocks, markup, provenance
 from reports.exports.service import MAX_NAME
 
@@ -40,7 +40,12 @@ class Snapshot(BaseModel):
         """The Markdown is left out: it can hold text that the owner never saw on the page, such as a comment."""
         public = report.public()
         datasets = [_published(dataset, with_code) for dataset in public.datasets]
-        public = public.model_copy(update={"markdown": "", "datasets": datasets})
+        for described, whole in zip(datasets, report.datasets, strict=True):
+            # A provider's units tell a later check which currency a calculation on its data is in.
+            described.units = {} if whole.upload or whole.inputs or whole.code is not None else whole.units
+        uploads = {dataset.id for dataset in datasets if dataset.upload}
+        claims = [_without_headings(claim, uploads) for claim in public.claims]
+        public = public.model_copy(update={"markdown": "", "datasets": datasets, "claims": claims})
         return cls(report=public, date=date, author=author[:MAX_NAME], firm=firm[:MAX_NAME], as_of=as_of)
 
     def stored(self) -> str:
@@ -72,6 +77,15 @@ def _published(dataset: Dataset, with_code: bool) -> Dataset:
     if dataset.code is not None and not with_code:
         return dataset.model_copy(update={"code": "", "arguments": {}, "method": "Python, whose code is not shared."})
     return dataset if dataset.code or dataset.method else dataset.model_copy(update={"arguments": {}})
+
+
+def _without_headings(claim: Claim, uploads: set[str]) -> Claim:
+    """A number quoted from an upload's text is labelled with the heading that it stands under."""
+    cited = [
+        value.model_copy(update={"label": ""}) if value.evidence_id in uploads and not value.field else value
+        for value in claim.cited
+    ]
+    return claim.model_copy(update={"cited": cited})
 
 
 def _opening(report: Report) -> blocks.Spans:
