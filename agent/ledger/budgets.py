@@ -63,7 +63,7 @@ def monthly_allowances(user_id: int | None, *, lock: bool = False) -> list[Allow
         limits.pop(Budget.Scope.USER, None)
     month = LedgerEntry.objects.filter(created_at__gte=month_start())
     return [
-        _allowance(scope, limit, month if scope == Budget.Scope.SITE else month.filter(user_id=user_id))
+        _allowance(scope, limit, month if scope == Budget.Scope.SITE else month.filter(Q(user_id=user_id)))
         for scope, limit in limits.items()
     ]
 

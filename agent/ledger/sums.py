@@ -65,7 +65,8 @@ class Spend:
 
     @classmethod
     def adding(cls, sums: list[tuple[Any, ...]]) -> Spend:
-        return cls(*(sum(filter(None, column)) for column in zip(*sums, strict=True)))
+        totals: list[Any] = [sum(filter(None, column)) for column in zip(*sums, strict=True)]
+        return cls(*totals)
 
     @property
     def unpriced_calls(self) -> int:

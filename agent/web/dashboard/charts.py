@@ -56,7 +56,7 @@ def stacked(
             if value:
                 pieces.append((colour, top, float(value) * scale))
         incomplete = any(day in unknown for day in span)
-        total = Amount.of(sum(stack, Decimal(0)), int(incomplete), 0) if money else sum(stack)
+        total = Amount.of(Decimal(sum(stack)), int(incomplete), 0) if money else sum(stack)
         when = f"{span[0]}" if len(span) == 1 else f"{span[0]} to {span[-1]}"
         url = selection.url(route, start=span[0], end=span[-1])
         if pieces or incomplete:

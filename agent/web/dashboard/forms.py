@@ -18,7 +18,7 @@ class DollarsField(forms.DecimalField):
     def __init__(self, label: str, **options: Any) -> None:
         super().__init__(label=label, min_value=0, max_value=9_999_999, max_digits=15, decimal_places=8, **options)
 
-    def to_python(self, value: Any) -> Decimal | None:
+    def to_python(self, value: Any) -> Any:
         text = "" if value is None else str(value).strip().removeprefix("$").strip()
         return super().to_python(
             text.replace(",", "") if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+(\.\d*)?", text) else text
@@ -29,10 +29,11 @@ class DollarsField(forms.DecimalField):
 
 
 def set_budget(scope: str, limit: Decimal | None, user_id: int | None = None) -> None:
+    which: dict[str, Any] = {"scope": scope, "user_id": user_id}
     if limit is None:
-        Budget.objects.filter(scope=scope, user_id=user_id).delete()
+        Budget.objects.filter(**which).delete()
     else:
-        Budget.objects.update_or_create(scope=scope, user_id=user_id, defaults={"limit_usd": limit})
+        Budget.objects.update_or_create(**which, defaults={"limit_usd": limit})
 
 
 class BudgetsForm(forms.Form):

@@ -43,7 +43,7 @@ def _activity_tiles(runs: Activity, selection: Selection) -> list[Tile]:
     def url(status: str = "") -> str:
         return selection.url("admin_runs", status=status)
 
-    slow = f"median; 95% within {duration(runs.seconds(95))}" if runs.by_status["done"] else "no answers yet"
+    slow = f"median; 95% within {duration(runs.seconds(95))}" if runs.seconds(95) is not None else "no answers yet"
     return [
         Tile("Active users", shown(runs.users), "asked a question", selection.url("admin_active_users")),
         Tile("Runs", shown(runs.runs), f"{runs.by_status['over_budget']:,} over budget", url()),
