@@ -4,6 +4,7 @@ import subprocess
 import sys
 import zipfile
 
+import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
@@ -47,6 +48,7 @@ def faults(page, pictures):
     return found
 
 
+@pytest.mark.timeout(900)
 def test_an_admin_invites_a_user_and_sees_what_the_team_spends(page, browser, home, tmp_path, pytestconfig):
     with Site(home) as site:
         site.create_admin(page)
