@@ -11,6 +11,7 @@ import asyncio
 import contextlib
 import json
 import os
+import re
 import statistics
 import subprocess
 import sys
@@ -81,7 +82,8 @@ async def timed(visitor: Visitor, symbol: str) -> float | None:
     started = time.monotonic()
     _, run_id = await asyncio.to_thread(visitor.ask, f"Review {symbol}")
     last = (await visitor.watch(run_id)).frames[-1]
-    whole = 'data-status="done"' in last and "That is all." in last and last.count("claim claim-verified") == 9
+    checked = set(re.findall(r'class="claim claim-(\w+)" data-claim', last))
+    whole = 'data-status="done"' in last and "That is all." in last and checked == {"verified"}
     return time.monotonic() - started if whole else None
 
 

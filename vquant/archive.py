@@ -66,6 +66,9 @@ def restore(archive: zipfile.ZipFile) -> Contents:
         _drop_tables()
         executor = MigrationExecutor(connection)
         executor.migrate(migrations)
+        if connection.vendor == "postgresql":
+            # Migrations make some foreign keys immediate, and tables are loaded in no particular order.
+            connection.cursor().execute("SET CONSTRAINTS ALL DEFERRED")
         tables = _models(executor, migrations)
         rows = sum(_read_table(archive, model, **manifest["tables"][model._meta.db_table]) for model in tables)
         connection.check_constraints()

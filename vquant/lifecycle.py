@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import gc
 import logging
 import os
 import signal
@@ -27,6 +28,8 @@ HANDOVER_SECONDS = 4
 
 
 def prepare() -> None:
+    # With pandas loaded a full collection stops every run for a long moment, so it is made rare.
+    gc.set_threshold(20_000, 20, 20)
     migrate()
     with schema_lock():
         engine.migrate()

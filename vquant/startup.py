@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import time
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,6 +12,7 @@ import filelock
 from django.conf import settings
 from django.core.management import call_command
 from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
 
 # Any number will do, so long as every process uses the same.
 SCHEMA_LOCK = 0x5651
@@ -24,7 +26,9 @@ def setup_django() -> None:
 
 def migrate() -> None:
     with schema_lock():
-        call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+        executor = MigrationExecutor(connection)
+        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+            call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
         _share_secret_key()
 
 
@@ -33,7 +37,10 @@ def schema_lock() -> Iterator[None]:
     """Processes that start together, on this machine or on others, take turns."""
     with filelock.FileLock(settings.HOME / "locks" / "migrate"), contextlib.ExitStack() as held:
         if connection.vendor == "postgresql":
-            held.enter_context(_connect_directly()).execute("SELECT pg_advisory_lock(%s)", [SCHEMA_LOCK])
+            direct = held.enter_context(_connect_directly())
+            # Waiting inside a query would deadlock with a CREATE INDEX CONCURRENTLY, which waits for all queries.
+            while direct.execute("SELECT pg_try_advisory_lock(%s)", [SCHEMA_LOCK]).fetchone() != (True,):
+                time.sleep(0.1)
         yield
 
 

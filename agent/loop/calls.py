@@ -28,6 +28,7 @@ HIGHEST_MAX_TOKENS = 64_000
 IMAGE_TOKENS = 4_800
 # What one web search is expected to add to the prompt. The API sets no bound on it.
 SEARCH_TOKENS = 25_000
+CACHE_LOOK_BACK = 20
 Outcome = LedgerEntry.Outcome
 
 
@@ -112,7 +113,7 @@ async def _attempt(
 
     outcome = Outcome.FAILED
     system: Any = [{"type": "text", "text": request.system, "cache_control": {"type": "ephemeral"}}]
-    messages: Any = request.messages
+    messages: Any = _marked(request.messages) if "cache_control" in request.options else request.messages
     try:
         async with endpoint.client().messages.stream(
             model=charge.model, max_tokens=reservation.max_tokens, system=system, messages=messages, **request.options
@@ -132,6 +133,16 @@ async def _attempt(
         raise
     finally:
         await asyncio.shield(record(outcome))
+
+
+def _marked(messages: list[Block]) -> list[Block]:
+    """Mark where the last request ended, if the cache would not look back so far from the end of this one."""
+    earlier = [number for number, message in enumerate(messages[:-1]) if message["role"] == "user"]
+    if not earlier or sum(len(message["content"]) for message in messages[earlier[-1] + 1 :]) < CACHE_LOOK_BACK:
+        return messages
+    *blocks, last = messages[earlier[-1]]["content"]
+    marked = {"role": "user", "content": [*blocks, last | {"cache_control": {"type": "ephemeral"}}]}
+    return [marked if number == earlier[-1] else message for number, message in enumerate(messages)]
 
 
 def _usable_reply(response: Response) -> Reply | None:

@@ -9,21 +9,26 @@ from typing import Any
 
 from agent.config import Config
 from agent.db import db
+from agent.evidence.database import SessionStore
 from agent.ledger.budgets import run_limit
 from agent.ledger.entries import Charge
 from agent.ledger.prices import context_window
-from agent.loop import calls, history
+from agent.loop import calls, compact, history
+from agent.loop.api_errors import SearchRefused
 from agent.loop.endpoint import Endpoint, find_endpoint
 from agent.loop.lease import fenced
 from agent.loop.model import PromptTooLong, Reply, StaleThinking, Turn
 from agent.loop.prompt import compact_prefix, frozen_prefix
 from agent.loop.summary import summarise
 from agent.market.routing import Market
-from agent.models import LedgerEntry, Message, Session
+from agent.models import LedgerEntry, Message, Run, Session, ToolCall
+from agent.result import Evidence
 
 MAX_TOKENS = 32_000
 LOCAL_MAX_TOKENS = 2_000
 LOCAL_CONTEXT_TOKENS = 32_000
+# A small model that is still calling tools after this many rounds is repeating itself.
+LOCAL_TOOL_ROUNDS = 4
 FULL_CONTEXT = 0.75
 WEB_SEARCH = {"type": "web_search_20250305", "name": "web_search", "max_uses": 3}
 # Searches have to be reserved for on every call, which a smaller budget cannot bear.
@@ -40,7 +45,8 @@ class Claude:
         run, session = turn.run, turn.run.session
         endpoint = await find_endpoint(self.config)
         charge = Charge(run.id, session.owner_id, turn.step, LedgerEntry.Purpose.ANSWER, self.name, endpoint.local)
-        if not session.system:
+        # A local server that was down at the first question was taken for a remote one.
+        if not session.system or (endpoint.local and any(tool["name"] == "find_tools" for tool in session.tools)):
             await self._freeze_prefix(session, endpoint)
         window = self.config.context_tokens or (LOCAL_CONTEXT_TOKENS if endpoint.local else context_window(self.name))
 
@@ -55,11 +61,18 @@ class Claude:
                 summarised = True
                 continue
             try:
-                return await calls.call(endpoint, charge, self._request(turn, endpoint, messages, size), turn.emit)
+                if endpoint.local:
+                    return await _ask_local(turn, endpoint, charge, messages, size)
+                return await calls.call(endpoint, charge, self._request(turn, messages, size), turn.emit)
             except PromptTooLong:
                 if not can_summarise:
                     raise
                 too_long = True
+            except SearchRefused:
+                if WEB_SEARCH not in session.tools:
+                    raise
+                session.tools = [tool for tool in session.tools if tool != WEB_SEARCH]
+                await fenced(session.save, update_fields=["tools"])
             except StaleThinking:
                 if session.drop_stale_thinking:
                     raise
@@ -74,22 +87,54 @@ class Claude:
             session.tools = [*session.tools, WEB_SEARCH]
         await fenced(session.save, update_fields=["system", "tools"])
 
-    def _request(self, turn: Turn, endpoint: Endpoint, messages: list[Message], size: int) -> calls.Request:
+    def _request(self, turn: Turn, messages: list[Message], size: int) -> calls.Request:
         session = turn.run.session
-        options: dict[str, Any] = {"tools": session.tools}
+        options: dict[str, Any] = {"tools": session.tools, "cache_control": {"type": "ephemeral"}}
         if turn.last:
-            # Local servers ignore tool_choice.
-            options = {} if endpoint.local else {**options, "tool_choice": {"type": "none"}}
-        if not endpoint.local:
-            options["cache_control"] = {"type": "ephemeral"}
-        if not endpoint.local and not self.name.startswith(WITHOUT_ADAPTIVE_THINKING):
+            options["tool_choice"] = {"type": "none"}
+        if not self.name.startswith(WITHOUT_ADAPTIVE_THINKING):
             options["thinking"] = {"type": "adaptive", "display": "summarized"}
             options["output_config"] = {"effort": self.config.effort}
             if session.drop_stale_thinking:
                 options["thinking"]["block_binding"] = {"prefix_mismatch_behavior": "drop_block"}
                 options["extra_headers"] = {"anthropic-beta": "thinking-binding-controls-2026-08-01"}
-        max_tokens = LOCAL_MAX_TOKENS if endpoint.local else MAX_TOKENS
-        return calls.Request(session.system, history.as_request(messages), size, max_tokens, options)
+        return calls.Request(session.system, history.as_request(messages), size, MAX_TOKENS, options)
+
+
+async def _ask_local(turn: Turn, endpoint: Endpoint, charge: Charge, messages: list[Message], size: int) -> Reply:
+    run, session = turn.run, turn.run.session
+    held = await db(_evidence_by_call, messages)
+    sent = history.as_request(messages)
+    for message in sent:
+        message["content"] = [
+            block | {"content": compact.short_digest(held[block["tool_use_id"]])}
+            if block.get("tool_use_id") in held
+            else block
+            for block in message["content"]
+        ]
+    options: dict[str, Any] = {"extra_body": {"temperature": 0}}
+    rounds = sum(message.run_id == run.id and message.role == "assistant" for message in messages)
+    # Local servers ignore tool_choice, so the tools are taken away.
+    if not turn.last and rounds < LOCAL_TOOL_ROUNDS:
+        options["tools"] = session.tools
+    request = calls.Request(session.system, sent, size, LOCAL_MAX_TOKENS, options)
+    reply = await calls.call(endpoint, charge, request, turn.emit)
+    if (linked := compact.cited(reply.text, list(held.values()))) != reply.text:
+        turn.emit("status", text="Linking figures to their sources", restart=True)
+        turn.emit("text", text=linked)
+    await fenced(_name_the_model, run)
+    return reply
+
+
+def _evidence_by_call(messages: list[Message]) -> dict[str, Evidence]:
+    store = SessionStore(messages[0].session_id)
+    made = ToolCall.objects.filter(message__in=messages, failed=False).exclude(reply="")
+    return {call.tool_use_id: evidence for call in made if (evidence := store.get(call.evidence_id))}
+
+
+def _name_the_model(run: Run) -> None:
+    """llama.cpp answers with the model that it has loaded, whatever name it is asked for."""
+    Run.objects.filter(id=run.id).update(model=LedgerEntry.objects.filter(run_id=run.id).latest("id").model)
 
 
 def _prompt_tokens(session: Session, messages: list[Message]) -> int:

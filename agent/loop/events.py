@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import json
 import logging
 import queue
 import threading
@@ -13,7 +14,7 @@ from concurrent.futures import Future
 from typing import Any, Literal, NamedTuple
 from uuid import UUID
 
-from django.db import Error, transaction
+from django.db import Error, connection, transaction
 
 from agent.db import db, db_blocking, patient
 from agent.loop import lease, wake
@@ -69,7 +70,11 @@ async def flush() -> None:
 
 
 def read(run_id: UUID, after: int = 0) -> list[Event]:
-    return list(Event.objects.filter(run_id=run_id, id__gt=after))
+    """In plain SQL: every open page asks many times a second, and building the query would cost more than the rest."""
+    query = "SELECT id, type, step, data FROM agent_event WHERE run_id = %s AND id > %s ORDER BY id"
+    with connection.cursor() as cursor:
+        cursor.execute(query, [Event._meta.get_field("run").get_db_prep_value(run_id, connection), after])
+        return [Event(number, run_id, kind, step, json.loads(data)) for number, kind, step, data in cursor.fetchall()]
 
 
 async def follow(run_id: UUID) -> AsyncIterator[list[Event]]:

@@ -61,14 +61,14 @@ class RunConsumer(AsyncWebsocketConsumer):
     async def _send_changes(self, view: RunView) -> int:
         checked = time.monotonic()
         async for batch in events.follow(self.run_id):
-            if time.monotonic() - checked > RECHECK_SECONDS:
+            if time.monotonic() - checked > RECHECK_SECONDS + 2 * _pause():
                 if await db(self._own_run) is None:
                     return NOT_ALLOWED
                 checked = time.monotonic()
             if html := await asyncio.to_thread(view.changes, batch):
                 await self.send(html)
             if batch and not view.transcript.done:
-                await asyncio.sleep(min((len(_senders) - 1) / FRAMES_PER_SECOND, LONGEST_PAUSE_SECONDS))
+                await asyncio.sleep(_pause())
         return FINISHED
 
     def _own_run(self) -> Run | None:
@@ -77,6 +77,10 @@ class RunConsumer(AsyncWebsocketConsumer):
         request.session = import_module(settings.SESSION_ENGINE).SessionStore(self.scope["session"].session_key)
         user = get_user(request)
         return Run.objects.filter(id=self.run_id, session__owner=user).first() if user.is_active else None
+
+
+def _pause() -> float:
+    return min((len(_senders) - 1) / FRAMES_PER_SECOND, LONGEST_PAUSE_SECONDS)
 
 
 async def refuse(scope: Any, receive: Any, send: Any) -> None:

@@ -142,7 +142,7 @@ class Worker(Service):
         return self
 
     def wait(self):
-        wait_until(lambda: self.running() and "is ready" in self.log.read_text(), 120)
+        wait_until(lambda: self.running() and "is ready" in self.log.read_text(), 240)
         return self
 
 

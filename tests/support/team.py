@@ -65,7 +65,10 @@ def assert_whole(url, model, runs):
         assert watched.frames[-1].count(REPORT) == 1 and 'data-status="done"' in watched.frames[-1]
         columns = "outcome, input_tokens, output_tokens, cost_usd, counted_usd, estimated"
         charges += query(url, f"SELECT {columns} FROM agent_ledgerentry WHERE run_id = %s", run_id)
-    assert len(charges) == len(model.requests)
+    # A call that is cut off before its reply starts has a row with no tokens, and may never have reached the model.
+    assert sum(tokens_in > 0 for _, tokens_in, *_ in charges) <= len(model.requests) <= len(charges)
+    assert sum(outcome == "done" for outcome, *_ in charges) >= 2 * len(runs)
     for outcome, tokens_in, tokens_out, cost, counted, estimated in charges:
-        assert outcome != "open" and tokens_in == 1_000 and (estimated or tokens_out == 500)
+        assert outcome != "open"
+        assert (tokens_in, tokens_out) == (1_000, 500) or estimated or (outcome != "done" and cost == 0)
         assert cost == counted == tokens_in * INPUT_PRICE + tokens_out * OUTPUT_PRICE

@@ -22,7 +22,9 @@ class Visitor:
 
     def __init__(self, *sites, cookies=None):
         self.sites = sites
-        self.http = httpx2.Client(base_url=sites[0].url, cookies=cookies, timeout=120, trust_env=False, verify=False)
+        self.http = httpx2.Client(base_url=sites[0].url, timeout=120, trust_env=False, verify=False)
+        for name, value in (cookies or {}).items():
+            self.http.cookies.set(name, value, domain="127.0.0.1")
 
     def post(self, path, files=None, **form):
         token = {"csrfmiddlewaretoken": self.http.cookies["csrftoken"]}

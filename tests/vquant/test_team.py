@@ -36,12 +36,13 @@ def team(postgres, redis, tmp_path_factory):
             "VQUANT_PROVIDERS": "sample",
             "VQUANT_SANDBOX": "off",
             "VQUANT_STORAGE": str(tmp_path_factory.mktemp("storage")),
-            "VQUANT_ADOPT_AFTER": "4",
+            "VQUANT_ADOPT_AFTER": "5",
             "VQUANT_SHUTDOWN_SECONDS": "1",
             "VQUANT_RUNS_PER_USER": "2",
             "VQUANT_LOG_FORMAT": "json",
         }
         workers = [stack.enter_context(Worker(**shared)) for _ in range(2)]
+        workers[0].wait()
         sites = [stack.enter_context(Site(tmp_path_factory.mktemp("web"), "--no-worker", **shared)) for _ in range(2)]
         visitor = Visitor(*sites).create_admin()
         yield SimpleNamespace(url=url, model=model, workers=workers, sites=sites, visitor=visitor, shared=shared)
@@ -67,12 +68,12 @@ def runs(team):
 
 
 def worker_of(team, runs):
-    executor = query(team.url, "SELECT executor_id FROM dbos.workflow_status WHERE workflow_uuid = %s", [*runs][0])
+    executor = query(team.url, "SELECT executor_id FROM dbos.workflow_status WHERE workflow_uuid = %s", min(runs))
     return next(worker for worker in team.workers if f"taken by {executor[0][0]}" in worker.log.read_text())
 
 
 def leases(team, runs):
-    return query(team.url, "SELECT lease FROM agent_run WHERE id = %s", [*runs][0])[0][0]
+    return query(team.url, "SELECT lease FROM agent_run WHERE id = %s", min(runs))[0][0]
 
 
 def test_a_killed_workers_runs_are_adopted(team, runs):
@@ -131,13 +132,13 @@ def test_sigterm_hands_unfinished_runs_to_another_worker(team, runs):
         assert leaving.process.wait(60) == 0
     lines = [json.loads(line) for line in leaving.log.read_text().splitlines() if line.startswith("{")]
     assert any("back to the queue" in line["message"] for line in lines)
-    assert [*started][0] in {line.get("run_id") for line in lines}
+    assert min(started) in {line.get("run_id") for line in lines}
 
 
 def test_a_run_whose_workflow_is_lost_finishes_from_its_own_tables(team, runs):
     with runs() as started:
-        query(team.url, "UPDATE dbos.workflow_status SET status = 'ERROR' WHERE workflow_uuid = %s", [*started][0])
-        query(team.url, "UPDATE agent_run SET lease = lease + 1 WHERE id = %s", [*started][0])
+        query(team.url, "UPDATE dbos.workflow_status SET status = 'ERROR' WHERE workflow_uuid = %s", min(started))
+        query(team.url, "UPDATE agent_run SET lease = lease + 1 WHERE id = %s", min(started))
     assert leases(team, started) >= 3
 
 
