@@ -86,6 +86,13 @@ def test_the_built_in_analyst_knows_the_subject_of_the_shared_report():
     assert answer("And its RSI?", session=session).calls.get(name="get_rsi").arguments["symbol"] == "NVDA"
 
 
+@pytest.mark.parametrize("question", ["Review NVDA", "Compare NVDA, MSFT and AMZN"])
+def test_a_full_report_on_recorded_data_keeps_its_verdicts(mirror, question):
+    original = answer(question, owner_id=person("owner").pk)
+    assert len(verdicts(original)) > 10
+    assert verdicts(continued(original).runs.get()) == verdicts(original)
+
+
 def test_a_reader_continues_after_logging_in_and_no_model_is_called(claude):
     cache.clear()
     path = f"/s/{publish(finished(as_of=date(2025, 3, 1))).id}/continue/"

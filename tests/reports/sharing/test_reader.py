@@ -2,6 +2,7 @@ import re
 from datetime import timedelta
 
 import pytest
+from django.core.files.storage import default_storage
 from django.utils import timezone
 from lxml import html
 
@@ -129,3 +130,9 @@ def test_markup_in_a_title_stays_text():
     for response in (read(share), visitor().get("/gallery/"), visitor("owner").get("/shares/")):
         assert "<script>alert" not in response.text
     assert tags(read(share))["og:title"] == title
+
+
+@pytest.mark.needs("chromium", "pdftotext")
+def test_a_figure_lost_from_storage_leaves_its_caption_in_the_pdf(share):
+    default_storage.delete(f"{share.folder}/E7-1.png")
+    assert "Closes" in pdf_text(read(share, "report.pdf").content)
