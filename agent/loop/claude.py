@@ -112,11 +112,9 @@ async def _ask_local(turn: Turn, endpoint: Endpoint, charge: Charge, messages: l
             else block
             for block in message["content"]
         ]
-    options: dict[str, Any] = {"extra_body": {"temperature": 0}}
     rounds = sum(message.run_id == run.id and message.role == "assistant" for message in messages)
     # Local servers ignore tool_choice, so the tools are taken away.
-    if not turn.last and rounds < LOCAL_TOOL_ROUNDS:
-        options["tools"] = session.tools
+    options = {"tools": session.tools} if not turn.last and rounds < LOCAL_TOOL_ROUNDS else {}
     request = calls.Request(session.system, sent, size, LOCAL_MAX_TOKENS, options)
     reply = await calls.call(endpoint, charge, request, turn.emit)
     if (linked := compact.cited(reply.text, list(held.values()))) != reply.text:

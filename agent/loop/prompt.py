@@ -20,7 +20,8 @@ COMPACT_TOOLS = {
     "get_income_statement": ("symbol", "period"),
     "get_balance_sheet": ("symbol", "period"),
     "get_cash_flow": ("symbol", "period"),
-    "risk_metrics": ("symbol",),
+    "risk_metrics": ("symbol", "start", "end"),
+    "price_option": ("kind", "spot", "strike", "years", "rate", "volatility"),
 }
 
 

@@ -1,0 +1,97 @@
+"""Results for a small local model. It cannot write citations, so it copies figures and they are linked for it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from agent.evidence.digest import cell, heading
+from agent.evidence.formatting import label, period_label, show
+from agent.loop.analyst.understanding.measures import MEASURES
+from agent.result import Evidence, Row
+
+MOST_ROWS = 6
+MOST_NOTES = 2
+NUMBER = re.compile(
+    r"\[[^][]*\]\([^)]*\)|`[^`]*`"
+    r"|(?<![\w.])(?P<number>[-−]?[$€£]?\d+(?:,\d{3})*(?:\.\d+)?(?:[%xKMBT]| (?:trillion|billion|million))?)(?!\w|\.\d)"
+)
+SENTENCE_END = re.compile(r"((?<=[.!?])\s+|\n)")
+# Longer names come first, so that “cost of revenue” does not also name the revenue.
+NAMES = [
+    *((measure.field, measure.words) for measure in MEASURES if not measure.over),
+    ("previous_close", r"previous clos\w+"),
+    ("adj_close", r"adj\w* clos\w*"),
+    ("close", r"clos\w+"),
+    ("price", r"price[ds]?|trad\w+|quoted?|worth"),
+    ("change_percent", "change|up|down"),
+    ("total_return", r"return\w*"),
+    ("max_drawdown", "drawdown"),
+]
+
+
+@dataclass(frozen=True)
+class Figure:
+    field: str
+    key: str
+    shown: str
+    reference: str
+
+
+def short_digest(evidence: Evidence) -> str:
+    """Each figure beside its name, rounded as it should be written."""
+    result = evidence.result
+    lines = [heading(evidence), *(f"Note: {cell(note)}" for note in result.notes[:MOST_NOTES])]
+    lines += [f"{label(figure.field)}: {figure.shown}" for figure in _figures(evidence, None)]
+    rows = _rows(evidence)
+    for row in rows:
+        ended = f" (ended {row['period_end']})" if row.get("period_end") else ""
+        figures = "; ".join(f"{label(figure.field)} {figure.shown}" for figure in _figures(evidence, row))
+        lines.append(f"{period_label(str(row['key']))}{ended}: {figures}")
+    if len(rows) < len(result.rows):
+        lines.append(f"{len(result.rows) - len(rows):,} rows in between are left out.")
+    return "\n".join(lines)
+
+
+def cited(text: str, held: Sequence[Evidence]) -> str:
+    """Links each number that the model was shown, where its sentence names that figure and its year."""
+    figures = [figure for evidence in held for row in (None, *_rows(evidence)) for figure in _figures(evidence, row)]
+    return "".join(_cite_sentence(sentence, figures) for sentence in SENTENCE_END.split(text))
+
+
+def _cite_sentence(sentence: str, figures: list[Figure]) -> str:
+    named, rest = set(), sentence
+    for field, words in NAMES:
+        rest, count = re.subn(rf"\b(?:{words})\b", " ", rest, flags=re.IGNORECASE)
+        named |= {field} if count else set()
+    listed = {field for field, _ in NAMES}
+    named |= {f.field for f in figures if f.field not in listed and label(f.field).lower() in sentence.lower()}
+    meant = [f for f in figures if f.field in named and all(year in sentence for year in re.findall(r"\d{4}", f.key))]
+
+    def link(match: re.Match[str]) -> str:
+        written = match["number"] or ""
+        fits = [figure for figure in meant if _digits(figure.shown) == _digits(written)]
+        if not fits or len({figure.key for figure in fits} - {""}) > 1:
+            return match[0]
+        return f"[{written}](ev:{fits[-1].reference})"
+
+    return NUMBER.sub(link, sentence)
+
+
+def _digits(written: str) -> str:
+    """The checker judges the sign and the currency."""
+    return re.sub(r"[^\d.%KMBT]", "", re.sub(r" ([tbm])r?illion", lambda scale: scale[1].upper(), written))
+
+
+def _rows(evidence: Evidence) -> list[Row]:
+    rows = evidence.result.rows
+    return rows if len(rows) <= MOST_ROWS else [*rows[: MOST_ROWS // 2], *rows[-MOST_ROWS // 2 :]]
+
+
+def _figures(evidence: Evidence, row: Row | None) -> Iterator[Figure]:
+    key = str(row["key"]) if row else ""
+    for field, value in (row or evidence.result.values).items():
+        if isinstance(value, int | float) and not isinstance(value, bool):
+            shown = show(value, evidence.result.unit(field, row))
+            yield Figure(field, key, shown, f"{evidence.id}.{field}{f'[{key}]' if row else ''}")
