@@ -8,13 +8,14 @@ from dataclasses import dataclass, field
 from agent.loop.analyst.citing import listed, plain, quoted, remark
 from agent.loop.analyst.desk import Desk, call
 from agent.loop.analyst.understanding.request import TICKER, Phrase, Request
-from agent.loop.analyst.understanding.words import LEGAL_FORMS
+from agent.loop.analyst.understanding.words import FILLER, LEGAL_FORMS, NARROWING
 from agent.loop.planning import Outcome
 from agent.result import Row
 
 MOST_SEARCHES = 12
 LIST_BEFORE = re.compile(r"(?:,|\band|&|\bor|\bvs\.?|\bversus|\bwith|\bagainst|\bto) $", re.IGNORECASE)
 LIST_AFTER = re.compile(r"(?:'s)?(?:,| and| &| or| vs| versus| with| against| to)\b|,", re.IGNORECASE)
+LISTED_TOGETHER = re.compile(r"[^\s,]*(?: [^\s,\d]+)?(?:,|,? (?:and|&|or|vs\.?|versus|with|against|to|than)) ")
 JOINED = re.compile(r"[,/&(?]|\b(?:and|or|vs|versus|with|against|to|than)\b", re.IGNORECASE)
 FUND = re.compile(r"\b(?:etf|etn|fund|trust)\b", re.IGNORECASE)
 
@@ -127,6 +128,8 @@ def _find_companies(
         query, matches = next(
             ((q, m) for q in _readings(phrase.text) if (m := _matches(q, searches[q]))), (phrase.text, [])
         )
+        if matches and _is_ordinary_word(phrase, query, matches[0], request, [*symbols, *candidates]):
+            continue
         if len(matches) == 1:
             named.append((phrase.position, _subject(matches[0])))
             found.unknown.remove(phrase)
@@ -156,7 +159,20 @@ def _subject(row: Row) -> Subject:
     return Subject(row["key"], re.sub(r" ?/\w{2,3}/?$", "", row.get("name") or ""))
 
 
+def _is_ordinary_word(phrase: Phrase, query: str, match: Row, request: Request, names: list[Phrase]) -> bool:
+    """Many words begin some company's name, as “monthly” or “global” may. Beside another name, one must be listed."""
+    whole = query.upper() == match["key"] or _name_words(query) == _name_words(match.get("name") or "")
+    others = [name for name in names if name != phrase]
+    if whole or not query.islower() or not others:
+        return False
+    pairs = (sorted((phrase, other), key=lambda each: each.position) for other in others)
+    gaps = (request.question[first.position + 1 : second.position] for first, second in pairs)
+    return not any(LISTED_TOGETHER.fullmatch(gap) for gap in gaps)
+
+
 def _may_be_name(phrase: Phrase) -> bool:
+    if all(word in FILLER or word in NARROWING for word in phrase.text.lower().split()):
+        return False
     return re.fullmatch(r"[^\W\d_][^\d]{0,60}", phrase.text) is not None and len(phrase.text.split()) <= 6
 
 

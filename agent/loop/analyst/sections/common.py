@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from datetime import date, timedelta
 
 from agent.loop.analyst.citing import day, remark
@@ -13,11 +14,16 @@ from agent.result import Evidence
 
 
 def no_data(what: str, outcome: Outcome) -> str:
-    return f"No data for {what}. {remark(outcome.error or 'The provider returned nothing.')}"
+    return f"No data for {what}. {_reason(outcome)}"
 
 
 def not_done(what: str, outcome: Outcome) -> str:
-    return f"{what} could not be calculated. {remark(outcome.error)}"
+    return f"{what} could not be calculated. {_reason(outcome)}"
+
+
+def _reason(outcome: Outcome) -> str:
+    """Without its advice to a model."""
+    return remark(re.sub(r"; search_symbols [^.]*", "", outcome.error or "The provider returned nothing."))
 
 
 def only_latest(when: When) -> str:

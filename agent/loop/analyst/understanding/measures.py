@@ -36,7 +36,10 @@ PRETAX = Measure(
     r"(?:income|profit|earnings) before (?:income )?tax(?:es)?|pre-?tax (?:income|profit|earnings)",
 )
 NET_INCOME = Measure(
-    "net income", INCOME, "net_income", r"net (?:income|profits?|earnings|loss)|profits?|earnings|earn(?:ed)?"
+    "net income",
+    INCOME,
+    "net_income",
+    r"net (?:incomes?|profits?|earnings|loss)|profits?|earnings|earn(?:ed)?|bottom[ -]line",
 )
 
 MEASURES = (
@@ -83,8 +86,8 @@ MEASURES = (
             f"{kind} cash flow",
             CASH_FLOW,
             f"{kind}_cash_flow",
-            rf"{kind} cash[ -]?flows?|(?:net )?cash(?: flows?)? (?:generated |provided |used )?(?:from|by|in) "
-            rf"(?:{kind}(?: activities)?{more})",
+            rf"{kind} cash[ -]?flows?|(?:cfo \()?(?:net )?cash(?: flows?)? (?:generated |provided |used )?"
+            rf"(?:from|by|in) (?:{kind}(?: activities)?{more})",
         )
         for kind, more in (("operating", "|operations"), ("investing", ""), ("financing", ""))
     ),
@@ -100,7 +103,7 @@ MEASURES = (
         "diluted EPS",
         INCOME,
         "eps_diluted",
-        r"(?:diluted )?(?:eps|(?:earnings|net income|loss) per (?:diluted )?share)",
+        r"(?:diluted )?(?:eps|(?:earn(?:ed|ings)?|net income|loss) per (?:diluted )?share)(?:,? \(?diluted)?",
     ),
     Measure("average basic share count", INCOME, "shares_basic", r"(?:weighted[ -]average )?basic share(?:s| count)"),
     Measure(
@@ -147,6 +150,7 @@ MEASURES = (
     NET_INCOME,
     REVENUE,
 )
+OPERATING_CASH_FLOW = next(measure for measure in MEASURES if measure.label == "operating cash flow")
 MARGINS = (MEASURES[0], MEASURES[1], MEASURES[6])
 
 
@@ -155,7 +159,11 @@ def take_measures(scanner: Scanner) -> list[Measure]:
     of_revenue = scanner.take(
         r"(?:as an? )?(?:percent(?:age)?|%|share|fraction|proportion) of (?:its )?(?:revenues?|sales)"
     )
-    found = [(match.start(), measure) for measure in MEASURES for match in scanner.take(_wording(measure))]
+    found = []
+    if scanner.mentions(r"how much cash did (?:\S+ ){1,4}generate from (?:its )?operations"):
+        scanner.take("operations")
+        found += [(match.start(), OPERATING_CASH_FLOW) for match in scanner.take("cash")]
+    found += [(match.start(), measure) for measure in MEASURES for match in scanner.take(_wording(measure))]
     found += [(match.start(), margin) for match in scanner.take("margins?") for margin in MARGINS]
     measures = list(dict.fromkeys(measure for _, measure in sorted(found, key=lambda pair: pair[0])))
     if of_revenue:

@@ -24,7 +24,7 @@ DATES = (
     rf"(?P<d>1[3-9]|[23]\d)[/.](?P<m>\d\d?)[/.]{YEAR}",
 )
 ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "final": 4, "1st": 1, "2nd": 2, "3rd": 3, "4th": 4}
-QUARTER = rf"(?:fiscal )?(?P<q>F?Q[1-4]|[1-4]Q|(?:{'|'.join(ORDINALS)})[ -](?:fiscal )?quarter)"
+QUARTER = rf"(?:fiscal )?(?P<q>F?Q[1-4]|[1-4]Q|(?:{'|'.join(ORDINALS)})[ -](?:fiscal )?quarter|last quarter(?= of))"
 FISCAL = r"(?P<fiscal>FY ?'?|(?:fiscal|financial)(?: year)? )"
 FISCAL_YEAR = rf"(?:{FISCAL}|')?(?P<y>(?:19|20)\d\d|(?:(?<=[YyQq'])|(?<=FY )|(?<=Q\d))\d\d)"
 DAYS_IN = {"day": 1, "week": 7, "month": 365.25 / 12, "quarter": 365.25 / 4, "year": 365.25}
@@ -84,13 +84,17 @@ def take_when(scanner: Scanner) -> When:
 
     when.year_to_date = bool(scanner.take(r"ytd|year[ -]to[ -]date|(?:so far )?this year"))
     when.trailing = bool(scanner.take(r"ttm|ltm|trailing(?:[ -](?:twelve|12)[ -]months?)?"))
-    when.whole_history = bool(scanner.take(r"(?:whole|full|entire|all)(?: available| the)? (?:history|period|sample)"))
+    when.whole_history = bool(
+        scanner.take(r"(?:whole|full|entire|all)(?: available| the)? (?:history|period|sample|file)")
+    )
     when.recent = _recent(scanner)
     when.calendar = bool(scanner.take(r"calendar"))
-    when.at_end = bool(scanner.take(r"(?:year[ -])?end(?:ed|ing)?|as (?:of|at)"))
+    when.at_end = bool(scanner.take(r"(?:year[ -])?end(?:ed|ing)?|finish(?:ed)?|as (?:of|at)"))
     when.quarterly = bool(scanner.take(r"quarterly|quarters?|three months")) or any(p.quarter for p in when.periods)
     if when.periods:
-        when.since = bool(scanner.take("since")) or (len(when.periods) == 1 and scanner.mentions("from"))
+        lead = scanner.question[: when.periods[0].position]
+        opens = re.search(r"\bfrom (?:the )?(?:(?:start|beginning|end) of )?(?:calendar )?$", lead, re.IGNORECASE)
+        when.since = bool(scanner.take("since")) or (len(when.periods) == 1 and bool(opens))
         when.until = bool(scanner.take("until|through|up to"))
         between = scanner.question[when.periods[0].position : when.periods[-1].position]
         when.ranged = scanner.mentions("between") or bool(re.search(r" (?:to|through|until) |\d ?- ?$", between))
@@ -130,7 +134,7 @@ def _fiscal(match: re.Match[str]) -> Period:
 
 
 def _quarter(written: str) -> int:
-    return ORDINALS.get(re.split("[ -]", written.lower())[0]) or int(written.strip("FfQq"))
+    return (ORDINALS | {"last": 4}).get(re.split("[ -]", written.lower())[0]) or int(written.strip("FfQq"))
 
 
 def _month(written: str) -> int:

@@ -32,14 +32,15 @@ RISK_MEASURES = {
     "sharpe": r"sharpe",
     "sortino": r"sortino",
     "calmar": r"calmar",
-    "max_drawdown": r"(?:max(?:imum)? |worst |largest )?draw-?downs?",
+    "max_drawdown": r"(?:max(?:imum)? |worst |largest )?draw-?downs?"
+    r"|(?:worst |largest )?peak[ -]to[ -]trough(?: fall| drop| decline| loss)?",
     "beta": r"beta",
     "alpha": r"alpha",
     "correlation": r"correlat(?:ion|ed)",
 }
 INDICATORS = {
     "rsi": r"rsi|relative strength(?: index)?|overbought|oversold",
-    "macd": r"macd(?: line)?|signal line",
+    "macd": r"macd(?: line)?(?: ?\(12, ?26, ?9\))?|signal line",
     "ema": r"ema|exponential moving average",
     "sma": r"sma|(?:simple )?moving averages?",
     "bollinger_bands": r"bollinger(?: bands?)?",
@@ -67,6 +68,10 @@ CHANGE = (
     r"growth rates?|grow(?:th|n|s)?|grew|increased?|decreased?|changed?|rise|rose|fall|fell|drop(?:ped)?|declined?|fast"
     r"|yoy|y/y|year[ -]o(?:ver|n)[ -]year|(?:(?:from|over|on|versus|vs|compared (?:to|with)) )?"
     r"(?:a year (?:earlier|ago|before)|the (?:prior|previous) year|the year before)"
+)
+SPLIT_ADJUSTED = (
+    r"(?:adjusted|adjusting|allowing) for (?:the |its |later |all )?(?:\d{4} )?(?:\d+-for-\d+ )?(?:stock )?splits?"
+    r"|split[ -]adjusted|post[ -]split|on today's share (?:count )?basis"
 )
 TICKER = r"\^[A-Z]{2,6}|[A-Z]{2,6}=[XF]|[A-Z]{1,5}(?:-[A-Z]{1,3})?(?:\.[A-Z]{1,2})?|\d{4,6}\.[A-Z]{1,2}"
 WORD = re.compile(r"[$€£^]?[^\W_](?:[\w&=%]|[-./,'](?=\w)(?!s\b))*")
@@ -127,7 +132,7 @@ def understand(question: str, attachments: list[str]) -> Request:
         Phrase(match.start(), match[0])
         for match in scanner.take(r"(?:0?\d|1[0-2])[/.](?!(?:1[3-9]|[23]\d))\d\d?[/.]\d{4}|non-gaap")
     ]
-    scanner.take(r"(?:adjusted|adjusting) for (?:the |its |later |all )?(?:\d{4} )?(?:\d+-for-\d+ )?(?:stock )?splits?")
+    scanner.take(SPLIT_ADJUSTED)
     _take_calculations(scanner, request)
     _take_figures(scanner, request)
     for topic, words in TOPICS.items():
@@ -187,6 +192,8 @@ def _take_calculations(scanner: Scanner, request: Request) -> None:
         if found := scanner.take(words):
             request.risk_measures.append(name)
             request.topics.setdefault("risk", found[0].start())
+    if request.risk_measures:
+        scanner.take("daily returns")
 
 
 def _take_figures(scanner: Scanner, request: Request) -> None:
@@ -207,10 +214,18 @@ def _take_figures(scanner: Scanner, request: Request) -> None:
             request.change = request.change or change
             if not request.measures:
                 request.topics.setdefault("return", found[0].start())
-    if ranking := scanner.first(r"(higher|larger|bigger|greater|faster|better|more)|lower|smaller|less|worse"):
+    if not request.measures and (did := re.search(r"\b(?:did|done|do) (?:better|worse)\b", scanner.rest, re.I)):
+        request.topics.setdefault("return", did.start())
+    if request.measures:
+        scanner.take("who")
+    if ranking := scanner.first(r"(rank|higher|larger|bigger|greater|faster|better|more)|lower|smaller|less|worse"):
         request.ranking = "highest" if ranking[1] else "lowest"
     if request.measures and scanner.take("difference|gap"):
         request.ranking = request.ranking or "difference"
+    if request.measures and scanner.take("exceed"):
+        request.ranking = "difference"
+    if not request.measures and scanner.mentions("where") and scanner.mentions(r"clos\w+|trad\w+|finish(?:ed)?|end"):
+        request.topics.setdefault("price", scanner.take("where")[0].start())
     request.when = take_when(scanner)
     request.when.quarterly |= request.says("(?:latest|recent) earnings(?! per)") and not request.when.named
 

@@ -33,10 +33,14 @@ def option(scanner: Scanner) -> Settings:
     )
     found |= _rates(
         scanner,
-        dividend_yield=r"(?:continuous )?dividend(?:s| yield)?|yield|q",
+        dividend_yield=r"(?:continuous )?div(?:idends?)?(?: yield)?|yield|q",
         volatility=r"(?:implied |annual )?vol(?:atility)?|sigma|σ|iv",
         rate=rf"{RISK_FREE}|interest(?: rates?)?|rates?|r",
     )
+    if "rate" not in found and scanner.take(r"zero (?:interest )?rates?"):
+        found["rate"] = 0.0
+    if both := scanner.first(rf"(?:spot and strike|strike and spot)(?: are)?(?: both)?{LINK}{MONEY}"):
+        found["spot"] = found["strike"] = number(both["n"])
     if span := scanner.first(SPAN):
         found["years"] = _count(span) * (1 / 252 if span["trading"] else YEARS[span["unit"].lower()])
     elif years := scanner.first(rf"(?:t|years|maturity|expiry){LINK}(?P<n>{COUNT})(?![-/])"):

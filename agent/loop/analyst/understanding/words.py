@@ -18,20 +18,20 @@ ALIASES = {
 # Leaving any of these out of a question does not change what it asks.
 FILLER = frozenset(
     """
-    10-k 10-q     a about according across again all also am amount an analyse analysis analyze and annual annualised
-    annualized annually answer any approximately are as assume assuming at attached attachment based be been between
-    big billion billions both brief bring brought build by calculate can chart charts check common company company's
-    compute consolidated could create current currently did display do does doing dollar dollars draw during each
-    exactly express expressed fetch figure figures file filed files filing filings find fiscal for from full gaap
-    generate generated get give given go going had has have having held hello hey hi hold how i i'd if in include
-    including instead into is it it's its just kindly know large last latest let let's level like list look looks
-    made make many me method million millions more much my need now number numbers of ok okay on one or our over
-    percent percentage perform period please plot plus post posted prepare printed produce provide pull quick really
-    recent recently recorded report reported right rounded s same see share shares sheet should show size so some
+    10-k 10-q a about according across again all also am amount an analyse analysis analyze and annual annualised
+    annualized annually answer any approximately are as assume assuming at attached attachment based basis be been
+    between big billion billions both brief bring brought build by calculate can chart charts check common company
+    company's compute consolidated could create current currently did display do does doing dollar dollars draw during
+    each exactly express expressed far fetch figure figures file filed files filing filings find fiscal for from full
+    gaap generate generated get give given go going had has have having held hello hey hi hold how i i'd if in include
+    including instead into is it it's its just kindly know large last latest let let's level like list look looks made
+    make many me method million millions more much my need now number numbers of ok okay on one or our over percent
+    percentage perform period please plot plus post posted prepare printed produce provide pull quick really recent
+    recently recorded remind report reported right rounded s same see share shares sheet should show size so some
     spend spending spent split-adjusted stand stands stock stock's stocks symbol table take tell terms than thank
-    thanks that the their them then there these they this those ticker to today today's too total trend uploaded us
-    usd use used using value values want was we were what what's whats which while with work would write year yearly
-    years you your
+    thanks that the their them then there these they thin this those ticker to today today's too total trend uploaded
+    us usd use used using value values want was we were what what's whats which while with work would write year
+    yearly years you your
     """.split()  # noqa: SIM905
 )
 

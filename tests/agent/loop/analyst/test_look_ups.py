@@ -18,6 +18,10 @@ def filings(mirror, monkeypatch):
         ("What was NVDA's revenue in FY2025?", "$130,497 million"),
         ("what was nvda's net income in fiscal 2024", "$29,760 million"),
         ("$nvda revenue in the fourth quarter of fiscal 2025", "$39,331 million"),
+        ("NVDA's revenue in the last quarter of fiscal 2025", "$39,331 million"),
+        ("How much cash did Nvidia generate from operations in FY2025?", "$64,089 million"),
+        ("NVDA's bottom line in FY2025", "$72,880 million"),
+        ("What did NVDA earn per diluted share in FY2024, post-split?", "$1.19"),
         ("NVIDIA's revenue for the quarter ended October 27, 2024", "$35,082 million"),
         ("How fast did Nvidia's sales grow in FY2025?", f"{130_497 / 60_922 - 1:.2%}"),
         ("NVDA revenue CAGR from FY2023 to FY2025", f"{(130_497 / 26_974) ** 0.5 - 1:.2%}"),
@@ -37,6 +41,7 @@ def test_a_figure_opens_the_answer(filings, question, first_number):
     [
         ("WHAT IS THE PRICE OF NVIDIA", "$138.85"),
         ("What did NVDA close at on March 8, 2024?", "$87.53"),
+        ("NVDA's split-adjusted close on March 8, 2024", "$87.53"),
         ("NVDA close on 2024-06-15", "$131.88"),
         ("NVDA's price return in 2023", f"{49.522 / 14.614 - 1:.2%}"),
     ],
@@ -63,6 +68,39 @@ def test_a_figure_that_is_not_to_be_had_is_not_replaced_by_another(filings, ques
     answer = ask(question)
     assert reason in answer.opening
     assert answer.claims == []
+
+
+@pytest.mark.parametrize(
+    ("question", "symbols"),
+    [
+        ("Where did Tesla close on 12/31/2019?", {"TSLA"}),
+        ("AMD's beta to SPY over 2024, daily returns", {"AMD", "SPY"}),
+        ("AMD's volatility in 2024, rolling or interactive", {"AMD"}),
+        ("msft vs costco revenue in FY2020", {"MSFT", "COST"}),
+        ("costco revenue in FY2020", {"COST"}),
+    ],
+)
+def test_a_word_that_begins_a_companys_name_is_not_taken_for_it(mirror, monkeypatch, question, symbols):
+    monkeypatch.setenv("VQUANT_PROVIDERS", "sec,yahoo")
+    calls = ask(question).calls
+    assert {call.arguments.get(name) for call in calls for name in ("symbol", "benchmark")} - {None} == symbols
+
+
+@pytest.mark.parametrize(
+    ("question", "end"),
+    [
+        ("NVDA's volatility in 2023, from daily returns", "2023-12-31"),
+        ("From the data, what was NVDA's volatility in 2023?", "2023-12-31"),
+        ("NVDA's volatility from the start of 2023", None),
+    ],
+)
+def test_from_leaves_a_period_open_only_where_it_leads_into_it(question, end):
+    assert ask(question).calls[-1].arguments.get("end") == end
+
+
+def test_doing_better_in_a_year_counts_from_the_close_before_it(mirror, monkeypatch):
+    monkeypatch.setenv("VQUANT_PROVIDERS", "yahoo")
+    assert ask("Which did better in 2024, AMZN or TSLA?").claims[0].text == f"{403.84 / 248.48 - 1:.2%}"
 
 
 def test_a_year_filed_after_the_pinned_date_is_not_available(filings):
