@@ -98,7 +98,7 @@ def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.answers", description=__doc__)
     parser.add_argument("--sample", type=int, metavar="N", help="ask only N questions, spread over the kinds")
     parser.add_argument("--seed", type=int, default=0, help="of the sample")
-    parser.add_argument("--out", type=Path, metavar="FILE", help="write each answer and its tool calls, as JSON lines")
+    parser.add_argument("--out", type=Path, default=os.devnull, help="a file for each answer, as JSON lines")
     options = parser.parse_args()
     if options.sample is not None and options.sample < 1:
         parser.error("--sample must be at least 1")
@@ -107,7 +107,7 @@ def main() -> None:
     questions = sample(all_questions(), options.sample, options.seed) if options.sample else all_questions()
 
     attempts = []
-    with Mirror(SHARED) as mirror, tempfile.TemporaryDirectory() as home, open(options.out or os.devnull, "w") as out:
+    with Mirror(SHARED) as mirror, tempfile.TemporaryDirectory() as home, options.out.open("w") as out:
         os.environ.pop("DATABASE_URL", None)
         os.environ.update(
             VQUANT_HOME=home, VQUANT_DATA_MIRROR=mirror.url, VQUANT_PROVIDERS="sec,yahoo", VQUANT_WEB_SEARCH="false"

@@ -10,7 +10,8 @@ from benchmarks.answers.questions import Question
 
 Outcome = Literal["right", "declined", "wrong", "wrong, verified"]
 
-SPARE_NUMBERS = 3
+NUMBERS_READ = 4
+LARGEST_TABLE = 6
 COARSEST_ROUNDING = 0.03
 VERIFIED = "\N{CHECK MARK}"
 SCALES = {"%": 0.01, "percent": 0.01, "k": 1e3, "thousand": 1e3, "m": 1e6, "mn": 1e6, "million": 1e6}
@@ -54,20 +55,21 @@ class Number:
 def grade(question: Question, body: str) -> Outcome:
     """`body` is the report's HTML. Numbers that only repeat the question's own are passed over."""
     given = {number.value for number in numbers(question.text)}
+    paragraphs = 1 if len(question.expected) <= 1 else len(question.expected) + 1
     text, stated = "", []
     for block in _blocks(body):
         text += f"{block}\n"
-        if stated := [number for number in numbers(block) if number.value not in given]:
-            break
-    first = stated[: 2 * len(question.expected) + SPARE_NUMBERS - 1]
+        if new := [number for number in numbers(block) if number.value not in given]:
+            stated += new[: max(NUMBERS_READ, len(question.expected) * 2)]
+            if not (paragraphs := paragraphs - 1):
+                break
     declines = DECLINES.search(text.replace("\N{RIGHT SINGLE QUOTATION MARK}", "'"))
-    if not question.expected and declines:
+    found = [any(number.states(each, question.tolerance) for number in stated) for each in question.expected]
+    if all(found) if question.expected else declines:
         return "right"
-    if question.expected and all(any(n.states(e, question.tolerance) for n in first) for e in question.expected):
-        return "right"
-    if declines:
-        return "declined"
-    return "wrong, verified" if any(number.verified for number in stated) else "wrong"
+    if any(number.verified for number in stated):
+        return "wrong, verified"
+    return "declined" if declines else "wrong"
 
 
 def numbers(text: str) -> list[Number]:
@@ -83,7 +85,7 @@ def numbers(text: str) -> list[Number]:
 
 
 def _blocks(body: str) -> list[str]:
-    """The text of each paragraph, list and table. A table of more numbers than an answer has is left unread."""
+    """The text of each paragraph, list and table. A long table stands as one number that answers nothing."""
     root = html.fragment_fromstring(body, create_parent="div")
     for claim in root.find_class("claim-verified"):
         claim.text = VERIFIED + (claim.text or "")
@@ -92,7 +94,7 @@ def _blocks(body: str) -> list[str]:
     blocks = []
     for block in root:
         text = " ".join(block.text_content().split())
-        if next(block.iter("table"), None) is not None and len(numbers(text)) > 2 * SPARE_NUMBERS:
+        if next(block.iter("table"), None) is not None and len(numbers(text)) > LARGEST_TABLE:
             blocks.append(f"{VERIFIED if VERIFIED in text else ''}0")
         elif block.tag not in ("h1", "h2", "h3", "figure"):
             blocks.append(text)

@@ -52,6 +52,11 @@ def test_a_number_after_the_opening_is_not_an_answer():
 
 def test_a_comparison_needs_every_figure():
     assert graded("The first had $1.5B.", 1.5e9, 2.5e9) == "wrong"
+    assert graded("<p>The first had $1.5B.</p><p>The second had $2.5B.</p>", 1.5e9, 2.5e9) == "right"
+
+
+def test_a_caveat_does_not_excuse_a_wrong_verified_number():
+    assert graded(f"<p>I did not understand a word.</p><p>It was {verified('51%')}.</p>", 0.48) == "wrong, verified"
 
 
 def test_repeating_the_question_does_not_use_up_the_opening():
