@@ -52,7 +52,11 @@ class Site:
         command = [sys.executable, "-P", "-m", "vquant", "serve", "--port", str(self.port), *self.arguments]
         with self.log.open("a") as log:
             self.process = subprocess.Popen(command, env=environment, cwd=self.home, stdout=log, stderr=log)
-        wait_until(self.ready, 120)
+        try:
+            wait_until(self.ready, 120)
+        except BaseException:
+            self.kill()
+            raise
         return self
 
     def ready(self):
