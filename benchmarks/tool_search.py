@@ -3,7 +3,8 @@
 Reach: each of the 50 public questions of the Vals Finance Agent Benchmark, in `../shared/questions`, goes to
 `find_tools` word for word. It counts when one of its tools in `data/needed_tools.toml` is core or among the five
 found. Most are answered by a filing, and `read_filing` is core, so two harder scores follow: the search alone, and the
-search for a needed tool that is not core, over the questions that have one.
+search for a needed tool that is not core, over the questions that have one. Keywords were revised with
+those questions in view, so a last score uses the short queries of `data/tool_queries.toml`, on which they were not.
 
 Size: the characters of the system prompt and the declared tools, over those of every offered tool's definition, in the
 same compact form. The target is for the whole catalogue. No provider is asked for anything.
@@ -53,6 +54,12 @@ def score(shared: Path, market: Market) -> Score:
     return total
 
 
+def held_out(market: Market) -> tuple[int, int]:
+    labels = tomllib.loads((HERE / "data/tool_queries.toml").read_text(encoding="utf-8"))
+    found = [any(tool.name in needed for tool in best_tools(query, market)) for query, needed in labels.items()]
+    return sum(found), len(found)
+
+
 def size(market: Market) -> tuple[float, str]:
     from agent.loop.prompt import frozen_prefix
 
@@ -73,6 +80,7 @@ def report_size(market: Market) -> bool:
 
 
 def report_reach(market: Market) -> bool:
+    print("A needed tool is found for a held-out query: {}/{}".format(*held_out(market)))
     if not SHARED.is_dir():
         print("Reach was not measured: it needs the questions in ../shared.")
         return True

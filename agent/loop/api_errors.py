@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 import anthropic
 
 from agent.loop.endpoint import Endpoint
@@ -9,6 +11,10 @@ from agent.loop.model import ModelError, PromptTooLong, StaleThinking
 
 LONGEST_WAIT_SECONDS = 60
 PASSING = {"overloaded_error", "api_error", "rate_limit_error", "timeout_error"}
+
+
+class SearchRefused(ModelError):
+    """The organisation or the endpoint has no web search, and refuses every request that declares it."""
 
 
 def explain(error: anthropic.APIError, endpoint: Endpoint, model: str) -> ModelError:
@@ -31,6 +37,8 @@ def explain(error: anthropic.APIError, endpoint: Endpoint, model: str) -> ModelE
         return PromptTooLong(f"The conversation is too long for the model: {detail}")
     if status == 400 and "`signature`" in detail:
         return StaleThinking(f"The model refused its own earlier reasoning: {detail}")
+    if status == 400 and re.search(r"web[ _]search.*\bnot (enabled|supported|available)", detail, re.IGNORECASE):
+        return SearchRefused(f"{detail} Set VQUANT_WEB_SEARCH=off, and ask in a new session.")
 
     # An error in mid-stream arrives with status 200, and only its type tells what it is.
     passing = kind in PASSING if status == 200 else status in (408, 409, 429) or status >= 500

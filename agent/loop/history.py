@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import base64
+import json
+from contextlib import suppress
 from typing import Any
 
 from django.core.files.storage import default_storage
@@ -65,7 +67,11 @@ def append_reply(run: Run, step: str, reply: Reply) -> Message:
 
 def _unwrap(name: str, arguments: Any) -> tuple[str, Any]:
     if name == "call_tool" and isinstance(arguments.get("name"), str) and set(arguments) <= {"name", "arguments"}:
-        return arguments["name"], arguments.get("arguments") or {}
+        inner = arguments.get("arguments") or {}
+        # Given an object with no declared fields, models often write it as a string of JSON.
+        with suppress(TypeError, ValueError, RecursionError):
+            inner = json.loads(inner)
+        return arguments["name"], inner
     return name, arguments
 
 
@@ -88,7 +94,11 @@ def in_context(run: Run) -> list[Message]:
 
 
 def as_request(messages: list[Message]) -> list[Block]:
-    """Neighbours of one role become one message. The API refuses a server call that a user's text cut short."""
+    """Neighbours of one role become one message.
+
+    The API can write what it then refuses to be sent: a server call that a user's text cut short, a text block of
+    white space alone, and thinking that nothing follows. Left in, each would fail every later request of the session.
+    """
     answered = {block.get("tool_use_id") for message in messages for block in message.content}
     last_text = max(
         (m.id for m in messages if m.role == "user" and any(block["type"] == "text" for block in m.content)), default=0
@@ -99,9 +109,12 @@ def as_request(messages: list[Message]) -> list[Block]:
             block
             for block in message.content
             if block["type"] != "server_tool_use" or block["id"] in answered or message.id > last_text
+            if block["type"] != "text" or block["text"].strip()
         ]
+        while content and content[-1]["type"] in ("thinking", "redacted_thinking"):
+            content.pop()
         if request and request[-1]["role"] == message.role:
             request[-1]["content"] += content
-        elif any(block["type"] != "text" or block["text"].strip() for block in content):
+        elif content:
             request.append({"role": message.role, "content": content})
     return request

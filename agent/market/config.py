@@ -7,15 +7,14 @@ from pydantic import Field, SecretStr, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from agent.config import Config
-
-PROVIDERS = ("fmp", "sec", "yahoo", "fred", "treasury", "sample")
+from agent.market.provider import find_provider, provider_names
 
 
 class MarketConfig(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="VQUANT_", env_ignore_empty=True, hide_input_in_errors=True)
 
     home: Path = Config.model_fields["home"].default
-    providers: str = ",".join(PROVIDERS)
+    providers: str = Field(default_factory=lambda: ",".join(provider_names()))
     data_mirror: str | None = None
     contact: str | None = None
     fmp_api_key: SecretStr | None = Field(None, validation_alias="FMP_API_KEY")
@@ -26,10 +25,10 @@ class MarketConfig(BaseSettings):
     @classmethod
     def _known_providers(cls, text: str) -> str:
         names = dict.fromkeys(text.lower().replace(",", " ").split())
-        unknown = [name for name in names if name not in PROVIDERS]
+        unknown = [name for name in names if not find_provider(name)]
         if unknown or not names:
             named = ", ".join(unknown) or "no provider"
-            raise ValueError(f"it names {named}, but the providers are {', '.join(PROVIDERS)}")
+            raise ValueError(f"it names {named}, but the providers are {', '.join(provider_names())}")
         return ",".join(names)
 
     @field_validator("data_mirror")

@@ -152,6 +152,6 @@ def _retried(
 def _without_keys(config: MarketConfig, body: bytes) -> bytes:
     """A provider may repeat the key in a complaint or a link. Anything too short for a key may be a plain word."""
     for secret in filter(None, (config.fmp_api_key, config.fred_api_key)):
-        if len(key := secret.get_secret_value()) >= 8:
+        if len(key := secret.get_secret_value().strip()) >= 8:
             body = body.replace(key.encode(), b"[key]")
     return body

@@ -87,7 +87,7 @@ class Fred(Provider):
             lifetime=lifetime,
             rate=self.rate,
             check=_check_api,
-            secret_params={"api_key": self.config.fred_api_key.get_secret_value()},
+            secret_params={"api_key": self.config.fred_api_key.get_secret_value().strip()},
         )
 
 

@@ -13,22 +13,28 @@ PRICE_FIELDS = ("open", "high", "low", "close", "adj_close")
 QUOTED_PRICES = ("price", "previous_close", "change", "year_high", "year_low")
 QUOTE_FIELDS = ("symbol", "name", *QUOTED_PRICES, "change_percent", "volume", "market_cap", "currency")
 
-# Exchanges that quote in hundredths: the code, the currency that it is a hundredth of, and its name.
-SUBUNITS = {"GBp": ("GBP", "pence"), "ZAc": ("ZAR", "South African cents"), "ILA": ("ILS", "agorot")}
+# Prices that are quoted in a part of a currency: the code, the currency, how many make one, and the part's name.
+SUBUNITS = {
+    "GBp": ("GBP", 100, "pence"),
+    "ZAc": ("ZAR", 100, "South African cents"),
+    "ILA": ("ILS", 100, "agorot"),
+    "USX": ("USD", 100, "US cents"),
+    "KWF": ("KWD", 1_000, "fils"),
+}
 SUBUNIT_SPELLINGS = {"GBX": "GBp", "ZAC": "ZAc"}
 
 
 def whole_currency(code: str) -> tuple[str, int]:
     """The currency that a code counts in, and how many of the code make one: GBp gives (GBP, 100)."""
     code = SUBUNIT_SPELLINGS.get(code, code)
-    return (SUBUNITS[code][0], 100) if code in SUBUNITS else (code, 1)
+    return SUBUNITS[code][:2] if code in SUBUNITS else (code, 1)
 
 
 def subunit_notes(currency: str | None) -> list[str]:
     if currency not in SUBUNITS:
         return []
-    whole, name = SUBUNITS[currency]
-    return [f"Prices are in {name} ({currency}): 100 {currency} = 1 {whole}."]
+    whole, count, name = SUBUNITS[currency]
+    return [f"Prices are in {name} ({currency}): {count} {currency} = 1 {whole}."]
 
 
 def between(rows: list[Row], start: date | None, end: date | None) -> list[Row]:

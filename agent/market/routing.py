@@ -2,30 +2,34 @@
 
 from __future__ import annotations
 
-import importlib
+import copy
 import logging
 from datetime import date
 from typing import Any
 
 from agent.market.config import MarketConfig
 from agent.market.errors import NotFound, Unavailable, Unsupported
-from agent.market.provider import Provider
+from agent.market.provider import Provider, find_provider
 from agent.result import Result, ToolError
 
 logger = logging.getLogger(__name__)
 
 
 class Market:
-    """The provider NAME is `PROVIDER` in the module `agent.market.NAME`."""
-
     def __init__(self, as_of: date | None = None, config: MarketConfig | None = None) -> None:
         self.as_of = as_of
         self.config = config or MarketConfig()
-        kinds = [importlib.import_module(f"agent.market.{name}").PROVIDER for name in self.config.providers.split(",")]
+        kinds = filter(None, map(find_provider, self.config.providers.split(",")))
         self.providers: list[Provider] = [p for p in (kind(self.config, as_of) for kind in kinds) if p.configured]
 
     def answers(self, capability: str) -> bool:
         return any(hasattr(provider, capability) for provider in self.providers)
+
+    def after(self, name: str) -> Market:
+        """The providers that come after this one, for what it left out."""
+        rest = copy.copy(self)
+        rest.providers = self.providers[[provider.name for provider in self.providers].index(name) + 1 :]
+        return rest
 
     def ask(self, capability: str, /, **arguments: Any) -> Result:
         """The first fresh answer; failing that a stale one; failing that sample data, unless a provider said no."""

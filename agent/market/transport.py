@@ -47,6 +47,13 @@ def unreachable(url: str) -> Unavailable:
     return Unavailable(f"{urlsplit(url).hostname} could not be reached.")
 
 
+def untrusted(url: str) -> Unavailable:
+    return Unavailable(
+        f"The certificate of {urlsplit(url).hostname} is not trusted. "
+        "Behind a proxy that inspects traffic, set SSL_CERT_FILE to its certificate authority's file."
+    )
+
+
 def too_slow(url: str) -> Unavailable:
     return Unavailable(f"{urlsplit(url).hostname} did not answer in time.")
 
@@ -90,12 +97,15 @@ def watching(config: MarketConfig, url: str) -> Iterator[None]:
         raise
 
 
-def send(config: MarketConfig, url: str, headers: Mapping[str, str]) -> Answer:
-    """Redirects are followed within the host only: elsewhere they would carry a key, or leave the mirror."""
+def send(config: MarketConfig, url: str, headers: Mapping[str, str], patience: float = 1) -> Answer:
+    """Redirects are followed within the host only: elsewhere they would carry a key, or leave the mirror.
+
+    `patience` multiplies the time that a reply may take.
+    """
     with watching(config, url):
         try:
             for _ in range(REDIRECTS + 1):
-                answer, location = _get(config, url, headers)
+                answer, location = _get(config, url, headers, patience)
                 if not location or urlsplit(urljoin(url, location))[:2] != urlsplit(url)[:2]:
                     break
                 url = urljoin(url, location)
@@ -104,13 +114,13 @@ def send(config: MarketConfig, url: str, headers: Mapping[str, str]) -> Answer:
             raise too_slow(url) from None
         except (httpx2.ReadError, httpx2.WriteError, httpx2.RemoteProtocolError, httpx2.DecodingError):
             raise interrupted(url) from None
-        except httpx2.RequestError:
-            raise unreachable(url) from None
+        except httpx2.RequestError as error:
+            raise (untrusted if "certificate" in str(error).lower() else unreachable)(url) from None
 
 
-def _get(config: MarketConfig, url: str, headers: Mapping[str, str]) -> tuple[Answer, str | None]:
-    deadline = time.monotonic() + REPLY_SECONDS
-    timeout = httpx2.Timeout(READ_SECONDS, connect=CONNECT_SECONDS)
+def _get(config: MarketConfig, url: str, headers: Mapping[str, str], patience: float) -> tuple[Answer, str | None]:
+    deadline = time.monotonic() + REPLY_SECONDS * patience
+    timeout = httpx2.Timeout(READ_SECONDS * patience, connect=CONNECT_SECONDS)
     with client().stream("GET", destination(config, url), headers=headers, timeout=timeout) as response:
         body = bytearray()
         for chunk in response.iter_bytes():
@@ -131,7 +141,10 @@ def client() -> httpx2.Client:
 @cache
 def _open() -> httpx2.Client:
     logging.getLogger("httpx2").addFilter(_without_queries)
-    return httpx2.Client()
+    try:
+        return httpx2.Client()
+    except (ImportError, ValueError, OSError, httpx2.InvalidURL):
+        raise Unavailable("No connection can be made: check ALL_PROXY, HTTPS_PROXY and SSL_CERT_FILE.") from None
 
 
 def _without_queries(record: logging.LogRecord) -> bool:

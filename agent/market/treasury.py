@@ -7,7 +7,9 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date, datetime
 from decimal import Decimal
+from functools import partial
 
+from agent.market import transport
 from agent.market.errors import NotFound, Unavailable
 from agent.market.fetch import DAY, HOUR, Reply, fetch
 from agent.market.macro import MATURITIES
@@ -17,6 +19,8 @@ from agent.result import Result, Row
 
 RATES = "https://home.treasury.gov/resource-center/data-chart-center/interest-rates/daily-treasury-rates.csv"
 FIRST_YEAR = 1990
+# The Treasury's site is known to take most of twenty seconds over one file.
+SEND = partial(transport.send, patience=2)
 
 
 class Treasury(Provider):
@@ -29,6 +33,8 @@ class Treasury(Provider):
         with ThreadPoolExecutor(4) as pool:
             replies = dict(zip(years, pool.map(self._year, years), strict=True))
         held = [reply for reply in replies.values() if reply.status == 200]
+        if replies and not held:
+            raise Unavailable("The Treasury answered with status 404 and no yields.")
         rows = sorted(between([row for reply in held for row in _rows(reply)], start, end), key=lambda row: row["key"])
         if not rows:
             raise NotFound(f"The Treasury has no yields from {start} to {end}. Its curve begins in {FIRST_YEAR}.")
@@ -48,7 +54,7 @@ class Treasury(Provider):
         settled = (date.today() - date(year, 12, 31)).days > 40  # longer than a copy from within the year is kept
         lifetime = 30 * DAY if settled else HOUR
         url = f"{RATES}/{year}/all"
-        return fetch(self.config, self.name, url, params, lifetime=lifetime, rate=self.rate, check=_check)
+        return fetch(self.config, self.name, url, params, lifetime=lifetime, rate=self.rate, check=_check, send=SEND)
 
 
 def _check(reply: Reply) -> None:

@@ -5,21 +5,26 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
-from agent.market.sec.passages import best_passages
+from agent.market.ranking import best_passages
 from agent.result import Passage
 from agent.tools.registry import Tool
 
-# A file of every company is a costly way to learn about one, so it comes last unless the query asks for many.
-WHOLE_MARKET = re.compile(r"\b(all|bulk|every|rank|screen|universe|whole)\b", re.IGNORECASE)
+# A file or a feed of every company is a costly way to learn about one, so it comes last unless the query asks for it.
+WHOLE_MARKET = {
+    "bulk_": re.compile(r"\b(all|bulk|every|screen|universe|whole)\b", re.IGNORECASE),
+    "get_latest_": re.compile(r"\b(latest|newest|new|recent(ly)?|feed|today|any|all|market)\b", re.IGNORECASE),
+}
+# Words that say which listing or which year, and nothing of the kind of data.
+ASIDES = re.compile(r"\((NYSE|NASDAQ)[^)]*\)|\b((19|20)\d\d|FY|fiscal( year)?)\b", re.IGNORECASE)
 
 
 def search(query: str, tools: Mapping[str, Tool]) -> list[Tool]:
     """The tools that match, best first. A tool whose very name is in the query comes before all others."""
     named = [word for word in query.lower().replace(",", " ").split() if "_" in word and word in tools]
     entries = [Passage(title=name, text=_words(tool)) for name, tool in tools.items()]
-    ranked = [entry.title for entry in best_passages(entries, query, len(entries))]
-    if not WHOLE_MARKET.search(query):
-        ranked.sort(key=lambda name: tools[name].category == "bulk")
+    ranked = [entry.title for entry in best_passages(entries, ASIDES.sub(" ", query), len(entries))]
+    unasked = tuple(prefix for prefix, asks in WHOLE_MARKET.items() if not asks.search(query))
+    ranked.sort(key=lambda name: name.startswith(unasked))
     return [tools[name] for name in dict.fromkeys(named + ranked)]
 
 

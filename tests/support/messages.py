@@ -98,6 +98,7 @@ class MessagesServer(ThreadingHTTPServer):
 
 def signature(request, messages, words):
     bound = json.dumps([request.get("system"), request.get("tools"), messages, words])
+    bound = bound.replace(', "cache_control": {"type": "ephemeral"}', "")  # markers may move
     return f"signed-{hashlib.sha256(bound.encode()).hexdigest()}"
 
 
@@ -115,6 +116,8 @@ def violations(request):
             or tool.get("input_schema", {}).get("type", "object") != "object"
         ):
             yield f"bad tool {tool['name']}"
+    if json.dumps(request).count('"cache_control":') > 4:
+        yield "at most 4 blocks may have cache_control"
     if messages[0]["role"] != "user":
         yield "the first message must be the user's"
     if messages[-1]["role"] != "user" and messages[-1]["content"][-1]["type"] == "text":
@@ -122,8 +125,10 @@ def violations(request):
     asked, searching = [], set()
     for number, message in enumerate(messages):
         blocks = message["content"]
-        if not blocks or any(block["type"] == "text" and not block["text"] for block in blocks):
-            yield f"messages.{number}: content must not be empty"
+        if not blocks or any(block["type"] == "text" and not block["text"].strip() for block in blocks):
+            yield f"messages.{number}: content must not be empty or white space"
+        if blocks and blocks[-1]["type"] in ("thinking", "redacted_thinking"):
+            yield f"messages.{number}: the final block in an assistant message cannot be `thinking`"
         if number and message["role"] == messages[number - 1]["role"]:
             yield f"messages.{number}: roles must alternate"
         results = [block["tool_use_id"] for block in blocks if block["type"] == "tool_result"]

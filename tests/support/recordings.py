@@ -12,6 +12,12 @@ from zoneinfo import ZoneInfo
 JSON = "application/json"
 CREDENTIALS = {"apikey", "api_key", "crumb"}
 NEW_YORK = ZoneInfo("America/New_York")
+YAHOO_NOT_FOUND = 404, JSON, b'{"finance": {"result": null, "error": {"code": "Not Found", "description": "No data"}}}'
+YAHOO_NO_CRUMB = (
+    401,
+    JSON,
+    b'{"finance": {"result": null, "error": {"code": "Unauthorized", "description": "No crumb"}}}',
+)
 
 FILINGS = {
     "1045810/000104581025000023/nvda-20250126.htm": "nvda-10-k-2025-02-26.html.gz",
@@ -45,6 +51,8 @@ def recording(market, name):
 
 def find(market, address):
     path, query = _split(address)
+    if re.match(r"query2\.finance\.yahoo\.com/v(7|10)/", path) and "crumb=" not in address:
+        return YAHOO_NO_CRUMB
     return _sec(market, path) or _exact(market, path, query) or _yahoo(market, address) or _fred(market, path, query)
 
 
@@ -101,13 +109,12 @@ def _yahoo(market, address):
             return recording(market, name)
     match = re.search(r"/v8/finance/chart/([^/]+)$", path)
     if not match or query.get("interval") != "1d":
-        return None
+        return YAHOO_NOT_FOUND
     if (market / f"prices/daily/{match[1]}.csv").exists():
         return 200, JSON, _chart(market, match[1])
     if recorded := _index(market).get(path):
         return recording(market, recorded[0][1])
-    error = {"code": "Not Found", "description": "No data found, symbol may be delisted"}
-    return 404, JSON, json.dumps({"chart": {"result": None, "error": error}}).encode()
+    return YAHOO_NOT_FOUND
 
 
 @cache

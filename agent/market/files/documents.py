@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import io
-import math
-import re
 import textwrap
-from collections import Counter
 
 from agent.market.files.limits import MAX_PAGES
+from agent.market.ranking import best_passages
 from agent.result import Passage, Result, Source, ToolError
 
 PASSAGE_LENGTH = 1_400
@@ -43,7 +41,7 @@ def document(name: str, pages: list[str], query: str | None, *, paged: bool) -> 
     ]
     values = {"kind": "text", "words": sum(len(page.split()) for page in pages), "passages": len(passages)}
     if query:
-        passages = _best(passages, query)
+        passages = best_passages(passages, query, PASSAGES_FOR_A_QUERY)
     notes = []
     if query and not passages:
         notes.append("No passage has the words of the query. Try other words.")
@@ -67,18 +65,3 @@ def _chunks(page: str) -> list[str]:
                 chunks.append("")
             chunks[-1] += piece + "\n"
     return [chunk.strip() for chunk in chunks if chunk.strip()]
-
-
-def _terms(text: str) -> list[str]:
-    return [word.removesuffix("s") for word in re.findall(r"\w+", text.casefold())]
-
-
-def _best(passages: list[Passage], query: str) -> list[Passage]:
-    """BM25 without its length term, since the passages are of one length."""
-    wanted = set(_terms(query))
-    counts = [Counter(term for term in _terms(passage.text) if term in wanted) for passage in passages]
-    holding = Counter(term for count in counts for term in count)
-    rarity = {term: math.log(1 + (len(passages) - n + 0.5) / (n + 0.5)) for term, n in holding.items()}
-    scores = [sum(rarity[term] * n / (n + 1.2) for term, n in count.items()) for count in counts]
-    ranked = sorted(zip(scores, passages, strict=True), key=lambda pair: -pair[0])
-    return [passage for score, passage in ranked[:PASSAGES_FOR_A_QUERY] if score]

@@ -2,30 +2,45 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from datetime import date
 from typing import Any
 
+from agent.market.cache import store
 from agent.market.config import MarketConfig
 from agent.market.errors import NotFound, Unavailable
-from agent.market.fetch import DAY, Reply, fetch
+from agent.market.fetch import DAY, MINUTE, Reply, fetch
 
 RATE = "10/second"
 # A filed document never changes: a correction is a new filing.
 ARCHIVED = 90 * DAY
 REFUSALS = (b"Undeclared Automated Tool", b"Request Rate Threshold Exceeded")
+# A block lifts only after this long without excess, and asking meanwhile would be refused again.
+BLOCK_SECONDS = 10 * MINUTE
+E_MAIL = re.compile(r"[\w.+'-]+@[\w-]+(\.[\w-]+)+", re.ASCII)
 
 
 class Edgar:
     def __init__(self, config: MarketConfig, as_of: date | None) -> None:
         self.config = config
         self.as_of = as_of
+        address = E_MAIL.search(config.contact or "")
+        self._contact = address[0] if address else None
 
     def get(self, url: str, what: str, lifetime: float, params: Mapping[str, Any] | None = None) -> Reply:
         """`what` completes the sentence "The SEC has no …"."""
+        memory, blocked = store(self.config.home), f"sec/blocked/{self._contact}"
+
+        def gate() -> None:
+            if blocked in memory:
+                raise Unavailable(self._refusal())
 
         def check(reply: Reply) -> None:
-            if reply.status in (403, 429) or any(refusal in reply.body[:1000] for refusal in REFUSALS):
+            if reply.status == 429 or any(refusal in reply.body[:1000] for refusal in REFUSALS):
+                memory.set(blocked, True, expire=BLOCK_SECONDS)
+                raise Unavailable(self._refusal())
+            if reply.status == 403:
                 raise Unavailable(self._refusal())
             if reply.status == 404:
                 raise NotFound(f"Not found: the SEC has no {what}.")
@@ -35,8 +50,10 @@ class Edgar:
             if url.endswith((".json", "search-index")) and not is_json:
                 raise Unavailable("The SEC sent a page that is not data. Try again shortly.")
 
-        headers = {"User-Agent": f"VQuant {self.config.contact or 'research agent'}"}
-        return fetch(self.config, "sec", url, params, lifetime=lifetime, rate=RATE, check=check, headers=headers)
+        headers = {"User-Agent": f"VQuant {self._contact or 'research agent'}"}
+        return fetch(
+            self.config, "sec", url, params, lifetime=lifetime, rate=RATE, check=check, headers=headers, gate=gate
+        )
 
     @property
     def cutoff(self) -> str:
@@ -48,11 +65,11 @@ class Edgar:
         return f" filed by {self.as_of}" if self.as_of else ""
 
     def _refusal(self) -> str:
-        if not self.config.contact:
-            return "The SEC refused the request. It asks callers for a contact address: set VQUANT_CONTACT to yours."
+        if not self._contact:
+            return "The SEC refuses callers who give no e-mail address: set VQUANT_CONTACT to yours."
         return (
-            "The SEC refused the request. It blocks an address that sends over 10 requests a second, for ten minutes, "
-            "and any caller whose VQUANT_CONTACT is not an e-mail address."
+            "The SEC refused the request, and is left alone for ten minutes. It blocks a network that sends over "
+            "10 requests a second, and some addresses in VQUANT_CONTACT."
         )
 
 

@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from agent.market.errors import NotFound
+from agent.market.errors import NotFound, Unavailable
 from agent.market.fetch import DAY, Reply
 from agent.market.sec.client import Edgar
 from agent.result import Result
@@ -65,7 +65,10 @@ def _sec_spelling(symbol: str) -> str:
 
 
 def _ticker_file(edgar: Edgar) -> Reply:
-    return edgar.get("https://www.sec.gov/files/company_tickers.json", "list of tickers", DAY)
+    try:
+        return edgar.get("https://www.sec.gov/files/company_tickers.json", "list of tickers", DAY)
+    except NotFound:
+        raise Unavailable("The SEC's list of tickers could not be fetched (404).") from None
 
 
 @lru_cache(maxsize=1)

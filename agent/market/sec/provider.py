@@ -20,6 +20,7 @@ from agent.result import Result, Source
 
 class Sec(Provider):
     name = "sec"
+    rank = 20
     rate = RATE
 
     @cached_property

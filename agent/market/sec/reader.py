@@ -8,10 +8,11 @@ from datetime import date, timedelta
 from functools import lru_cache
 
 from agent.market.errors import NotFound, Unavailable
+from agent.market.ranking import best_passages
 from agent.market.sec.client import ARCHIVED
 from agent.market.sec.filings import Filer, Filing, form_names
 from agent.market.sec.markup import Block, read_blocks
-from agent.market.sec.passages import best_passages, cut
+from agent.market.sec.passages import cut
 from agent.market.sec.periods import calendar_year
 from agent.market.sec.sections import Section, choose_section, find_sections, follow_pointer, length, points_elsewhere
 from agent.result import Origin, Passage, Result, Source, ToolError

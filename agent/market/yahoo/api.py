@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from agent.market.config import MarketConfig
 from agent.market.errors import NotFound, Unavailable, Unsupported
-from agent.market.fetch import Reply, fetch
+from agent.market.fetch import DAY, Reply, fetch
 from agent.market.provider import Provider
 from agent.market.transport import Answer
 from agent.result import Source
@@ -28,6 +28,7 @@ def stamp(year: int, month: int = 1, day: int = 1) -> int:
 
 class YahooApi(Provider):
     name = "yahoo"
+    rank = 30
     rate = "12/second;240/minute"  # Yahoo publishes no limit; this lets one company review through at once
 
     def _get(
@@ -46,6 +47,11 @@ class YahooApi(Provider):
             raise NotFound(missing)
         return result, reply.source(self.name)
 
+    def _summary(self, symbol: str, modules: str, missing: str) -> tuple[dict[str, Any], Source]:
+        params = {"modules": modules, "formatted": "false"}
+        (summary, *_), source = self._get("v10/finance/quoteSummary", symbol, params, DAY, missing)
+        return summary, source
+
     def _only_today(self, what: str) -> None:
         if self.as_of:
             raise Unsupported(f"Yahoo has only today's {what}, so that is withheld as of {self.as_of}.")
@@ -58,8 +64,7 @@ def _send(config: MarketConfig, url: str, headers: Mapping[str, str]) -> Answer:
 
 
 def _check(reply: Reply, missing: str) -> None:
-    if reply.status == 404:
-        raise NotFound(missing)
+    """Only Yahoo's own words say that a symbol is unknown. A bare 404 is a gateway, or an address that has moved."""
     if reply.status == 429 or reply.body.startswith(b"Too Many Requests"):
         raise Unavailable("Yahoo is limiting requests (429); try again in a minute.")
     try:

@@ -125,14 +125,21 @@ class Charts(YahooApi):
     def dividends(self, symbol: str, start: date | None = None, end: date | None = None) -> Result:
         chart = self._daily(symbol)
         factor = prices.later_splits(chart.splits(), self.as_of)
-        rows = [{"key": day, "amount": round(paid["amount"] * factor, 10)} for day, paid in chart.events("dividends")]
+        rows = [
+            {"key": day, "amount": round(paid["amount"] * factor, 10), "currency": currency_of(paid) or chart.currency}
+            for day, paid in chart.events("dividends")
+        ]
         rows = prices.between(rows, start, prices.earliest(end, self.as_of))
+        # Some companies pay in another currency than their shares trade in.
+        currency = "{currency}" if any(row["currency"] != chart.currency for row in rows) else chart.currency
+        if currency == chart.currency:
+            rows = [{"key": row["key"], "amount": row["amount"]} for row in rows]
         basis = f"Amounts are by ex-dividend date, per share as it stood on {self.as_of or 'the latest date'}."
         return Result(
             title=f"{symbol} dividends",
             values={"symbol": symbol, "currency": chart.currency},
             rows=rows,
-            units={"amount": f"{chart.currency}/share"} if chart.currency else {},
+            units={"amount": f"{currency}/share"} if currency else {},
             source=chart.source,
             notes=[basis if rows else f"Yahoo lists no dividends of {symbol} for those dates."],
         )

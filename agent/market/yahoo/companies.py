@@ -16,9 +16,8 @@ from agent.result import Passage, Result, Source
 class Companies(Quotes):
     def profile(self, symbol: str) -> Result:
         self._only_today("profiles")
-        params = {"modules": "assetProfile,price", "formatted": "false"}
         missing = f"A profile of {symbol} was not found at Yahoo."
-        (summary, *_), source = self._get("v10/finance/quoteSummary", spelling(symbol), params, DAY, missing)
+        summary, source = self._summary(spelling(symbol), "assetProfile,price", missing)
         about, listing = summary.get("assetProfile") or {}, summary.get("price") or {}
         name, description = name_of(listing), about.get("longBusinessSummary")
         values = {"symbol": symbol, "name": name, "exchange": listing.get("exchangeName")}
@@ -92,6 +91,7 @@ class Companies(Quotes):
 
     def _search(self, query: str, quotes: int, news: int, lifetime: float) -> tuple[dict[str, Any], Source]:
         params = {"q": query, "quotesCount": quotes, "newsCount": news, "enableFuzzyQuery": "false"}
+        params |= {"quotesQueryId": "tss_match_phrase_query", "newsQueryId": "news_cie_vespa"}
         return self._get("v1/finance/search", None, params, lifetime, f"Yahoo's search found nothing for {query}.")
 
 

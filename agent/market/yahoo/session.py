@@ -25,6 +25,7 @@ THROTTLED = Answer(429, b"Too Many Requests", retry_after=60)
 BROKEN_OFF = (CurlECode.GOT_NOTHING, CurlECode.PARTIAL_FILE, CurlECode.RECV_ERROR, CurlECode.HTTP2_STREAM)
 DATA_ADDRESS = re.compile(r"https://query\d\.finance\.yahoo\.com/(?!v1/test/getcrumb)")
 NEEDS_CRUMB = (401, 403, 429)
+WITH_CRUMB = re.compile(r"\.com/v(7|10)/")
 
 _opening = threading.Lock()
 _clients: dict[tuple[Path, str | None], tuple[Session, YfData]] = {}
@@ -43,6 +44,7 @@ class Session(requests.Session):
     def __init__(self, config: MarketConfig) -> None:
         super().__init__(impersonate="chrome")
         self.market_config = config
+        self.reached = False
 
     def request(self, method: Any, url: str, **options: Any) -> Any:  # type: ignore[override]
         for_data = DATA_ADDRESS.match(url)
@@ -54,6 +56,7 @@ class Session(requests.Session):
                 raise
             # Advert blockers refuse the cookie's host. On this error yfinance tries another, then does without.
             raise requests.exceptions.DNSError(str(failure)) from None
+        self.reached = True
         if for_data and response.status_code >= 400 and response.status_code not in NEEDS_CRUMB:
             raise FinalAnswer(Answer(response.status_code, response.content))
         return response
@@ -75,6 +78,8 @@ class Session(requests.Session):
         except requests.exceptions.RequestException as error:
             if len(body) > transport.LARGEST_REPLY:
                 raise transport.too_large(url) from None
+            if error.code == CurlECode.PEER_FAILED_VERIFICATION:
+                raise transport.untrusted(url) from None
             if error.code == CurlECode.OPERATION_TIMEDOUT:
                 raise transport.too_slow(url) from None
             raise (transport.interrupted if error.code in BROKEN_OFF else transport.unreachable)(url) from None
@@ -87,8 +92,10 @@ def send(config: MarketConfig, url: str, headers: Mapping[str, str]) -> Answer:
     address, _, query = url.partition("?")
     params = dict(parse_qsl(query))
     try:
-        # Charts need no crumb, so prices still come when the hosts that give one do not answer.
-        response = session.get(address, params=params) if "/v8/finance/chart/" in address else None
+        # What needs no crumb still comes when the hosts that give one do not answer. Nor is one sought until Yahoo has
+        # answered at all, so that a machine with no network waits for one host and not for three.
+        bare = not (session.reached and WITH_CRUMB.search(address))
+        response = session.get(address, params=params) if bare else None
         if response is None or response.status_code in NEEDS_CRUMB:
             response = client.get(address, params)
     except FinalAnswer as final:

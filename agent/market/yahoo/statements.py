@@ -1,9 +1,9 @@
-"""Yahoo's standardised statements, for the listings that do not file with the SEC."""
+"""Yahoo's standardised statements, for when the SEC has none or refuses. EBITDA and debt are as we define them."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from datetime import date
+from datetime import date, timedelta
 from typing import Any
 
 from agent.market.errors import NotFound
@@ -12,8 +12,9 @@ from agent.market.yahoo.api import YahooApi, stamp
 from agent.market.yahoo.charts import spelling
 from agent.result import Result, Row
 
+# Yahoo now sends some lines empty under their names, and fills them under codes that begin with EQ.
 INCOME = {
-    "revenue": "TotalRevenue",
+    "revenue": "TotalRevenue EQ2CG",
     "cost_of_revenue": "CostOfRevenue",
     "gross_profit": "GrossProfit",
     "research_and_development": "ResearchAndDevelopment",
@@ -23,11 +24,11 @@ INCOME = {
     "income_before_tax": "PretaxIncome",
     "income_tax": "TaxProvision",
     "net_income": "NetIncome",
-    "ebitda": "EBITDA",
-    "eps_basic": "BasicEPS",
-    "eps_diluted": "DilutedEPS",
-    "shares_basic": "BasicAverageShares",
-    "shares_diluted": "DilutedAverageShares",
+    "ebitda": "ReconciledDepreciation",  # to which operating income is added
+    "eps_basic": "BasicEPS EQBQ4",
+    "eps_diluted": "DilutedEPS EQ4P8",
+    "shares_basic": "BasicAverageShares EQEZO",
+    "shares_diluted": "DilutedAverageShares EQAFC",
 }
 BALANCE = {
     "cash": "CashAndCashEquivalents",
@@ -61,6 +62,7 @@ CASH_FLOW = {
 }
 PAID = ("capital_expenditure", "dividends_paid", "share_repurchases")
 PREFIXES = {"annual": "annual", "quarter": "quarterly", "ttm": "trailing"}
+CODE_SUFFIXES = {"annual": "12M", "quarterly": "3M", "trailing": "TTM"}
 YEAR_ENDS = "annualTotalAssets"
 NOTES = [
     "Figures are as Yahoo standardises them, in the reporting currency, which may differ from that of the shares.",
@@ -72,12 +74,24 @@ Points = dict[str, dict[str, dict[str, Any]]]
 
 class Statements(YahooApi):
     def income_statement(self, symbol: str, period: str = "annual", limit: int = 5) -> Result:
-        return self._statement(symbol, "income statement", INCOME, PREFIXES[period], period, limit)
+        result = self._statement(symbol, "income statement", INCOME, PREFIXES[period], period, limit)
+        for row in result.rows:
+            operating, depreciation = row["operating_income"], row["ebitda"]
+            row["ebitda"] = None if None in (operating, depreciation) else operating + depreciation
+        result.notes.append("EBITDA is operating income plus depreciation and amortisation.")
+        return result
 
     def balance_sheet(self, symbol: str, period: str = "annual", limit: int = 5) -> Result:
         prefix = "annual" if period == "annual" else "quarterly"
         result = self._statement(symbol, "balance sheet", BALANCE, prefix, period, limit)
-        result.notes.append("Total debt includes leases.")
+        with_leases = []
+        for row in result.rows:
+            if row["long_term_debt"] is not None:
+                row["total_debt"] = row["long_term_debt"] + (row["short_term_debt"] or 0)
+            elif row["total_debt"]:
+                with_leases.append(row["key"])
+        if with_leases:
+            result.notes.append(f"total_debt ({', '.join(with_leases)}): Yahoo's total, which includes leases.")
         return result
 
     def cash_flow(self, symbol: str, period: str = "annual", limit: int = 5) -> Result:
@@ -87,17 +101,19 @@ class Statements(YahooApi):
         self, symbol: str, title: str, lines: dict[str, str], prefix: str, period: str, limit: int
     ) -> Result:
         self._only_today("statements, with no filing dates")
-        types = {field: [prefix + name for name in names.split()] for field, names in lines.items()}
+        types = {field: [_type(prefix, name) for name in names.split()] for field, names in lines.items()}
         wanted = dict.fromkeys([*(name for names in types.values() for name in names), YEAR_ENDS])
-        params = {"type": ",".join(wanted), "period1": stamp(2016), "period2": stamp(date.today().year + 1)}
+        window = {"period1": stamp(2016), "period2": stamp(date.today().year + 1)}
+        params = {"symbol": spelling(symbol), "type": ",".join(wanted), **window}
         missing = f"The {title} of {symbol} ({period}) was not found at Yahoo."
         path = "ws/fundamentals-timeseries/v1/finance/timeseries"
         series, source = self._get(path, spelling(symbol), params, DAY, missing)
         points: Points = defaultdict(dict)
         for one in series:
-            name = one["meta"]["type"][0]
-            for point in filter(None, one.get(name, [])):
-                points[point["asOfDate"]][name] = point
+            for name in one.keys() & wanted.keys():
+                for point in filter(None, one[name] or []):
+                    if _value(point) is not None:
+                        points[_month_end(point["asOfDate"])][name] = point
         year_end = max((day for day in points if YEAR_ENDS in points[day]), default=None)
         rows = [
             {"key": _key(period, day, year_end), "period_end": day, **figures}
@@ -119,17 +135,30 @@ class Statements(YahooApi):
         )
 
 
+def _type(prefix: str, name: str) -> str:
+    return f"{name}_{CODE_SUFFIXES[prefix]}" if name.startswith("EQ") else prefix + name
+
+
+def _value(point: dict[str, Any]) -> float | None:
+    return (point.get("reportedValue") or point.get("restatedValue") or {}).get("raw")
+
+
+def _month_end(day: str) -> str:
+    """The nearest one, so that lines under names and under codes meet in one row."""
+    return str((date.fromisoformat(day) + timedelta(days=16)).replace(day=1) - timedelta(days=1))
+
+
 def _figures(points: dict[str, dict[str, Any]], types: dict[str, list[str]]) -> Row | None:
     """None for the oldest periods, of which Yahoo keeps a stray line or two and none of the totals."""
     found = {field: next((points[name] for name in names if name in points), None) for field, names in types.items()}
-    total = next(filter(None, map(found.get, ("revenue", "total_assets", "operating_cash_flow", "net_income"))), None)
-    if total is None:
+    totals = list(filter(None, map(found.get, ("revenue", "total_assets", "operating_cash_flow", "net_income"))))
+    if not totals:
         return None
-    currency = total.get("currencyCode")
+    currency = next(filter(None, (total.get("currencyCode") for total in totals)), None)
     row: Row = {"currency": currency}
     for field, point in found.items():
         comparable = point and (field.startswith("shares") or point.get("currencyCode", currency) == currency)
-        value = point["reportedValue"].get("raw") if point and comparable else None
+        value = _value(point) if point and comparable else None
         row[field] = -value if value and field in PAID else value
     return row
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field, StringConstraints
 
-from agent.result import Result
+from agent.result import Result, ToolError
 from agent.tools.arguments import Period, Symbol
 from agent.tools.context import ToolContext
 from agent.tools.registry import served, tool
@@ -51,7 +51,23 @@ def get_cash_flow(context: ToolContext, symbol: Symbol, period: Period = "annual
 @tool("company", core=True, available=served("profile"), keywords="business description sector industry employees")
 def get_company_profile(context: ToolContext, symbol: Symbol) -> Result:
     """What a company does, with its exchange, sector, industry, country, headcount and trading currency."""
-    return context.market.ask("profile", symbol=symbol)
+    first = context.market.ask("profile", symbol=symbol)
+    if first.passages:
+        return first
+    try:
+        fuller = context.market.after(first.source.provider).ask("profile", symbol=symbol)
+    except ToolError:
+        return first
+    if not fuller.passages or fuller.source.stale:
+        return first
+    # The fuller one is the source, since the headcount and the description are what a report cites.
+    kept = {
+        name: value for name, value in first.values.items() if value is not None and fuller.values.get(name) is None
+    }
+    fuller.values |= kept
+    fuller.notes += [note for note in first.notes if note.startswith(("Fell back", "Stale"))]
+    fuller.notes += [f"From {first.source.provider}: {', '.join(kept)}."] if kept else []
+    return fuller
 
 
 @tool("company", core=True, available=served("peers"), keywords="competitors comparables comps similar rivals")

@@ -34,5 +34,7 @@ def find_tools(
 
 
 def best_tools(query: str, market: Market) -> list[Tool]:
+    """The model has the core tools already, so one takes a place only as the best match, or when it is named."""
     usable = {name: t for name, t in offered_tools(market).items() if t.honours_as_of or not market.as_of}
-    return search(query, usable)[:SHOWN]
+    matches = search(query, usable)
+    return [t for place, t in enumerate(matches) if not t.core or place == 0 or t.name in query][:SHOWN]

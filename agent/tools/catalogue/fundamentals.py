@@ -69,7 +69,7 @@ def get_key_metrics(
     kind="calculation",
     available=served("income_statement"),
     keywords="financial ratios gross operating net margin profitability ROE ROA ROIC liquidity current quick leverage "
-    "debt to equity interest coverage inventory turnover DSO DIO DPO effective tax rate payout",
+    "debt to equity interest coverage inventory turnover DSO DIO DPO effective tax rate dividend payout ratio",
 )
 def get_ratios(context: ToolContext, symbol: Symbol, period: Period = "annual", limit: Periods = 5) -> Result:
     """Margins, returns, liquidity, leverage, turnover and working-capital days by fiscal period."""

@@ -1,5 +1,6 @@
 import gzip
 import logging
+import ssl
 import subprocess
 import sys
 import threading
@@ -103,6 +104,7 @@ def test_an_error_is_not_cached(mirror):
 
 @either_client
 def test_a_404_is_asked_once_and_remembered(mirror, send):
+    mirror.override("ANY", "", 404)
     for _ in range(2):
         with pytest.raises(NotFound):
             get("https://query2.finance.yahoo.com/v7/finance/options/ANY", send=send)
@@ -216,3 +218,18 @@ def test_an_argument_cannot_alter_the_path(mirror, ending):
     with pytest.raises(ToolError, match="alter"):
         get(URL + ending)
     assert mirror.requests == []
+
+
+@either_client
+@pytest.mark.needs("openssl")
+def test_an_untrusted_certificate_is_named_as_the_cause(shared, tmp_path, monkeypatch, send):
+    pem = tmp_path / "self-signed.pem"
+    key = ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:prime256v1", "-nodes", "-keyout", pem]
+    subprocess.run(["openssl", "req", "-x509", *key, "-subj", "/CN=127.0.0.1", "-out", pem], check=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(pem)
+    server = Mirror(shared)
+    server.socket = context.wrap_socket(server.socket, server_side=True)
+    with server, pytest.raises(Unavailable, match="set SSL_CERT_FILE"):
+        monkeypatch.setenv("VQUANT_DATA_MIRROR", server.url.replace("http", "https"))
+        get(send=send)

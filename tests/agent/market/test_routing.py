@@ -1,14 +1,16 @@
+import socket
 import time
 from datetime import date
 
 import pytest
 from pydantic import ValidationError
 
-from agent.market import fetch
+from agent.market import fetch, transport
 from agent.market.errors import NotFound, Unavailable
 from agent.market.routing import Market
 from agent.result import ToolError
 from agent.tools.registry import offered_tools
+from tests.support import recordings
 from tests.support.market import asked, run
 from tests.support.mirror import Mirror
 
@@ -50,7 +52,7 @@ def test_an_unreadable_reply_passes_the_question_on(live_then_sample, body):
 
 @pytest.mark.parametrize("tool", ["get_quote", "get_price_history"])
 def test_a_live_not_found_is_never_answered_from_the_sample(live_then_sample, tool):
-    live_then_sample.override("chart/NVDA", "", 404)
+    live_then_sample.script("chart/NVDA", lambda address: recordings.YAHOO_NOT_FOUND)
     with pytest.raises(NotFound, match="NVDA was not found at Yahoo"):
         run(tool, symbol="NVDA")
 
@@ -129,3 +131,51 @@ def test_a_mistyped_setting_is_named(monkeypatch, name, value, message):
     monkeypatch.setenv(name, value)
     with pytest.raises(ValidationError, match=message):
         Market()
+
+
+@pytest.mark.parametrize("tool", ["get_quote", "get_price_history"])
+def test_a_gateway_that_does_not_serve_yahoo_is_unavailable_and_not_a_denial(live_then_sample, tool):
+    live_then_sample.override("yahoo", "Not here", 404, "text/plain")
+    result = run(tool, symbol="NVDA")
+    assert result.source.sample
+    assert "Yahoo answered with status 404" in result.notes[0]
+
+
+def test_a_network_that_drops_packets_is_waited_for_once(monkeypatch):
+    from agent.market.yahoo.session import Session
+
+    tried, attempt = [], Session._bounded
+    monkeypatch.setattr(Session, "_bounded", lambda *given: tried.append(given[2]) or attempt(*given))
+    for name in ("CONNECT_SECONDS", "READ_SECONDS", "SLOW_FAILURE"):
+        monkeypatch.setattr(transport, name, 0.1)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        monkeypatch.setenv("VQUANT_DATA_MIRROR", f"http://127.0.0.1:{silent.getsockname()[1]}")
+        monkeypatch.delenv("VQUANT_PROVIDERS")
+        assert all(run(tool, symbol="NVDA").source.sample for tool in ("get_quote", "get_price_history", "get_rsi"))
+    assert len(tried) == 1
+
+
+def test_with_no_contact_for_the_sec_the_fundamentals_come_from_yahoo_and_say_why(mirror, monkeypatch):
+    monkeypatch.delenv("VQUANT_PROVIDERS")
+    mirror.replay("sec.gov", "errors/sec-403-undeclared-tool.json.gz")
+    metrics = run("get_key_metrics", symbol="AAPL", period="annual")
+    assert (metrics.values["revenue"], metrics.values["pe_ratio"]) == (391_035e6, pytest.approx(244.6 / 6.08))
+    assert "set VQUANT_CONTACT" in " ".join(metrics.notes)
+
+
+def test_a_profile_has_yahoos_description_and_the_secs_identifiers(mirror):
+    profile = run("get_company_profile", symbol="AAPL")
+    assert [profile.values[name] for name in ("sector", "employees", "cik")] == ["Technology", 150_000, "0000320193"]
+    assert profile.passages[0].text.startswith("Apple Inc. designs")
+    assert (profile.source.provider, profile.notes) == ("yahoo", ["From sec: cik, sic, fiscal_year_end."])
+
+
+def test_the_secs_profile_stands_alone_when_yahoo_is_down(live_then_sample, monkeypatch):
+    monkeypatch.delenv("VQUANT_PROVIDERS")
+    live_then_sample.override("yahoo", "", 503)
+    assert run("get_company_profile", symbol="NVDA").values["name"] == "NVIDIA CORP"
+
+
+def test_providers_are_found_by_their_modules_and_asked_by_rank(monkeypatch):
+    monkeypatch.delenv("VQUANT_PROVIDERS")
+    assert Market().config.providers == "fmp,sec,yahoo,fred,treasury,sample"

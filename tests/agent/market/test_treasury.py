@@ -52,3 +52,9 @@ def test_a_web_page_is_not_read_as_yields(mirror):
     mirror.override("treasury", "<html>Access denied</html>")
     with pytest.raises(Unavailable, match="no yields"):
         run("get_yield_curve", on="2024-06-03")
+
+
+def test_a_file_that_has_moved_is_not_taken_for_a_day_without_yields(mirror):
+    mirror.override("treasury", "", 404)
+    with pytest.raises(Unavailable, match="404"):
+        run("get_yield_curve", on="2024-06-03")

@@ -69,3 +69,14 @@ def test_the_five_longest_schemas_reach_the_model_whole(every_provider):
 
 def test_nine_in_ten_public_questions_reach_a_needed_tool(every_provider, shared):
     assert tool_search.score(shared, Market()).core_or_found >= 45
+
+
+def test_core_tools_leave_the_other_places_to_those_that_the_model_lacks(every_provider):
+    first, *others = found("income statement revenue, EPS and free cash flow")
+    assert all_tools()[first].core
+    assert [all_tools()[name].core for name in others] == [False] * 4
+
+
+def test_a_feed_of_the_whole_market_comes_first_only_when_asked_for(every_provider):
+    assert found("press releases of Nike")[-1] == "get_latest_press_releases"
+    assert found("latest press releases")[0] == "get_latest_press_releases"

@@ -239,3 +239,10 @@ def test_a_repeated_question_makes_no_request(fmp):
     asked = len(fmp.mirror.requests)
     fmp.run("get_revenue_by_product", symbol="AAPL")
     assert len(fmp.mirror.requests) == asked
+
+
+def test_a_share_class_is_asked_for_in_fmps_spelling(fmp):
+    fmp.run("get_quote", symbol="BRK.B")
+    fmp.run("get_watchlist_quotes", symbols=["BF.B", "SHEL.L", "BRK.A"])
+    assert fmp.queries("quote")[0]["symbol"] == "BRK-B"
+    assert fmp.queries("batch-quote")[0]["symbols"] == "BF-B,SHEL.L,BRK-A"

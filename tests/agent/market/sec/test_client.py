@@ -74,3 +74,27 @@ def test_a_company_is_found_by_name_or_ticker(query, symbol):
 def test_a_search_guesses_no_company(query):
     with pytest.raises(NotFound):
         run("search_symbols", query=query)
+
+
+@pytest.mark.parametrize("contact", ["José Núñez <desk@example.com>", " desk@example.com\n"])
+def test_the_address_is_taken_from_a_contact_as_people_type_it(sec, monkeypatch, contact):
+    monkeypatch.setenv("VQUANT_CONTACT", contact)
+    run("search_symbols", query="NVDA")
+    assert sec.requests[0][1]["User-Agent"] == "VQuant desk@example.com"
+
+
+def test_a_refusal_is_heard_once_until_the_contact_changes(sec, monkeypatch):
+    sec.replay("sec.gov", "errors/sec-403-undeclared-tool.json.gz")
+    for tool in ("get_income_statement", "list_filings"):
+        with pytest.raises(Unavailable, match="set VQUANT_CONTACT"):
+            run(tool, symbol="NVDA")
+    assert len(sec.requests) == 1
+    sec.overrides.clear()
+    monkeypatch.setenv("VQUANT_CONTACT", "desk@example.com")
+    assert run("list_filings", symbol="NVDA").rows
+
+
+def test_a_missing_list_of_tickers_says_nothing_of_the_company(sec):
+    sec.override("company_tickers", "", 404)
+    with pytest.raises(Unavailable, match="list of tickers"):
+        run("get_income_statement", symbol="NVDA")

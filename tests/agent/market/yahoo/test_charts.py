@@ -149,3 +149,19 @@ def test_a_day_without_trading_has_no_intraday_bars(mirror):
     mirror.replay("AAPL", "yahoo/chart-AAPL-2025-02-01-to-2025-02-02-includePrePost-false-interval-1m.json.gz")
     with pytest.raises(NotFound, match="no 1m bars"):
         run("get_intraday_prices", symbol="AAPL", interval="1m", start="2025-02-01", end="2025-02-01")
+
+
+def test_a_dividend_paid_in_another_currency_than_the_price_keeps_its_own(edit):
+    def paid_in_dollars(chart):
+        chart["meta"]["currency"] = "GBp"
+        chart["events"] = {"dividends": {"1": {"date": 1_700_000_000, "amount": 0.33, "currency": "USD"}}}
+
+    edit("chart/AAPL", "2025-10_history_chart_AAPL", paid_in_dollars)
+    result = run("get_dividends", symbol="AAPL")
+    assert (result.rows[0]["amount"], result.unit("amount", result.rows[0])) == (0.33, "USD/share")
+
+
+@pytest.mark.parametrize(("code", "note"), [("USX", "100 USX = 1 USD"), ("KWF", "1000 KWF = 1 KWD")])
+def test_prices_in_cents_and_fils_say_so(edit, code, note):
+    edit("chart/AAPL", "2025-10_history_chart_AAPL", lambda chart: chart["meta"].update(currency=code))
+    assert note in " ".join(run("get_price_history", symbol="AAPL").notes)

@@ -44,3 +44,32 @@ def test_a_change_of_reporting_currency_shows_row_by_row(mirror):
     mirror.override("timeseries", json.dumps({"timeseries": {"result": [series]}}))
     result = run("get_income_statement", symbol="ANY.L")
     assert [result.unit("revenue", row) for row in result.rows] == ["USD", "GBP"]
+
+
+def annual_series(mirror):
+    body = recordings.recording(mirror.market, "yahoo/fundamentalsTimeSeries-AAPL-all-annual.json.gz")[2]
+    return json.loads(body)["timeseries"]["result"]
+
+
+@pytest.mark.parametrize(("period", "suffix"), [("annual", "12M"), ("ttm", "TTM")])
+def test_lines_that_yahoo_moved_to_codes_are_asked_for_and_read(mirror, period, suffix):
+    def coded(code, value):
+        return {f"{code}_{suffix}": [None, {"asOfDate": "2024-09-28", "restatedValue": {"raw": value}}]}
+
+    emptied = {f"annual{name}" for name in ("TotalRevenue", "DilutedEPS", "DilutedAverageShares")}
+    series = [{name: part for name, part in one.items() if name not in emptied} for one in annual_series(mirror)]
+    body = json.dumps(
+        {"timeseries": {"result": [*series, coded("EQ2CG", 391_035e6), coded("EQ4P8", 6.08), coded("EQAFC", 15_408e6)]}}
+    )
+    mirror.override(
+        f"timeseries/AAPL.*EQ2CG_{suffix}", body.replace("annualNet", "trailingNet") if period == "ttm" else body
+    )
+    result = run("get_income_statement", symbol="AAPL", period=period)
+    row = [result.rows[0][field] for field in ("revenue", "net_income", "eps_diluted", "shares_diluted")]
+    assert (row, result.units["revenue"]) == ([391_035e6, 93_736e6, 6.08, 15_408e6], "USD")
+
+
+def test_ebitda_and_debt_mean_what_they_mean_at_the_sec():
+    """Apple's 10-K for 2022: 119,437 + 11,104, and 9,982 + 11,128 + 98,959. Yahoo's own debt is 132,480."""
+    assert by_key(run("get_income_statement", symbol="AAPL"))["FY2022"]["ebitda"] == 130_541e6
+    assert by_key(run("get_balance_sheet", symbol="AAPL"))["FY2022"]["total_debt"] == 120_069e6
