@@ -6,6 +6,7 @@ import re
 from collections import defaultdict
 
 from agent.market.files import numbers
+from agent.market.files.grids import Line
 from agent.market.files.table import TOTAL, Table, text
 from agent.result import Result, Row, Source, ToolError
 
@@ -81,10 +82,16 @@ def _holding_lines(table: Table) -> Table:
         sized = any(re.search(r"\d", text(line.cells[size])) for size in sizes)
         if not symbol and sized and not any(SUMMARY.fullmatch(text(cell)) for cell in line.cells):
             table.notes.append(f"Line {line.number} has no symbol, and is left out.")
-        elif symbol and not SUMMARY.fullmatch(symbol) and (sized or TICKER.fullmatch(symbol)):
+        elif symbol == "SUM" and not _has_a_price(table, line):
+            table.notes.append(f"Line {line.number}, SUM, is taken as a total. If it is the ticker, give its price.")
+        elif symbol == "SUM" or (symbol and not SUMMARY.fullmatch(symbol) and (sized or TICKER.fullmatch(symbol))):
             lines.append(line)
     del table.notes[10:]
     return table.only(lines)
+
+
+def _has_a_price(table: Table, line: Line) -> bool:
+    return "close" in table.fields and numbers.is_number(line.cells[table.fields["close"]])
 
 
 def _entries(table: Table) -> list[Row]:

@@ -215,24 +215,10 @@ def _positions(context: ToolContext, statement: Result, start: date | None, end:
     if not kept:
         reason = next(iter(failures.values()), "Name holdings by their tickers, or widen the dates.")
         raise ToolError(f"None of the holdings ({listed(list(rows))}) has a usable price history. {reason}")
+    traded_in = {history.currency for history in kept if history.currency}
     holdings = Holdings(kept, currency=currency and whole_currency(currency)[0], excluded=excluded)
     to_one_currency(context, holdings, start, end)
-    if all(row["weight"] is not None for row in rows.values()):
-        sizes = {name: rows[name]["weight"] for name in holdings.names}
-        invested, holdings.covered_weight = statement.values.get("invested_value"), sum(sizes.values())
-        holdings.value = invested and invested * holdings.covered_weight / whole_currency(currency or "")[1]
-    elif all(rows[name]["quantity"] is not None for name in holdings.names):
-        closes = {each.name: each.last_close / whole_currency(each.currency or "")[1] for each in holdings.histories}
-        sizes = {name: rows[name]["quantity"] * close for name, close in closes.items()}
-        holdings.value = sum(sizes.values())
-        holdings.notes.append("The file has no usable values, so each quantity is valued at its last close.")
-    else:
-        raise ToolError("The holdings cannot be weighed. Give each a quantity, a weight, or a value in one currency.")
-    if sum(sizes.values()) <= 0:
-        raise ToolError(
-            "Short positions outweigh long ones, so the portfolio has no weights. Give symbols and weights."
-        )
-    holdings.weights = {name: size / sum(sizes.values()) for name, size in sizes.items()}
+    _size_positions(holdings, statement, traded_in)
     if excluded:
         share = "" if holdings.covered_weight is None else f", {holdings.covered_weight:.1%} of what is invested,"
         holdings.notes.append(f"The results cover only the other holdings{share} with weights scaled to sum to 1.")
@@ -241,3 +227,33 @@ def _positions(context: ToolContext, statement: Result, start: date | None, end:
             f"It is {cash:,.2f}{f' {currency}' if currency else ''}, and carries no market risk."
         )
     return holdings
+
+
+def _size_positions(holdings: Holdings, statement: Result, traded_in: set[str]) -> None:
+    rows = {row["key"]: row for row in statement.rows}
+    currency, invested = statement.values.get("currency"), statement.values.get("invested_value")
+    counted = all(rows[name]["quantity"] is not None for name in holdings.names)
+    # Bare values may each be in their holding's own currency, or in pence, and then they cannot be added.
+    doubtful = bool(invested and not currency and traded_in - {holdings.currency})
+    if all(row["weight"] is not None for row in rows.values()) and not (doubtful and counted):
+        sizes = {name: rows[name]["weight"] for name in holdings.names}
+        holdings.covered_weight = sum(sizes.values())
+        holdings.value = invested and invested * holdings.covered_weight / whole_currency(currency or "")[1]
+        if doubtful:
+            holdings.notes.append(
+                f"The file shows no currency, so all its values are taken to be in {holdings.currency}, though its "
+                f"holdings trade in {', '.join(sorted(traded_in))}. If they are not, add quantities."
+            )
+    elif counted:
+        closes = {each.name: each.last_close / whole_currency(each.currency or "")[1] for each in holdings.histories}
+        sizes = {name: rows[name]["quantity"] * close for name, close in closes.items()}
+        holdings.value = sum(sizes.values())
+        lack = "does not show the currency of its values" if doubtful else "has no usable values"
+        holdings.notes.append(f"The file {lack}, so each quantity is valued at its last close.")
+    else:
+        raise ToolError("The holdings cannot be weighed. Give each a quantity, a weight, or a value in one currency.")
+    if sum(sizes.values()) <= 0:
+        raise ToolError(
+            "Short positions outweigh long ones, so the portfolio has no weights. Give symbols and weights."
+        )
+    holdings.weights = {name: size / sum(sizes.values()) for name, size in sizes.items()}

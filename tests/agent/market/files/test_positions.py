@@ -56,6 +56,12 @@ def test_the_ticker_cash_is_not_cash():
     assert weights(read("Symbol,Quantity,Price\nCASH,10,70\n")) == {"CASH": 1}
 
 
+def test_the_ticker_sum_is_told_from_a_total_by_its_price():
+    assert weights(read("Symbol,Quantity,Price\nAAA,30,10\nSUM,2,50\n")) == {"AAA": 0.75, "SUM": 0.25}
+    unpriced = read("Symbol,Value\nAAA,300\nSUM,300\n")
+    assert weights(unpriced) == {"AAA": 1} and "Line 3, SUM, is taken as a total" in unpriced.notes[0]
+
+
 def test_values_in_several_currencies_are_not_added():
     result = read("Symbol,Value,Currency\nAAA,100,USD\nBBB.T,15000,JPY\n")
     assert (result.values["total_value"], weights(result)) == (None, {"AAA": None, "BBB.T": None})

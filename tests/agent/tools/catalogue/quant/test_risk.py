@@ -50,9 +50,12 @@ def test_a_positions_file_is_a_portfolio_and_what_is_left_out_is_named(run):
     assert "ZZZQ" in result.notes[0]
 
 
-def test_quantities_in_two_currencies_are_valued_and_measured_in_one(run):
+@pytest.mark.parametrize(
+    "held", [b"Symbol,Quantity\nAAA,10\nCCC.L,1000\n", b"Symbol,Quantity,Price\nAAA,10,100\nCCC.L,1000,100\n"]
+)
+def test_quantities_in_two_currencies_are_valued_and_measured_in_one(run, held):
     pound = noise(300, 4) / 80
-    context = session({"held.csv": b"Symbol,Quantity\nAAA,10\nCCC.L,1000\n"}, {"GBPUSD=X": (pound, "USD")})
+    context = session({"held.csv": held}, {"GBPUSD=X": (pound, "USD")})
     result = run("risk_metrics", context=context, symbols=["held.csv"])
     in_dollars = LISTED["CCC.L"][0] / 100 * pound
     assert result.values["portfolio_value"] == pytest.approx(
@@ -60,6 +63,13 @@ def test_quantities_in_two_currencies_are_valued_and_measured_in_one(run):
     )
     assert [row["key"] for row in result.rows] == ["Portfolio", "AAA", "CCC.L"]
     assert result.rows[2]["volatility"] == pytest.approx(in_dollars.pct_change().std() * np.sqrt(252))
+
+
+def test_bare_values_of_holdings_in_two_currencies_are_said_to_be_taken_as_one(run):
+    context = session({"held.csv": b"Symbol,Value\nAAA,300\nCCC.L,100\n"}, {"GBPUSD=X": (noise(300, 4) / 80, "USD")})
+    result = run("risk_metrics", context=context, symbols=["held.csv"])
+    assert [row["weight"] for row in result.rows] == [1, 0.75, 0.25]
+    assert "taken to be in USD, though its holdings trade in GBp, USD" in result.notes[0]
 
 
 def test_two_currencies_with_no_exchange_rate_are_refused(run):
