@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import permutations
+from typing import Any
 
 from reports.exports.workbook.numbers import Number
 
@@ -29,9 +30,13 @@ Address = Callable[[int, int], str]
 class View:
     """A table as labelled lines of cells: its rows, or its columns."""
 
-    labels: list[str]
+    texts: list[list[str]]
     lines: list[list[Number | None]]
     address: Address
+
+    @cached_property
+    def labels(self) -> list[str]:
+        return [line[0] for line in self.texts]
 
     @cached_property
     def totals(self) -> list[int]:
@@ -47,8 +52,8 @@ Found = dict[int, str]
 
 def infer_formulas(texts: list[list[str]], numbers: list[list[Number | None]], address: Address) -> dict[Place, str]:
     """`texts` and `numbers` include the header row. `address` names the cell at a row and a column."""
-    rows = View([row[0] for row in texts], numbers, address)
-    columns = View(texts[0], [list(line) for line in zip(*numbers, strict=True)], lambda line, at: address(at, line))
+    rows = View(texts, numbers, address)
+    columns = View(_turned(texts), _turned(numbers), lambda line, at: address(at, line))
     formulas: dict[Place, str] = {}
     for find in (_ratios, _totals):
         for view in (rows, columns):
@@ -56,6 +61,10 @@ def infer_formulas(texts: list[list[str]], numbers: list[list[Number | None]], a
                 for at, formula in find(view, line).items():
                     formulas.setdefault((line, at) if view is rows else (at, line), formula)
     return formulas
+
+
+def _turned(rows: list[list[Any]]) -> list[list[Any]]:
+    return [list(column) for column in zip(*rows, strict=True)]
 
 
 def _totals(view: View, line: int) -> Found:
@@ -68,6 +77,9 @@ def _totals(view: View, line: int) -> Found:
     found = {}
     for at, total in enumerate(view.lines[line]):
         for members in choices if total else ():
+            # Excel would add a doubted number or a date that lies in the range, though it is not counted here.
+            if any(not view.lines[index][at] and re.match(r"\D{0,4}\d", view.texts[index][at]) for index in members):
+                continue
             parts = [part for index in members if (part := view.lines[index][at])]
             alike = len(parts) > 1 and total and all(part.percent == total.percent for part in parts)
             if alike and total and total.shows(sum(part.value for part in parts)):

@@ -59,6 +59,12 @@ def test_a_mismatched_cell_keeps_its_number_and_explains_itself():
     assert cell.value == 61 and "50.00" in cell.comment.text and cell.fill.start_color.rgb.endswith("FDE3E1")
 
 
+def test_a_total_in_the_workbook_does_not_take_in_a_mismatched_cell():
+    rows = "| Shares | $40.00 |\n| Close | [$57.00](ev:E2.price) |\n| Cash | $2.00 |\n| Total | $42.00 |"
+    data = export(check(f"| Part | Value |\n|--|--:|\n{rows}"), "xlsx").data
+    assert [cell.value for cell in workbook(data, values=True).worksheets[1]["B"][3:7]] == [40, 57, 2, 42]
+
+
 def test_cited_arithmetic_is_a_formula_over_the_data_sheet():
     data = exported("checked", "xlsx").data
     assert workbook(data)["Results"]["B5"].value == "='E1 Acme income statement'!C5/'E1 Acme income statement'!B5"

@@ -33,6 +33,11 @@ def test_a_total_that_does_not_add_up_and_a_chance_ratio_stay_as_typed():
     assert formulas("|N|M|Vote", "a|40|10|25%", "b|20|10|50%") == {}
 
 
+def test_a_total_is_no_sum_over_a_cell_that_it_does_not_count():
+    assert formulas("|N", "a|40", "Due|2025-03-03", "b|2", "Total|42") == {}
+    assert formulas("|N", "a|40", "None|–", "b|2", "Total|42") == {"B5": "=SUM(B2:B4)"}
+
+
 def test_no_two_formulas_depend_on_each_other():
     found = formulas("|Total|A|B|Total", "Total|3|1|2|3", "x|3|1|2|3", "y|0|0|0|0", "Total|3|1|2|3")
     assert found["E3"] == "=SUM(C3:D3)" and "B3" not in found and "B2" not in found
