@@ -11,7 +11,7 @@ from typing import Any
 from sandbox import channel, limits
 from sandbox.config import SandboxConfig
 from sandbox.job import STOPPED, Job, NeverStarted, Serve, discard
-from sandbox.launch import ForkServer, Launcher, PlainLauncher, Process
+from sandbox.launch import FAVOURITES, ROUTINES, ForkServer, Launcher, PlainLauncher, Process
 from sandbox.levels import Isolation, isolation
 from sandbox.limits import Refused
 from sandbox.reply import Attachment, Reply
@@ -42,7 +42,7 @@ class Sandbox:
 
     def warm(self) -> None:
         with self._lock:
-            self.launcher.warm()
+            self.launcher.preload(FAVOURITES)
             self._keeps_spare = True
         self._start_spare()
 
@@ -61,6 +61,9 @@ class Sandbox:
         encoded = channel.encode({**request, "seed": seed, "memory_mb": self._memory_mb})
         if len(encoded) > limits.REQUEST_BYTES:
             return Reply(error=f"The job's input is too large. The limit is {limits.REQUEST_BYTES // limits.MB} MB.")
+        if "routine" in request:
+            with self._lock:
+                self.launcher.preload(ROUTINES)
         cancelled = cancelled or threading.Event()
         if not self._turns.take(owner, cancelled):
             return Reply(error=STOPPED)

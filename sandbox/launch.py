@@ -17,7 +17,8 @@ from typing import IO, Protocol
 
 from sandbox import interpreter
 
-SPAWN, WARM = b"s", b"w"
+# Orders to the fork server: start a job, or import something for all later ones.
+SPAWN, FAVOURITES, ROUTINES = b"s", b"f", b"r"
 
 
 @dataclass(frozen=True)
@@ -45,19 +46,27 @@ class Process(Protocol):
 
 
 class Launcher(Protocol):
-    def warm(self) -> None: ...
+    def preload(self, order: bytes) -> None: ...
 
     def launch(self) -> Process: ...
 
     def close(self) -> None: ...
 
 
-def kill_tree(process: subprocess.Popen[bytes]) -> None:
+def kill_group(pid: int) -> None:
+    """End a process that was started in a session of its own, with all that it started."""
     with suppress(OSError):
         if sys.platform == "win32":
-            process.kill()
+            subprocess.run(["taskkill", "/F", "/T", "/PID", str(pid)], capture_output=True, check=False)
         else:
-            os.killpg(process.pid, signal.SIGKILL)
+            os.killpg(pid, signal.SIGKILL)
+
+
+def _has_spoken(peer: socket.socket) -> bool:
+    """Whether the other end has written, or hung up."""
+    poll = select.poll()
+    poll.register(peer, select.POLLIN)
+    return bool(poll.poll(0))
 
 
 class ForkedProcess:
@@ -77,9 +86,7 @@ class ForkedProcess:
         self._leash.sendall(b"!")
 
     def has_ended(self) -> bool:
-        poll = select.poll()
-        poll.register(self._leash, select.POLLIN)
-        return bool(poll.poll(0))
+        return _has_spoken(self._leash)
 
     def kill(self) -> None:
         with suppress(OSError):
@@ -97,14 +104,15 @@ class ForkServer:
 
     def __init__(self, level: str, memory_mb: int) -> None:
         self._arguments = (level, tempfile.gettempdir(), str(memory_mb))
-        self._warm = False
+        self._preloaded: set[bytes] = set()
         self._control: socket.socket | None = None
         self.process: subprocess.Popen[bytes] | None = None
 
-    def warm(self) -> None:
-        with suppress(OSError):
-            self._running().send(WARM)
-        self._warm = True
+    def preload(self, order: bytes) -> None:
+        if order not in self._preloaded:
+            with suppress(OSError):
+                self._running().send(order)
+            self._preloaded.add(order)
 
     def launch(self) -> Process:
         return ForkedProcess(self._running())
@@ -117,7 +125,7 @@ class ForkServer:
         self.process = self._control = None
 
     def _running(self) -> socket.socket:
-        if self._control and not self._has_hung_up(self._control):
+        if self._control and not _has_spoken(self._control):
             return self._control
         self.close()
         control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
@@ -131,15 +139,10 @@ class ForkServer:
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,
             )
-            if self._warm:
-                control.send(WARM)
+            for order in self._preloaded:
+                control.send(order)
         self._control = control
         return control
-
-    def _has_hung_up(self, control: socket.socket) -> bool:
-        poll = select.poll()
-        poll.register(control, select.POLLIN)
-        return bool(poll.poll(0))
 
 
 class PlainProcess:
@@ -164,7 +167,7 @@ class PlainProcess:
         return self._process.poll() is not None
 
     def kill(self) -> None:
-        kill_tree(self._process)
+        kill_group(self._process.pid)
 
     def wait(self) -> Ending:
         status = self._process.wait()
@@ -173,7 +176,7 @@ class PlainProcess:
 
 
 class PlainLauncher:
-    def warm(self) -> None:
+    def preload(self, order: bytes) -> None:
         pass
 
     def launch(self) -> Process:

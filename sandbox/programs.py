@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from sandbox import interpreter
-from sandbox.launch import kill_tree
+from sandbox.launch import kill_group
 from sandbox.levels import strongest
 
 TEX_TREES = (
@@ -64,5 +64,5 @@ def run_confined(
         try:
             output, _ = process.communicate(timeout=timeout)
         finally:
-            kill_tree(process)
+            kill_group(process.pid)
     return subprocess.CompletedProcess(command, process.returncode, output)

@@ -11,7 +11,7 @@ DPI = 150
 
 def apply() -> None:
     import matplotlib
-    from cycler import cycler
+    from matplotlib.rcsetup import cycler
 
     settings: dict[Any, Any] = {
         "figure.figsize": (8, 4.5),

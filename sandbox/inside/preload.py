@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import importlib
 import logging
-import pkgutil
 
 from sandbox import packages, style
 
@@ -34,10 +33,16 @@ def essentials() -> None:
 
 
 def favourites() -> None:
-    from sandbox import quant
+    _load(*FAVOURITES)
+    routines()
 
-    routines = [module.name for module in pkgutil.iter_modules(quant.__path__, "sandbox.quant.")]
-    for name in (*FAVOURITES, *routines):
+
+def routines() -> None:
+    _load("sandbox.quant.routines")
+
+
+def _load(*names: str) -> None:
+    for name in names:
         try:
             importlib.import_module(name)
         except Exception:  # Only the jobs that use a broken package should fail.

@@ -10,8 +10,10 @@ import socket
 from functools import partial
 
 from sandbox.inside import preload, worker
-from sandbox.launch import WARM
+from sandbox.launch import FAVOURITES, ROUTINES
 from sandbox.linux.supervisor import Walls, fork, supervise
+
+PRELOADS = {FAVOURITES: preload.favourites, ROUTINES: preload.routines}
 
 
 def main(level: str, temporary: str, memory_mb: str, control_descriptor: str) -> None:
@@ -27,8 +29,8 @@ def main(level: str, temporary: str, memory_mb: str, control_descriptor: str) ->
         order, descriptors, _, _ = socket.recv_fds(control, 1, 4)
         if not order:
             os._exit(0)
-        if order == WARM:
-            preload.favourites()
+        if order in PRELOADS:
+            PRELOADS[order]()
             continue
         *streams, leash_descriptor = descriptors
         with socket.socket(fileno=leash_descriptor) as leash:

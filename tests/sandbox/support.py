@@ -1,3 +1,4 @@
+import subprocess
 import sys
 import time
 
@@ -16,6 +17,15 @@ def need_level(level):
         pytest.skip("isolation needs Linux")
     if not found.isolated or (level == "namespaces" and found.level != level):
         skip_outside_ci(f"needs the {level} level: {found.reason}")
+
+
+def need_user_namespaces(user):
+    """Root needs none, so its own level does not show whether an ordinary user may create one."""
+    script = f"import os\nfrom sandbox.linux import libc, namespaces\nos.setuid({user})\n"
+    script += "libc.call('unshare', namespaces.NEW_USERS)\nlibc.call('unshare', namespaces.NEW_MOUNTS)"
+    tried = subprocess.run([sys.executable, "-P", "-c", script], capture_output=True, text=True)
+    if tried.returncode:
+        skip_outside_ci(f"needs user namespaces: {tried.stderr.splitlines()[-1]}")
 
 
 def wait_until(condition, seconds=30):

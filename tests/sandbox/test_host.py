@@ -88,6 +88,13 @@ def test_a_routine_runs_even_where_python_is_off(monkeypatch):
     assert host.call_routine("sandbox.quant:black_scholes", CALL).result["price"] == pytest.approx(10.4506, abs=1e-4)
 
 
+def test_the_routines_are_imported_once_and_not_by_each_job(sandboxes):
+    sandbox = sandboxes("landlock")
+    assert sandbox.submit({"routine": "sandbox.quant:black_scholes", "arguments": CALL}, 60).success
+    code = "import sys\ndef main(): return 'sandbox.quant.routines' in sys.modules"
+    assert sandbox.submit({"code": code, "context": {}}, 60).result is True
+
+
 def test_a_routines_refusal_comes_through_as_a_plain_message():
     with pytest.raises(host.RoutineError, match=r"(?i)spot") as refusal:
         host.call_routine("sandbox.quant:black_scholes", CALL | {"spot": -1})

@@ -21,7 +21,7 @@ import psutil
 import pytest
 
 from sandbox import interpreter
-from tests.sandbox.support import alive, need_level, processes_named, wait_until
+from tests.sandbox.support import alive, need_level, need_user_namespaces, processes_named, wait_until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="isolation needs Linux")
 
@@ -192,6 +192,8 @@ def host(request, tmp_path_factory):
         pytest.skip("the suite is not running as root")
     if who == "ordinary" and os.geteuid() == 0:
         need_level("namespaces")  # For the mount namespace in which root becomes that user.
+        if level == "namespaces":
+            need_user_namespaces(ORDINARY_USER)
     user = 0 if who == "root" else os.geteuid() or ORDINARY_USER
     with running_host(level, user, tmp_path_factory.mktemp("host")) as host:
         assert psutil.Process(host.canaries["server"]).uids().real == user

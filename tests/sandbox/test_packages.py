@@ -101,7 +101,10 @@ def test_a_real_job_gives_the_known_answer(sandboxes, package, level):
     need_level("landlock")
     code, expected = JOBS[package]
     request = {"code": f"{code}\ndef main(): return float(answer)", "context": {}}
-    reply = sandboxes(level or strongest().level).submit(request, 200, seed=1)
+    sandbox = sandboxes(level or strongest().level)
+    if not level:
+        sandbox.warm()  # As a server's is, so each package meets the libraries already loaded.
+    reply = sandbox.submit(request, 200, seed=1)
     assert reply.success, f"{reply.error}\n{reply.output}"
     assert reply.result == pytest.approx(expected, rel=0.005)
 
