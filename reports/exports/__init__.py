@@ -3,6 +3,6 @@
 from reports.exports.formats import FORMATS, Format
 from reports.exports.job import Exported, ExportError
 from reports.exports.programs import Program, programs
-from reports.exports.service import export, forget, warm_up
+from reports.exports.service import export, forget
 
-__all__ = ["FORMATS", "ExportError", "Exported", "Format", "Program", "export", "forget", "programs", "warm_up"]
+__all__ = ["FORMATS", "ExportError", "Exported", "Format", "Program", "export", "forget", "programs"]

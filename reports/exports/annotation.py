@@ -111,7 +111,7 @@ class Annotated:
         for image in list(self.body.iter("img")):
             if markup.figure_name(image) in self.figures:
                 continue
-            self.job.warn(f"The figure {markup.figure_name(image)} could not be read, so its caption stands in for it.")
+            self.job.warn_of_unreadable(markup.figure_name(image))
             if (figure := image.getparent()).tag == "figure" and figure.find("figcaption") is not None:
                 image.drop_tree()
                 figure.find("figcaption").tag = "em"

@@ -1,4 +1,4 @@
-"""Finished exports, kept under a hash of all that went into them. A cache that cannot be used fails no export."""
+"""Finished exports, kept under a hash of all that went into them. A cache that cannot be used fails nothing."""
 
 from __future__ import annotations
 
@@ -18,6 +18,7 @@ from reports.exports.config import STYLESHEET, TEMPLATES, ExportConfig
 from reports.exports.job import Exported, Job
 
 logger = logging.getLogger(__name__)
+FOLDER = "cache/exports"
 UNUSABLE = (OSError, sqlite3.Error, diskcache.Timeout)
 
 
@@ -52,15 +53,17 @@ class Entry:
 
 
 def evict(report: Report, config: ExportConfig) -> None:
-    with _opened(config) as cache:
-        cache.evict(_digest(report.model_dump_json()))
+    try:
+        with _opened(config) as cache:
+            cache.evict(_digest(report.model_dump_json()))
+    except UNUSABLE as error:
+        logger.error("The exports of a deleted report may still be in %s: %s", config.home / FOLDER, error)
 
 
 @contextmanager
 def _opened(config: ExportConfig) -> Iterator[diskcache.Cache]:
-    folder = config.home / "cache" / "exports"
     limit = int(config.export_cache_mb * 2**20)
-    with diskcache.Cache(folder, size_limit=limit, eviction_policy="least-recently-used") as cache:
+    with diskcache.Cache(config.home / FOLDER, size_limit=limit, eviction_policy="least-recently-used") as cache:
         yield cache
 
 

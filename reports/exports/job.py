@@ -59,6 +59,9 @@ class Job(BaseModel):
         sample = any(dataset.sample for dataset in self.report.datasets)
         return self.dateline + (" · Uses sample data" if sample else "")
 
+    def warn_of_unreadable(self, figure: str) -> None:
+        self.warn(f"The figure {figure} could not be read, so its caption stands in for it.")
+
     def warn(self, message: str) -> None:
         if message not in self.warnings:
             self.warnings.append(message)

@@ -6,7 +6,6 @@ import atexit
 import os
 import pickle
 import shutil
-import signal
 import subprocess
 import sys
 import tempfile
@@ -14,6 +13,7 @@ import threading
 from contextlib import suppress
 
 from reports.exports.job import Exported, ExportError, Job
+from sandbox.launch import kill_group
 
 # The worker's whole environment: what its programs need to start and to find fonts. No key is among these.
 INHERITED = (
@@ -24,17 +24,8 @@ INHERITED = (
 GRACE_SECONDS = 3
 
 
-def kill_group(pid: int) -> None:
-    """End a worker with all that it started. Chromium is in a group of its own, and leaves when its pipe closes."""
-    if sys.platform == "win32":
-        subprocess.run(["taskkill", "/F", "/T", "/PID", str(pid)], capture_output=True, check=False)
-    else:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(pid, signal.SIGKILL)
-
-
 class WorkerProcess:
-    """Hold `lock` around `run`."""
+    """Hold `lock` around `run`. Chromium is in a process group of its own, and leaves when its pipe closes."""
 
     def __init__(self) -> None:
         self.lock = threading.Lock()

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import datetime
-import threading
-from contextlib import suppress
 
 from reports.document import Report
 from reports.exports import cache
@@ -68,16 +66,3 @@ def export(
 def forget(report: Report) -> None:
     """Drop every cached export of a report."""
     cache.evict(report, ExportConfig())
-
-
-def warm_up() -> None:
-    """Start Chromium in the background, if there is one, so that the first PDF does not wait for it."""
-
-    def print_a_blank_page() -> None:
-        config = ExportConfig()
-        blank = Report(title="", markdown="", html="")
-        with browser_worker.lock, suppress(ExportError):
-            job = Job(report=blank, format="pdf", date=datetime.date.today(), chromium=find_chromium(config))
-            browser_worker.run(job, config.export_timeout)
-
-    threading.Thread(target=print_a_blank_page, name="export-warm-up", daemon=True).start()

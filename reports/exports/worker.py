@@ -20,7 +20,8 @@ from contextlib import suppress
 from reports.exports.cleaning import cleaned
 from reports.exports.formats import FORMATS
 from reports.exports.job import Exported, ExportError, Job
-from reports.exports.process import GRACE_SECONDS, kill_group
+from reports.exports.process import GRACE_SECONDS
+from sandbox.launch import kill_group
 
 logger = logging.getLogger(__name__)
 

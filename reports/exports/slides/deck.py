@@ -105,7 +105,7 @@ class Deck:
 
     def _items(self, block: blocks.Block) -> list[Item]:
         if isinstance(block, Picture):
-            self.job.warn(f"The figure {block.name} could not be read, so its caption stands in for it.")
+            self.job.warn_of_unreadable(block.name)
             return [Text([Span(block.caption, italic=True)])]
         if isinstance(block, Heading):
             return [Text([replace(span, bold=True) for span in _corrected(block.spans)], keep_with_next=True)]

@@ -13,7 +13,7 @@ from reports.exports import measure
 from reports.exports.blocks import Code, Formula, Paragraph, Spans, Table, plain
 from reports.exports.slides import lines
 
-PAGE_WIDTH, PAGE_HEIGHT = 453.5, 255.1
+PAGE_WIDTH = 453.5
 MARGIN = 24
 WIDTH = PAGE_WIDTH - 2 * MARGIN
 TITLE_TOP, TITLE_HEIGHT = 10, 30

@@ -102,7 +102,7 @@ class FrontSheet:
             if block.name in self.figures:
                 self._figure(self.figures[block.name])
             else:
-                self.job.warn(f"The figure {block.name} could not be read, so its caption stands in for it.")
+                self.job.warn_of_unreadable(block.name)
 
     def _line(self, text: str, font: Font = sheets.TEXT, indent: int = 0) -> None:
         for part in textwrap.wrap(text, CHARACTERS_PER_ROW) if len(text) > CHARACTERS_PER_ROW else [text]:

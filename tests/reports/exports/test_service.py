@@ -76,7 +76,7 @@ def test_an_unknown_format_lists_the_known_ones():
         export(REPORT, "rtf")
 
 
-def test_a_repeat_comes_from_the_cache_until_something_changes_or_it_is_forgotten(own_workers):
+def test_a_repeat_comes_from_the_cache_until_something_changes_or_it_is_forgotten():
     first = export(REPORT, "html", date=DAY)
     service.office_worker.stop()
     assert export(REPORT, "html", date=DAY) == first
@@ -94,9 +94,11 @@ def test_the_cache_stays_under_its_size_limit(home, monkeypatch):
     assert sum(path.stat().st_size for path in (home / "cache/exports").rglob("*.val")) <= 2**19
 
 
-def test_a_cache_that_cannot_be_opened_fails_no_export(home):
+def test_a_cache_that_cannot_be_opened_fails_no_export_and_no_deletion(home, caplog):
     (home / "cache").write_text("a file where the folder should be")
     assert b"One line." in export(REPORT, "html").data
+    forget(REPORT)
+    assert "may still be in" in caplog.text
 
 
 def test_threads_each_get_their_own_file():
@@ -117,7 +119,7 @@ def test_the_worker_has_no_keys_and_is_replaced_when_it_dies(own_workers, monkey
 
 
 @pytest.mark.needs("chromium", "pdftotext")
-def test_one_chromium_stays_warm_and_is_killed_and_replaced_at_the_time_limit(own_workers, monkeypatch):
+def test_one_chromium_stays_warm_and_is_killed_and_replaced_at_the_time_limit(monkeypatch):
     export(REPORT, "pdf")
     processes = family(service.browser_worker.process.pid)
     browser = next(process for process in processes if "--remote-debugging-pipe" in process.cmdline())
@@ -125,7 +127,7 @@ def test_one_chromium_stays_warm_and_is_killed_and_replaced_at_the_time_limit(ow
     assert browser.is_running()
     monkeypatch.setenv("VQUANT_EXPORT_TIMEOUT", "0.05")
     with pytest.raises(ExportError, match=r"stopped after 0\.05 seconds"):
-        export(read_markdown("A long report.\n\n" * 5000), "pdf")
+        export(Report(title="", markdown="", html="<p>A long report.</p>" * 5000), "pdf")
     assert survivors(processes) == []
     monkeypatch.delenv("VQUANT_EXPORT_TIMEOUT")
     assert "Third" in text_of(export(read_markdown("Third"), "pdf").data, "pdf")
