@@ -15,6 +15,7 @@ from vquant import options
 from vquant.startup import migrate, setup_django
 
 if TYPE_CHECKING:
+    from agent.ledger.entries import Totals
     from agent.models import Run
     from reports.document import Report
 
@@ -96,7 +97,6 @@ async def _play(run: Run) -> None:
 def _write(run: Run, report: Report, out: Path) -> list[str]:
     """Returns the paths of the figures."""
     from agent import runs
-
     from agent.evidence.database import SessionStore
 
     lookup = SessionStore(run.session_id).get
@@ -136,7 +136,7 @@ def _export(run: Run, report: Report, out: Path, formats: list[str]) -> str:
     return " ".join(failures)
 
 
-def _conclude(outcome: dict[str, Any], totals: Any, as_json: bool) -> None:
+def _conclude(outcome: dict[str, Any], totals: Totals, as_json: bool) -> None:
     usage = asdict(totals) | {"cost_usd": None if totals.cost_usd is None else float(totals.cost_usd)}
     outcome = {"status": "", "report": "", "figures": [], "claims": [], "usage": usage} | outcome
     if as_json:

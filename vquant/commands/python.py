@@ -11,6 +11,7 @@ from typing import IO, Any
 import click
 
 from vquant import options
+from vquant.saving import save_all
 
 
 def _as_variables(context: click.Context, parameter: click.Parameter, text: str) -> dict[str, Any]:
@@ -60,12 +61,7 @@ def command(
     folder = out or Path()
     if reply.figures or reply.files:
         folder = (out or Path(tempfile.mkdtemp(prefix="vquant-"))).absolute()
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-            for attachment in (*reply.figures, *reply.files):
-                (folder / attachment.name).write_bytes(attachment.data)
-        except OSError as error:
-            raise click.FileError(str(folder), error.strerror) from None
+        save_all([*reply.figures, *reply.files], folder)
     outcome = {
         "success": reply.success,
         "output": reply.output,

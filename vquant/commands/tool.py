@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from vquant import options
+from vquant.saving import save_all
 
 
 @click.command("tool")
@@ -33,7 +34,5 @@ def command(name: str, arguments: str, out: Path | None, attach: tuple[Path, ...
         click.echo(json.dumps({"error": str(error)}))
         sys.exit(1)
     if out:
-        out.mkdir(parents=True, exist_ok=True)
-        for artifact in (*result.figures, *result.files):
-            (out / Path(artifact.name).name).write_bytes(artifact.data)
+        save_all([*result.figures, *result.files], out)
     click.echo(result.model_dump_json())

@@ -16,6 +16,7 @@ from sandbox.host import RoutineError, call_routine
 DEFAULT_SEED = 42
 # The sandbox holds the time limit on the work itself. This one also allows for fetching and for its queue.
 TIMEOUT = 600
+UNCREDITED = ("vquant", "sample")
 
 Currency = Annotated[str | None, Field(pattern="^[A-Z]{2}[A-Za-z]$", description="Labels the amounts, such as USD")]
 Seed = Annotated[int, Field(ge=0, lt=2**63)]
@@ -88,12 +89,12 @@ class Computed:
 
 def compute(context: ToolContext, routine: str, /, **arguments: Any) -> Computed:
     """Call one of `sandbox.quant.routines`. Its figures name the sources of the evidence read so far."""
+    from reports.summary import provider_name  # It brings the Markdown reader, which listing the tools does not need.
+
     sources = list(_sources(context, context.inputs))
     warning = "Sample data, not current" if any(source.sample for source in sources) else ""
     warning = warning or ("Stale data" if any(source.stale for source in sources) else "")
-    providers = dict.fromkeys(
-        _provider_name(source) for source in sources if source.provider not in ("vquant", "sample")
-    )
+    providers = dict.fromkeys(provider_name(each.provider) for each in sources if each.provider not in UNCREDITED)
     footnote = ". ".join(filter(None, [warning, f"Source: {', '.join(providers)}" if providers else ""]))
     request = {"routine": routine, "arguments": arguments, "footnote": footnote}
     try:
@@ -111,9 +112,3 @@ def _sources(context: ToolContext, evidence_ids: list[str]) -> Iterator[Source]:
     for evidence in filter(None, map(context.store.get, evidence_ids)):
         yield evidence.result.source
         yield from _sources(context, evidence.inputs)
-
-
-def _provider_name(source: Source) -> str:
-    if source.provider in ("sec", "fmp", "fred"):
-        return source.provider.upper()
-    return "attached file" if source.provider == "file" else source.provider.capitalize()
