@@ -20,6 +20,7 @@ from PIL import Image
 from playwright.sync_api import Playwright, sync_playwright
 from pypdf import PdfReader
 
+from benchmarks.reporting import report
 from reports.document import Report
 from reports.exports import export
 from reports.exports.config import ExportConfig
@@ -73,17 +74,14 @@ def measure() -> None:
             ours.append(timed(lambda: export(six, "pdf").data))
             baseline.append(timed(lambda: print_with_new_chromium(playwright, html)))
     (warm, pages), (cold, _) = median(ours), median(baseline)
-    verdict = "met" if cold / warm >= 2 else "MISSED"
-    print(
-        f"{pages} pages: {warm:.2f} s warm, {cold:.2f} s launching Chromium: {cold / warm:.1f}x, target 2x: {verdict}"
-    )
+    times = f"{warm:.2f} s against {cold:.2f} s"
+    report(f"{pages} pages, times faster than launching Chromium ({times})", cold / warm, at_least=2)
 
     twenty, sixty = report_of(20), report_of(60)
     runs = [(timed(lambda: export(twenty, "pdf").data), timed(lambda: export(sixty, "pdf").data)) for _ in range(3)]
     (short, few), (long, many) = (median(list(column)) for column in zip(*runs, strict=True))
-    ratio = (long / many) / (short / few)
-    verdict = "met" if ratio <= 1.25 else "MISSED"
-    print(f"{few} pages: {short:.2f} s, {many} pages: {long:.2f} s: {ratio:.2f}x a page, target 1.25x: {verdict}")
+    times = f"{long:.2f} s for {many}, {short:.2f} s for {few}"
+    report(f"Time a page, long report over short ({times})", (long / many) / (short / few), at_most=1.25)
 
 
 def main() -> None:

@@ -25,6 +25,7 @@ import numpy as np
 import QuantLib as ql
 from pypfopt import EfficientFrontier
 
+from benchmarks.reporting import report
 from sandbox import quant
 
 OPTIONS, QUOTES, PATHS, DAYS, ASSETS = 1_000_000, 100_000, 100_000, 252, 20
@@ -39,12 +40,6 @@ def best_times(*jobs: Callable[[], object], rounds: int = 3) -> list[float]:
         jobs[index]()
         times[turn, index] = time.process_time() - started
     return times.min(axis=0).tolist()
-
-
-def report(name: str, value: float, target: float, unit: str = "x", at_most: bool = False) -> None:
-    met = value <= target if at_most else value >= target
-    bound = "at most" if at_most else "at least"
-    print(f"{name:<62}{value:8.2f}{unit}  target {bound} {target:g}{unit}  {'met' if met else 'MISSED'}")
 
 
 def contracts(count: int) -> Contracts:
@@ -99,8 +94,8 @@ def options() -> None:
         lambda: quant.black_scholes(**many),
     )
     ours = ten_runs / 10
-    report("1,000,000 prices with Greeks, faster than QuantLib", theirs * OPTIONS / len(rows) / ours, 50)
-    report("  growth to 10,000,000", tenfold / (10 * ours), LINEAR, at_most=True)
+    report("1,000,000 prices with Greeks, times faster than QuantLib", theirs * OPTIONS / len(rows) / ours, at_least=50)
+    report("  growth to 10,000,000", tenfold / (10 * ours), at_most=LINEAR)
 
 
 def implied_volatilities() -> None:
@@ -124,8 +119,8 @@ def implied_volatilities() -> None:
     ours, theirs, tenfold = best_times(
         lambda: quant.implied_volatility(**terms), quantlib, lambda: quant.implied_volatility(**many), rounds=5
     )
-    report("100,000 implied volatilities, faster than QuantLib", theirs * QUOTES / len(rows) / ours, 4)
-    report("  growth to 1,000,000", tenfold / (10 * ours), LINEAR, at_most=True)
+    report("100,000 implied volatilities, times faster than QuantLib", theirs * QUOTES / len(rows) / ours, at_least=4)
+    report("  growth to 1,000,000", tenfold / (10 * ours), at_most=LINEAR)
 
 
 def paths() -> None:
@@ -142,13 +137,13 @@ def paths() -> None:
     ours, daily, theirs, tenfold = best_times(
         simulate, lambda: simulate(steps=DAYS), naive, lambda: simulate(10 * PATHS)
     )
-    report("100,000 paths of 252 days, faster than naive NumPy", theirs / ours, 5)
-    print(f"{'  made to step every day, which no tool does':<62}{theirs / daily:8.2f}x  no target")
-    report("  growth to 1,000,000", tenfold / (10 * ours), LINEAR, at_most=True)
+    report("100,000 paths of 252 days, times faster than naive NumPy", theirs / ours, at_least=5)
+    print(f"  made to step every day, which no tool does: {theirs / daily:.2f} (no target)")
+    report("  growth to 1,000,000", tenfold / (10 * ours), at_most=LINEAR)
     tracemalloc.start()
     simulate(steps=DAYS)
     simulate(10 * PATHS)
-    report("  peak memory of any of these", tracemalloc.get_traced_memory()[1] / 1e6, 200, " MB", at_most=True)
+    report("  peak memory of any of these, in MB", tracemalloc.get_traced_memory()[1] / 1e6, at_most=200)
     tracemalloc.stop()
 
 
@@ -165,7 +160,7 @@ def maximum_sharpe() -> None:
 
     np.testing.assert_allclose(routine(), baseline(), 0, 1e-4)
     ours, theirs = best_times(lambda: [routine() for _ in range(10)], lambda: [baseline() for _ in range(10)], rounds=5)
-    report("Maximum Sharpe on 20 assets, faster than PyPortfolioOpt", theirs / ours, 5)
+    report("Maximum Sharpe on 20 assets, times faster than PyPortfolioOpt", theirs / ours, at_least=5)
 
 
 if __name__ == "__main__":

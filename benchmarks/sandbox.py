@@ -3,12 +3,12 @@
 Two jobs, a trivial one and pandas with one figure, are timed from request to reply in three ways: the sandbox at the
 strongest level here, a fresh interpreter that imports every installed package of the 29, and a warm ipykernel with no
 isolation. All three render the same cropped 150 dpi PNG in the house style. The three take turns, with a pause before
-each job, as there is between a model's calls; each figure is a median. The fresh interpreter runs least often because
-it takes seconds.
+each job, as there is between a model's calls; each figure is a median. The fresh interpreter runs once for each job,
+because it takes seconds, after a first import that is not timed.
 
 Memory per job is what the job and its two watching processes hold that the fork server does not (their unique set
 size), read while the job waits after drawing its figure. Growth is the change in the resident size and open files of
-the fork server and of the host over 1,000 jobs run back to back. The whole takes two to three minutes.
+the fork server and of the host over 1,000 jobs run back to back.
 """
 
 from __future__ import annotations
@@ -26,11 +26,12 @@ from typing import Any
 import psutil
 from jupyter_client.manager import start_new_kernel
 
+from benchmarks.reporting import report
 from sandbox import host, interpreter, packages
 from sandbox.launch import ForkServer
 
 MB = 2**20
-ROUNDS, PAIRS_IN_A_ROUND, PAUSE, JOBS = 2, 8, 0.25, 1_000
+PAIRS, PAUSE, JOBS = 11, 0.15, 1_000
 
 TRIVIAL = "print(1 + 1)"
 FIGURE = """
@@ -72,12 +73,13 @@ def time_all() -> dict[tuple[str, str], float]:
     timings = defaultdict(list)
     try:
         in_kernel(client, USUAL_NAMES + FIGURE)
-        for _ in range(ROUNDS):
-            for code in (TRIVIAL, FIGURE):
-                timings["fresh", code].append(seconds(partial(in_fresh_interpreter, code)))
-                for _ in range(PAIRS_IN_A_ROUND):
-                    timings["sandbox", code].append(seconds(partial(in_sandbox, code)))
-                    timings["kernel", code].append(seconds(partial(in_kernel, client, code)))
+        in_fresh_interpreter(TRIVIAL)
+        for code in (TRIVIAL, FIGURE):
+            for pair in range(PAIRS):
+                if pair == PAIRS // 2:
+                    timings["fresh", code].append(seconds(partial(in_fresh_interpreter, code)))
+                timings["sandbox", code].append(seconds(partial(in_sandbox, code)))
+                timings["kernel", code].append(seconds(partial(in_kernel, client, code)))
     finally:
         client.stop_channels()
         kernel.shutdown_kernel(now=True)
@@ -101,10 +103,6 @@ def footprint(process: psutil.Process) -> tuple[float, int]:
     return process.memory_info().rss / MB, process.num_fds()
 
 
-def report(what: str, figure: str, target: str, met: bool) -> None:
-    print(f"{what}: {figure} (target: {target}) {'met' if met else 'MISSED'}", flush=True)
-
-
 def main() -> None:
     sandbox = host.shared_sandbox()
     if not isinstance(sandbox.launcher, ForkServer):
@@ -115,16 +113,15 @@ def main() -> None:
     medians = time_all()
     for name, code, target in (("Trivial job", TRIVIAL, 200), ("pandas and one figure", FIGURE, 25)):
         ours, fresh = medians["sandbox", code], medians["fresh", code]
-        figure = f"{fresh / ours:.0f} times faster, {ours * 1000:.0f} ms against {fresh * 1000:,.0f} ms"
-        report(f"{name}, against a fresh interpreter", figure, f"{target} or more", fresh / ours >= target)
+        times = f"{ours * 1000:.0f} ms against {fresh * 1000:,.0f} ms"
+        report(f"{name}, times faster than a fresh interpreter ({times})", fresh / ours, at_least=target)
     ours, kernel = medians["sandbox", FIGURE], medians["kernel", FIGURE]
-    figure = f"{ours / kernel:.2f} times as long, {ours * 1000:.0f} ms against {kernel * 1000:.0f} ms"
-    report("pandas and one figure, against a warm ipykernel", figure, "1.2 or less", ours / kernel <= 1.2)
+    times = f"{ours * 1000:.0f} ms against {kernel * 1000:.0f} ms"
+    report(f"pandas and one figure, time over a warm ipykernel's ({times})", ours / kernel, at_most=1.2)
 
     assert sandbox.launcher.process
     watched = {"fork server": psutil.Process(sandbox.launcher.process.pid), "host": psutil.Process()}
-    memory = memory_per_job(watched["fork server"])
-    report("Memory per job", f"{memory:.0f} MB", "50 MB or less", memory <= 50)
+    report("Memory per job, in MB", memory_per_job(watched["fork server"]), at_most=50)
     before = {name: footprint(process) for name, process in watched.items()}
     start = time.perf_counter()
     for _ in range(JOBS):
@@ -132,8 +129,8 @@ def main() -> None:
     print(f"{JOBS:,} jobs back to back: {(time.perf_counter() - start) / JOBS * 1000:.0f} ms each.")
     for name, process in watched.items():
         (size, files), (size_after, files_after) = before[name], footprint(process)
-        figure = f"{size_after - size:+.1f} MB on {size:.0f} MB, {files_after - files:+d} open files"
-        report(f"Growth of the {name}", figure, "under 1 MB, no files", size_after - size < 1 and files_after <= files)
+        report(f"Growth of the {name} from {size:.0f} MB, in MB", size_after - size, at_most=1)
+        report(f"Growth of the {name}, in open files", files_after - files, at_most=0)
 
 
 if __name__ == "__main__":
