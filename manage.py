@@ -3,9 +3,10 @@ import os
 import sys
 
 from django.core.management import execute_from_command_line
-from dotenv import load_dotenv
+
+from vquant.environment import load_environment
 
 if __name__ == "__main__":
-    load_dotenv(".env")
+    load_environment()
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "vquant.settings")
     execute_from_command_line(sys.argv)

@@ -7,10 +7,10 @@ import pkgutil
 from typing import Any
 
 import click
-from dotenv import load_dotenv
 from pydantic import ValidationError
 
 from vquant import commands
+from vquant.environment import load_environment
 
 
 class Commands(click.Group):
@@ -23,7 +23,7 @@ class Commands(click.Group):
         return importlib.import_module(f"{commands.__name__}.{name}").command
 
     def invoke(self, ctx: click.Context) -> Any:
-        load_dotenv(".env")
+        load_environment()
         try:
             return super().invoke(ctx)
         except ValidationError as error:

@@ -54,3 +54,11 @@ def test_a_mistyped_setting_in_the_env_file_is_named(tmp_path, command):
     finished = vquant(tmp_path, *command)
     assert finished.returncode == 1
     assert "VQUANT_RUN_BUDGET_USD is not valid" in finished.stderr
+
+
+def test_a_tilde_in_the_env_file_is_the_users_home(tmp_path, monkeypatch):
+    monkeypatch.delenv("VQUANT_HOME")
+    monkeypatch.setenv("HOME", str(tmp_path / "me"))
+    (tmp_path / ".env").write_text("VQUANT_HOME=~/research\n")
+    assert str(tmp_path / "me/research") in vquant(tmp_path, "doctor").stdout
+    assert not (tmp_path / "~").exists()
