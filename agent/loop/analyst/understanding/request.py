@@ -66,6 +66,7 @@ TOPICS = {
 }
 CHANGE = (
     r"growth rates?|grow(?:th|n|s)?|grew|increased?|decreased?|changed?|rise|rose|fall|fell|drop(?:ped)?|declined?|fast"
+    r"|(?<=how )far"
     r"|yoy|y/y|year[ -]o(?:ver|n)[ -]year|(?:(?:from|over|on|versus|vs|compared (?:to|with)) )?"
     r"(?:a year (?:earlier|ago|before)|the (?:prior|previous) year|the year before)"
 )

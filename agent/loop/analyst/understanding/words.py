@@ -19,10 +19,10 @@ ALIASES = {
 FILLER = frozenset(
     """
     10-k 10-q a about according across again all also am amount an analyse analysis analyze and annual annualised
-    annualized annually answer any approximately are as assume assuming at attached attachment based basis be been
+    annualized annually answer any approximately are as assume assuming at attached attachment based be been
     between big billion billions both brief bring brought build by calculate can chart charts check common company
     company's compute consolidated could create current currently did display do does doing dollar dollars draw during
-    each exactly express expressed far fetch figure figures file filed files filing filings find fiscal for from full
+    each exactly express expressed fetch figure figures file filed files filing filings find fiscal for from full
     gaap generate generated get give given go going had has have having held hello hey hi hold how i i'd if in include
     including instead into is it it's its just kindly know large last latest let let's level like list look looks made
     make many me method million millions more much my need now number numbers of ok okay on one or our over percent
@@ -42,7 +42,7 @@ NARROWING = frozenset(
     """.split()  # noqa: SIM905
 )
 
-# Capitals that are far more often a term than a ticker. `$AI` names the ticker.
+# Capitals that are more often a term than a ticker. `$AI` names the ticker.
 TERMS = frozenset(
     """
     A I AI API ARPU ARR BPS CEO CFO COO CPI CSV DPS ESG ETF EU EUR EV FED FX GAAP GBP GDP GPU IPO IRR IFRS JPY KPI M&A
