@@ -66,7 +66,7 @@ class Edgar:
 
     def _refusal(self) -> str:
         if not self._contact:
-            return "The SEC refuses callers who give no e-mail address: set VQUANT_CONTACT to yours."
+            return "The SEC refuses callers with no e-mail address: set VQUANT_CONTACT to yours."
         return (
             "The SEC refused the request, and is left alone for ten minutes. It blocks a network that sends over "
             "10 requests a second, and some addresses in VQUANT_CONTACT."

@@ -116,3 +116,21 @@ def test_outside_text_stays_text():
 def test_a_likely_split_in_a_file_is_flagged_beside_the_answer():
     answer = ask("What is the return?", attachments={"p.csv": b"Date,Close\n2024-06-07,1208.88\n2024-06-10,121.79\n"})
     assert answer.text.split("\n\n")[2].startswith("> **Check the data.** The jump on 2024-06-10")
+
+
+def test_a_positions_file_is_not_blended_with_the_other_files(mirror):
+    attachments = POSITIONS | {"p.csv": b"Date,Close\n2024-06-06,99\n2024-06-07,100\n2024-06-10,101\n"}
+    answer = ask("What is the risk of my portfolio?", attachments=attachments)
+    assert "equal parts" not in answer.text
+    assert "value at risk of held.csv is" in answer.text
+
+
+def test_a_ranking_of_periods_years_apart_says_so_beside_the_ranking(mirror):
+    assert "not like for like.** The periods are far apart: MSFT" in ask("Compare NVDA and MSFT").opening
+
+
+def test_a_refusal_by_the_sec_tells_the_reader_what_to_set(mirror):
+    mirror.override(
+        r"sec\.gov", "<html>Your Request Originates from an Undeclared Automated Tool</html>", 403, "text/html"
+    )
+    assert "VQUANT_CONTACT" in ask("Review AAPL").text.replace("\\", "")
