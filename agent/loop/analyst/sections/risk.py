@@ -33,7 +33,7 @@ OBJECTIVES = {
 
 
 def risk(desk: Desk, request: Request, subjects: list[Subject]) -> str:
-    """Several subjects are one portfolio, when the question calls them one or weighs them."""
+    """Several subjects are one portfolio, when the question calls them one or weighs them, and none is one itself."""
     asked, given = request.risk_measures, request.settings["risk"]
     if asked == ["correlation"] and (len(subjects) > 2 or subjects[0].is_portfolio):
         return _correlations(desk, request, subjects)
@@ -41,11 +41,8 @@ def risk(desk: Desk, request: Request, subjects: list[Subject]) -> str:
     if RELATIVE & set(asked):
         benchmark = subjects[-1].symbol if len(subjects) > 1 else MARKET
         subjects = subjects[:-1] or subjects
-    groups = (
-        [subjects]
-        if len(subjects) > 1 and (weights or request.says("portfolio"))
-        else [[subject] for subject in subjects]
-    )
+    mixed = (weights or request.says("portfolio")) and not any(subject.is_portfolio for subject in subjects)
+    groups = [subjects] if mixed else [[subject] for subject in subjects]
     whole = not asked or request.says("risk (?:report|profile|metrics)")
     requests = []
     for group in groups:

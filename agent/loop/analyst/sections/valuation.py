@@ -92,9 +92,11 @@ def _companies(compared: Evidence) -> str:
         _leader(compared, "operating_margin", "widest operating margin"),
         _leader(compared, "pe_ratio", "lowest P/E", lowest=True),
     ]
+    apart = next((note for note in compared.result.notes if note.startswith("The periods are far apart")), "")
     return blocks(
         sentences(
             any(leaders) and f"On the latest figures, {listed(list(filter(None, leaders)))}.",
+            apart and f"**This is not like for like.** {plain(apart)}",
             left_out(compared),
         ),
         table("Size, growth, margins and multiples", compared, COMPARED),
