@@ -17,6 +17,7 @@ from agent.evidence.database import SessionStore
 from agent.evidence.digest import cell, clip
 from agent.result import Artifact, Evidence
 from agent.web.access import own_run, own_session
+from reports.summary import provider_name
 
 SHOWN_ROWS = 40
 SHOWN_CHARACTERS = 20_000
@@ -44,7 +45,11 @@ def show(request: HttpRequest, session_id: UUID, name: str) -> HttpResponse:
     columns = list(dict.fromkeys(column for row in rows for column in row))
     context = {
         "evidence": evidence,
-        "values": [(field, cell(value), result.unit(field)) for field, value in result.values.items()],
+        "provider": provider_name(result.source.provider),
+        "values": [
+            (field, "unknown" if value is None else cell(value), result.unit(field))
+            for field, value in result.values.items()
+        ],
         "columns": columns,
         "rows": [["" if row.get(column) is None else cell(row[column]) for column in columns] for row in rows],
         "half": half,

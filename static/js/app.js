@@ -5,6 +5,12 @@
   const { question, files: picker } = form.elements;
   const problem = document.getElementById("problem");
   const draftKey = `draft:${location.pathname}`;
+  const FAILURES = {
+    0: "The server could not be reached.",
+    403: "This page has expired. Reload it: your question is kept.",
+    404: "This session no longer exists.",
+    413: "The attached files are too large.",
+  };
   let files = [];
 
   function setFiles(chosen) {
@@ -51,6 +57,7 @@
     const text = event.target.closest("[data-fill]")?.dataset.fill;
     if (!text) return;
     question.value = text;
+    sessionStorage.setItem(draftKey, text);
     question.focus();
   });
 
@@ -58,7 +65,7 @@
     if (requestConfig.verb !== "post") return;
     const accepted = xhr.status >= 200 && xhr.status < 300;
     const explained = xhr.getResponseHeader("Content-Type")?.startsWith("text/plain");
-    const fallback = xhr.status ? `The server answered with error ${xhr.status}.` : "The server could not be reached.";
+    const fallback = FAILURES[xhr.status] ?? `The server answered with error ${xhr.status}.`;
     problem.textContent = accepted ? "" : explained ? xhr.responseText : fallback;
     if (accepted && requestConfig.elt === form && !xhr.getResponseHeader("HX-Redirect")?.includes("/login/")) {
       question.value = "";

@@ -108,7 +108,8 @@ def _quote(symbol: str, listing: dict[str, Any], known: dict[str, Any], source: 
     source.as_of = _time_of(listing) or source.as_of
     index = "INDEX" in (listing.get("quoteType"), listing.get("instrumentType"))
     values = known | given | {"symbol": symbol, "name": name_of(listing), "currency": currency}
-    notes = [f"Last traded in regular hours at {source.as_of}; quotes may be delayed."] if source.as_of else []
+    moment = (source.as_of or "").replace("T", " ").replace("+00:00", " UTC")
+    notes = [f"Last traded in regular hours at {moment}; quotes may be delayed."] if moment else []
     return prices.quote_result(values, "points" if index else currency, source, notes)
 
 
