@@ -108,8 +108,8 @@ def test_bad_input_names_its_cause_and_the_question_is_not_lost(site, page, clau
     assert "$57.00" in claude.requests[-1]["messages"][-1]["content"][0]["text"]
 
     page.click("text=Rename")
-    page.fill("#rename input", "A <b>new</b> name")
-    page.press("#rename input", "Enter")
+    page.fill("#rename [name=title]", "A <b>new</b> name")
+    page.press("#rename [name=title]", "Enter")
     expect(page.locator("#session-list a")).to_have_text("A <b>new</b> name")
     page.fill("[name=q]", "absent")
     expect(page.locator("#session-list")).to_have_text("No session matches.")
@@ -129,7 +129,7 @@ def test_the_built_in_analysts_revenue_opens_to_the_10_k(home, mirror, page):
         expect(page.locator(".run-foot")).to_have_attribute("data-status", "done")
         expect(page.locator(".report")).to_contain_text("o language model")
         expect(page.locator(".report-body :is(.claim-mismatch, .claim-unsourced)")).to_have_count(0)
-        page.locator(".report-body .claim", has_text="130.5").first.click()
+        page.locator(".report-body .claim", has_text="$130,497 million").first.click()
         source = page.locator(".report :popover-open")
         expect(source).to_contain_text("130,497,000,000")
         expect(source).to_contain_text("10-K")
