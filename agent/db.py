@@ -27,6 +27,14 @@ PASSING_STATES = ("08", "40", "53", "57", "25P03", "25006")
 # Where this is set, work waits out an outage and is then repeated, so it must be safe to repeat.
 patient = contextvars.ContextVar("patient", default=False)
 _threads = ThreadPoolExecutor(THREADS, thread_name_prefix="database")
+_sqlite_writer = ThreadPoolExecutor(1, thread_name_prefix="database-writer")
+_writers: set[Callable[..., Any]] = set()
+
+
+def writes(function: Callable[P, T]) -> Callable[P, T]:
+    """On SQLite such work queues for one thread. Left to wait for the lock, it would keep every thread asleep."""
+    _writers.add(function)
+    return function
 
 
 async def db(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
@@ -69,7 +77,8 @@ def _submit(function: Callable[..., T], args: tuple[Any, ...], kwargs: dict[str,
                 connection.close()
             raise
 
-    return _threads.submit(contextvars.copy_context().run, work)
+    threads = _sqlite_writer if connection.vendor == "sqlite" and any(function is w for w in _writers) else _threads
+    return threads.submit(contextvars.copy_context().run, work)
 
 
 def _in_database_thread() -> bool:

@@ -30,6 +30,8 @@ HANDOVER_SECONDS = 4
 def prepare() -> None:
     # With pandas loaded a full collection stops every run for a long moment, so it is made rare.
     gc.set_threshold(20_000, 20, 20)
+    # A thread that holds a database lock waits for the interpreter after each statement.
+    sys.setswitchinterval(0.001)
     migrate()
     with schema_lock():
         engine.migrate()

@@ -9,6 +9,7 @@ from agent.evidence.arithmetic import Outcome, evaluate
 from agent.evidence.comparison import ADVERSE_FIELD, Written
 from agent.evidence.fields import REFERENCE, Dangling, Field, Fields
 from agent.evidence.formatting import period_label
+from agent.evidence.naming import naming_fault
 from agent.evidence.numerals import Numeral, find_numerals
 from agent.evidence.passages import PassageIndex
 from agent.evidence.periods import contradicted_period, mentions
@@ -161,6 +162,11 @@ class EvidenceChecker:
             self._retry_as_typed(written, claim, outcome, possible)
         if claim.status != "mismatch":
             self._check_period(written, claim, outcome)
+        others = self.fields.used.values()
+        if claim.status == "verified" and (reason := naming_fault(written, claim.reference, outcome, others)):
+            claim.status, claim.reason = "mismatch", reason
+            cited = f"{first.evidence.result.values.get('symbol') or ''} {first.cited.label}".strip()
+            claim.source_text += " is the ratio" if outcome.computed else f" is {cited}"
         if claim.status == "verified" and (reason := _assumption(outcome)):
             claim.status, claim.reason = "assumed", reason
 

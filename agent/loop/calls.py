@@ -11,7 +11,7 @@ from typing import Any
 import anthropic
 import httpx2
 
-from agent.db import db
+from agent.db import db, writes
 from agent.ledger import entries
 from agent.ledger.entries import Charge, OverBudget, Reservation
 from agent.ledger.prices import Usage
@@ -109,7 +109,7 @@ async def _attempt(
         message = response.message
         estimated = bool(message) and not message.get("stop_reason")
         model = message.get("model", "")
-        await db(entries.record, charge, reservation.entry_id, model, response.usage, outcome, estimated)
+        await db(writes(entries.record), charge, reservation.entry_id, model, response.usage, outcome, estimated)
 
     outcome = Outcome.FAILED
     system: Any = [{"type": "text", "text": request.system, "cache_control": {"type": "ephemeral"}}]

@@ -16,7 +16,7 @@ from uuid import UUID
 
 from django.db import Error, connection, transaction
 
-from agent.db import db, db_blocking, patient
+from agent.db import db, db_blocking, patient, writes
 from agent.loop import lease, wake
 from agent.loop.lease import Lease
 from agent.models import Event
@@ -136,6 +136,7 @@ def _join_text(events: list[Emitted]) -> list[Emitted]:
     return joined
 
 
+@writes
 @transaction.atomic
 def _write(batch: list[tuple[Lease, Event]]) -> None:
     """Only the holder of a run's lease adds to its log. Under the run's lock, ids rise in the order of commits."""

@@ -14,7 +14,7 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import F
 
-from agent.db import db
+from agent.db import db, writes
 from agent.models import Run
 
 P = ParamSpec("P")
@@ -33,6 +33,7 @@ class Superseded(Exception):
 current: ContextVar[Lease | None] = ContextVar("lease", default=None)
 
 
+@writes
 @transaction.atomic
 def claim(run_id: UUID) -> Lease | None:
     run = Run.objects.filter(id=run_id, status__in=Run.ACTIVE)
@@ -47,6 +48,7 @@ def lock_held(leases: set[Lease]) -> set[Lease]:
     return leases & {Lease(*row) for row in runs.select_for_update(no_key=True).values_list("id", "lease")}
 
 
+@writes
 def under_lease(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
     """Do database work in one transaction, or raise Superseded. Outside a run there is no lease to check."""
     with transaction.atomic():
@@ -56,4 +58,4 @@ def under_lease(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) 
 
 
 async def fenced(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-    return await db(lambda: under_lease(function, *args, **kwargs))
+    return await db(under_lease, function, *args, **kwargs)

@@ -9,7 +9,6 @@ from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
-from reports.display import body_html
 
 from agent.config import Config
 from agent.db import db_blocking
@@ -19,6 +18,7 @@ from agent.ledger.entries import Totals
 from agent.loop import events
 from agent.loop.transcript import Card, Transcript
 from agent.models import Event, Run
+from reports.display import body_html
 from reports.reading import split_settled
 
 # An open block is sent whole each time. Past this size it waits for a share of growth, which keeps the total linear.

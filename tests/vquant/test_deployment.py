@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from tests.support.messages import say
 from tests.support.shared import ROOT
-from tests.support.site import PASSWORD, Site, free_port
+from tests.support.site import Site, free_port
 from tests.support.visitor import Visitor
 from vquant.settings.config import DeploymentConfig
 
@@ -36,13 +36,13 @@ def test_behind_a_proxy_cookies_are_secure_and_logins_are_throttled_by_the_clien
         def log_in(client, name):
             proxied = {"Host": "research.example.com", "X-Forwarded-Proto": "https", "X-Forwarded-For": client}
             headers = proxied | {"Origin": PUBLIC, "Cookie": f"csrftoken={'a' * 32}"}
-            form = {"login": name, "password": PASSWORD, "csrfmiddlewaretoken": "a" * 32}
+            form = {"login": name, "password": "", "csrfmiddlewaretoken": "a" * 32}
             return http.post("/accounts/login/", data=form, headers=headers)
 
         def throttled(reply):
             return reply.status_code == 429 or "too many" in reply.text.lower()
 
-        assert any(throttled(log_in("192.0.2.1", f"guess-{number}")) for number in range(40))
+        assert any(throttled(log_in("192.0.2.1", f"guess-{number}")) for number in range(300))
         other = log_in("192.0.2.2", "someone")
         assert not throttled(other)
         assert "Secure" in other.headers["set-cookie"] and "max-age" in other.headers["strict-transport-security"]

@@ -51,6 +51,9 @@ def command(host: str, port: int, no_worker: bool) -> None:
         endpoints=[f"{endpoint}:backlog=1024" for endpoint in endpoints],
         ready_callable=start,
         signal_handlers=False,
+        # A busy server that drops slow handshakes gets them all again, and grows busier.
+        websocket_handshake_timeout=60,
+        websocket_connect_timeout=60,
         verbosity=0,
     )
     server.run()
@@ -70,7 +73,7 @@ def _stop_serving(server: Any, listeners: list[Any], seconds: int) -> None:
         )
 
     for listener in listeners:
-        reactor.callFromThread(listener.stopListening)  # type: ignore[attr-defined]
+        reactor.callFromThread(listener.stopListening)
     deadline = time.monotonic() + seconds
     while busy() and time.monotonic() < deadline:
         time.sleep(0.1)
