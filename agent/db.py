@@ -77,7 +77,7 @@ def _submit(function: Callable[..., T], args: tuple[Any, ...], kwargs: dict[str,
                 connection.close()
             raise
 
-    threads = _sqlite_writer if connection.vendor == "sqlite" and any(function is w for w in _writers) else _threads
+    threads = _sqlite_writer if connection.vendor == "sqlite" and function in _writers else _threads
     return threads.submit(contextvars.copy_context().run, work)
 
 

@@ -1,10 +1,11 @@
 """A hundred users ask at the same moment, each with the run's socket open, against a lone run.
 
 The model is the scripted Messages API. It thinks and asks for four data tools, then thinks and writes a cited report,
-at 60 tokens a second in pieces of four. A run is timed from its POST to the socket's closing, and is lost unless the
-last frame holds the finished report with its numbers verified. Everything shares this machine: the model, the users,
-VQuant, PostgreSQL (with fsync) and Redis. Memory is the proportional set size of VQuant's own processes, sandbox
-included. `python -m benchmarks.load sqlite` or `postgresql` runs one half.
+at 60 tokens a second in pieces of four. The report has about 1,700 words, or about 400 for a short answer, where the
+same fixed work falls in less time. A run is timed from its POST to the socket's closing, and is lost unless the last
+frame holds the finished report with its numbers verified. Everything shares this machine: the model, the users, VQuant,
+PostgreSQL (with fsync) and Redis. Memory is the proportional set size of VQuant's own processes, sandbox included.
+`python -m benchmarks.load sqlite` or `postgresql` runs one half.
 """
 
 import asyncio
@@ -31,6 +32,7 @@ from tests.support.visitor import Visitor
 
 RUNS = 100
 PACE = {"pace": 4 / 60, "piece": 16}
+PARAGRAPHS_A_SECTION = {"full report": 12, "short answer": 3}
 SYMBOLS = ("NVDA", "MSFT", "AMZN")
 PARAGRAPH = (
     "The shares last traded at [${price:,.2f}](ev:E1.price). Momentum has cooled since the autumn, though the longer "
@@ -53,29 +55,29 @@ print(json.dumps([keys, {{symbol: Market().ask("quote", symbol=symbol).values["p
 """
 
 
-def model(request: dict, prices: dict[str, float], pace: dict) -> Say:
+def model(request: dict, prices: dict[str, float], paragraphs: int, pace: dict) -> Say:
     symbol = request["messages"][0]["content"][-1]["text"].split()[-1]
     if len(request["messages"]) == 1:
         tools = [use(name, symbol=symbol) for name in ("get_quote", "get_price_history", "get_rsi", "get_macd")]
         return say(thinking("A view on the shares needs the price, its history and its momentum. " * 4), *tools, **pace)
-    sections = (f"## {title}\n\n{PARAGRAPH * 3}" for title in ("Price", "Momentum", "Risks"))
+    sections = (f"## {title}\n\n{PARAGRAPH * paragraphs}" for title in ("Price", "Momentum", "Risks"))
     text = f"# {symbol}\n\n{''.join(sections)}![RSI](table:E3?last=5)\n\nThat is all.".format(price=prices[symbol])
     return say(thinking("The evidence is in, so the report can be written. " * 4), text, **pace)
 
 
 @contextlib.contextmanager
-def laptop(home: Path) -> Iterator[tuple[list[Site], list, dict[str, str]]]:
+def laptop(home: Path) -> Iterator[tuple[Site, list, dict[str, str]]]:
     with Site(home) as site:
-        yield [site], [site], {}
+        yield site, [site], {}
 
 
 @contextlib.contextmanager
-def team(home: Path) -> Iterator[tuple[list[Site], list, dict[str, str]]]:
+def team(home: Path) -> Iterator[tuple[Site, list, dict[str, str]]]:
     with Postgres(durable=True) as postgres, Redis() as redis, contextlib.ExitStack() as stack:
         shared = {"DATABASE_URL": postgres.new_database(), "REDIS_URL": redis.url, "VQUANT_HOME": str(home)}
-        workers = [stack.enter_context(Worker(**shared)) for _ in range(2)]
-        sites = [stack.enter_context(Site(home, "--no-worker", **shared)) for _ in range(2)]
-        yield sites, [*sites, *(worker.wait() for worker in workers)], shared
+        worker = stack.enter_context(Worker(**shared))
+        site = stack.enter_context(Site(home, "--no-worker", **shared))
+        yield site, [site, worker.wait()], shared
 
 
 async def timed(visitor: Visitor, symbol: str) -> float | None:
@@ -107,19 +109,19 @@ def megabytes(process: psutil.Process) -> float:
     return sum(each.memory_full_info().pss for each in (process, *process.children(recursive=True))) / 1e6
 
 
-def measure(name: str, installation, server: MessagesServer) -> None:
-    with tempfile.TemporaryDirectory() as home, installation(Path(home)) as (sites, parts, shared):
+def measure(name: str, installation, paragraphs: int, server: MessagesServer) -> None:
+    with tempfile.TemporaryDirectory() as home, installation(Path(home)) as (site, parts, shared):
         code = LOG_IN.format(runs=RUNS, symbols=SYMBOLS)
         environment = os.environ | shared | {"VQUANT_HOME": home}
         keys, prices = json.loads(subprocess.check_output([sys.executable, "-P", "-c", code], env=environment))
         cookies = ({"sessionid": key, "csrftoken": "a" * 32} for key in keys)
-        visitors = [Visitor(sites[n % len(sites)], cookies=each) for n, each in enumerate(cookies)]
+        visitors = [Visitor(site, cookies=each) for each in cookies]
         processes = [psutil.Process(part.process.pid) for part in parts]
 
-        server.script = lambda request: model(request, prices, {})
+        server.script = lambda request: model(request, prices, paragraphs, {})
         for _ in range(3):
             at_once(visitors[:6], processes)
-        server.script = lambda request: model(request, prices, PACE)
+        server.script = lambda request: model(request, prices, paragraphs, PACE)
         (lone,), idle = at_once(visitors[:1], processes)
         before = [sum(process.cpu_times()[:2]) for process in processes]
         times, peaks = at_once(visitors, processes)
@@ -146,7 +148,8 @@ def main() -> None:
         os.environ.update(VQUANT_PROVIDERS="sample", ANTHROPIC_BASE_URL=server.url, ANTHROPIC_API_KEY="benchmark")
         for name, installation in (("SQLite", laptop), ("PostgreSQL", team)):
             if name.lower() in (sys.argv[1:] or [name.lower()]):
-                measure(name, installation, server)
+                for length, paragraphs in PARAGRAPHS_A_SECTION.items():
+                    measure(f"{name}, {length}", installation, paragraphs, server)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from agent.evidence.comparison import ADVERSE_FIELD, Written
 from agent.evidence.fields import REFERENCE, Dangling, Field, Fields
 from agent.evidence.formatting import period_label
 from agent.evidence.naming import naming_fault
-from agent.evidence.numerals import Numeral, find_numerals
+from agent.evidence.numerals import Numeral, find_numerals, set_apart
 from agent.evidence.passages import PassageIndex
 from agent.evidence.periods import contradicted_period, mentions
 from agent.evidence.printed import passages_of
@@ -46,6 +46,7 @@ class EvidenceChecker:
 
     def check(self, block: Block) -> list[Mark]:
         marks: list[Mark] = []
+        block = block._replace(text=set_apart(block.text))
         numerals = find_numerals(block.text)[::-1]
         for citation in [*block.citations, Citation(len(block.text), len(block.text), "")]:
             inside = []

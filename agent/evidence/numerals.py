@@ -33,6 +33,11 @@ CURRENCIES: dict[str, tuple[str, ...]] = {
     "CA$": ("CAD",),
     "AU$": ("AUD",),
     "rupees": ("INR",),
+    **dict.fromkeys(("美元", "ドル"), ("USD",)),
+    **dict.fromkeys(("欧元", "ユーロ"), ("EUR",)),
+    **dict.fromkeys(("日元", "円"), ("JPY",)),
+    "港元": ("HKD",),
+    "元": ("CNY", "TWD"),
 }
 _HUNDREDTHS = ("p", "pence", "GBp", "GBX", "¢", "cent", "cents")
 SCALES = {
@@ -42,9 +47,13 @@ SCALES = {
     **dict.fromkeys(("t", "tn", "trn", "trillion"), 1e12),
     "lakh": 1e5,
     "crore": 1e7,
+    **dict.fromkeys(("万", "萬"), 1e4),
+    **dict.fromkeys(("亿", "億"), 1e8),
+    **dict.fromkeys(("万亿", "兆"), 1e12),
 }
 _CODE = f"(?:{_CODES.replace(' ', '|')})"
 CURRENCY_BEFORE = rf"(?:(?<![A-Za-z])(?:U\.S\.|US|CA|AU|HK|NT|NZ|MX|[CASR]))?\$|(?:CN)?¥|[€£₹₩₽₺₫₱₪฿]|\bRs\.?|\b{_CODE}"
+_IN_CJK = "|".join(name for name in CURRENCIES if name.isalpha() and not name.isascii())
 _GAP = "[ \u00a0\u202f\u2009]?"
 _MINUS = "(?:[-+–‑‒—]|− ?)"
 
@@ -54,13 +63,14 @@ _DIGITS = re.compile(
     (?P<exponent>[eE][-+]?[0-9]{{1,2}}\b)?
     (?P<early>\)(?={_GAP}(?:%|[A-Za-z]{{1,2}}\b|[mbtr]{{1,2}}illion|bps)))?
     (?P<plus>\+(?={_GAP}(?:%|[a-z]+illion)))?
-    (?:(?:{_GAP}|-)(?P<word>(?i:thousand|million|billion|trillion|lakh|crore))s?\b
+    (?:(?:{_GAP}|-)(?P<word>(?i:thousand|million|billion|trillion|lakh|crore)(?=s?\b)|万亿|[万萬亿億兆])s?
       |{_GAP}(?P<letters>(?i:mln|mil|mm|mn|bln|bil|bn|trn|tn)|[KMBT]|(?<=[0-9)])[kt]|[mb])(?![\w&]|-[A-Za-z]))?
     (?:(?:{_GAP}|-)(?:
         (?P<percent>%|％|(?i:percentage[ -]points?|per[ ]?cent|pct|ppts?|pp)\b)
       | (?P<basis>(?i:basis[ -]points?|bps?)\b)
       | (?P<multiple>[xX×](?!\w|[ ]?[0-9$(])|times\b|fold\b)
-      | (?P<after>[€¢](?![0-9])|(?:(?<=[0-9])p|pence|GBp|GBX|cents?|dollars?|euros?|pounds|yen|yuan|rupees|{_CODE})\b)
+      | (?P<after>[€¢](?![0-9])|{_IN_CJK}
+          |(?:(?<=[0-9])p|pence|GBp|GBX|cents?|dollars?|euros?|pounds|yen|yuan|rupees|{_CODE})\b)
     ))?
     """,
     re.VERBOSE,
@@ -69,6 +79,9 @@ _BEFORE = re.compile(
     rf"(?P<open>\()?(?P<sign>{_MINUS})?(?:(?P<currency>{CURRENCY_BEFORE}){_GAP}(?P<inner>{_MINUS}|\()?)?\Z"
 )
 _RANGE = re.compile(r" ?[-–—] ?| to | and ")
+_UNSPACED_LETTER = re.compile(
+    rf"([0-9]{_GAP}(?:万亿|[万萬亿億兆])?(?:{_IN_CJK})?)|[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"
+)
 _MAX_DIGITS = 30
 
 
@@ -99,6 +112,11 @@ class Numeral:
     def multiplier(self) -> float:
         """What turns the digits into whole units or a fraction."""
         return self.scale * FORMS[self.form]
+
+
+def set_apart(text: str) -> str:
+    """Chinese, Japanese, Korean and Thai put no space beside a number, so their letters become dividers."""
+    return text if text.isascii() else _UNSPACED_LETTER.sub(lambda match: match[1] or "¦", text)
 
 
 def find_numerals(text: str) -> list[Numeral]:

@@ -19,7 +19,7 @@ def read(markdown: str, lookup: Lookup, *, partial: bool = False) -> Report:
     """Check every number and fill in what is placed by reference. Whatever the text holds, a Report comes back.
 
     With `partial`, the text is still being written: an unfinished citation, placement or formula is left out, and so
-    are the data sets' rows and the Markdown's closing list of sources.
+    are the data sets' rows and inputs, and the Markdown's closing list of sources.
     """
     fields = Fields(lookup)
     checker = EvidenceChecker(fields)
@@ -28,7 +28,7 @@ def read(markdown: str, lookup: Lookup, *, partial: bool = False) -> Report:
     except ReportTooLarge as limit:
         notice = f"{limit} It is shown as plain text, and none of its numbers was checked."
         return Report(title="Report", markdown=markdown, html=f"<pre>{escape(markdown)}</pre>", notices=[notice])
-    used = fields.lineage(*fields.used)
+    used = list(fields.used.values()) if partial else fields.lineage(*fields.used)
     report.datasets = [_dataset(evidence, partial) for evidence in used]
     report.notices = [*_data_notices(used), *dict.fromkeys(checker.unplaced)]
     if not partial:

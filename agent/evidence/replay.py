@@ -167,7 +167,7 @@ class FrozenContext(ToolContext):
     def _run(self, declared: Tool, parsed: BaseModel, evidence_id: str | None = None) -> Evidence:
         if declared.kind != "calculation":
             raise ToolError(f"{declared.name} is not a calculation, so a replay does not run it.")
-        return ToolContext._run(replace(self, inputs=[]), declared, parsed, evidence_id)
+        return ToolContext._run(replace(self, inputs={}), declared, parsed, evidence_id)
 
 
 def _as_parsed(declared: Tool, evidence: Evidence) -> dict[str, Any]:

@@ -108,7 +108,7 @@ def is_financial(text: str, numeral: Numeral, cell: Cell | None) -> bool:
         return True
     alone = cell is not None and len(text.strip()) <= numeral.end - numeral.start + 1
     if numeral.scale != 1:  # but 3M is a company or a tenor, and 4K a screen
-        return len(numeral.suffix) > 1 or numeral.step < 1 or numeral.size > 12 or numeral.suffix in "BT"
+        return len(numeral.suffix) > 1 or numeral.step < 1 or numeral.size > 12 or numeral.suffix not in "KkMmbt"
     if cell and alone:
         return _is_financial_cell(numeral, cell)
     return (

@@ -11,6 +11,7 @@ from django.db import transaction
 from django.db.models import F, Max
 from django.db.models.functions import Coalesce
 
+from agent.db import writes
 from agent.ledger.budgets import monthly_allowances, run_allowance
 from agent.ledger.prices import FREE, Tariff, Usage
 from agent.models import LedgerEntry, Run
@@ -82,6 +83,7 @@ def reserve(charge: Charge, most: Usage) -> Reservation | None:
     return Reservation(entry.id, max_tokens, tightest.refusal() if max_tokens < most.output_tokens else "")
 
 
+@writes
 def record(charge: Charge, entry_id: int, model: str, usage: Usage, outcome: str, estimated: bool = False) -> None:
     """Write the usage so far. It overwrites, so writing twice charges once."""
     tariff = charge.tariff(model)

@@ -11,7 +11,7 @@ from typing import Any
 import anthropic
 import httpx2
 
-from agent.db import db, writes
+from agent.db import db
 from agent.ledger import entries
 from agent.ledger.entries import Charge, OverBudget, Reservation
 from agent.ledger.prices import Usage
@@ -26,6 +26,8 @@ ATTEMPTS = 4
 BACKOFF_SECONDS = 0.5
 HIGHEST_MAX_TOKENS = 64_000
 IMAGE_TOKENS = 4_800
+# The API adds a prompt of its own, most of it about tools.
+HIDDEN_PROMPT_TOKENS = 700
 # What one web search is expected to add to the prompt. The API sets no bound on it.
 SEARCH_TOKENS = 25_000
 CACHE_LOOK_BACK = 20
@@ -44,7 +46,8 @@ class Request:
 
     def most_usage(self) -> Usage:
         searches = sum(tool.get("max_uses", 0) for tool in self.options.get("tools", ()))
-        return Usage(searches * SEARCH_TOKENS, self.max_tokens, 0, self.prompt_tokens, searches=searches)
+        prompt = self.prompt_tokens + HIDDEN_PROMPT_TOKENS
+        return Usage(searches * SEARCH_TOKENS, self.max_tokens, 0, prompt, searches=searches)
 
 
 def estimate_tokens(blocks: list[Block]) -> int:
@@ -109,7 +112,7 @@ async def _attempt(
         message = response.message
         estimated = bool(message) and not message.get("stop_reason")
         model = message.get("model", "")
-        await db(writes(entries.record), charge, reservation.entry_id, model, response.usage, outcome, estimated)
+        await db(entries.record, charge, reservation.entry_id, model, response.usage, outcome, estimated)
 
     outcome = Outcome.FAILED
     system: Any = [{"type": "text", "text": request.system, "cache_control": {"type": "ephemeral"}}]

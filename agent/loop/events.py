@@ -115,6 +115,10 @@ def _write_forever() -> None:
             except Error:
                 logger.exception("Events could not be written; trying again")
                 time.sleep(1)
+            except Exception:
+                # Every run in the process waits on this thread, so it must outlive a batch that cannot be stored.
+                logger.exception("Events were dropped")
+                break
         run_ids = {item.lease.run_id for item in emitted}
         wake.wake(run_ids)
         for item in items:

@@ -67,7 +67,7 @@ def append_reply(run: Run, step: str, reply: Reply) -> Message:
 
 def _unwrap(name: str, arguments: Any) -> tuple[str, Any]:
     if name == "call_tool" and isinstance(arguments.get("name"), str) and set(arguments) <= {"name", "arguments"}:
-        inner = arguments.get("arguments") or {}
+        inner: Any = arguments.get("arguments") or {}
         # Given an object with no declared fields, models often write it as a string of JSON.
         with suppress(TypeError, ValueError, RecursionError):
             inner = json.loads(inner)

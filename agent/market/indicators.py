@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -36,10 +35,11 @@ def compute(name: str, bars: Sequence[Row], parameters: Mapping[str, float], out
     settings = _settings(name, dict(function.parameters), parameters)
     wanted = function.input_names.values()
     needed = [field for field in BAR_FIELDS if any(field in ([w] if isinstance(w, str) else w) for w in wanted)]
-    complete = [i for i, bar in enumerate(bars) if all(bar.get(field) is not None for field in needed)]
-    if not complete:
+    fields = np.array([[bar.get(field) for bar in bars] for field in needed], dtype=float)
+    complete = np.flatnonzero(~np.isnan(fields).any(axis=0))
+    if not len(complete):
         raise ToolError(f"{name} needs {', '.join(needed)} for each day, and these prices do not have them all.")
-    inputs = [np.array([bars[i][field] for i in complete], dtype=float) for field in needed]
+    inputs = [values[complete] for values in fields]
     try:
         computed = getattr(talib, name)(*inputs, **settings)
     except Exception as error:  # TA-Lib raises a bare Exception
@@ -50,8 +50,9 @@ def compute(name: str, bars: Sequence[Row], parameters: Mapping[str, float], out
     labels = outputs or ([name.lower()] if len(arrays) == 1 else function.output_names)
     columns: dict[str, list[float | None]] = {}
     for label, array in zip(labels, arrays, strict=True):
-        found = dict(zip(complete, array.tolist(), strict=True))
-        columns[label] = [v if math.isfinite(v := found.get(i, math.nan)) else None for i in range(len(bars))]
+        column, finite = np.full(len(bars), None), np.isfinite(array)
+        column[complete[finite]] = array[finite]
+        columns[label] = column.tolist()
     arguments = ", ".join([*needed, *(f"{key}={value}" for key, value in settings.items())])
     overlays_prices = "Output scale same as input" in (function.function_flags or [])
     in_price_units = overlays_prices and all(array.dtype == float for array in arrays)  # integers are signals

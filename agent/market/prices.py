@@ -38,6 +38,8 @@ def subunit_notes(currency: str | None) -> list[str]:
 
 
 def between(rows: list[Row], start: date | None, end: date | None) -> list[Row]:
+    if not (start or end):
+        return list(rows)
     first, last = str(start or date.min), str(end or date.max)
     return [row for row in rows if first <= row["key"][:10] <= last]
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 import gzip
 from dataclasses import dataclass, field
-from datetime import date
+from datetime import date, timedelta
 from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
@@ -79,7 +79,7 @@ class Sample(Provider):
     def quote(self, symbol: str) -> Result:
         if self.as_of:
             raise Unsupported("Quotes are withheld as of a past date; use get_price_history.")
-        return last_close_quote(self.price_history(symbol), LISTINGS[symbol].name)
+        return last_close_quote(self.price_history(symbol, _a_year_from_the_end(symbol)), LISTINGS[symbol].name)
 
     def symbol_search(self, query: str, limit: int = 10) -> Result:
         wanted = query.strip().lower()
@@ -108,6 +108,10 @@ def _bars(symbol: str) -> list[Row]:
         for line in csv.DictReader(text.splitlines())
         if line[listing.close] not in ("", ".", "null")
     ]
+
+
+def _a_year_from_the_end(symbol: str) -> date | None:
+    return date.fromisoformat(_bars(symbol)[-1]["key"][:10]) - timedelta(days=365) if symbol in LISTINGS else None
 
 
 def _day(text: str) -> str:

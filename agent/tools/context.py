@@ -15,7 +15,7 @@ from pydantic import BaseModel
 
 from agent.evidence.store import EvidenceStore, MemoryStore
 from agent.market.routing import Market
-from agent.result import Evidence, ToolError
+from agent.result import Evidence, Source, ToolError
 from agent.tools.registry import Tool, all_tools
 
 
@@ -28,7 +28,7 @@ class ToolContext:
     attachments: Mapping[str, bytes] = field(default_factory=dict)
     owner: str = ""
     cancelled: threading.Event = field(default_factory=threading.Event)
-    inputs: list[str] = field(default_factory=list)
+    inputs: dict[str, Source] = field(default_factory=dict)
     _fetches: dict[str, Future[Evidence]] = field(default_factory=dict)
 
     @property
@@ -70,9 +70,9 @@ class ToolContext:
         return tools[name]
 
     def _run(self, declared: Tool, parsed: BaseModel, evidence_id: str | None = None) -> Evidence:
-        inner = replace(self, inputs=[])
+        inner = replace(self, inputs={})
         result = declared.function(inner, **vars(parsed))
-        for source in (e.result.source for e in map(self.store.get, inner.inputs) if e):
+        for source in inner.inputs.values():
             result.source.sample |= source.sample
             result.source.stale |= source.stale
         evidence = Evidence(
@@ -80,7 +80,7 @@ class ToolContext:
             tool=declared.name,
             arguments=parsed.model_dump(mode="json", exclude_none=True),
             result=result,
-            inputs=inner.inputs,
+            inputs=list(inner.inputs),
         )
         self.store.put(evidence)
         return evidence
@@ -98,6 +98,5 @@ class ToolContext:
         return fetch.result()
 
     def _note_input(self, evidence: Evidence) -> Evidence:
-        if evidence.id not in self.inputs:
-            self.inputs.append(evidence.id)
+        self.inputs.setdefault(evidence.id, evidence.result.source)
         return evidence

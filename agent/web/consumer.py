@@ -22,7 +22,7 @@ from agent.web.run_view import RunView
 logger = logging.getLogger(__name__)
 RECHECK_SECONDS = 2
 # A busy process sends each page fewer, larger updates, so that drawing them cannot crowd out the runs.
-FRAMES_PER_SECOND = 100
+FRAMES_PER_SECOND = 60
 LONGEST_PAUSE_SECONDS = 1.5
 NOT_ALLOWED = 4403
 FINISHED = 1000

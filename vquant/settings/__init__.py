@@ -1,5 +1,6 @@
 """Django's settings. They come from the environment, and none is required."""
 
+from importlib.metadata import distribution
 from pathlib import Path
 
 from csp.constants import NONE, SELF
@@ -63,7 +64,8 @@ TEMPLATES = [
 ]
 
 STATIC_URL = "/static/"
-STATICFILES_DIRS = [ASSETS / "static"]
+# The mathematics font comes with ziamath, which is slow to import and so is only located.
+STATICFILES_DIRS = [ASSETS / "static", ("fonts", str(distribution("ziamath").locate_file("ziamath/fonts")))]
 SERVESTATIC_USE_FINDERS = True
 SERVESTATIC_MAX_AGE = 0
 

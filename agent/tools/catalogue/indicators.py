@@ -33,11 +33,11 @@ def _read(
     check_dates(context, start, end)
     prices = context.call("get_price_history", symbol=symbol, end=end).result
     series = indicators.compute(name, prices.rows, parameters, outputs)
+    shown = between(prices.rows, start, None) if start else prices.rows[-ROWS_SHOWN:]
     rows = [
         {"key": bar["key"], "close": bar["close"]} | {label: column[i] for label, column in series.columns.items()}
-        for i, bar in enumerate(prices.rows)
+        for i, bar in enumerate(shown, -len(shown))
     ]
-    rows = between(rows, start, None) if start else rows[-ROWS_SHOWN:]
     if not rows:
         raise ToolError(f"The prices of {symbol} end on {prices.rows[-1]['key']}, before {start}.")
     price_unit = prices.units.get("close")

@@ -113,11 +113,11 @@ def _for_the_job(evidence: Evidence) -> bytes:
 
 
 def _describe_inputs(tools: ToolContext) -> list[str]:
-    described = []
-    for evidence in filter(None, map(tools.store.get, tools.inputs[:INPUTS_LISTED])):
+    described, inputs = [], list(tools.inputs)
+    for evidence in filter(None, map(tools.store.get, inputs[:INPUTS_LISTED])):
         arguments = ", ".join(str(value)[:30] for name, value in evidence.arguments.items() if name != "code")
         described.append(f"{evidence.id} {evidence.tool}({arguments})")
-    described += tools.inputs[INPUTS_LISTED:]
+    described += inputs[INPUTS_LISTED:]
     return [f"Read as evidence, which can be cited too: {'; '.join(described)}."] if described else []
 
 

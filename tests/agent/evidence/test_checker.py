@@ -25,6 +25,8 @@ def cases(table):
     [130.5 billion dollars](ev:{R})
     [$130,497,000,000](ev:{R})
     [$0.13T](ev:{R})
+    营收为[1,305亿美元](ev:{R})，创下新高
+    売上高は[1305億ドル](ev:{R})でした
     [1.305e11](ev:{R})
     $[130.5](ev:{R})B
     [**$130.5B**](ev:{R})
@@ -216,6 +218,12 @@ def test_a_citation_that_leads_nowhere_is_unsourced(text):
     report = checked(text)
     assert [claim.status for claim in report.claims] == ["unsourced"]
     assert "ev:" not in report.html
+
+
+def test_numbers_are_found_in_scripts_that_leave_no_space_around_them():
+    assert statuses("2025年有4个季度，营收为1305亿美元，增长了114%，利润是7亿。") == ["unsourced"] * 3
+    assert statuses(f"营收[$130.5B](ev:{REVENUE})增长") == statuses(f"매출은 [$130.5B](ev:{REVENUE})를") == ["verified"]
+    assert statuses(f"营收[130亿美元](ev:{REVENUE})") == statuses(f"[1305亿日元](ev:{REVENUE})") == ["mismatch"]
 
 
 def test_a_close_of_50_reported_as_57_is_flagged_with_the_sources_value():

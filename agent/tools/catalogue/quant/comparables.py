@@ -92,7 +92,7 @@ def _key_metrics(context: ToolContext, symbols: list[str]) -> tuple[dict[str, Re
     found, excluded = {}, {}
     with ThreadPoolExecutor(FETCHES_AT_ONCE) as pool:
         calls = {
-            each: pool.submit(replace(context, inputs=[]).call, "get_key_metrics", symbol=each) for each in symbols
+            each: pool.submit(replace(context, inputs={}).call, "get_key_metrics", symbol=each) for each in symbols
         }
     for symbol, call in calls.items():
         try:

@@ -158,7 +158,7 @@ def _fetch_all(
     if len(symbols) > MOST_ASSETS:
         raise ToolError(f"That is {len(symbols):,} assets, and the limit is {MOST_ASSETS}. Keep the largest.")
     # Each fetch notes its inputs apart, so that their order does not depend on which finishes first.
-    contexts = [replace(context, inputs=[]) for _ in symbols]
+    contexts = [replace(context, inputs={}) for _ in symbols]
     with ThreadPoolExecutor(FETCHES_AT_ONCE) as pool:
         fetches = [
             pool.submit(fetch_history, own, name, start, end) for own, name in zip(contexts, symbols, strict=True)
@@ -169,7 +169,7 @@ def _fetch_all(
             histories[symbol] = fetch.result()
         except ToolError as error:
             failures[symbol] = str(error)
-        context.inputs += [evidence_id for evidence_id in own.inputs if evidence_id not in context.inputs]
+        context.inputs |= own.inputs
     return histories, failures
 
 

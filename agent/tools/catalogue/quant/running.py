@@ -91,7 +91,7 @@ def compute(context: ToolContext, routine: str, /, **arguments: Any) -> Computed
     """Call one of `sandbox.quant.routines`. Its figures name the sources of the evidence read so far."""
     from reports.summary import provider_name  # It brings the Markdown reader, which listing the tools does not need.
 
-    sources = list(_sources(context, context.inputs))
+    sources = list(_sources(context, list(context.inputs)))
     warning = "Sample data, not current" if any(source.sample for source in sources) else ""
     warning = warning or ("Stale data" if any(source.stale for source in sources) else "")
     providers = dict.fromkeys(provider_name(each.provider) for each in sources if each.provider not in UNCREDITED)
