@@ -29,6 +29,7 @@ class ToolContext:
     owner: str = ""
     cancelled: threading.Event = field(default_factory=threading.Event)
     inputs: dict[str, Source] = field(default_factory=dict)
+    _handed_down: dict[str, Source] = field(default_factory=dict)
     _fetches: dict[str, Future[Evidence]] = field(default_factory=dict)
 
     @property
@@ -41,6 +42,10 @@ class ToolContext:
         parsed = declared.parse(arguments)
         evidence = self._fetch_once(declared, parsed) if declared.kind == "data" else self._run(declared, parsed)
         return self._note_input(evidence)
+
+    def derive(self, name: str, /, **arguments: Any) -> Evidence:
+        """Call a calculation with arguments worked out from this tool's inputs, which then are its inputs too."""
+        return replace(self, _handed_down=dict(self.inputs)).call(name, **arguments)
 
     def evidence(self, evidence_id: str) -> Evidence:
         evidence = self.store.get(evidence_id.strip().upper())
@@ -70,7 +75,7 @@ class ToolContext:
         return tools[name]
 
     def _run(self, declared: Tool, parsed: BaseModel, evidence_id: str | None = None) -> Evidence:
-        inner = replace(self, inputs={})
+        inner = replace(self, inputs=dict(self._handed_down), _handed_down={})
         result = declared.function(inner, **vars(parsed))
         for source in inner.inputs.values():
             result.source.sample |= source.sample

@@ -66,7 +66,7 @@ def value_dcf(
     terms = inputs.known | assumptions
     found = compute(context, "dcf", name=symbol or "DCF", currency=inputs.currency, price=price, draw=True, **terms)
     value = found.values["value_per_share"]
-    table = context.call("dcf_sensitivity", currency=inputs.currency, **terms)
+    table = context.derive("dcf_sensitivity", currency=inputs.currency, **terms)
     found.values |= {"price": price, "upside": value / price - 1 if price else None} | terms
     found.values |= {"symbol": symbol, "currency": inputs.currency, "sensitivity": table.id}
     notes = [f"Growth and the rates are assumptions, not forecasts. The sensitivity table is {table.id}."]
@@ -107,10 +107,10 @@ def dcf_sensitivity(
         for n, (rate, values) in enumerate(zip(grid["rates"], grid["values"], strict=True), 1)
     ]
     cells = [value for values in grid["values"] for value in values if value is not None]
-    found.values = {"lowest": min(cells), "highest": max(cells)}
+    found.values = {"lowest": min(cells), "highest": max(cells), "growth": growth, "years": years}
     return found.result(
         "Value per share by discount rate and terminal growth",
-        Calculation(method=METHOD, assumed=["discount_rate"]),
+        Calculation(method=METHOD, assumed=["discount_rate", "growth", "years"]),
         ["Each column is named for its terminal growth. A cell is null where the rate does not exceed the growth."],
         in_unit(currency and f"{currency}/share", [*fields, "lowest", "highest"]),
     )

@@ -34,6 +34,14 @@ def test_a_dcf_of_a_symbol_takes_its_figures_from_the_statements(run, filings):
     assert result.calculation.assumed == ["growth", "years", "discount_rate", "terminal_growth"]
 
 
+def test_the_sensitivity_table_traces_to_the_data_and_carries_its_warning(run, filings, monkeypatch):
+    monkeypatch.setenv("VQUANT_PROVIDERS", "sec,sample")
+    context = ToolContext()
+    table = context.store.get(run("value_dcf", context=context, symbol="NVDA").values["sensitivity"])
+    assert "get_key_metrics" in [context.store.get(name).tool for name in table.inputs]
+    assert table.result.source.sample
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [
