@@ -11,7 +11,7 @@ import ast
 import math
 import operator
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
@@ -41,7 +41,7 @@ class Outcome(NamedTuple):
     """`value` is in whole units with the powers of ten dropped, and `literal` is the formula as it was typed.
 
     `typed` holds the constants that are assumptions. `trend` is 1 or -1 as the value rises or falls with the latest
-    period that it compares, and 0 where it compares none.
+    period that it compares, and 0 where it compares none. `shape` is the formula with `fields` as `r0`, `r1`, ….
     """
 
     value: float
@@ -53,7 +53,11 @@ class Outcome(NamedTuple):
     rescaled: bool = False
     trend: int = 0
     negated: bool = False
-    subtracts: bool = False
+    shape: str = ""
+
+    @property
+    def subtracts(self) -> bool:
+        return "-" in self.shape
 
 
 class _Term(NamedTuple):
@@ -124,13 +128,13 @@ class _Evaluation:
             inert = [field for field in fields if self._response(tree, field, term.value) == 0]
             if len(inert) == len(fields) or (inert and len(term.fields) > len(fields)):
                 raise Dangling("A value that the formula cites cancels out, so the result does not rest on it.")
-        subtracts = "-" in shape
-        latest = _latest(fields) if subtracts else None
+        shape = shape.replace(" ", "").replace("−", "-")
+        latest = _latest(fields) if "-" in shape else None
         trend = self._response(tree, latest, term.value) if latest else 0
         negated = len(fields) == 1 and term.value * _number(fields[0]) < 0 and not term.shifted
         unit = term.unit if term.unit.factor == 1 else term.unit._replace(factor=1.0)
         return Outcome(
-            term.value, term.literal, unit, fields, True, tuple(self.typed), self.rescaled, trend, negated, subtracts
+            term.value, term.literal, unit, fields, True, tuple(self.typed), self.rescaled, trend, negated, shape
         )
 
     def _response(self, tree: ast.expr, field: Field, value: float) -> int:
@@ -189,7 +193,7 @@ def _belongs(kind: type, data: _Term, constant: float, inverts: bool) -> bool:
     if inverts:
         return constant == 1
     if kind is ast.Pow:
-        years = _years_spanned(data.fields)
+        years = years_spanned(data.fields)
         if years is None:
             return constant == 0.5 and data.unit.kind != "money"
         return math.isclose(constant * years, 1, rel_tol=0.02)
@@ -201,7 +205,7 @@ def _belongs(kind: type, data: _Term, constant: float, inverts: bool) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _moment(key: str) -> float | None:
+def moment_of(key: str) -> float | None:
     """A row's key as a year and its fraction."""
     if fiscal := re.fullmatch(r"(?:FY|TTM)(\d{4})(?:Q([1-4]))?", key):
         return int(fiscal[1]) + int(fiscal[2] or 4) / 4
@@ -211,15 +215,16 @@ def _moment(key: str) -> float | None:
         return None
 
 
-def _years_spanned(fields: tuple[Field, ...]) -> float | None:
-    moments = {moment for field in fields if (moment := _moment(field.key)) is not None}
+def years_spanned(fields: Iterable[Field]) -> float | None:
+    moments = {moment for field in fields if (moment := moment_of(field.key)) is not None}
     return max(moments) - min(moments) if len(moments) > 1 else None
 
 
 def _latest(fields: list[Field]) -> Field | None:
     """The first field of the latest period, where the formula compares that field across periods."""
-    dated = [(moment, field) for field in fields if (moment := _moment(field.key)) is not None]
+    dated = [(moment, field) for field in fields if (moment := moment_of(field.key)) is not None]
     if len(dated) < 2:
         return None
     _, latest = max(dated, key=lambda pair: pair[0])
-    return latest if any(field.name == latest.name and field.key != latest.key for field in fields) else None
+    alike = (field for field in fields if (field.name, field.symbol) == (latest.name, latest.symbol))
+    return latest if any(field.key != latest.key for field in alike) else None

@@ -6,6 +6,8 @@ import re
 
 from agent.evidence import comparison, placing
 from agent.evidence.arithmetic import Outcome, evaluate
+from agent.evidence.changes import change_fault
+from agent.evidence.companies import Companies
 from agent.evidence.comparison import ADVERSE_FIELD, Written
 from agent.evidence.fields import REFERENCE, Dangling, Field, Fields
 from agent.evidence.formatting import period_label
@@ -31,6 +33,7 @@ class EvidenceChecker:
         self.fields = fields
         self.unplaced: list[str] = []
         self._indexes: dict[str, PassageIndex] = {}
+        self._companies = Companies(fields)
         self._placed_cells = 0
 
     def place(self, target: str, caption: str) -> Table | Figure | None:
@@ -47,6 +50,7 @@ class EvidenceChecker:
     def check(self, block: Block) -> list[Mark]:
         marks: list[Mark] = []
         block = block._replace(text=set_apart(block.text))
+        self._companies.learn_names(block.text)
         numerals = find_numerals(block.text)[::-1]
         for citation in [*block.citations, Citation(len(block.text), len(block.text), "")]:
             inside = []
@@ -64,7 +68,7 @@ class EvidenceChecker:
         text, (start, end, reference) = block.text, citation
         measures = numerals
         if len(numerals) != 1 or numerals[0].start > start or numerals[0].end < end:
-            measures = [n for n in numerals if not is_label(text, n)]
+            measures = [n for n in numerals if not is_label(text, n) or (n.start == start and n.step < 1)]
             if not measures:
                 self._note_use(reference)
                 claim = self._check_date(text[start:end], reference)
@@ -163,13 +167,21 @@ class EvidenceChecker:
             self._retry_as_typed(written, claim, outcome, possible)
         if claim.status != "mismatch":
             self._check_period(written, claim, outcome)
-        others = self.fields.used.values()
-        if claim.status == "verified" and (reason := naming_fault(written, claim.reference, outcome, others)):
-            claim.status, claim.reason = "mismatch", reason
-            cited = f"{first.evidence.result.values.get('symbol') or ''} {first.cited.label}".strip()
-            claim.source_text += " is the ratio" if outcome.computed else f" is {cited}"
+        if claim.status == "verified":
+            self._check_meaning(written, claim, outcome)
         if claim.status == "verified" and (reason := _assumption(outcome)):
             claim.status, claim.reason = "assumed", reason
+
+    def _check_meaning(self, written: Written, claim: Claim, outcome: Outcome) -> None:
+        """The digits are the source's, but the words may be about something else."""
+        first = outcome.fields[0]
+        if reason := naming_fault(written, outcome) or self._companies.fault(written, outcome):
+            cited = " ".join(filter(None, [first.symbol, first.cited.label]))
+            claim.source_text += " is the formula's result" if outcome.computed else f" is {cited}"
+        elif reason := change_fault(written, outcome):
+            claim.source_text += " is the formula's result"
+        if reason:
+            claim.status, claim.reason = "mismatch", reason
 
     def _retry_as_typed(self, written: Written, claim: Claim, outcome: Outcome, possible: set[str]) -> None:
         """A bare number may repeat a stored percentage or price in pence, and a power of ten may be a real quantity."""
@@ -191,7 +203,7 @@ class EvidenceChecker:
         if named is None:
             return
         first = outcome.fields[0]
-        cited = " and ".join(dict.fromkeys(period_label(field.key) for field in outcome.fields))
+        cited = " and ".join(dict.fromkeys(period_label(field.period) for field in outcome.fields))
         claim.status, claim.reason = "mismatch", f"The text says {named.text}, and the citation is for {cited}."
         claim.source_text = f"{claim.source_text} is {cited}"
         row = first.evidence.rows_by_key.get(named.key)

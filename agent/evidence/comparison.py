@@ -20,6 +20,15 @@ ADVERSE_FIELD = re.compile(
 )
 _CHANGE_FIELD = re.compile(r"chang|growth|return|upside|cagr|yoy|surprise|performance|diff|theta", re.IGNORECASE)
 _EARNINGS_FIELD = re.compile(r"income|profit|earnings|eps|ebit|cash_flow|pnl", re.IGNORECASE)
+POINTS = re.compile(r"[ -]?(?:points?|pts?)\b")
+# Words that make a positive amount of these fields its own opposite.
+_OPPOSITES = {
+    "net_debt": re.compile(r"\bnet cash(?: position)?(?: of| was| is|:)? ‹|› (?:of|in) net cash\b", re.IGNORECASE),
+    **dict.fromkeys(
+        ("operating_cash_flow", "investing_cash_flow", "financing_cash_flow", "free_cash_flow"),
+        re.compile(r"\b(?:activities (?:used|consumed)|burned|burnt|outflows? (?:of|was|were)) ‹|› outflow"),
+    ),
+}
 
 
 class Written(NamedTuple):
@@ -49,6 +58,8 @@ def readings(written: Written, unit: Unit) -> list[Reading]:
     """How the numeral can be read, the likeliest first. There are two only where a table's units may not apply."""
     numeral, table = written.numeral, written.heading
     own = Reading(numeral.form, numeral.multiplier, numeral.currencies)
+    if unit.kind == "ratio" and numeral.bare and POINTS.match(written.text, numeral.end):
+        return [Reading("percent", FORMS["percent"], ()), own]
     if written.cell is None or numeral.form != "plain":
         return [own]
     if table.form != "plain":
@@ -78,7 +89,7 @@ def size_fault(written: Written, reading: Reading, value: float) -> str:
         step = numeral.step * 10**zeros
         if bound == "about" and error <= min(step * 0.5, actual * 0.05):
             return ""
-        if bound == "over" and actual > numeral.size and error < min(step, actual * 0.1):
+        if bound == ("over" if actual > numeral.size else "under") and error < min(step, actual * 0.1):
             return ""
     for power in (-12, -9, -6, -4, -3, -2, 2, 3, 4, 6, 9, 12):
         if numeral.size and abs(actual * 10.0**power - numeral.size) <= numeral.step * 0.5:
@@ -110,7 +121,11 @@ def _noun(form: Form) -> str:
 
 
 def sign_fault(written: Written, outcome: Outcome, value: float) -> str:
-    words = written.wording
+    words, numeral = written.wording, written.numeral
+    if value > 0 and not outcome.computed and (opposite := _OPPOSITES.get(outcome.fields[0].name)):
+        around = f"{written.text[max(0, numeral.start - 24) : numeral.start]}‹›{written.text[numeral.end :][:14]}"
+        if opposite.search(around):
+            return "The words give it the opposite sign to the source's."
     if (
         value == 0
         or written.numeral.size == 0
@@ -120,7 +135,8 @@ def sign_fault(written: Written, outcome: Outcome, value: float) -> str:
     if written.sign or words.negative:
         return "" if (written.sign or -1) * value > 0 else "The sign is wrong."
     names = " ".join(field.name for field in outcome.fields)
-    is_change = bool(outcome.trend or _CHANGE_FIELD.search(names))
+    signed_change = outcome.trend or outcome.shape in ("r0/r1-1", "(r0-r1)/r1")
+    is_change = bool(signed_change or _CHANGE_FIELD.search(names))
     adverse = not is_change and not _EARNINGS_FIELD.search(names) and bool(ADVERSE_FIELD.search(names))
     movement = value * (outcome.trend or (-1 if outcome.negated else 1))
     if words.direction == 0:
@@ -128,7 +144,7 @@ def sign_fault(written: Written, outcome: Outcome, value: float) -> str:
         if implied or implies_negative(written.text, written.numeral, written.cell, is_change or outcome.subtracts):
             return ""
         return "The source's value is negative."
-    if words.direction * movement > 0 or (outcome.subtracts and not (outcome.trend or outcome.negated) and value > 0):
+    if words.direction * movement > 0 or (outcome.subtracts and not (signed_change or outcome.negated) and value > 0):
         return ""
     if value > 0 and not outcome.negated:
         level = not words.firm and not is_change and not _is_loss(written, names)

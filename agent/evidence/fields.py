@@ -18,6 +18,7 @@ Lookup = Callable[[str], Evidence | None]
 REFERENCE = re.compile(r"\b([Ee]\d{1,9})((?:\.\w+|\[[^\[\]]+\])*+)")
 _STEP = re.compile(r"\.(\w+)|\[([^\[\]]+)\]")
 _NUMERIC_TEXT = re.compile(r"-?(?:0|[1-9]\d{0,20})(?:\.\d+)?")
+_FLOWS = {"revenue", "net_income", "ebitda", "free_cash_flow", "eps_diluted"}
 _MISSING = object()
 
 
@@ -35,6 +36,19 @@ class Field(NamedTuple):
     number: float | None
     unit: Unit
     cited: CitedValue
+
+    @property
+    def symbol(self) -> str:
+        """Whose figure it is, if that is known. A table of several companies has them as its keys."""
+        dated = not self.key or self.key[:2] in ("FY", "TT", "19", "20")
+        return str(self.evidence.result.values.get("symbol") or "") if dated else self.key
+
+    @property
+    def period(self) -> str:
+        """The row's key or, for a year's flow among the `values`, the period that they state."""
+        if self.key or self.name not in _FLOWS:
+            return self.key
+        return str(self.evidence.result.values.get("period") or "")
 
 
 class Fields:

@@ -1,83 +1,118 @@
-"""Catching text that names one line item or company and cites another. In doubt, there is no fault."""
+"""Catching text that names one line item or ratio and cites another. In doubt, there is no fault."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
 
 from agent.evidence.arithmetic import Outcome
 from agent.evidence.comparison import Written
-from agent.evidence.fields import REFERENCE, Field
-from agent.result import Evidence
 
-_NAMES = {
+_AMOUNTS = {
     "revenue": "(?:total |net )?(?:revenues?|sales)",
     "cost_of_revenue": "cost of (?:revenues?|sales|goods sold)",
     "gross_profit": "gross profit",
+    "research_and_development": "(?:r&d|research and development)(?: expenses?| spending)?",
     "operating_income": "operating (?:income|profit)",
     "net_income": "net (?:income|profit)",
     "ebitda": "ebitda",
     "eps_basic": "basic eps",
     "eps_diluted": "diluted eps",
-    "operating_cash_flow": "operating cash flow",
-    "free_cash_flow": "free cash flow",
+    "operating_cash_flow": "operating cash flow|cash (?:flow )?from operations",
+    "free_cash_flow": "free cash flow|fcf",
     "capital_expenditure": "capex|capital expenditures?",
+    "share_repurchases": "(?:share |stock )?(?:buybacks|repurchases)",
+    "dividends_paid": "dividends(?: paid)?",
+    "inventory": "inventor(?:y|ies)",
+    "receivables": "(?:accounts )?receivables?",
     "total_assets": "total assets",
     "total_liabilities": "total liabilities",
     "total_debt": "total debt",
-    "total_equity": "total equity",
-    "gross_margin": "gross margin",
-    "operating_margin": "operating margin",
-    "net_margin": "net margin",
+    "long_term_debt": "long-term debt",
+    "net_debt": "net debt",
+    "total_equity": "(?:total|shareholders['’]) equity",
     "market_cap": "market cap(?:itali[sz]ation)?",
     "enterprise_value": "enterprise value",
-    "pe_ratio": "p/e(?: ratio)?",
     "price": "share price",
 }
-_NAME = "|".join(f"(?P<{field}>{words})" for field, words in _NAMES.items())
-_VERB = r"(?::| (?:was|were|is|are|of|reached|totall?ed|(?:rose|grew|fell) to|(?:came in|stood) at))(?: about)? "
-_BEFORE = re.compile(rf"(?<![\w/-])(?:{_NAME}){_VERB}\Z", re.IGNORECASE)
-_AFTER = re.compile(rf" in (?:{_NAME})(?=[.,;]|\Z)", re.IGNORECASE)
-_LABEL = re.compile(rf"(?:{_NAME})(?: \([^()]*\))?", re.IGNORECASE)
+_RATIOS = {
+    "gross_margin": "gross margin",
+    "operating_margin": "operating margin",
+    "ebitda_margin": "ebitda margin",
+    "net_margin": "net margin",
+    "free_cash_flow_margin": "(?:free cash flow|fcf) margin",
+    "return_on_equity": "return on equity|roe",
+    "return_on_assets": "return on assets|roa",
+    "return_on_invested_capital": "return on invested capital|roic",
+    "current_ratio": "current ratio",
+    "quick_ratio": "quick ratio",
+    "debt_to_equity": "debt(?:/|[ -]to[ -])equity(?: ratio)?",
+    "pe_ratio": "p/e(?: ratio)?",
+    "price_to_sales": "p/s(?: ratio)?",
+    "price_to_book": "p/b(?: ratio)?",
+    "ev_to_ebitda": "ev/ebitda",
+    "sharpe": "sharpe(?: ratio)?",
+    "sortino": "sortino(?: ratio)?",
+    "calmar": "calmar(?: ratio)?",
+    "var": "var|value[ -]at[ -]risk",
+    "expected_shortfall": "expected shortfall|cvar",
+    "max_drawdown": "max(?:imum)? drawdown",
+}
+_QUOTIENTS = {
+    "gross_margin": ("gross_profit", "revenue"),
+    "operating_margin": ("operating_income", "revenue"),
+    "ebitda_margin": ("ebitda", "revenue"),
+    "net_margin": ("net_income", "revenue"),
+    "free_cash_flow_margin": ("free_cash_flow", "revenue"),
+}
+_NAMES = _RATIOS | _AMOUNTS
+
+
+def _any_of(names: dict[str, str]) -> str:
+    return "|".join(f"(?P<{field}>{words})" for field, words in names.items())
+
+
+_VERB = re.compile(
+    r"(?::| (?:was|were|is|are|of|reached|hit|totall?ed|(?:came in|stood|stands|sits) at"
+    r"|(?:rose|grew|fell|climbed|declined|slipped|expanded|increased|decreased) to))"
+    r"(?: (?:about|roughly|nearly|only|just))? \Z"
+)
+_NAME_BEFORE = re.compile(rf"(?<![\w/-])(?:{_any_of(_NAMES)})\Z", re.IGNORECASE)
+_AMOUNT_AFTER = re.compile(rf" (?:in|of) (?:{_any_of(_AMOUNTS)})(?=[.,;]|\Z| (?:in|for) (?:FY|fiscal|\d))", re.I)
+_RATIO_AFTER = re.compile(rf" (?:{_any_of(_RATIOS)})(?=[.,;]|\Z| (?:in|for|and|on)\b)", re.IGNORECASE)
+_LABEL = re.compile(rf"(?:{_any_of(_NAMES)})(?: \([^()]*\))?", re.IGNORECASE)
 # A name is the number's own only where it opens its clause: in "cash flow less capex was…" it is not.
-_OPENING = re.compile(r"(?:\A|[.;:] |(?P<owner>[\w.-]+)['’]s )(?:(?:[Tt]he|[Ii]ts|FY\d+|Q\d|\d{4}) )*\Z")
-_BARE_RATIO = re.compile(rf"{REFERENCE.pattern}/{REFERENCE.pattern}")
+_OPENING = re.compile(
+    r"(?:\A|[.;:] |\w['’]s |\b(?:while|but|whereas|with|has|had|posted|reported) )"
+    r"(?:(?:[Tt]he|[Ii]ts|an?|FY\d+|Q\d|\d{4}|\d\d%|[Qq]uarterly|[Aa]nnual|[Tt]railing|(?:[Oo]ne|\d+)-day) )*\Z"
+)
 
 
-def naming_fault(written: Written, reference: str, outcome: Outcome, others: Iterable[Evidence]) -> str:
-    field = outcome.fields[0]
-    if outcome.computed:
-        as_growth = written.wording.firm and written.numeral.form == "percent" and _BARE_RATIO.fullmatch(reference)
-        last = outcome.fields[-1]
-        if as_growth and (field.evidence.id, field.name) == (last.evidence.id, last.name):
-            return "The text gives a change, and the formula is a ratio: it lacks the −1."
+def naming_fault(written: Written, outcome: Outcome) -> str:
+    if outcome.shape not in ("", "r0/r1") or any(field.name not in _NAMES for field in outcome.fields):
         return ""
-    if field.name not in _NAMES:
+    if not (name := _as_named(written)) or not name.lastgroup:
         return ""
-    name, owners = _as_named(written)
-    if name and name.lastgroup != field.name:
-        return f"The text says {name[name.lastgroup or 0]}, and the citation is for {field.cited.label}."
-    own = _symbol(field)
-    if own and owners and own not in owners:
-        known = (evidence.result.values.get("symbol") for evidence in others)
-        if other := next((symbol for symbol in known if symbol in owners), None):
-            return f"The text says {other}, and the citation is for {own}."
-    return ""
+    cited = tuple(field.name for field in outcome.fields)
+    if not outcome.computed:
+        fits = cited == (name.lastgroup,)
+    elif name.lastgroup in _QUOTIENTS:
+        fits = cited == _QUOTIENTS[name.lastgroup] or cited[0] == cited[1]
+        top, bottom = (field.period for field in outcome.fields)
+        if fits and cited[0] != cited[1] and top[:2] == bottom[:2] == "FY" and top != bottom:
+            return f"The formula divides {top} by {bottom}, and a margin is of one period."
+    else:
+        fits = (name.lastgroup, cited) != ("debt_to_equity", ("total_equity", "total_debt"))
+    labels = " over ".join(field.cited.label for field in outcome.fields)
+    return "" if fits else f"The text says {name[name.lastgroup]}, and the citation is for {labels}."
 
 
-def _as_named(written: Written) -> tuple[re.Match[str] | None, tuple[str, ...]]:
-    """The line item that the text gives this number, and the words that may be its company's symbol."""
+def _as_named(written: Written) -> re.Match[str] | None:
     text, numeral, cell = written.text, written.numeral, written.cell
     if cell and len(text) == numeral.end - numeral.start:
         row, column = _LABEL.fullmatch(cell.row), _LABEL.fullmatch(cell.column)
-        return (None if row and column else row or column), (cell.row, cell.column)
-    before = _BEFORE.search(text, max(0, numeral.start - 48), numeral.start)
-    if before is None:
-        return _AFTER.match(text, numeral.end), ()
-    opening = _OPENING.search(text, max(0, before.start() - 40), before.start())
-    return (before, (opening["owner"],) if opening["owner"] else ()) if opening else (None, ())
-
-
-def _symbol(field: Field) -> str:
-    dated = not field.key or field.key[:2] in ("FY", "TT", "19", "20")
-    return str(field.evidence.result.values.get("symbol") or "") if dated else field.key
+        return None if row and column else row or column
+    verb = _VERB.search(text, max(0, numeral.start - 24), numeral.start)
+    name = verb and _NAME_BEFORE.search(text, max(0, verb.start() - 36), verb.start())
+    if name:
+        return name if _OPENING.search(text, max(0, name.start() - 40), name.start()) else None
+    return (_AMOUNT_AFTER if numeral.currencies else _RATIO_AFTER).match(text, numeral.end)

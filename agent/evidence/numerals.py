@@ -68,7 +68,7 @@ _DIGITS = re.compile(
     (?:(?:{_GAP}|-)(?:
         (?P<percent>%|％|(?i:percentage[ -]points?|per[ ]?cent|pct|ppts?|pp)\b)
       | (?P<basis>(?i:basis[ -]points?|bps?)\b)
-      | (?P<multiple>[xX×](?!\w|[ ]?[0-9$(])|times\b|fold\b)
+      | (?P<multiple>(?:(?<=[0-9)])[xX×](?=[ ])|[xX×](?!\w|[ ]?[0-9$(]))|times\b|fold\b)
       | (?P<after>[€¢](?![0-9])|{_IN_CJK}
           |(?:(?<=[0-9])p|pence|GBp|GBX|cents?|dollars?|euros?|pounds|yen|yuan|rupees|{_CODE})\b)
     ))?

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from agent.evidence.fields import Field
 from agent.evidence.numerals import Numeral
-from agent.evidence.wording import sentence_bounds
+from agent.evidence.wording import respective, sentence_bounds
 from reports.reading import Cell
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -40,6 +40,7 @@ _RELATIVE = re.compile(
 _RELATIVE_AFTER = re.compile(r"[^,;\d]{0,28}\b(?:earlier|before|ago|prior|previous|last|later|now|today|latest)")
 _SPAN = re.compile(r" ?:|(?: ?[-–] ?| to | through )(?:FY|fiscal|Q\d|(?:19|20)?\d\d(?![\d.,]\d|%))")
 _PART_OF_YEAR = re.compile(r"quarter|\bQ[1-4]|\b[1-4]Q|three months", re.IGNORECASE)
+_TRAILING = re.compile(r"trailing|[TL]TM|(?:twelve|12)[ -]months?|quarter|\bQ[1-4]|run[ -]rate", re.IGNORECASE)
 
 
 class Period(NamedTuple):
@@ -85,7 +86,7 @@ def _period(match: re.Match[str]) -> Period | None:
 
 def contradicted_period(text: str, numeral: Numeral, cell: Cell | None, fields: list[Field]) -> Period | None:
     """The period that the text gives this number, if it is none of those cited. In doubt, None."""
-    dated = [field for field in fields if field.key[:2] in ("FY", "19", "20")]
+    dated = [field for field in fields if field.period[:2] in ("FY", "TT", "19", "20")]
     if not dated or len(dated) < len(fields):
         return None
     named, context = _in_sentence(text, numeral, dated)
@@ -94,7 +95,7 @@ def contradicted_period(text: str, numeral: Numeral, cell: Cell | None, fields: 
         in_labels = mentions(cell.row) + mentions(cell.column)
         if len(in_labels) == 1 and not _RELATIVE.search(context):
             named, context = in_labels[0], f"{context} {cell.corner} {cell.lead_in}"
-            dated = [max(dated, key=lambda field: field.key)]
+            dated = [max(dated, key=lambda field: field.period)]
     if named is None or any(_agrees(named, field, context) for field in dated):
         return None
     return named
@@ -107,7 +108,7 @@ def _in_sentence(text: str, numeral: Numeral, fields: list[Field]) -> tuple[Peri
     sentence, first, last = text[start:end], numeral.start - start, numeral.end - start
     named = [period for period in mentions(sentence) if period.end <= first or period.start >= last]
     if not named or "respectively" in sentence:
-        return None, sentence
+        return respective(named, sentence, first), sentence
     after = next((period for period in named if period.start >= last), None)
     link = after and _LINK.fullmatch(sentence, last, after.start)
     if after and link and not _RELATIVE.search(link[0]) and not _SPAN.match(sentence, after.end):
@@ -122,7 +123,10 @@ def _in_sentence(text: str, numeral: Numeral, fields: list[Field]) -> tuple[Peri
 
 
 def _agrees(named: Period, field: Field, context: str) -> bool:
-    fiscal = _KEY.fullmatch(field.key)
+    if field.period.startswith("TTM"):
+        names_one_year = named.fiscal and not named.quarter and not _TRAILING.search(context)
+        return not names_one_year or field.period == f"TTM{named.year}Q4"
+    fiscal = _KEY.fullmatch(field.period)
     if not fiscal:
         if named.day and re.match(r"\d{4}-\d\d-\d\d", field.key):
             return field.key.startswith(named.day.isoformat())
@@ -143,7 +147,7 @@ def _agrees(named: Period, field: Field, context: str) -> bool:
 def _calendar_readings(field: Field, year: int, quarter: int) -> set[tuple[int, int]]:
     """The calendar year and quarter in which a fiscal period ends, and in which most of it lies."""
     try:
-        end = date.fromisoformat(str((field.row or {}).get("period_end")))
+        end = date.fromisoformat(str((field.row or field.evidence.result.values).get("period_end")))
     except ValueError:
         return {(year - 1, quarter or 4)}
     return {(day.year, (day.month + 2) // 3) for day in (end, end - timedelta(days=45 if quarter else 182))}

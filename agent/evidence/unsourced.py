@@ -54,6 +54,7 @@ _NAMES_A_COUNT = re.compile(
     r"\b(?:rank|no\.|number|code|id|year|date|paths?|days?|seed|period|window|count|step|observations)\b|#", re.I
 )
 _THRESHOLD = re.compile(r"(?:[<>≤≥]=?|\b(?:above|below|exceeds|crosses|under|over)) ?\Z")
+_NAME_GOES_ON = re.compile(r"(?!(?:pts?|yrs?)\b)[^\W\d]|\.\d")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
@@ -72,7 +73,7 @@ def is_label(text: str, numeral: Numeral) -> bool:
         return False
     if numeral.start and (text[numeral.start - 1].isalpha() or text[numeral.start - 1] in "_#@"):
         return True
-    if is_year(numeral) or (numeral.bare and re.match(r"[^\W\d]|\.\d", text[numeral.end : numeral.end + 2])):
+    if is_year(numeral) or (numeral.bare and _NAME_GOES_ON.match(text, numeral.end)):
         return True
     if numeral.bare and re.search(r"(?:[A-Za-z]-|\d\.)\Z", text[max(0, numeral.start - 2) : numeral.start]):
         return True

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from agent.evidence.numerals import CURRENCIES, CURRENCY_BEFORE, SCALES, Form, Numeral
+from agent.evidence.numerals import CURRENCIES, CURRENCY_BEFORE, SCALES, Form, Numeral, find_numerals
 from reports.reading import Cell
+
+T = TypeVar("T")
 
 _DOWN = set(
     "fell fall falls fallen falling dropped drop drops dropping declined decline declines declining decreased decrease"  # noqa: SIM905
@@ -23,6 +26,10 @@ _UP = set(
 _NEGATIVE = {"negative", "minus"}
 _HEDGES = {"about", "around", "roughly", "approximately", "approx.", "nearly", "almost", "some", "~", "≈", "c."}
 _FLOORS = {"over", "above", "exceeds", "exceeded", "exceeding", "least", "more", ">"}
+_OTHER_BOUNDS = {
+    **dict.fromkeys(("topped", "tops", "topping", "surpassed", "surpassing", "passed", "crossed", "north"), "over"),
+    **dict.fromkeys(("under", "below", "less", "shy", "<"), "under"),
+}
 _FILLERS = _HEDGES | _FLOORS | {"by", "of", "a", "an", "another", "further", "just", "only", "than", "at", "sharply"}
 _WORD = re.compile(r"[a-z]+\.?|\S")
 _AFTER = re.compile(
@@ -59,7 +66,7 @@ PER_SHARE = re.compile(r"per (?:\w+ ){0,2}share|/share|\bEPS\b|\bDPS\b|\bprice\b
 class Wording(NamedTuple):
     """`direction` is -1 for "fell", 1 for "rose". It is `firm` when the word can only be about this number.
 
-    `bound` is "about" for "about" and "over" for "more than"; either lets trailing zeros be mere placeholders.
+    `bound` is "about", "over" or "under"; each lets trailing zeros be mere placeholders.
     """
 
     direction: int = 0
@@ -94,7 +101,7 @@ def _read_before(text: str) -> Wording:
         word = chunk if chunk.isalpha() or chunk in _FILLERS else _WORD.findall(chunk)[-1]
         if word not in _FILLERS:
             direction = -1 if word in _DOWN or word in _NEGATIVE else 1 if word in _UP else 0
-            return Wording(direction, bool(direction), word in _NEGATIVE, bound)
+            return Wording(direction, bool(direction), word in _NEGATIVE, _OTHER_BOUNDS.get(word, bound))
         bound = bound or ("about" if word in _HEDGES else "over" if word in _FLOORS else "")
     return Wording(bound=bound)
 
@@ -104,6 +111,13 @@ def sentence_bounds(text: str, numeral: Numeral) -> tuple[int, int]:
     before = _SENTENCE_END.match(text, floor, numeral.start + 1)
     after = _NEXT_END.search(text, numeral.end, numeral.end + 300)
     return before.end() if before else floor, after.start() if after else min(len(text), numeral.end + 300)
+
+
+def respective(subjects: Sequence[T], sentence: str, start: int) -> T | None:
+    """In "A and B had 1% and 2%, respectively", the subject of the number at `start`, if the lists are of a length."""
+    end = sentence.find("respectively", start)
+    amounts = [numeral.start for numeral in find_numerals(sentence[: max(end, 0)]) if not numeral.bare]
+    return subjects[amounts.index(start)] if start in amounts and len(amounts) == len(subjects) > 1 else None
 
 
 def implies_negative(text: str, numeral: Numeral, cell: Cell | None, is_change: bool) -> bool:

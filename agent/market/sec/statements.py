@@ -64,7 +64,7 @@ def statement(books: Books, company: Company, kind: str, period: str, limit: int
     }
     result = Result(
         title=f"{title}, {period}",
-        values={"symbol": company.symbol, "currency": currency},
+        values={"symbol": company.symbol, "name": books.facts.name, "currency": currency},
         rows=rows,
         units=units,
         source=source.model_copy(update={"as_of": max(o.filed or "" for r in origins.values() for o in r.values())}),

@@ -72,6 +72,11 @@ def cases(table):
     The maximum drawdown was [66%](ev:E2.max_drawdown)
     [45.2x](ev:E2.pe_ratio)
     [45 times](ev:E2.pe_ratio)
+    [45.2x](ev:E2.pe_ratio) (trailing)
+    [45x](ev:E2.pe_ratio) 2025 earnings
+    topped [$70 billion](ev:E1.net_income[FY2025])
+    just under [$100B](ev:E1.gross_profit[FY2025])
+    fell below [$100B](ev:E1.gross_profit[FY2025])
     [RSI(14) of 62](ev:E2.rsi)
     [105M shares](ev:E2.shares)
     [4.5%](ev:E2.coupon)
@@ -103,6 +108,11 @@ def test_a_number_that_equals_its_source_is_verified(text):
     "text",
     cases("""
     [$130.4B](ev:{R})
+    [54.2x](ev:E2.pe_ratio) (trailing)
+    [54x](ev:E2.pe_ratio) 2025 earnings
+    [2.6σ](ev:E7.paths[1])
+    topped [$100B](ev:E1.gross_profit[FY2025])
+    just under [$70 billion](ev:E1.net_income[FY2025])
     [$130.5M](ev:{R})
     [$130.5](ev:{R})
     [$130.5](ev:{R}) million
