@@ -32,16 +32,17 @@ def take_brief(desk: Desk, question: str, earlier_questions: list[str]) -> Brief
     if not request.topics and sum(len(phrase.text.split()) for phrase in request.unknown) > 3:
         return Brief(request, unknown=request.unknown)
 
-    last_named = next((each for each in reversed(earlier) if each.symbols or each.unknown or each.about_files), None)
-    found = find_subjects(desk, request, use_files=request.about_files or last_named is None)
+    naming = [each for each in earlier if each.symbols or each.unknown or each.about_files]
+    found = find_subjects(desk, request, use_files=request.about_files or not naming)
     subjects = found.subjects
     priced_alone = "spot" in request.settings.get("option", {})
     refers_back = "comparison" in request.topics and len(subjects) == 1 and request.says("it|that|them|this|they")
-    if last_named and not found.unknown and not priced_alone and (refers_back or not subjects):
-        before = find_subjects(desk, last_named, use_files=last_named.about_files).subjects
-        subjects = before + [subject for subject in subjects if subject.symbol not in {b.symbol for b in before}]
+    if naming and not found.unknown and not priced_alone and (refers_back or request.adds_subjects or not subjects):
+        subjects = _joined(_last_subjects(desk, naming), subjects)
     if not subjects and not found.unknown and desk.attachments and not priced_alone:
         subjects = find_subjects(desk, request, use_files=True).subjects
+    if request.superlative and len(subjects) == 1:
+        found.unknown.append(request.superlative)
 
     topics = {topic: at for topic, at in request.topics.items() if not _is_altered(topic, request, found.unknown)}
     if topics != request.topics:
@@ -54,18 +55,30 @@ def take_brief(desk: Desk, question: str, earlier_questions: list[str]) -> Brief
     return Brief(replace(request, topics=topics), subjects, found.unknown, found.doubts)
 
 
+def _last_subjects(desk: Desk, naming: list[Request]) -> list[Subject]:
+    *before, last = naming
+    subjects = find_subjects(desk, last, use_files=last.about_files).subjects
+    return _joined(_last_subjects(desk, before), subjects) if before and last.adds_subjects else subjects
+
+
+def _joined(first: list[Subject], second: list[Subject]) -> list[Subject]:
+    return first + [subject for subject in second if subject.symbol not in {each.symbol for each in first}]
+
+
 def _carried_on(request: Request, last: Request) -> Request:
-    """“And AAPL?” or “What about FY2024?” asks the last question again, with one thing changed."""
-    if not request.says("^and|^now|what about|how about|same|instead"):
+    """“And AAPL?”, “Add AAPL” or “What about FY2024?” asks the last question again, with one thing changed."""
+    if not request.adds_subjects and not request.says("^and|^now|what about|how about|same|instead"):
         return request
     when = request.when if request.when != When() else last.when
     if request.topics:
+        if request.adds_subjects and "comparison" in last.topics:
+            return _carried_on(replace(request, topics={}), last)
         return replace(request, when=when) if request.measures and last.measures else request
-    own = {name: getattr(request, name) for name in ("question", "symbols", "unknown", "about_files")}
+    own = {name: getattr(request, name) for name in ("question", "symbols", "unknown", "about_files", "adds_subjects")}
     # Words left over from the last question may have altered it, so it is carried on only if they were all names.
     if any(not phrase.text[0].isupper() and (last.symbols or len(last.unknown) > 1) for phrase in last.unknown):
         return request
-    return replace(last, **own, when=when, topics=dict.fromkeys(last.topics, 0))
+    return replace(last, **own, superlative=None, when=when, topics=dict.fromkeys(last.topics, 0))
 
 
 def _is_altered(topic: str, request: Request, unknown: list[Phrase]) -> bool:

@@ -137,7 +137,11 @@ def _topics(request: Request, subjects: list[Subject]) -> set[str]:
             set() if len(subjects) > 1 or request.says("compare\\w*") else {"comparison"}
         )
         return topics
+    side_by_side = len(subjects) > 1 and topics & {"fundamentals", "valuation"} and not request.when.periods
     for topic, absorbed in ABSORBS.items():
+        if side_by_side and topic in ("return", "price"):
+            # “Compare their returns and fundamentals” still wants the companies in one table.
+            absorbed = tuple(each for each in absorbed if each != "comparison")
         if topic in topics:
             beside = request.part_on(topic).topics.keys() | (topics - request.topics.keys())
             topics -= {each for each in absorbed if each in beside and not request.says(ALSO.get(each, "(?!)"))}

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from agent.loop.analyst.citing import listed, plain, quoted, remark
 from agent.loop.analyst.desk import Desk, call
 from agent.loop.analyst.understanding.request import TICKER, Phrase, Request
-from agent.loop.analyst.understanding.words import FILLER, LEGAL_FORMS, NARROWING
+from agent.loop.analyst.understanding.words import FILLER, LEGAL_FORMS, NARROWING, SUPERLATIVES
 from agent.loop.planning import Outcome
 from agent.result import Row
 
@@ -171,6 +171,8 @@ def _is_ordinary_word(phrase: Phrase, query: str, match: Row, request: Request, 
 
 
 def _may_be_name(phrase: Phrase) -> bool:
+    if phrase.text in SUPERLATIVES:
+        return False
     if all(word in FILLER or word in NARROWING for word in phrase.text.lower().split()):
         return False
     return re.fullmatch(r"[^\W\d_][^\d]{0,60}", phrase.text) is not None and len(phrase.text.split()) <= 6

@@ -52,7 +52,7 @@ def quoted_price(quote: Evidence, subject: Subject) -> str:
 
 def period_return(desk: Desk, request: Request, subject: Subject, *, chart: bool = False) -> str:
     calls = [call("get_price_history", symbol=subject.symbol)]
-    when = request.when if request.when.named else When(recent=(1, "year"), whole_history=subject.kind != "ticker")
+    when = _return_period(request, subject)
     if chart:
         calls.append(call("draw_chart", kind="line", symbol=subject.symbol, **window(desk, when, subject)))
     history, *charts = desk.fetch(*calls)
@@ -69,25 +69,35 @@ def best_return(desk: Desk, request: Request, subjects: list[Subject]) -> str:
     """Said only when every subject has a return between the same two days."""
     histories = desk.fetch(*(call("get_price_history", symbol=subject.symbol) for subject in subjects))
     held = [history.evidence for history in histories if history.evidence]
-    if len(held) < len(subjects) or not request.when.named or any(p.fiscal or not p.year for p in request.when.periods):
+    if len(held) < len(subjects) or any(p.fiscal or not p.year for p in request.when.periods):
         return ""
-    stretches = {stretch for each in held for stretch in _stretches(request.when, each.result.rows, desk.today)}
+    pairs = list(zip(held, subjects, strict=True))
+    stretches = {
+        stretch
+        for each, subject in pairs
+        for stretch in _stretches(_return_period(request, subject), each.result.rows, desk.today)
+    }
     if len(stretches) > 1:
         return ""
     start, end = stretches.pop()
-    pairs = zip(held, subjects, strict=True)
     returns = [(gain, subject) for each, subject in pairs if (gain := _return(each, request, subject, start, end)[1])]
     if len(returns) < len(subjects):
         return ""
     lowest = request.ranking == "lowest"
     gain, subject = (min if lowest else max)(returns, key=lambda pair: pair[0].value)
-    return f"{subject} had the {'lowest' if lowest else 'highest'} return, at {gain.written(2)}."
+    # The comparison below may rank five years, with another winner.
+    over = "" if request.when.named else ", over the last year" if subject.kind == "ticker" else ", over all the prices"
+    return f"{subject} had the {'lowest' if lowest else 'highest'} return, at {gain.written(2)}{over}."
 
 
 def close_before(rows: list[Row], when: date) -> Row | None:
     """The last row on or before a day."""
     position = bisect.bisect_right(rows, when.isoformat(), key=lambda row: row["key"])
     return rows[position - 1] if position else None
+
+
+def _return_period(request: Request, subject: Subject) -> When:
+    return request.when if request.when.named else When(recent=(1, "year"), whole_history=subject.kind != "ticker")
 
 
 def _no_fiscal_dates(subject: Subject) -> str:

@@ -74,6 +74,7 @@ def comparison(desk: Desk, request: Request, subjects: list[Subject]) -> str:
             parts.append(_companies(outcome.evidence) if outcome.evidence else no_data("their fundamentals", outcome))
             parts.append(only_latest(request.when) if outcome.evidence else "")
         else:
+            parts.append("## Share price performance" if parts and outcome.evidence else "")
             parts.append(_performance(outcome.evidence) if outcome.evidence else not_done("Their returns", outcome))
     return blocks(*parts) or "A comparison needs two or more symbols."
 

@@ -12,7 +12,7 @@ from agent.loop.analyst.understanding.measures import Measure, take_measures
 from agent.loop.analyst.understanding.periods import When, take_when
 from agent.loop.analyst.understanding.scanner import STRUCK, Scanner
 from agent.loop.analyst.understanding.settings import Settings
-from agent.loop.analyst.understanding.words import ALIASES, FILLER, NARROWING, TERMS
+from agent.loop.analyst.understanding.words import ALIASES, FILLER, NARROWING, SUPERLATIVES, TERMS
 
 # Calculations are found first, as each decides what the numbers in the question mean.
 CALCULATIONS = {
@@ -75,6 +75,12 @@ SPLIT_ADJUSTED = (
     r"|split[ -]adjusted|post[ -]split|on today's share (?:count )?basis"
 )
 TICKER = r"\^[A-Z]{2,6}|[A-Z]{2,6}=[XF]|[A-Z]{1,5}(?:-[A-Z]{1,3})?(?:\.[A-Z]{1,2})?|\d{4,6}\.[A-Z]{1,2}"
+# “Which has the highest” ranks companies. “Its highest close” and “which year had the highest” search through time.
+WHICH_COMPANY = re.compile(
+    r"\b(?:which|who)(?: one| company| stock| of (?:(?!year|quarter|month|day)[^?]){1,80}?)? "
+    rf"(?:(?:has|had) the|performed(?: the)?) ({'|'.join(SUPERLATIVES)})\b",
+    re.IGNORECASE,
+)
 WORD = re.compile(r"[$€£^]?[^\W_](?:[\w&=%]|[-./,'](?=\w)(?!s\b))*")
 NEW_QUESTION = re.compile(
     r"(?:[?;!.,]| and| also) (?=(?:who|why|what|when|which|where|how|should|is|will|does|do|can)\b)", re.IGNORECASE
@@ -102,6 +108,8 @@ class Request:
     when: When = field(default_factory=When)
     change: str | None = None
     ranking: str | None = None
+    superlative: Phrase | None = None
+    adds_subjects: bool = False
     about_files: bool = False
     date_order: str | None = None
 
@@ -139,6 +147,9 @@ def understand(question: str, attachments: list[str]) -> Request:
     for topic, words in TOPICS.items():
         if found := scanner.take(words):
             request.topics.setdefault(topic, found[0].start())
+    _take_superlative(scanner, request)
+    if request.topics.keys() <= {"comparison"}:
+        request.adds_subjects = bool(scanner.take("add(?: in)?(?! up)"))
     request.about_files = request.says(r"attach\w+|upload\w*|files?|my|portfolio|holdings|positions|spreadsheet")
     scanner.take(r"portfolio|holdings|positions|spreadsheet")
     _take_rest(scanner, request)
@@ -229,6 +240,15 @@ def _take_figures(scanner: Scanner, request: Request) -> None:
         request.topics.setdefault("price", scanner.take("where")[0].start())
     request.when = take_when(scanner)
     request.when.quarterly |= request.says("(?:latest|recent) earnings(?! per)") and not request.when.named
+
+
+def _take_superlative(scanner: Scanner, request: Request) -> None:
+    match = WHICH_COMPANY.search(request.question)
+    if match and request.topics.keys() & {"figures", "return"} and not request.risk_measures:
+        scanner.strike(*match.span(1))
+        scanner.take("who")
+        request.ranking = SUPERLATIVES[match[1].lower()]
+        request.superlative = Phrase(match.start(1), match[1])
 
 
 def _take_rest(scanner: Scanner, request: Request) -> None:

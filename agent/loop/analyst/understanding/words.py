@@ -42,6 +42,11 @@ NARROWING = frozenset(
     """.split()  # noqa: SIM905
 )
 
+SUPERLATIVES = {
+    **dict.fromkeys(("highest", "largest", "biggest", "greatest", "fastest", "widest", "strongest", "best"), "highest"),
+    **dict.fromkeys(("lowest", "smallest", "slowest", "weakest", "worst"), "lowest"),
+}
+
 # Capitals that are more often a term than a ticker. `$AI` names the ticker.
 TERMS = frozenset(
     """

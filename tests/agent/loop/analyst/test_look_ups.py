@@ -157,6 +157,33 @@ def test_a_follow_up_carries_on_from_the_last_question(filings, question, first_
     assert ask(question, earlier=["What was nvidia's revenue in FY2024?"]).claims[0].text == first_number
 
 
+@pytest.mark.parametrize(
+    ("question", "opening"),
+    [
+        ("Which has the best net margin in FY2024?", f"NVDA had the highest net margin, at [{29_760 / 60_922:.2%}]"),
+        ("Which of them had the smallest revenue in FY2024?", "NVDA had the lowest revenue, at [$60,922 million]"),
+        ("Who had the largest revenue in FY2024?", "AAPL had the highest revenue, at [$391,035 million]"),
+    ],
+)
+def test_a_superlative_ranks_the_companies_last_named(filings, question, opening):
+    assert ask(question, earlier=["Compare AAPL and NVDA"]).opening.startswith(opening)
+
+
+@pytest.mark.parametrize(
+    ("question", "earlier"),
+    [
+        ("What was the best net margin?", "Compare AAPL and NVDA"),
+        ("Which year had the highest revenue?", "Compare AAPL and NVDA"),
+        ("Which of the quarters had the highest revenue?", "Compare AAPL and NVDA"),
+        ("Which had the highest revenue?", "Review NVDA"),
+    ],
+)
+def test_a_superlative_over_time_is_neither_answered_nor_taken_for_a_company(filings, question, earlier):
+    answer = ask(question, earlier=[earlier])
+    assert answer.claims == []
+    assert "BEST" not in answer.text
+
+
 def test_an_unknown_company_in_a_follow_up_is_not_taken_for_the_last_one():
     answer = ask("What is the price of Zzyzx Widgets?", earlier=["Review NVDA"])
     assert "No company was found for `Zzyzx Widgets`" in answer.opening

@@ -129,6 +129,37 @@ def test_a_ranking_of_periods_years_apart_says_so_beside_the_ranking(mirror):
     assert "not like for like.** The periods are far apart: MSFT" in ask("Compare NVDA and MSFT").opening
 
 
+@pytest.mark.parametrize("aspects", ["price performance and fundamentals", "prices and valuation"])
+def test_a_comparison_that_names_its_aspects_still_has_the_companies_in_one_table(mirror, aspects):
+    answer = ask(f"Compare NVDA, AAPL and GOOGL on {aspects}")
+    assert arguments(answer, "compare_companies")["symbols"] == ["NVDA", "AAPL", "GOOGL"]
+    assert "## Share price performance" in answer.text
+    assert answer.doubtful == []
+
+
+@pytest.mark.parametrize(
+    "question", ["Which has the best return, AAPL or NVDA?", "Which performed best, AAPL or NVDA?"]
+)
+def test_returns_with_no_period_are_ranked_over_the_last_year(mirror, question):
+    answer = ask(question)
+    assert answer.opening.endswith("over the last year.")
+    assert answer.opening.startswith(f"NVDA had the highest return, at [{189.11 / 132.8519 - 1:.2%}]")
+
+
+@pytest.mark.parametrize(
+    ("question", "earlier"),
+    [
+        ("Add GOOGL to the comparison", ["Compare NVDA and AAPL"]),
+        ("Now add Google", ["Compare NVDA and AAPL"]),
+        ("Compare them over the last 3 years", ["Compare NVDA and AAPL", "Add GOOGL"]),
+    ],
+)
+def test_a_company_is_added_to_those_last_named(mirror, question, earlier):
+    answer = ask(question, earlier=earlier)
+    assert arguments(answer, "risk_metrics")["symbols"] == ["NVDA", "AAPL", "GOOGL"]
+    assert "not understand" not in answer.text
+
+
 def test_a_refusal_by_the_sec_tells_the_reader_what_to_set(mirror):
     mirror.override(
         r"sec\.gov", "<html>Your Request Originates from an Undeclared Automated Tool</html>", 403, "text/html"
