@@ -69,7 +69,7 @@ def own_spending(request: HttpRequest, asked: Selection) -> HttpResponseBase:
     selection = replace(period, user=request.user.pk)
     table = spending.calls(selection)
     if wants_csv(request):
-        return table.respond(request)
+        return table.respond(request, selection=period)
     spent = spending.Spending(selection)
     return table.respond(
         request,

@@ -72,7 +72,7 @@ def stacked(
         "colours": colours,
         "legend": [(colour, name) for colour, (name, days) in enumerate(series.items()) if any(days.values())],
         "has_unknown": any(bar.unknown for bar in bars),
-        "levels": [(HEIGHT - n * step * scale, ("$" if money else "") + _brief(n * step)) for n in range(5)],
+        "levels": [(HEIGHT - n * step * scale, _level(n * step, step, money)) for n in range(5)],
         "dates": [((n + 0.5) * width, spans[n][0].strftime(label).lstrip("0")) for n in range(0, len(spans), every)],
     }
 
@@ -90,6 +90,12 @@ def _round_step(least: float, smallest: float) -> float:
     least = max(least, smallest)
     power = 10 ** math.floor(math.log10(least))
     return next(multiple * power for multiple in (1, 2, 3, 5, 10) if multiple * power >= least)
+
+
+def _level(height: float, step: float, money: bool) -> str:
+    if money and height and step < 1:
+        return f"${height:.{2 if step >= 0.01 else 3}f}"
+    return ("$" if money else "") + _brief(height)
 
 
 def _brief(number: float) -> str:

@@ -43,7 +43,8 @@ def _activity_tiles(runs: Activity, selection: Selection) -> list[Tile]:
     def url(status: str = "") -> str:
         return selection.url("admin_runs", status=status)
 
-    slow = f"median; 95% within {duration(runs.seconds(95))}" if runs.seconds(95) is not None else "no answers yet"
+    within = duration(runs.seconds(95)).replace(" ", "\N{NO-BREAK SPACE}")
+    slow = f"median; 95% within {within}" if within else "no answers yet"
     return [
         Tile("Active users", shown(runs.users), "asked a question", selection.url("admin_active_users")),
         Tile("Runs", shown(runs.runs), f"{runs.by_status['over_budget']:,} over budget", url()),
@@ -91,7 +92,7 @@ def overview(request: HttpRequest, selection: Selection) -> HttpResponseBase:
     selection = _only(selection)
     spent, runs = Spending(selection), Activity(selection)
     if wants_csv(request):
-        return _totals(spent.total, runs, selection).respond(request)
+        return _totals(spent.total, runs, selection).respond(request, selection=selection)
     url, tools, by_day = selection.url, activity.tools(selection), selection.url("admin_spending", "day")
     running = activity.runs(replace(selection, status="active"))
     dearest = spending.dearest_runs(selection, only=TOP_ROWS)

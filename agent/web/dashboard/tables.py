@@ -113,7 +113,8 @@ class Table:
         self, request: HttpRequest, template: str = "agent/dashboard/listing.html", **context: Any
     ) -> HttpResponseBase:
         if wants_csv(request):
-            return download(request, self.csv(), f"{slugify(self.title)}.csv", "text/csv; charset=utf-8")
+            period = f"-{chosen.start}-to-{chosen.end}" if (chosen := context.get("selection")) else ""
+            return download(request, self.csv(), f"{slugify(self.title)}{period}.csv", "text/csv; charset=utf-8")
         page = Paginator(self.rows, PAGE_ROWS).get_page(request.GET.get("page"))
         return render(request, template, {"table": self.view(page), "page": page, **context})
 

@@ -164,3 +164,21 @@ def test_more_rows_make_no_more_queries(admin, june, path):
         run = run_of(user, tools=[(f"tool{number}", 1, True)])
         spend(user, "1", run_id=run.id, model=f"model{number}", created_at=FIRST + timedelta(number))
     assert queries() == few
+
+
+@pytest.mark.parametrize("tab", ["Overview", "Model calls", "Runs"])
+def test_the_period_stays_from_tab_to_tab(admin, june, tab):
+    (address,) = lxml.html.fromstring(admin.get("/admin/calls/", JUNE).text).xpath(f"//nav/a[.='{tab}']/@href")
+    assert lxml.html.fromstring(admin.get(address).text).xpath("//input[@type='date']/@value") == list(JUNE.values())
+
+
+@pytest.mark.parametrize(("path", "name"), [("/admin/", "totals"), ("/admin/spending/user/", "cost-by-user")])
+def test_a_csv_is_named_for_its_period(admin, june, path, name):
+    disposition = admin.get(path, JUNE | {"format": "csv"})["Content-Disposition"]
+    assert disposition == f'attachment; filename="{name}-2025-06-01-to-2025-06-30.csv"'
+
+
+def test_a_cost_axis_is_in_dollars_and_cents(admin, ada):
+    spend(ada, "1.10", created_at=FIRST)
+    labels = lxml.html.fromstring(admin.get("/admin/", JUNE).text).xpath("//svg//text[starts-with(., '$')]/text()")
+    assert labels == ["$0", "$0.30", "$0.60", "$0.90", "$1.20"]
