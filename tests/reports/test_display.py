@@ -103,3 +103,34 @@ def test_the_keyboard_or_a_click_opens_a_source_and_the_page_passes_axe_and_fits
     assert "def main(): ..." in "".join(card.all_inner_texts())
     page.set_viewport_size({"width": 360, "height": 700})
     assert page.evaluate("document.documentElement.scrollWidth") == 360
+
+
+@pytest.mark.needs("chromium")
+def test_a_date_in_a_wide_table_stays_on_one_line(page):
+    page.set_viewport_size({"width": 360, "height": 700})
+    lines = page.locator("tr", has_text="Wide").first.evaluate(
+        """row => {
+            const cell = Object.assign(row.insertCell(1), { textContent: "2025-01-26" });
+            const range = document.createRange();
+            range.selectNodeContents(cell);
+            return range.getClientRects().length;
+        }"""
+    )
+    assert lines == 1
+
+
+@pytest.mark.parametrize(
+    ("count", "notes", "folded"), [(7, [], True), (6, [], False), (7, ["Fell back to Yahoo."], False)]
+)
+def test_a_long_list_of_sources_is_folded_unless_a_provider_fell_back(count, notes, folded):
+    report = checked(MARKDOWN)
+    while len(report.datasets) < count:
+        report.datasets.append(
+            report.datasets[0].model_copy(update={"id": f"E9{len(report.datasets)}", "notes": notes})
+        )
+    context = Context({"report": report, "fold_sources": True})
+    (sources,) = html.fromstring(Template('{% include "reports/report.html" %}').render(context)).find_class(
+        "report-sources"
+    )
+    assert len(sources.find_class("source-id")) == count
+    assert bool(sources.xpath("details")) == folded
