@@ -10,10 +10,12 @@ from agent.evidence.comparison import POINTS, Written
 _DIFFERENCE = "r0-r1"
 # The simple ways to write a relative change, and which of the two fields each divides by.
 _BASES = {"r0/r1-1": 1, "(r0/r1)-1": 1, "1-r0/r1": 1, "(r0-r1)/r1": 1, "(r0-r1)/r0": 0}
-_SPANS = (
-    (1.0, "a year", re.compile(r"[ (]*(?:year[- ]o(?:ver|n)[- ]year|yoy|y/y|from a year (?:ago|earlier))\b", re.I)),
-    (0.25, "a quarter", re.compile(r"[ (]*(?:sequential(?:ly)?|quarter[- ]o(?:ver|n)[- ]quarter|qoq|q/q)\b", re.I)),
+_YEARLY = re.compile(r"[ (]*(?:year[- ]o(?:ver|n)[- ]year|yoy|y/y|from a year (?:ago|earlier))\b", re.IGNORECASE)
+_QUARTERLY = re.compile(
+    r"[ (]*(?:sequential(?:ly)?|quarter[- ]o(?:ver|n)[- ]quarter|qoq|q/q|from the (?:previous|prior) quarter)\b",
+    re.IGNORECASE,
 )
+_SPANS = ((1.0, "a year", _YEARLY), (0.25, "a quarter", _QUARTERLY))
 _IN_POINTS = re.compile(r"point|pp|bp", re.IGNORECASE)
 
 
@@ -30,7 +32,7 @@ def _points_fault(written: Written, outcome: Outcome) -> str:
     """Returns and yields are loosely said to differ by a percentage, so only margins are held to points."""
     numeral, field = written.numeral, outcome.fields[0]
     in_points = _IN_POINTS.search(numeral.suffix) or POINTS.match(written.text, numeral.end)
-    if in_points and outcome.shape in _BASES and field.unit.kind == "ratio":
+    if in_points and outcome.shape in _BASES and (field.unit.kind == "ratio" or "percentage" in numeral.suffix):
         return "The text gives points, and the formula is a relative change."
     as_relative = numeral.form == "percent" and not in_points and written.wording.direction
     if as_relative and outcome.shape == _DIFFERENCE and field.name.endswith("_margin"):

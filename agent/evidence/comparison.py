@@ -9,7 +9,7 @@ from agent.evidence.arithmetic import Outcome
 from agent.evidence.formatting import decimals_for, show, signed
 from agent.evidence.numerals import FORMS, Form, Numeral
 from agent.evidence.units import Unit
-from agent.evidence.wording import Heading, Wording, heading, implies_negative, wording
+from agent.evidence.wording import Heading, Wording, heading, implies_negative, sentence_bounds, wording
 from reports.reading import Cell
 
 # Fields that state a loss, a cost or a fall as a positive amount, and those whose sign says which way something went.
@@ -21,6 +21,7 @@ ADVERSE_FIELD = re.compile(
 _CHANGE_FIELD = re.compile(r"chang|growth|return|upside|cagr|yoy|surprise|performance|diff|theta", re.IGNORECASE)
 _EARNINGS_FIELD = re.compile(r"income|profit|earnings|eps|ebit|cash_flow|pnl", re.IGNORECASE)
 POINTS = re.compile(r"[ -]?(?:points?|pts?)\b")
+_OF_A_DOLLAR = re.compile(r"\b(?:every|each|per|on the) (?:\w+ )?dollar\b", re.IGNORECASE)
 # Words that make a positive amount of these fields its own opposite.
 _OPPOSITES = {
     "net_debt": re.compile(r"\bnet cash(?: position)?(?: of| was| is|:)? ‹|› (?:of|in) net cash\b", re.IGNORECASE),
@@ -60,6 +61,9 @@ def readings(written: Written, unit: Unit) -> list[Reading]:
     own = Reading(numeral.form, numeral.multiplier, numeral.currencies)
     if unit.kind == "ratio" and numeral.bare and POINTS.match(written.text, numeral.end):
         return [Reading("percent", FORMS["percent"], ()), own]
+    in_cents = unit.kind == "ratio" and "cent" in numeral.suffix
+    if in_cents and _OF_A_DOLLAR.search(written.text, *sentence_bounds(written.text, numeral)):
+        return [Reading("percent", FORMS["percent"], ())]
     if written.cell is None or numeral.form != "plain":
         return [own]
     if table.form != "plain":

@@ -6,6 +6,7 @@ import re
 
 from agent.evidence.arithmetic import Outcome
 from agent.evidence.comparison import Written
+from agent.evidence.fields import Field
 
 _AMOUNTS = {
     "revenue": "(?:total |net )?(?:revenues?|sales)",
@@ -24,6 +25,8 @@ _AMOUNTS = {
     "dividends_paid": "dividends(?: paid)?",
     "inventory": "inventor(?:y|ies)",
     "receivables": "(?:accounts )?receivables?",
+    "current_assets": "current assets",
+    "current_liabilities": "current liabilities",
     "total_assets": "total assets",
     "total_liabilities": "total liabilities",
     "total_debt": "total debt",
@@ -32,6 +35,8 @@ _AMOUNTS = {
     "total_equity": "(?:total|shareholders['’]) equity",
     "market_cap": "market cap(?:itali[sz]ation)?",
     "enterprise_value": "enterprise value",
+    "equity_value": "equity value",
+    "depreciation_and_amortization": "d&a|depreciation and amorti[sz]ation",
     "price": "share price",
 }
 _RATIOS = {
@@ -63,6 +68,11 @@ _QUOTIENTS = {
     "ebitda_margin": ("ebitda", "revenue"),
     "net_margin": ("net_income", "revenue"),
     "free_cash_flow_margin": ("free_cash_flow", "revenue"),
+}
+_UPSIDE_DOWN = {
+    "debt_to_equity": ("total_equity", "total_debt"),
+    "current_ratio": ("current_liabilities", "current_assets"),
+    "pe_ratio": ("eps_diluted", "price"),
 }
 _NAMES = _RATIOS | _AMOUNTS
 
@@ -97,13 +107,19 @@ def naming_fault(written: Written, outcome: Outcome) -> str:
         fits = cited == (name.lastgroup,)
     elif name.lastgroup in _QUOTIENTS:
         fits = cited == _QUOTIENTS[name.lastgroup] or cited[0] == cited[1]
-        top, bottom = (field.period for field in outcome.fields)
-        if fits and cited[0] != cited[1] and top[:2] == bottom[:2] == "FY" and top != bottom:
-            return f"The formula divides {top} by {bottom}, and a margin is of one period."
+        if fits and cited[0] != cited[1] and (mixed := _mixed(*outcome.fields)):
+            return f"The formula divides {mixed}, and a margin is of one period and one company."
     else:
-        fits = (name.lastgroup, cited) != ("debt_to_equity", ("total_equity", "total_debt"))
+        fits = cited != _UPSIDE_DOWN.get(name.lastgroup)
     labels = " over ".join(field.cited.label for field in outcome.fields)
     return "" if fits else f"The text says {name[name.lastgroup]}, and the citation is for {labels}."
+
+
+def _mixed(top: Field, bottom: Field) -> str:
+    if top.symbol and bottom.symbol and top.symbol != bottom.symbol:
+        return f"{top.symbol} by {bottom.symbol}"
+    fiscal = top.period[:2] == bottom.period[:2] == "FY"
+    return f"{top.period} by {bottom.period}" if fiscal and top.period != bottom.period else ""
 
 
 def _as_named(written: Written) -> re.Match[str] | None:

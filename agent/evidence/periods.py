@@ -34,12 +34,16 @@ _KEY = re.compile(r"FY(\d{4})(?:Q([1-4]))?")
 _LINK = re.compile(r"(?: [a-z]+){0,3}? (?:in|for|during|on|at|as of) (?:the )?(?:end of )?| ?\(")
 _RELATIVE = re.compile(
     r"\b(?:from|since|versus|vs|against|than|compared|prior|previous(?:ly)?|earlier|before|ago|last|next|after|later"
-    r"|following|preceding|now|today|latest|current(?:ly)?|respectively|over|through|until|by|base[ds]?|guid\w+|expect\w*)\b",
+    r"|following|preceding|now|today|latest|current(?:ly)?|respectively|over|through|until|by|base[ds]?|guid\w+|expect\w*"
+    r"|which|who)\b",
     re.IGNORECASE,
 )
 _RELATIVE_AFTER = re.compile(r"[^,;\d]{0,28}\b(?:earlier|before|ago|prior|previous|last|later|now|today|latest)")
 _SPAN = re.compile(r" ?:|(?: ?[-–] ?| to | through )(?:FY|fiscal|Q\d|(?:19|20)?\d\d(?![\d.,]\d|%))")
-_PART_OF_YEAR = re.compile(r"quarter|\bQ[1-4]|\b[1-4]Q|three months", re.IGNORECASE)
+_LIST = re.compile(rf"(?:,| and|, and) (?:FY|fiscal |Q\d|{_YEAR})[\w ]{{0,9}}(?:[,.)]|\Z)")
+_PART_OF_YEAR = re.compile(
+    r"quarter|\bQ[1-4]|\b[1-4]Q|(?:three|six|nine) months|\bhalf\b|year[ -]to[ -]date|YTD", re.IGNORECASE
+)
 _TRAILING = re.compile(r"trailing|[TL]TM|(?:twelve|12)[ -]months?|quarter|\bQ[1-4]|run[ -]rate", re.IGNORECASE)
 
 
@@ -111,13 +115,15 @@ def _in_sentence(text: str, numeral: Numeral, fields: list[Field]) -> tuple[Peri
         return respective(named, sentence, first), sentence
     after = next((period for period in named if period.start >= last), None)
     link = after and _LINK.fullmatch(sentence, last, after.start)
+    if after and link and _LIST.match(sentence, after.end):
+        return respective(named, f"{sentence} respectively", first), sentence
     if after and link and not _RELATIVE.search(link[0]) and not _SPAN.match(sentence, after.end):
         return after, sentence
     before = next((period for period in reversed(named) if period.end <= first), None)
     if before is None or any(_agrees(period, field, sentence) for period in named for field in fields):
         return None, sentence
     between = sentence[before.end : first]
-    if _RELATIVE.search(sentence[max(0, before.start - 20) : first]) or _RELATIVE_AFTER.match(sentence, last):
+    if _RELATIVE.search(sentence[max(0, before.start - 32) : first]) or _RELATIVE_AFTER.match(sentence, last):
         return None, sentence
     return (None if re.search(r"\d", between) or before.day else before), sentence
 

@@ -34,14 +34,15 @@ _FILLERS = _HEDGES | _FLOORS | {"by", "of", "a", "an", "another", "further", "ju
 _WORD = re.compile(r"[a-z]+\.?|\S")
 _AFTER = re.compile(
     r" (?:(?:year[- ]o\w+[- ]year|yoy|annual|daily|net|revenue|price) )?(?:"
-    r"(?P<down>(?:decline|drop|decrease|fall|loss|downside|contraction|reduction|lower|below|less)\b|discount to)"
+    r"(?P<down>(?:decline|drop|dip|slide|decrease|fall|loss|downside|contraction|reduction|lower|below|less)\b"
+    r"|discount to)"
     r"|(?P<up>(?:increase|gain|rise|growth|upside|higher|above|jump|profit)\b|premium to))",
     re.IGNORECASE,
 )
 _SENTENCE_END = re.compile(r".*(?:(?<!\bvs)(?<!U\.S)(?<!Inc)(?<!approx)[.!?](?= [^a-z])|[;\n])", re.DOTALL)
 _NEXT_END = re.compile(r"(?<!\bvs)(?<!U\.S)(?<!Inc)[.!?](?= [^a-z]|$)|[;\n]")
 _ADVERSE = re.compile(
-    r"\b(?:loss(?:es)?|deficit|drawdown|outflows?|burn\w*|used|spent|paid|decay|worst|shortfall|VaR"
+    r"\b(?:loss(?:es)?|deficit|drawdown|outflows?|burn\w*|used|consumed|spent|paid|decay|worst|shortfall|VaR"
     r"|at risk|net cash)\b",
     re.IGNORECASE,
 )

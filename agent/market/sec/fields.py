@@ -53,8 +53,14 @@ def _cost_of_revenue(get: Lookup) -> Figure | None:
 
 
 def _gross_profit(get: Lookup) -> Figure | None:
-    computed = _minus(_revenue(get), _cost_of_revenue(get))
-    return get("gross_profit") or _but(computed, "revenue less the tagged cost of revenue")
+    tagged, revenue = get("gross_profit"), _revenue(get)
+    computed = _but(_minus(revenue, _cost_of_revenue(get)), "revenue less the tagged cost of revenue")
+    if not (tagged and revenue and computed) or abs(tagged.value - computed.value) <= abs(revenue.value) * 0.002:
+        return tagged or computed
+    # A filer that has since given revenue and cost again without it no longer stands by its old definition.
+    if min(fact.filed for _, fact in computed.terms) > max(fact.filed for _, fact in tagged.terms):
+        return computed
+    return tagged.but("as filed, but not revenue less cost of revenue, so the three are not on one basis")
 
 
 def _overheads(get: Lookup) -> Figure | None:

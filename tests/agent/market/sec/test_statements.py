@@ -55,6 +55,15 @@ def test_years_are_named_as_the_company_names_them_though_old_filings_mislabel_t
     assert (ends["FY2011"], ends["FY2014"], ends["FY2023"]) == ("2011-01-30", "2014-01-26", "2023-01-29")
 
 
+def test_a_gross_profit_that_leaves_out_some_revenue_says_so_until_it_is_superseded():
+    # Costco's 10-K for 2019 gives net sales less merchandise costs, without the membership fees in total revenue.
+    then = run("get_income_statement", "2019-12-31", symbol="COST")
+    assert column(then, "gross_profit")["FY2019"] == (149_351 - 132_886) * MILLION
+    assert "not revenue less cost" in then.origins["FY2019"]["gross_profit"].note
+    margins = column(run("get_ratios", symbol="COST"), "gross_margin")
+    assert margins["FY2019"] == pytest.approx(1 - 132_886 / 152_703)
+
+
 @pytest.mark.parametrize(("as_of", "net_income"), [("2017-12-31", 21_204), (None, 25_489)])
 def test_a_restatement_counts_from_the_day_it_is_filed(as_of, net_income):
     assert column(run("get_income_statement", as_of, symbol="MSFT"), "net_income")["FY2017"] == net_income * MILLION
