@@ -37,10 +37,11 @@ class Allowance:
 
     def refusal(self) -> str:
         limit = f"${self.limit:,.2f}" if self.limit == round(self.limit, 2) else f"${self.limit.normalize():f}"
+        ask = " An admin can raise it."
         return {
             "run": f"The next model call could take this run past its budget of {limit}.",
-            "user": f"The next model call could take you past your budget of {limit} for this month.",
-            "site": f"The next model call could take the site past its budget of {limit} for this month.",
+            "user": f"The next model call could take you past your budget of {limit} for this month.{ask}",
+            "site": f"The next model call could take the site past its budget of {limit} for this month.{ask}",
         }[self.scope]
 
 

@@ -77,7 +77,7 @@ def _shown(value: float, unit: str | None, places: int | None) -> str:
     if unit == "fraction":
         size, suffix, usual = size * 100, "%", 1 if size >= 0.1 else 2
     elif unit == "multiple":
-        suffix, usual = "×", 1 if size >= 10 else 2
+        suffix, usual = "x", 1 if size >= 10 else 2
     elif size >= 1e6 and unit != "count":
         scale, suffix = next(pair for pair in SCALES if size >= pair[0])
         size /= scale

@@ -39,6 +39,9 @@ def run(routine: str, arguments: dict[str, Any], footnote: str) -> dict[str, Any
     outcome = ROUTINES[routine](**arguments)
     for number in plt.get_fignums() if footnote else ():
         figure = plt.figure(number)
+        if engine := figure.get_layout_engine():  # It would otherwise move the axes over the footnote when drawn.
+            engine.execute(figure)
+            figure.set_layout_engine("none")
         drawn, (width, height) = figure.get_tightbbox(), figure.get_size_inches()
         figure.text(drawn.x0 / width, (drawn.y0 - 0.08) / height, footnote, va="top", fontsize=8.5, color=MUTED)
     return outcome
