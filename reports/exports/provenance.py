@@ -75,8 +75,9 @@ def origin(dataset: Dataset) -> str:
     return ", ".join(parts)
 
 
-def description(dataset: Dataset) -> str:
-    return " ".join(f"{part.rstrip('.')}." for part in (title(dataset), origin(dataset), dataset.method) if part)
+def description(dataset: Dataset, method: str = "") -> str:
+    parts = (title(dataset), origin(dataset), method or dataset.method)
+    return " ".join(f"{part.rstrip('.')}." for part in parts if part)
 
 
 def distinct(datasets: Iterable[Dataset]) -> dict[str, Dataset]:

@@ -117,7 +117,8 @@ def _notes(desk: Desk, text: str) -> list[str]:
     ]
     notes = dict.fromkeys(note for evidence in held for note in evidence.result.notes)
     readable = (_for_a_reader(note, text) for note in notes if not SAMPLE_NOTE.search(note))
-    return list(dict.fromkeys(filter(None, readable)))
+    distinct = list(dict.fromkeys(filter(None, readable)))
+    return [note for note in distinct if not any(other.endswith(f" {note}") for other in distinct)]
 
 
 def _for_a_reader(note: str, text: str) -> str:

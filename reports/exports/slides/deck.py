@@ -160,8 +160,10 @@ class Deck:
         """Sources, and in full whatever the title slide or the foot of a slide may have had no room for."""
         small = layout.SMALL_SIZE
         content: list[Item] = []
+        explained: dict[str, int] = {}
         for number, dataset in enumerate(self.sources, 1):
-            spans = [Span(provenance.description(dataset))]
+            first = explained.setdefault(dataset.method, number) if dataset.method else number
+            spans = [Span(provenance.description(dataset, "" if first == number else f"Method as in [{first}]"))]
             for link in provenance.links(dataset, [*self.job.report.claims, *self.outline.claims], self.datasets):
                 spans += [Span(" " if len(spans) == 1 else "; "), Span(link.text, url=link.url)]
             content.append(Text(spans, small, 2, f"[{number}]"))
