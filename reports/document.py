@@ -78,6 +78,10 @@ class Dataset(BaseModel):
     assumptions: list[str] = []
     upload: bool = False
 
+    @property
+    def fell_back(self) -> bool:
+        return any(note.startswith("Fell back") for note in self.notes)
+
 
 class Figure(BaseModel):
     model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")

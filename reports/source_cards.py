@@ -27,7 +27,7 @@ def sources_html(report: Report, prefix: str) -> str:
         links = [link for _, link in sorted(filings[dataset.id].items(), reverse=True)]
         links = [*(links or [_address(dataset)]), cards.opener(dataset)]
         notes = "".join(f"<p>{escape(note)}</p>" for note in dataset.notes)
-        if notes and not any(note.startswith("Fell back") for note in dataset.notes):
+        if notes and not dataset.fell_back:
             notes = f"<details><summary>Notes on {escape(dataset.id)}</summary>{notes}</details>"
         items.append(
             f'<li><span class="source-id">{escape(dataset.id)}</span><div><b>{escape(dataset.title)}</b>'

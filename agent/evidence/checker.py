@@ -174,14 +174,14 @@ class EvidenceChecker:
 
     def _check_meaning(self, written: Written, claim: Claim, outcome: Outcome) -> None:
         """The digits are the source's, but the words may be about something else."""
-        first = outcome.fields[0]
-        if reason := naming_fault(written, outcome) or self._companies.fault(written, outcome):
-            cited = " ".join(filter(None, [first.symbol, first.cited.label]))
-            claim.source_text += " is the formula's result" if outcome.computed else f" is {cited}"
-        elif reason := change_fault(written, outcome):
-            claim.source_text += " is the formula's result"
+        reason = (
+            naming_fault(written, outcome) or self._companies.fault(written, outcome) or change_fault(written, outcome)
+        )
         if reason:
+            first = outcome.fields[0]
+            cited = " ".join(filter(None, [first.symbol, first.cited.label]))
             claim.status, claim.reason = "mismatch", reason
+            claim.source_text += " is the formula's result" if outcome.computed else f" is {cited}"
 
     def _retry_as_typed(self, written: Written, claim: Claim, outcome: Outcome, possible: set[str]) -> None:
         """A bare number may repeat a stored percentage or price in pence, and a power of ten may be a real quantity."""

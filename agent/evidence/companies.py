@@ -31,7 +31,6 @@ class Companies:
         self._seen: set[str] = set()
         self._symbols: set[str] = set()
         self._by_name: dict[str, set[str]] = defaultdict(set)
-        self._named: set[str] = set()
 
     def learn_names(self, text: str) -> None:
         """From the way a report introduces them: "Apple Inc. (AAPL)"."""
@@ -46,14 +45,15 @@ class Companies:
             return ""
         name = self._owner(written)
         symbols = self._meant_by(name)
+        if not symbols or own in symbols:
+            return ""
         # A name that we do not know for this symbol may still be its own, as with a second class of shares.
-        if not symbols or own in symbols or (name not in self._symbols and own not in self._named):
+        if name not in self._symbols and not any(own in named for named in self._by_name.values()):
             return ""
         return f"The text says {name}, and the citation is for {own}."
 
     def _learn(self, name: str, symbol: str) -> None:
         self._by_name[name.casefold()].add(symbol)
-        self._named.add(symbol)
 
     def _catch_up(self) -> None:
         if len(self._seen) == len(self._fields.used):
@@ -70,8 +70,8 @@ class Companies:
         return {name} if name in self._symbols else self._by_name.get(name.casefold(), set()) & self._symbols
 
     def _owner(self, written: Written) -> str:
-        text, numeral, cell = written.text, written.numeral, written.cell
-        if cell and len(text) == numeral.end - numeral.start:
+        text, numeral = written.text, written.numeral
+        if cell := written.own_cell:
             named = [
                 name for name in (cell.row.partition(" (")[0], cell.column.partition(" (")[0]) if self._meant_by(name)
             ]

@@ -46,6 +46,11 @@ class Written(NamedTuple):
     def at(cls, numeral: Numeral, text: str, cell: Cell | None, bracketed: bool) -> Written:
         return cls(numeral, text, cell, -1 if bracketed else numeral.sign, wording(text, numeral), heading(cell))
 
+    @property
+    def own_cell(self) -> Cell | None:
+        """The cell, where the numeral is all of it, so that its row and column describe the numeral."""
+        return self.cell if len(self.text) == self.numeral.end - self.numeral.start else None
+
 
 class Reading(NamedTuple):
     """A numeral with its table's units applied. `multiplier` turns its digits into whole units or a fraction."""
@@ -127,8 +132,8 @@ def _noun(form: Form) -> str:
 def sign_fault(written: Written, outcome: Outcome, value: float) -> str:
     words, numeral = written.wording, written.numeral
     if value > 0 and not outcome.computed and (opposite := _OPPOSITES.get(outcome.fields[0].name)):
-        around = f"{written.text[max(0, numeral.start - 24) : numeral.start]}‹›{written.text[numeral.end :][:14]}"
-        if opposite.search(around):
+        before = written.text[max(0, numeral.start - 24) : numeral.start]
+        if opposite.search(f"{before}‹›{written.text[numeral.end : numeral.end + 14]}"):
             return "The words give it the opposite sign to the source's."
     if (
         value == 0

@@ -16,6 +16,7 @@ from reports.document import CitedValue
 Lookup = Callable[[str], Evidence | None]
 
 REFERENCE = re.compile(r"\b([Ee]\d{1,9})((?:\.\w+|\[[^\[\]]+\])*+)")
+PERIOD_PREFIXES = ("FY", "TT", "19", "20")
 _STEP = re.compile(r"\.(\w+)|\[([^\[\]]+)\]")
 _NUMERIC_TEXT = re.compile(r"-?(?:0|[1-9]\d{0,20})(?:\.\d+)?")
 _FLOWS = {"revenue", "net_income", "ebitda", "free_cash_flow", "eps_diluted"}
@@ -40,7 +41,7 @@ class Field(NamedTuple):
     @property
     def symbol(self) -> str:
         """Whose figure it is, if that is known. A table of several companies has them as its keys."""
-        dated = not self.key or self.key[:2] in ("FY", "TT", "19", "20")
+        dated = not self.key or self.key.startswith(PERIOD_PREFIXES)
         return str(self.evidence.result.values.get("symbol") or "") if dated else self.key
 
     @property

@@ -106,9 +106,10 @@ def naming_fault(written: Written, outcome: Outcome) -> str:
     if not outcome.computed:
         fits = cited == (name.lastgroup,)
     elif name.lastgroup in _QUOTIENTS:
-        fits = cited == _QUOTIENTS[name.lastgroup] or cited[0] == cited[1]
-        if fits and cited[0] != cited[1] and (mixed := _mixed(*outcome.fields)):
+        is_the_margin = cited == _QUOTIENTS[name.lastgroup]
+        if is_the_margin and (mixed := _mixed(*outcome.fields)):
             return f"The formula divides {mixed}, and a margin is of one period and one company."
+        fits = is_the_margin or cited[0] == cited[1]
     else:
         fits = cited != _UPSIDE_DOWN.get(name.lastgroup)
     labels = " over ".join(field.cited.label for field in outcome.fields)
@@ -123,8 +124,8 @@ def _mixed(top: Field, bottom: Field) -> str:
 
 
 def _as_named(written: Written) -> re.Match[str] | None:
-    text, numeral, cell = written.text, written.numeral, written.cell
-    if cell and len(text) == numeral.end - numeral.start:
+    text, numeral = written.text, written.numeral
+    if cell := written.own_cell:
         row, column = _LABEL.fullmatch(cell.row), _LABEL.fullmatch(cell.column)
         return None if row and column else row or column
     verb = _VERB.search(text, max(0, numeral.start - 24), numeral.start)

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
-from agent.evidence.fields import Field
+from agent.evidence.fields import PERIOD_PREFIXES, Field
 from agent.evidence.numerals import Numeral
 from agent.evidence.wording import respective, sentence_bounds
 from reports.reading import Cell
@@ -90,7 +90,7 @@ def _period(match: re.Match[str]) -> Period | None:
 
 def contradicted_period(text: str, numeral: Numeral, cell: Cell | None, fields: list[Field]) -> Period | None:
     """The period that the text gives this number, if it is none of those cited. In doubt, None."""
-    dated = [field for field in fields if field.period[:2] in ("FY", "TT", "19", "20")]
+    dated = [field for field in fields if field.period.startswith(PERIOD_PREFIXES)]
     if not dated or len(dated) < len(fields):
         return None
     named, context = _in_sentence(text, numeral, dated)
@@ -116,7 +116,7 @@ def _in_sentence(text: str, numeral: Numeral, fields: list[Field]) -> tuple[Peri
     after = next((period for period in named if period.start >= last), None)
     link = after and _LINK.fullmatch(sentence, last, after.start)
     if after and link and _LIST.match(sentence, after.end):
-        return respective(named, f"{sentence} respectively", first), sentence
+        return respective(named, sentence, first, implied=True), sentence
     if after and link and not _RELATIVE.search(link[0]) and not _SPAN.match(sentence, after.end):
         return after, sentence
     before = next((period for period in reversed(named) if period.end <= first), None)

@@ -114,9 +114,12 @@ def sentence_bounds(text: str, numeral: Numeral) -> tuple[int, int]:
     return before.end() if before else floor, after.start() if after else min(len(text), numeral.end + 300)
 
 
-def respective(subjects: Sequence[T], sentence: str, start: int) -> T | None:
-    """In "A and B had 1% and 2%, respectively", the subject of the number at `start`, if the lists are of a length."""
-    end = sentence.find("respectively", start)
+def respective(subjects: Sequence[T], sentence: str, start: int, *, implied: bool = False) -> T | None:
+    """In "A and B had 1% and 2%, respectively", the subject of the number at `start`, if the lists are of a length.
+
+    With `implied`, the sentence pairs its lists without the word.
+    """
+    end = len(sentence) if implied else sentence.find("respectively", start)
     amounts = [numeral.start for numeral in find_numerals(sentence[: max(end, 0)]) if not numeral.bare]
     return subjects[amounts.index(start)] if start in amounts and len(amounts) == len(subjects) > 1 else None
 

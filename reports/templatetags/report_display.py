@@ -24,5 +24,6 @@ def report_parts(context: template.Context, report: Report) -> dict[str, Any]:
         "dates": summary.data_dates(report),
         "meaning": summary.MEANING,
         "sources": mark_safe(source_cards.sources_html(report, prefix)),
+        "fell_back": any(dataset.fell_back for dataset in report.datasets),
         "cards": mark_safe(source_cards.cards_html(report, prefix)),
     }
