@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import io
 import uuid
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections import ChainMap
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from uuid import UUID
 
@@ -16,6 +17,7 @@ from PIL import Image, ImageOps
 
 from agent.db import db_blocking
 from agent.market import files
+from agent.market.files.names import LONGEST_NAME, distinct_name
 from agent.models import Attachment, Run
 from agent.models.fields import storable
 from agent.result import ToolError
@@ -37,7 +39,7 @@ class Upload:
     @classmethod
     def checked(cls, name: str, data: bytes) -> Upload:
         """Raises ToolError, naming the file and the cause, for one that cannot be used."""
-        name = storable(name)[-255:]
+        name = storable(name)[-LONGEST_NAME:]
         if PurePosixPath(name).suffix.lower() in IMAGE_SUFFIXES:
             return _image(name, data)
         return cls(name, data, storable(files.describe(name, data)))
@@ -45,6 +47,23 @@ class Upload:
     def save(self, run: Run) -> None:
         path = default_storage.save(f"{run.session.folder}/upload-{uuid.uuid4().hex}", ContentFile(self.data))
         run.attachments.create(name=self.name, path=path, image_type=self.image_type, summary=self.summary)
+
+
+def named_apart(uploads: Iterable[Upload], earlier: Mapping[str, bytes]) -> Iterator[Upload]:
+    """The uploads, each under a name that no other file of the session has. Images are not looked up by name."""
+    added: dict[str, bytes] = {}
+    attached: Mapping[str, bytes] = ChainMap(added, earlier)  # type: ignore[arg-type]
+    for upload in uploads:
+        if upload.image_type:
+            yield upload
+        elif (name := distinct_name(upload.name, upload.data, attached)) not in added:
+            added[name] = upload.data
+            note = (
+                f"Renamed, as another file is called {upload.name}. "
+                if name.casefold() != upload.name.casefold()
+                else ""
+            )
+            yield replace(upload, name=name, summary=note + upload.summary)
 
 
 def _image(name: str, data: bytes) -> Upload:
@@ -71,13 +90,14 @@ def _image(name: str, data: bytes) -> Upload:
 
 
 class SessionFiles(Mapping[str, bytes]):
-    """A session's attached files by name, read when a tool asks. The latest of a name wins."""
+    """A session's attached files by name, read when a tool asks."""
 
     def __init__(self, session_id: UUID) -> None:
         self.session_id = session_id
 
     @cached_property
     def _paths(self) -> dict[str, str]:
+        # An old session can hold two files of one name. Its model was working with the later one, which wins here.
         attached = Attachment.objects.filter(run__session_id=self.session_id, image_type="")
         return db_blocking(lambda: dict(attached.values_list("name", "path")))
 

@@ -11,7 +11,7 @@ from django.core.files.storage import default_storage
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
-from agent.attachments import Upload
+from agent.attachments import SessionFiles, Upload, named_apart
 from agent.evidence.database import SessionStore
 from agent.evidence.reading import read
 from agent.loop.ending import close
@@ -55,6 +55,7 @@ def ask(
         uploads = [Upload.checked(name, data) for name, data in files]
     except ToolError as error:
         raise BadQuestion(str(error)) from None
+    uploads = list(named_apart(uploads, SessionFiles(session.id) if session else {}))
     try:
         with transaction.atomic():
             session = session or Session(owner_id=owner_id, title=_title(question), as_of=as_of)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from datetime import date, datetime
 from pathlib import Path
 
@@ -23,3 +24,17 @@ attach = click.option(
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
     help="A file of your own, known to the tools by its name. May be repeated.",
 )
+
+
+def read_attached(paths: Iterable[Path]) -> dict[str, bytes]:
+    """The files of `--attach`, by the names that the tools know them by."""
+    from agent.market.files.names import distinct_name
+
+    attached: dict[str, bytes] = {}
+    for path in paths:
+        data = path.read_bytes()
+        name = distinct_name(path.name, data, attached)
+        if name != path.name:
+            click.echo(f'{path} is attached as "{name}", since its name is taken.', err=True)
+        attached[name] = data
+    return attached

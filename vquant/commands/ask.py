@@ -50,7 +50,7 @@ def command(
 
     try:
         out.mkdir(parents=True, exist_ok=True)
-        run = runs.ask(question, [(path.name, path.read_bytes()) for path in attach], as_of=as_of)
+        run = runs.ask(question, list(options.read_attached(attach).items()), as_of=as_of)
     except (runs.BadQuestion, OSError) as error:
         _conclude({"status": "failed", "error": str(error)}, Totals.of([]), as_json)
         return

@@ -18,4 +18,4 @@ def command(attach: tuple[Path, ...], as_of: date | None) -> None:
     from agent.market.routing import Market
     from agent.tools.mcp_server import serve
 
-    anyio.run(serve, Market(as_of), {path.name: path.read_bytes() for path in attach})
+    anyio.run(serve, Market(as_of), options.read_attached(attach))

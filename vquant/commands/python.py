@@ -56,7 +56,7 @@ def command(
     except (SyntaxError, UnicodeDecodeError):
         reply = host.Reply(error=f"{file.name} is not Python source in UTF-8.")
     else:
-        tools = ToolContext(Market(as_of), attachments={path.name: path.read_bytes() for path in attach})
+        tools = ToolContext(Market(as_of), attachments=options.read_attached(attach))
         reply = run_code(tools, code, context, seed)
     folder = out or Path()
     if reply.figures or reply.files:

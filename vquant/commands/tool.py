@@ -23,7 +23,7 @@ def command(name: str, arguments: str, out: Path | None, attach: tuple[Path, ...
     from agent.result import ToolError
     from agent.tools.context import ToolContext
 
-    context = ToolContext(Market(as_of), attachments={path.name: path.read_bytes() for path in attach})
+    context = ToolContext(Market(as_of), attachments=options.read_attached(attach))
     try:
         try:
             parsed = json.loads(arguments)

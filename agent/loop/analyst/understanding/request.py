@@ -13,6 +13,7 @@ from agent.loop.analyst.understanding.periods import When, take_when
 from agent.loop.analyst.understanding.scanner import STRUCK, Scanner
 from agent.loop.analyst.understanding.settings import Settings
 from agent.loop.analyst.understanding.words import ALIASES, FILLER, NARROWING, SUPERLATIVES, TERMS
+from agent.market.files.names import numbered_namesakes
 
 # Calculations are found first, as each decides what the numbers in the question mean.
 CALCULATIONS = {
@@ -167,7 +168,9 @@ def _take_marked_symbols(scanner: Scanner, request: Request, attachments: list[s
     )
     for name in sorted(attachments, key=len, reverse=True):
         found = scanner.take(rf"{re.escape(Scanner(name).question)}(#[\w^=-]+(?:\.\w+)?)?")
-        request.symbols += [Phrase(m.start(), name + (m[1] or (f"#{column[1]}" if column else ""))) for m in found]
+        # The user wrote the question before a second file of this name was numbered, so the name stands for both.
+        for each in [name, *numbered_namesakes(name, attachments)] if found else []:
+            request.symbols += [Phrase(m.start(), each + (m[1] or (f"#{column[1]}" if column else ""))) for m in found]
     if column and not request.symbols:
         request.symbols.append(Phrase(column.start(), f"{attachments[-1]}#{column[1]}"))
     if order := scanner.first(
