@@ -27,7 +27,8 @@ async def finish(run_id: UUID, status: str, error: str) -> None:
     run = await db(Run.objects.filter(id=run_id).first)
     if run is None:
         return
-    run.answer = storable(Transcript(await db(events.read, run_id)).markdown(remarks=False))
+    transcript = Transcript(await db(events.read, run_id))
+    run.answer = storable(transcript.markdown(remarks=False, interrupted=status != Run.Status.DONE))
     try:
         claims = (await asyncio.to_thread(read, run.answer, SessionStore(run.session_id).get)).claims
     except Exception:

@@ -17,6 +17,7 @@ from agent.loop.dispatch import dispatch, in_thread
 from agent.loop.lease import fenced
 from agent.loop.model import Model, ModelError, Turn
 from agent.loop.stopping import Stopped, unless
+from agent.loop.transcript import CUT_SHORT
 from agent.market.routing import Market
 from agent.models import Message, Run, ToolCall
 from agent.tools.context import ToolContext
@@ -29,7 +30,6 @@ FINAL_ANSWER = (
     "and say what you could not establish."
 )
 EMPTY_REPLY = "Your reply was empty. Please answer the question."
-CUT_SHORT = "\n\n*The answer was cut short here, at the model's length limit. Ask it to continue.*"
 MOST_CALLS_IN_A_ROUND = 64
 
 

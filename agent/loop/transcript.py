@@ -8,7 +8,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from agent.models import Event
+from reports.reading import without_cut_off_end
 
+CUT_SHORT = "\n\n*The answer was cut short here, at the model's length limit. Ask it to continue.*"
 LONGEST_REMARK = 280
 SUBSTANCE = re.compile(r"\n\s*\n|^\s*(?:#|[-*] |\d+\. )|\||\]\(|\*\*|[$€£¥]\s?\d|\d\s?%|\d[.,]\d", re.MULTILINE)
 
@@ -40,6 +42,12 @@ class Part:
     def is_remark(self) -> bool:
         text = self.text.strip()
         return self.before_tools and len(text) <= LONGEST_REMARK and not SUBSTANCE.search(text)
+
+    def readable(self, interrupted: bool) -> str:
+        """The text, less the half of a citation or number in which the model was cut off."""
+        if self.text.endswith(CUT_SHORT):
+            return (without_cut_off_end(self.text.removesuffix(CUT_SHORT)) + CUT_SHORT).strip()
+        return (without_cut_off_end(self.text) if interrupted and not self.before_tools else self.text).strip()
 
 
 class Transcript:
@@ -114,6 +122,11 @@ class Transcript:
         return sum(card.state == "failed" for card in self.cards.values())
 
     @property
+    def cut_short(self) -> bool:
+        """Whether the answer ends at the model's length limit."""
+        return bool(self.parts) and self.parts[-1].text.endswith(CUT_SHORT)
+
+    @property
     def opening_remarks(self) -> list[str]:
         remarks = []
         for part in self.parts:
@@ -122,10 +135,13 @@ class Transcript:
             remarks.append(part.text.strip())
         return remarks
 
-    def markdown(self, *, remarks: bool) -> str:
-        """The answer, after its opening remarks. If it places no figure, it ends with all that the run drew."""
+    def markdown(self, *, remarks: bool, interrupted: bool = False) -> str:
+        """The answer, after its opening remarks. If it places no figure, it ends with all that the run drew.
+
+        `interrupted` says that the run ended before the model did.
+        """
         parts = self.parts[len(self.opening_remarks) :]
-        text = "\n\n".join(part.text.strip() for part in parts if remarks or not part.is_remark)
+        text = "\n\n".join(part.readable(interrupted) for part in parts if remarks or not part.is_remark).rstrip()
         if text and "](figure:" not in text:
             for card in self.cards.values():
                 for number, figure in enumerate(card.figures, 1):

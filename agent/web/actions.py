@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
+from functools import wraps
 from uuid import UUID
 
 from django.core.files.storage import default_storage
@@ -14,6 +15,7 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
 from agent import runs
+from agent.config import Config
 from agent.loop import engine
 from agent.models import Run, Session
 from agent.web.access import own_run, own_session
@@ -44,9 +46,26 @@ def stop(request: HttpRequest, session_id: UUID) -> HttpResponse:
     return HttpResponse(status=204)
 
 
-@require_POST
-def retry(request: HttpRequest, run_id: UUID) -> HttpResponse:
-    run = own_run(request, run_id)
+def _on_latest_run(action: Callable[[HttpRequest, Run], HttpResponse]) -> Callable[..., HttpResponse]:
+    """A button under an earlier run, as in a tab that has fallen behind, must not buy a second report."""
+
+    @require_POST
+    @wraps(action)
+    def view(request: HttpRequest, run_id: UUID) -> HttpResponse:
+        run = own_run(request, run_id)
+        if run != run.session.runs.last():
+            return _refusal("Nothing was asked: this session has gone on since that answer.")
+        return action(request, run)
+
+    return view
+
+
+@_on_latest_run
+def retry(request: HttpRequest, run: Run) -> HttpResponse:
+    return _ask_again(request, run)
+
+
+def _ask_again(request: HttpRequest, run: Run) -> HttpResponse:
     files = []
     for attachment in run.attachments.all():
         with default_storage.open(attachment.path) as file:
@@ -54,15 +73,17 @@ def retry(request: HttpRequest, run_id: UUID) -> HttpResponse:
     return _start(request, run.question, run.session, files)
 
 
-@require_POST
-def carry_on(request: HttpRequest, run_id: UUID) -> HttpResponse:
+@_on_latest_run
+def carry_on(request: HttpRequest, run: Run) -> HttpResponse:
+    # The built-in analyst cannot pick up a report, and a model never saw a question that was stopped in the queue.
+    if not Config().has_model or not run.messages.exists():
+        return _ask_again(request, run)
     question = "Continue from where you stopped. Use the evidence that you already have, and write the whole report."
-    return _start(request, question, own_run(request, run_id).session)
+    return _start(request, question, run.session)
 
 
-@require_POST
-def mend(request: HttpRequest, run_id: UUID) -> HttpResponse:
-    run = own_run(request, run_id)
+@_on_latest_run
+def mend(request: HttpRequest, run: Run) -> HttpResponse:
     flagged = [claim for claim in runs.report_of(run).claims if claim.status in ("mismatch", "unsourced")]
     if not flagged:
         return _refusal("No number in this report is flagged.")

@@ -65,15 +65,17 @@ class RunView:
 
     def _finished_body(self) -> SafeString:
         db_blocking(self.run.refresh_from_db)
-        markdown = self.transcript.markdown(remarks=True)
+        markdown = self.transcript.markdown(remarks=True, interrupted=self.run.status != Run.Status.DONE)
         report = read(markdown, self._lookup) if markdown else None
         flagged = sum(claim.status in ("mismatch", "unsourced") for claim in report.claims) if report else 0
+        continuable = self.run.status in (Run.Status.CANCELLED, Run.Status.OVER_BUDGET) or self.transcript.cut_short
         return self._render(
             "run_finished",
             report=report,
             figure_url=self._figure_url,
             totals=db_blocking(Totals.of_run, self.run.id),
-            mendable=flagged if Config().has_model else 0,
+            continuable=continuable,
+            mendable=flagged if Config().has_model and not continuable else 0,
         )
 
     def _new_status(self) -> list[str]:

@@ -4,7 +4,7 @@ from reports.reading.checker import Block, Cell, Checker, Citation, Mark, Table
 from reports.reading.figures import folder_figures
 from reports.reading.limits import ReportTooLarge
 from reports.reading.reader import read_markdown
-from reports.reading.streaming import split_settled
+from reports.reading.streaming import split_settled, without_cut_off_end
 
 __all__ = [
     "Block",
@@ -17,4 +17,5 @@ __all__ = [
     "folder_figures",
     "read_markdown",
     "split_settled",
+    "without_cut_off_end",
 ]

@@ -15,6 +15,8 @@ _OPEN_FORMULA = re.compile(r"\\\((?:[^\n\\]|\\[^()]|\\\Z)*+\Z|\\\[(?:[^\\]|\\[^\
 # After a dollar sign: something that has begun to look like TeX, or is still too short to tell.
 _OPEN_DOLLAR = re.compile(r"(?<![\w$\\}])\$(?:(?:[A-Za-z(]{1,8} ?[_^=(]|[\w.]{0,8} ?\\)[^$\n]*+|[A-Za-z]{0,8} ?)\Z")
 _LOOSE_END = re.compile(r"(?:\\|!|(?<!\S)[*_`]{1,3}|^[ \t]*+(?:#+|[-+>]|\d+\.)[ ]?)\Z", re.MULTILINE)
+# A last word with a digit in it, and what could be the start of "million" after it.
+_OPEN_NUMBER = re.compile(r"(?<!\S)[^\s\d\[\]]{0,8}\d[\w,.]{0,30}(?: [a-z]{0,7})?\Z")
 
 
 def split_settled(markdown: str) -> tuple[str, str]:
@@ -54,6 +56,11 @@ def without_unfinished(text: str) -> str:
     if tail[tail.rfind("\n") + 1 :].count("**") % 2:
         tail = tail.rstrip(" *") + "**"
     return text[:start] + tail
+
+
+def without_cut_off_end(text: str) -> str:
+    """Text that will never be finished. A number at its very end goes too: "$130" may have been "$130,497 million"."""
+    return without_unfinished(_OPEN_NUMBER.sub("", text)).rstrip()
 
 
 def _without_open_row(tail: str) -> str:
