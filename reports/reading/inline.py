@@ -113,7 +113,7 @@ class InlineRenderer:
                 if figure:
                     yield Run(OBJECT, _figure_html(figure.name, caption, escape(caption)), apart=True)
                 else:
-                    yield from self._text_runs(token.content)
+                    yield from self._runs(token.children or [])
             else:
                 yield Run("", f"<{token.tag}>" if token.nesting > 0 else f"</{token.tag}>")
 

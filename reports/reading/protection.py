@@ -9,6 +9,7 @@ from html import unescape
 from typing import Literal
 
 from reports.reading.mathematics import is_mathematics
+from reports.reading.tables import markdown_text
 
 # Private-use characters: two enclose a piece's number, and one marks the edges of a placed block.
 OPEN, CLOSE, EDGE = "\ue000", "\ue001", "\ue002"
@@ -37,6 +38,7 @@ _SPECIAL = re.compile(
 _REFERENCE_STOP = re.compile(r"[()\n]|\]\(")
 _UNBALANCED = re.compile(r"[^\s|]*\)|[^\s|]*")
 _EMPHASISED = re.compile(r"(\*{1,3}|_{1,2})(.+?)\1")
+_BOLD = re.compile(r"(?<![\w)%])\*\*((?:[^*]|\*(?!\*))++)\*\*")
 _LINE_BREAK = re.compile(r"\r\n?")
 _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\ue000-\ue002\ufeff\ufffe\uffff\u202a-\u202e\u2066-\u2069]"
@@ -97,6 +99,9 @@ class Pieces:
     def write(self, text: str) -> str:
         return PLACEHOLDER.sub(lambda match: self[match[1]].written, text)
 
+    def note_marks(self) -> set[str]:
+        return {f"{OPEN}{number}{CLOSE}" for number, piece in enumerate(self.items) if piece.kind == "note"}
+
     def _keep(self, piece: Piece) -> str:
         piece.written = piece.written or piece.source
         self.items.append(piece)
@@ -130,7 +135,8 @@ class Pieces:
             return self._keep(Piece("placement", source, _unescaped(self.protect(label)), f"{scheme}:{target}")), end
         emphasis = _EMPHASISED.fullmatch(label)
         marker, label = emphasis.groups() if emphasis else ("", label)
-        piece = Piece("citation", source, _unescaped(label), target, label or " ")
+        words = _unescaped(label)
+        piece = Piece("citation", source, words, target, markdown_text(words) or " ")
         return match["bang"] + marker + self._keep(piece) + marker, end
 
     def _lift_formula(self, match: re.Match[str]) -> str:
@@ -161,4 +167,4 @@ def _reads_as_formula(match: re.Match[str]) -> bool:
 
 
 def _unescaped(label: str) -> str:
-    return unescape(re.sub(r"\\([^A-Za-z0-9\s])|\*\*|`", r"\1", label))
+    return unescape(re.sub(r"\\([^A-Za-z0-9\s])|`", r"\1", _BOLD.sub(r"\1", label)))

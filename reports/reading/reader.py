@@ -17,6 +17,7 @@ from reports.reading.inline import InlineRenderer, code_html
 from reports.reading.layout import normalise, take_notes
 from reports.reading.limits import MAX_CHARACTERS, MAX_LIST_DEPTH, ReportTooLarge
 from reports.reading.mathematics import MATHML_ATTRIBUTES, MATHML_TAGS
+from reports.reading.operators import escape_operators
 from reports.reading.protection import EDGE, Pieces, clean
 from reports.reading.streaming import without_unfinished
 
@@ -59,6 +60,7 @@ def read_markdown(
         raise ReportTooLarge(f"The report has {len(markdown):,} characters, and the limit is {MAX_CHARACTERS:,}.")
     pieces, gallery = Pieces(), Gallery(figures)
     protected = pieces.protect(without_unfinished(clean(markdown)) if partial else clean(markdown))
+    protected = escape_operators(protected, pieces.note_marks())
     body, notes = take_notes(protected, pieces)
     inline = InlineRenderer(pieces, gallery, checker, notes)
     renderer = _Renderer(inline)

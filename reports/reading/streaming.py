@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from reports.reading.layout import LIST_ITEM
+from reports.reading.operators import escape_operators
 from reports.reading.protection import FENCE, reference_end
 
 _FENCE = re.compile(FENCE, re.MULTILINE)
@@ -53,7 +54,7 @@ def without_unfinished(text: str) -> str:
         if match := pattern.search(tail):
             tail = tail[: match.start()]
     tail = _without_open_row(tail)
-    if tail[tail.rfind("\n") + 1 :].count("**") % 2:
+    if escape_operators(tail[tail.rfind("\n") + 1 :]).count("**") % 2:
         tail = tail.rstrip(" *") + "**"
     return text[:start] + tail
 

@@ -12,7 +12,7 @@ from reports.reading.checker import Table
 
 def markdown_text(text: str) -> str:
     """Text that stays text when it is written into Markdown."""
-    return re.sub(r"[\\`*\[\]<|]|(?<!\w)_|_(?!\w)", r"\\\g<0>", " ".join(text.split()))
+    return re.sub(r"[\\`*\[\]<|]|(?<!\w)_|_(?!\w)|(?<=\S)~|~(?=~)", r"\\\g<0>", " ".join(text.split()))
 
 
 def table_html(table: Table, caption_html: str, claim_html: Callable[[Claim], str]) -> str:
