@@ -14,6 +14,7 @@ from django.contrib.auth.models import User
 from django.core.files.storage import default_storage
 from django.core.serializers.json import DjangoJSONEncoder
 
+from agent import runs
 from agent.evidence.database import SessionStore
 from agent.models import Attachment, Budget, Run, Session
 from agent.web.dashboard import spending
@@ -71,7 +72,7 @@ def _add_session(archive: zipfile.ZipFile, session: Session) -> None:
 
 
 def _add_run(archive: zipfile.ZipFile, folder: str, run: Run) -> None:
-    fields = ("id", "question", "status", "model", "error", "outline", "created_at", "finished_at")
+    fields = ("id", "question", "answer", "status", "model", "error", "outline", "created_at", "finished_at")
     record = {name: getattr(run, name) for name in fields} | {
         "messages": list(run.messages.values("role", "content")),
         "tool_calls": list(run.calls.values("name", "arguments", "evidence_id", "reply", "failed", "seconds")),
@@ -80,9 +81,16 @@ def _add_run(archive: zipfile.ZipFile, folder: str, run: Run) -> None:
     }
     archive.writestr(f"{folder}/run.json", _json(record))
     if run.answer:
-        archive.writestr(f"{folder}/report.md", run.answer)
+        _add_report(archive, folder, run)
     for number, attachment in enumerate(run.attachments.all(), 1):
         _add_attachment(archive, f"{folder}/attachments/{number}-{_plain(attachment.name)}", attachment)
+
+
+def _add_report(archive: zipfile.ZipFile, folder: str, run: Run) -> None:
+    report = runs.report_of(run)
+    archive.writestr(f"{folder}/report.md", report.markdown)
+    for figure in report.figures:
+        archive.writestr(f"{folder}/figures/{figure.name}", figure.data)
 
 
 def _add_attachment(archive: zipfile.ZipFile, name: str, attachment: Attachment) -> None:

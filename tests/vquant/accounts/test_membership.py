@@ -30,10 +30,10 @@ def test_an_export_holds_all_of_a_users_data_and_nobody_elses(ada, admin):
     files = {name.removeprefix(folder): archive.read(name) for name in archive.namelist()}
     assert set(files) == {
         *("account.json", "model-calls.csv", f"shares/{share.id}.json", "session.json"),
-        *("run-1/run.json", "run-1/report.md", "run-1/attachments/1-prices.csv"),
+        *("run-1/run.json", "run-1/report.md", "run-1/figures/E1-1.png", "run-1/attachments/1-prices.csv"),
         *("evidence/E1.json", "evidence/E1-1-chart.svg", "evidence/E1-2-.._page.html"),
     }
-    assert (files["run-1/report.md"].decode(), files["evidence/E1-2-.._page.html"]) == (ANSWER, SCRIPT)
+    assert (json.loads(files["run-1/run.json"])["answer"], files["evidence/E1-2-.._page.html"]) == (ANSWER, SCRIPT)
     assert json.loads(files["evidence/E1.json"])["result"]["values"] == {"price": 50.0}
     assert files["model-calls.csv"].count(b"\n") == 2 and b",0.25000000," in files["model-calls.csv"]
     assert not any(str(others.id).encode() in data or ada.password.encode() in data for data in files.values())
