@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import datetime
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
@@ -82,6 +83,9 @@ class Dataset(BaseModel):
     def fell_back(self) -> bool:
         return any(note.startswith("Fell back") for note in self.notes)
 
+    def without_data(self) -> Dataset:
+        return self.model_copy(update={"rows": [], "values": {}})
+
 
 class Figure(BaseModel):
     model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
@@ -101,7 +105,8 @@ class Report(BaseModel):
     - footnotes with the ARIA roles `doc-noteref`, `doc-endnotes` and `doc-endnote`.
 
     `markdown` is the source with placed tables filled in and figures pointing at `figures/NAME`. `notices` are the
-    warnings that must show wherever the report does, such as the use of sample data.
+    warnings that must show wherever the report does, such as the use of sample data. `as_of` is the past day to which
+    the report's session was pinned, if it was.
     """
 
     title: str
@@ -111,6 +116,7 @@ class Report(BaseModel):
     figures: list[Figure] = []
     datasets: list[Dataset] = []
     notices: list[str] = []
+    as_of: datetime.date | None = None
 
     def public(self) -> Report:
         """A copy for strangers: cited values, but no whole data set and nothing else from a user's own files."""

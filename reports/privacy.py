@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from reports.document import Claim, Dataset, Report
-from reports.summary import framed_markdown
+from reports.summary import reframed_markdown
 
 
 def public_copy(report: Report) -> Report:
@@ -15,7 +15,7 @@ def public_copy(report: Report) -> Report:
         }
     )
     if private:
-        copy.markdown = framed_markdown(copy)
+        copy.markdown = reframed_markdown(copy)
     return copy
 
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import datetime
 import re
 from collections import Counter, defaultdict
+from contextlib import suppress
 from urllib.parse import quote
 
 from reports.document import CitedValue, Claim, Dataset, Report
@@ -14,6 +16,8 @@ MEANING = (
     "It does not mean that the argument is right."
 )
 _SOURCES_HEADING = "\n\n## Sources and checks\n\n"
+_AS_OF = "As of {}: data published after that day was withheld."
+_AS_OF_QUOTED = re.compile("^> " + re.escape(_AS_OF).replace(r"\{\}", r"([\d-]{10})") + r"\s*", re.MULTILINE)
 _PROVIDERS = {
     "sec": "SEC EDGAR",
     "fmp": "Financial Modeling Prep",
@@ -61,6 +65,23 @@ def data_dates(report: Report) -> str:
     )
 
 
+def as_of_line(report: Report) -> str:
+    return _AS_OF.format(report.as_of) if report.as_of else ""
+
+
+def data_line(report: Report) -> str:
+    dates = data_dates(report)
+    return dates and f"Data: {dates}."
+
+
+def take_as_of(markdown: str) -> tuple[str, datetime.date | None]:
+    """The Markdown without the as-of line that `framed_markdown` gave it, and that line's day."""
+    if line := _AS_OF_QUOTED.search(markdown):
+        with suppress(ValueError):
+            return markdown[: line.start()] + markdown[line.end() :], datetime.date.fromisoformat(line[1])
+    return markdown, None
+
+
 def retrieval_time(dataset: Dataset) -> str:
     return re.sub(r"T(\d\d:\d\d)[\d:.]*(?:\+00:00|Z)$", r" \1 UTC", dataset.retrieved_at)
 
@@ -83,13 +104,20 @@ def describe(cited: CitedValue) -> str:
 
 
 def framed_markdown(report: Report) -> str:
-    """The report's Markdown with its warnings under the title and its sources at the end."""
-    body = report.markdown.rpartition(_SOURCES_HEADING)[0]
-    if not body:
-        title = re.match(r"\s*# .*\n+", report.markdown)
-        split = title.end() if title else 0
-        opening = "".join(f"> {markdown_text(line)}\n\n" for line in _warnings(report))
-        body = (report.markdown[:split] + opening + report.markdown[split:]).rstrip()
+    """The report's Markdown with its dates and warnings under the title, and its sources at the end."""
+    title = re.match(r"\s*# .*\n+", report.markdown)
+    split = title.end() if title else 0
+    lines = filter(None, [as_of_line(report), data_line(report), *_warnings(report)])
+    opening = "".join(f"> {markdown_text(line)}\n\n" for line in lines)
+    return _with_sources((report.markdown[:split] + opening + report.markdown[split:]).rstrip(), report)
+
+
+def reframed_markdown(report: Report) -> str:
+    """Markdown that is already framed, with its closing sources written afresh."""
+    return _with_sources(report.markdown.rpartition(_SOURCES_HEADING)[0] or report.markdown.rstrip(), report)
+
+
+def _with_sources(body: str, report: Report) -> str:
     if not report.claims and not report.datasets:
         return body + "\n"
     return body + _SOURCES_HEADING + "\n\n".join(filter(None, _closing(report))) + "\n"

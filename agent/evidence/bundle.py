@@ -24,7 +24,7 @@ _ALWAYS_RECORDED = ("vquant-research", "ta-lib", "clarabel")
 def build(markdown: str, lookup: Lookup, question: str = "", as_of: date | None = None) -> bytes:
     """`markdown` is the report as written, with its citations, and `as_of` the date to which its run was pinned."""
     fields = Fields(lookup)
-    report = read(markdown, lookup)
+    report = read(markdown, lookup, as_of=as_of)
     used = fields.lineage(*(dataset.id for dataset in report.datasets))
     files = {SOURCE: markdown.encode(errors="replace"), "report.md": report.markdown.encode(errors="replace")}
     files |= {f"figures/{figure.name}": figure.data for figure in report.figures}

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from datetime import date
 from html import escape
 
 from agent.evidence.checker import EvidenceChecker
@@ -15,11 +17,14 @@ from reports.summary import framed_markdown
 _ASSUMPTIONS_SHOWN = 12
 
 
-def read(markdown: str, lookup: Lookup, *, partial: bool = False) -> Report:
+def read(
+    markdown: str, lookup: Lookup, *, partial: bool = False, as_of: date | None = None, notices: Sequence[str] = ()
+) -> Report:
     """Check every number and fill in what is placed by reference. Whatever the text holds, a Report comes back.
 
     With `partial`, the text is still being written: an unfinished citation, placement or formula is left out, and so
-    are the data sets' rows and inputs, and the Markdown's closing list of sources.
+    are the data sets' rows and inputs, and the Markdown's closing list of sources. `as_of` is the day to which the
+    session was pinned, and `notices` are the caller's own warnings, which go first.
     """
     fields = Fields(lookup)
     checker = EvidenceChecker(fields)
@@ -27,10 +32,12 @@ def read(markdown: str, lookup: Lookup, *, partial: bool = False) -> Report:
         report = read_markdown(markdown, checker=checker, partial=partial)
     except ReportTooLarge as limit:
         notice = f"{limit} It is shown as plain text, and none of its numbers was checked."
-        return Report(title="Report", markdown=markdown, html=f"<pre>{escape(markdown)}</pre>", notices=[notice])
+        html = f"<pre>{escape(markdown)}</pre>"
+        return Report(title="Report", markdown=markdown, html=html, notices=[*notices, notice], as_of=as_of)
     used = list(fields.used.values()) if partial else fields.lineage(*fields.used)
     report.datasets = [_dataset(evidence, partial) for evidence in used]
-    report.notices = [*_data_notices(used), *dict.fromkeys(checker.unplaced)]
+    report.notices = [*notices, *_data_notices(used), *dict.fromkeys(checker.unplaced)]
+    report.as_of = as_of
     if not partial:
         report.markdown = framed_markdown(report)
     return report

@@ -74,6 +74,8 @@ class Annotated:
             "job": self.job,
             "title": None if self.title is None else markup.inner(self.title),
             "body": markup.inner(self.body),
+            "as_of": summary.as_of_line(report),
+            "data_dates": summary.data_line(report),
             "tally": summary.tally(report),
             "tally_lead": provenance.TALLY_LEAD,
             "meaning": summary.MEANING,

@@ -23,10 +23,11 @@ UNUSABLE = (OSError, sqlite3.Error, diskcache.Timeout)
 
 
 class Entry:
-    def __init__(self, job: Job, config: ExportConfig) -> None:
+    def __init__(self, job: Job, report: Report, config: ExportConfig) -> None:
+        """`report` is the whole of what the job holds a part of."""
         self.config = config
-        self.tag = _digest(job.report.model_dump_json())
-        self.key = _digest(_writers_digest() + self.tag + job.model_dump_json(exclude={"report"}))
+        self.tag = _tag(report)
+        self.key = _digest(_writers_digest() + job.model_dump_json())
 
     def read(self) -> Exported | None:
         if not self.config.export_cache_mb:
@@ -55,7 +56,7 @@ class Entry:
 def evict(report: Report, config: ExportConfig) -> None:
     try:
         with _opened(config) as cache:
-            cache.evict(_digest(report.model_dump_json()))
+            cache.evict(_tag(report))
     except UNUSABLE as error:
         logger.error("The exports of a deleted report may still be in %s: %s", config.home / FOLDER, error)
 
@@ -65,6 +66,11 @@ def _opened(config: ExportConfig) -> Iterator[diskcache.Cache]:
     limit = int(config.export_cache_mb * 2**20)
     with diskcache.Cache(config.home / FOLDER, size_limit=limit, eviction_policy="least-recently-used") as cache:
         yield cache
+
+
+def _tag(report: Report) -> str:
+    """What all the exports of one report are filed under."""
+    return _digest(report.model_dump_json(exclude={"datasets": {"__all__": {"rows", "values"}}}))
 
 
 def _digest(text: str) -> str:

@@ -19,6 +19,7 @@ class Format:
     writer: str
     uses_outline: bool = False
     uses_browser: bool = False
+    uses_data: bool = False
 
     def filename(self, title: str) -> str:
         return (re.sub(r"\W+", "-", title.lower())[:60].strip("-") or "report") + self.suffix
@@ -29,7 +30,7 @@ FORMATS = {
     for row in (
         Format("pdf", "PDF", ".pdf", "application/pdf", "pdf:write", uses_browser=True),
         Format("docx", "Word", ".docx", f"{OFFICE}.wordprocessingml.document", "word:write"),
-        Format("xlsx", "Excel", ".xlsx", f"{OFFICE}.spreadsheetml.sheet", "workbook.book:write"),
+        Format("xlsx", "Excel", ".xlsx", f"{OFFICE}.spreadsheetml.sheet", "workbook.book:write", uses_data=True),
         Format("pptx", "PowerPoint", ".pptx", f"{OFFICE}.presentationml.presentation", "slides.powerpoint:write", True),
         Format("beamer", "Slides (PDF)", "-slides.pdf", "application/pdf", "slides.beamer:write_pdf", True),
         Format("tex", "Slides (LaTeX)", "-slides.zip", "application/zip", "slides.beamer:write_source", True),

@@ -27,6 +27,8 @@ class Exported:
 
 
 class Job(BaseModel):
+    """`report` holds only the data that its format writes, and `left_out` says what a workbook had no room for."""
+
     report: Report
     format: str
     date: datetime.date
@@ -35,6 +37,7 @@ class Job(BaseModel):
     outline: Outline | None = None
     paper: Paper = "letter"
     chromium: str | None = None
+    left_out: list[str] = []
     warnings: list[str] = []
 
     @property
@@ -43,7 +46,8 @@ class Job(BaseModel):
 
     @property
     def dateline(self) -> str:
-        return f"{self.date.day} {self.date:%B %Y}"
+        written = f"{self.date.day} {self.date:%B %Y}"
+        return f"Written {written}" if self.report.as_of else written
 
     @property
     def byline(self) -> str:
@@ -55,9 +59,10 @@ class Job(BaseModel):
 
     @property
     def footer(self) -> str:
-        """A page or a slide may be passed on alone, so each one owns up to sample data."""
+        """A page or a slide may be passed on alone, so each one owns up to a past as-of date and to sample data."""
         sample = any(dataset.sample for dataset in self.report.datasets)
-        return self.dateline + (" · Uses sample data" if sample else "")
+        day = f"As of {self.report.as_of}" if self.report.as_of else self.dateline
+        return day + (" · Uses sample data" if sample else "")
 
     def warn_of_unreadable(self, figure: str) -> None:
         self.warn(f"The figure {figure} could not be read, so its caption stands in for it.")

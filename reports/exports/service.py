@@ -12,6 +12,7 @@ from reports.exports.job import BrowserMissing, Exported, ExportError, Job
 from reports.exports.process import WorkerProcess
 from reports.exports.programs import find_chromium, install_chromium
 from reports.exports.slides.outline import Outline
+from reports.exports.workbook.selection import select_data
 
 MAX_NAME = 120
 
@@ -36,8 +37,11 @@ def export(
         raise ExportError(f"The author and the firm may each have up to {MAX_NAME} characters.")
     config, kind = ExportConfig(), FORMATS[format]
     date = date or datetime.date.today()
+    # A portfolio's report can rest on millions of rows, which must not be hashed or sent to the worker.
+    datasets, left_out = select_data(report) if kind.uses_data else ([d.without_data() for d in report.datasets], [])
     job = Job(
-        report=report,
+        report=report.model_copy(update={"datasets": datasets}),
+        left_out=left_out,
         format=format,
         author=" ".join(author.split()),
         firm=" ".join(firm.split()),
@@ -46,7 +50,7 @@ def export(
         paper=config.paper,
         chromium=find_chromium(config) if kind.uses_browser else None,
     )
-    entry = cache.Entry(job, config)
+    entry = cache.Entry(job, report, config)
     if exported := entry.read():
         return exported
     worker = browser_worker if kind.uses_browser else office_worker

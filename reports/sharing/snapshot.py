@@ -6,7 +6,7 @@ import datetime
 import textwrap
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, model_validator
 
 from reports import summary
 from reports.document import Claim, Dataset, Report
@@ -25,6 +25,12 @@ class Snapshot(BaseModel):
     author: str = ""
     firm: str = ""
     as_of: datetime.date | None = None
+
+    @model_validator(mode="after")
+    def _date_the_report(self) -> Snapshot:
+        """The day is stored once, beside the report."""
+        self.report.as_of = self.as_of
+        return self
 
     @classmethod
     def of(
@@ -51,7 +57,8 @@ class Snapshot(BaseModel):
     def stored(self) -> str:
         """As JSON, without the figures' bytes."""
         figures = [figure.model_copy(update={"data": b""}) for figure in self.report.figures]
-        return self.model_copy(update={"report": self.report.model_copy(update={"figures": figures})}).model_dump_json()
+        copy = self.model_copy(update={"report": self.report.model_copy(update={"figures": figures})})
+        return copy.model_dump_json(exclude={"report": {"as_of"}})
 
     def preview(self) -> str:
         """The opening words, for a chat app or the gallery. They travel alone, so they carry their own warnings."""
@@ -65,6 +72,7 @@ class Snapshot(BaseModel):
         text = "".join(word.replace(" ", "\N{NO-BREAK SPACE}") if "[" in word else word for word in words)
         opening = textwrap.wrap(text, LONGEST_PREVIEW, max_lines=1, placeholder="…", break_on_hyphens=False)
         warnings = [
+            f"As of {self.as_of}." if self.as_of else "",
             "Uses sample data." if any(dataset.sample for dataset in report.datasets) else "",
             "Uses stale data." if any(dataset.stale for dataset in report.datasets) else "",
         ]

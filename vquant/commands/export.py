@@ -23,6 +23,7 @@ def command(source: Path, format: str, output: Path | None, author: str, firm: s
     from charset_normalizer import from_path
 
     from reports.reading import ReportTooLarge, folder_figures, read_markdown
+    from reports.summary import take_as_of
 
     output = output or source.with_name(source.stem + FORMATS[format].suffix)
     if output.resolve() == source.resolve():
@@ -33,7 +34,9 @@ def command(source: Path, format: str, output: Path | None, author: str, firm: s
             raise click.ClickException(f"{source} is not a text file. Give a Markdown report.")
         if not str(text).strip():
             raise click.ClickException(f"{source} is empty.")
-        report = read_markdown(str(text), figures=folder_figures(source.parent))
+        markdown, as_of = take_as_of(str(text))
+        report = read_markdown(markdown, figures=folder_figures(source.parent))
+        report.as_of = as_of
         exported = export(report, format, author=author, firm=firm)
         output.parent.mkdir(parents=True, exist_ok=True)
         output.write_bytes(exported.data)

@@ -70,10 +70,14 @@ class Deck:
     def cover_notes(self) -> list[Spans]:
         room = layout.WIDTH / layout.SMALL_SIZE
         notes = [[Span(notice, bold=True)] for notice in self.job.report.notices]
-        if sum(len(lines.wrap(note, room)) for note in notes) > 3:
+        if sum(len(lines.wrap(note, room)) for note in [self._dates(), *notes] if note) > 4:
             notes = [[Span("Read the notices on the last slides before relying on these numbers.")]]
         lead = _corrected(self.reader.inline(markup.parse(self.outline.lead)))
-        return list(filter(None, [lead, *notes, self._tally()]))
+        return list(filter(None, [self._dates(), lead, *notes, self._tally()]))
+
+    def _dates(self) -> Spans:
+        as_of, data = summary.as_of_line(self.job.report), summary.data_line(self.job.report)
+        return blocks.stripped([Span(f"{as_of} ", bold=True), Span(data)])
 
     def _tally(self) -> Spans:
         examples: dict[str, Claim] = {claim.status: claim for claim in self.outline.claims}

@@ -77,10 +77,17 @@ class FrontSheet:
         sheet.page_setup.orientation = "portrait"
         self._line(job.title, sheets.TITLE)
         self._line(job.byline, sheets.SMALL)
+        if as_of := summary.as_of_line(job.report):
+            self._line(as_of, sheets.NOTICE)
+        if dates := summary.data_line(job.report):
+            self._line(dates, sheets.SMALL)
         if tally := provenance.tally_line(job.report):
             self._line(f"{tally}. {summary.MEANING}", sheets.SMALL)
         for notice in job.report.notices:
             self._line(notice, sheets.NOTICE)
+        for remark in job.left_out:
+            self._line(remark, sheets.SMALL)
+            job.warn(remark)
 
     def link(self, text: str, target: Worksheet) -> None:
         self._line(text)

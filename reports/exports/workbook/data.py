@@ -19,7 +19,6 @@ from reports.exports.workbook import sheets
 from reports.exports.workbook.margins import margin_columns
 from reports.exports.workbook.numbers import unit_format
 
-MAX_CELLS = 200_000
 HEADER_ROW = 4
 REFERENCE = re.compile(r"E\d+(?:\.\w+)+(?:\[[^\]]+\])?")
 OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "^"}
@@ -43,7 +42,7 @@ class DataSheets:
                 name = f"{dataset.id} {provenance.title(dataset)}"
                 self.sheets[dataset.id] = sheet = sheets.new_sheet(workbook, name)
                 sheet.sheet_properties.tabColor = "9AA5B1"
-                self._write(sheet, dataset, job)
+                self._write(sheet, dataset)
 
     def formula(self, claim: Claim) -> str | None:
         """The claim's citation in Excel's terms, where every value that it names is in a cell."""
@@ -74,17 +73,10 @@ class DataSheets:
         except (SyntaxError, ValueError, IndexError, RecursionError):
             return None
 
-    def _write(self, sheet: Worksheet, dataset: Dataset, job: Job) -> None:
-        every_field = list(dict.fromkeys(field for row in dataset.rows for field in row))
-        fields = every_field[: sheets.MAX_COLUMNS]
-        rows = dataset.rows[-(MAX_CELLS // max(len(fields), 1)) :]
+    def _write(self, sheet: Worksheet, dataset: Dataset) -> None:
+        rows = dataset.rows
+        fields = list(dict.fromkeys(field for row in rows for field in row))
         notes = list(filter(None, [dataset.method, *dataset.notes]))
-        if len(rows) < len(dataset.rows) or fields != every_field:
-            notes.append(
-                f"Of {dataset.id}'s {len(dataset.rows):,} rows and {len(every_field):,} fields, the workbook holds the "
-                f"last {len(rows):,} rows and the first {len(fields):,} fields."
-            )
-            job.warn(notes[-1])
         shown = [[_sample(row.get(field)) for field in fields] for row in rows[:50] + rows[-50:]]
         sheets.fit_columns(sheet, [fields or [""] * 3, *shown], least=13)
         longest = max((len(name) for name in dataset.values), default=0)

@@ -37,8 +37,6 @@ INPUT = Font(name="Arial", size=10, color="0000FF")
 RULE_ABOVE = Border(top=Side(style="thin", color=NAVY))
 WRAPPED = Alignment(wrap_text=True, horizontal="left", vertical="top")
 ISO_DATE = re.compile(r"(?:19|2\d)\d\d-\d\d-\d\d")
-# The engine that stores the formulas' values reads 256 columns, and a few are kept for margins and growth.
-MAX_COLUMNS = 250
 CHARACTERS_PER_EM = 1.9
 WIDEST_COLUMN = 60
 LINE_POINTS = 13.5

@@ -18,6 +18,7 @@ from reports.exports.workbook.data import DataSheets
 from reports.exports.workbook.dcf import is_dcf
 from reports.exports.workbook.inference import TOTAL, infer_formulas
 from reports.exports.workbook.numbers import Number, read_number
+from reports.exports.workbook.selection import MAX_COLUMNS
 
 HEADER_ROW = 3
 BLANKS = ("", "-", "–", "—", "n/a", "N/A", "n.m.")
@@ -26,8 +27,8 @@ BLANKS = ("", "-", "–", "—", "n/a", "N/A", "n.m.")
 def write_table(sheet: Worksheet, table: Table, title: str, data: DataSheets, job: Job) -> None:
     texts = [[marked_text(cell, marks=False) for cell in row] for row in table.rows]
     width = len(table.aligns)
-    if width > sheets.MAX_COLUMNS:
-        raise ExportError(f"A table has {width:,} columns, and the limit for Excel is {sheets.MAX_COLUMNS}.")
+    if width > MAX_COLUMNS:
+        raise ExportError(f"A table has {width:,} columns, and the limit for Excel is {MAX_COLUMNS}.")
     numbers: list[list[Number | None]] = [[None] * width]
     numbers += [[_number(cell, index) for index, cell in enumerate(row)] for row in table.rows[1:]]
     trusted = [
@@ -43,7 +44,7 @@ def write_table(sheet: Worksheet, table: Table, title: str, data: DataSheets, jo
 
     sheets.fit_columns(sheet, texts)
     sheets.put(sheet, 1, 1, title, sheets.TITLE)
-    if any(dataset.sample for dataset in job.report.datasets):
+    if job.report.as_of or any(dataset.sample for dataset in job.report.datasets):
         sheets.put(sheet, 2, 1, job.footer, sheets.NOTICE)
     sheets.put_header(sheet, HEADER_ROW, texts[0], numeric)
     for row in range(1, len(texts)):

@@ -105,7 +105,8 @@ def test_the_inputs_of_a_calculation_are_datasets_and_their_sample_data_is_annou
     assert [(dataset.id, len(dataset.rows)) for dataset in report.datasets] == [("E7", 0), ("E8", 3)]
     assert report.datasets[0].assumptions == ["Target 57"]
     assert "sample data that ends on 2025-02-14" in report.notices[0]
-    assert report.markdown.startswith(f"# Halvern\n\n> {report.notices[0]}\n\nWorth $61.24.\n\n## Sources and checks")
+    opening = f"# Halvern\n\n> Data: Sample data as of 2025-02-14.\n\n> {report.notices[0]}"
+    assert report.markdown.startswith(f"{opening}\n\nWorth $61.24.\n\n## Sources and checks")
 
 
 def test_stale_data_is_announced_with_its_end_date():

@@ -21,7 +21,7 @@ def test_a_providers_text_stays_text_and_a_missing_value_stays_blank():
 
 def test_data_past_the_limit_is_cut_and_said_to_be():
     [warning] = with_data("Wide", [{f"f{index}": index for index in range(300)}]).warnings
-    assert "300 fields" in warning and "first 250 fields" in warning
+    assert "first 250 of its 300 fields" in warning
 
 
 def test_a_table_past_the_limit_is_refused():
