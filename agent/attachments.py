@@ -75,6 +75,9 @@ def _image(name: str, data: bytes) -> Upload:
             if max(opened.size) > LONGEST_IMAGE_SIDE:
                 raise too_large
             kind = "PNG" if opened.format in ("PNG", "GIF") or opened.has_transparency_data else "JPEG"
+            # A JPEG can be decoded at a fraction of its size, which spares the memory of a whole photograph.
+            wide, high = (max(side * SENT_IMAGE_SIDE // max(opened.size), 1) for side in opened.size)
+            opened.draft(None, (wide, high))
             image = ImageOps.exif_transpose(opened).convert("RGBA" if kind == "PNG" else "RGB")
     except Image.DecompressionBombError:
         raise too_large from None

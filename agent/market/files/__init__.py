@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import date
+from typing import NamedTuple
 
 from agent.market.files import documents, generic, grids, positions, prices
 from agent.market.files.dates import ORDERS, DateOrder
 from agent.market.files.errors import NeedsNaming
-from agent.market.files.limits import MAX_BYTES, MAX_FILES, MAX_ROWS, SUFFIXES, checked_suffix
+from agent.market.files.limits import MAX_BYTES, MAX_FILES, MAX_PADDED_CELLS, MAX_ROWS, SUFFIXES, checked_suffix
 from agent.market.files.table import Table, find_table
 from agent.result import Result, ToolError
 
@@ -25,6 +27,16 @@ __all__ = [
     "read",
 ]
 
+
+class Extent(NamedTuple):
+    """How much of a file is held in memory: the bytes that show its encoding, and the cells of its table."""
+
+    judged_bytes: int
+    kept_cells: int
+
+
+WHOLE = Extent(MAX_BYTES, MAX_PADDED_CELLS)
+START = Extent(2**20, 100_000)
 PAGES_TO_DESCRIBE = 5
 
 
@@ -67,17 +79,23 @@ def read(
         return _read_table(table, *_choices(column, date_order), end)
     if checked_suffix(name, data) == ".pdf":
         return documents.document(name, documents.pdf_pages(name, data)[0], query, paged=True)
-    return documents.document(name, [grids.decode(name, data)], query, paged=False)
+    return documents.document(name, ["".join(grids.text_lines(name, data, MAX_BYTES))], query, paged=False)
 
 
 def describe(name: str, data: bytes) -> str:
-    """One line on what was read. A file that only needs a column or the date order named is described, not refused."""
+    """One line on what was read. A file that only needs a column or the date order named is described, not refused.
+
+    A large table is only counted, since typing all its cells takes many times its size in memory.
+    """
     if checked_suffix(name, data) == ".pdf":
         return f"PDF, {_count(documents.pdf_pages(name, data, PAGES_TO_DESCRIBE)[1], 'page')}"
-    table = _table(name, data, None)
+    table = _table(name, data, None, START)
     if table is None:
-        return f"Text, {_count(len(grids.decode(name, data).split()), 'word')}"
+        words = sum(1 for line in grids.text_lines(name, data, START.judged_bytes) for _ in re.finditer(r"\S+", line))
+        return f"Text, {_count(words, 'word')}"
     columns = f"columns: {_some(table.header)}"
+    if table.unkept or (table.separator and len(data) > START.judged_bytes):
+        return f"{_count(len(table.lines) + table.unkept, 'row')}; {columns}"
     try:
         result = _read_table(table, None, None, None)
     except NeedsNaming:
@@ -100,20 +118,22 @@ def _choices(column: str | None, order: DateOrder | None) -> tuple[str | None, D
     return (rest or None, order or named) if named else (column, order)
 
 
-def _table(name: str, data: bytes, sheet: str | None) -> Table | None:
+def _table(name: str, data: bytes, sheet: str | None, extent: Extent = WHOLE) -> Table | None:
     """None for a document. Of a workbook, the first sheet of prices or positions, or else the first with a table."""
     suffix = checked_suffix(name, data)
     if suffix in (".csv", ".tsv"):
-        return find_table(name, grids.delimited(name, grids.decode(name, data)))
+        return _delimited_table(name, data, extent)
     if suffix == ".txt":
         with suppress(ToolError):
-            table = find_table(name, grids.delimited(name, grids.decode(name, data)))
+            table = _delimited_table(name, data, extent)
             if positions.holds_positions(table) or (len(table.header) > 1 and _mostly_dated(table)):
                 return table
     if suffix != ".xlsx":
         return None
+    from agent.market.files import workbooks  # It brings openpyxl, which is slow to import.
+
     fallback = None
-    for grid in grids.workbook(name, data, sheet):
+    for grid in workbooks.grids(name, data, sheet, extent.kept_cells):
         if len(grid.lines) > 1:
             table = find_table(name, grid)
             if positions.holds_positions(table) or _mostly_dated(table):
@@ -122,6 +142,10 @@ def _table(name: str, data: bytes, sheet: str | None) -> Table | None:
     if fallback is None:
         raise ToolError(f"{name} has no rows of values. If it holds formulas, open it in Excel and save it again.")
     return fallback
+
+
+def _delimited_table(name: str, data: bytes, extent: Extent) -> Table:
+    return find_table(name, grids.delimited(name, grids.text_lines(name, data, extent.judged_bytes), extent.kept_cells))
 
 
 def _mostly_dated(table: Table) -> bool:

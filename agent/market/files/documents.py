@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import textwrap
 
-from agent.market.files.limits import MAX_PAGES
+from agent.market.files.limits import MAX_PAGES, Deadline
 from agent.market.ranking import best_passages
 from agent.result import Passage, Result, Source, ToolError
 
@@ -17,17 +17,20 @@ def pdf_pages(name: str, data: bytes, first: int = MAX_PAGES) -> tuple[list[str]
     """The text of the `first` pages, and the number of pages."""
     import pypdf
 
+    deadline = Deadline(name)
     try:
         reader = pypdf.PdfReader(io.BytesIO(data))
         if len(reader.pages) > MAX_PAGES:
             raise ToolError(f"{name} is past the limit of {MAX_PAGES:,} pages. Attach a part of it.")
-        pages = [page.extract_text() for page in reader.pages[:first]]
+        pages = [page.extract_text(visitor_operand_before=lambda *_: deadline.check()) for page in reader.pages[:first]]
     except ToolError:
         raise
     except pypdf.errors.FileNotDecryptedError:
         raise ToolError(f"{name} is locked with a password. Attach an unlocked copy.") from None
     except Exception:  # pypdf raises built-in errors too on a damaged file
         raise ToolError(f"{name} is damaged or is not a PDF. Save it again.") from None
+    # pypdf passes over errors inside a drawing, the deadline's too, and leaves its text out.
+    deadline.check()
     if len(pages) == len(reader.pages) and not "".join(pages).strip():
         raise ToolError(f"{name} holds no text; it may be a scan. Attach its pages as images, or run OCR on it.")
     return pages, len(reader.pages)

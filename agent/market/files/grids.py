@@ -7,8 +7,6 @@ import io
 import itertools
 import re
 import unicodedata
-import warnings
-import zipfile
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -17,7 +15,7 @@ from typing import NamedTuple
 
 import charset_normalizer
 
-from agent.market.files.limits import MAX_CELLS, MAX_COLUMNS, MAX_ROWS, MAX_UNPACKED_BYTES
+from agent.market.files.limits import MAX_CELLS, MAX_COLUMNS, MAX_PADDED_CELLS, MAX_ROWS
 from agent.result import ToolError
 
 # A workbook's numbers stay floats, so that they are never read by the rules for decimal commas.
@@ -34,81 +32,68 @@ class Line(NamedTuple):
 
 @dataclass
 class Grid:
+    """`unkept` counts the lines that follow `lines`, where only the start of a file was wanted."""
+
     lines: list[Line]
     separator: str = ""
-    sheet: str | None = None
+    unkept: int = 0
     notes: list[str] = field(default_factory=list)
 
 
-def decode(name: str, data: bytes) -> str:
-    decoded = charset_normalizer.from_bytes(data).best()
-    if decoded is None:
+def text_lines(name: str, data: bytes, judged_bytes: int) -> Iterator[str]:
+    """Decoded a line at a time, in the encoding that the first `judged_bytes` show."""
+    if len(data) > judged_bytes and (end := data.rfind(b"\n", 0, judged_bytes)) > 0:
+        # An even length, so as not to split a character of UTF-16.
+        judged_bytes = end + end % 2
+    found = charset_normalizer.from_bytes(data[:judged_bytes]).best()
+    if found is None:
         raise ToolError(f"{name} is not text. If it is a workbook, save it as XLSX; otherwise save it as UTF-8.")
-    return CONTROLS.sub("", str(decoded))
+    return (CONTROLS.sub("", line) for line in io.TextIOWrapper(io.BytesIO(data), found.encoding, errors="replace"))
 
 
-def delimited(name: str, text: str) -> Grid:
-    separator = _separator(text)
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+def delimited(name: str, text: Iterator[str], kept_cells: int) -> Grid:
+    head = list(itertools.islice(text, 200))
+    separator = _separator(head)
+    reader = csv.reader(itertools.chain(head, text), delimiter=separator, skipinitialspace=True)
     try:
-        lines = _lines(name, ((reader.line_num, row) for row in reader))
+        grid = read_grid(name, ((reader.line_num, row) for row in reader if any(row)), kept_cells)
     except csv.Error:
         raise ToolError(f"{name}, line {reader.line_num}: a cell never ends. Look for an unclosed quote.") from None
-    return Grid([line for line in lines if not NOT_DATA.fullmatch(str(line.cells[0]))], separator)
+    lines = [line for line in grid.lines if not NOT_DATA.fullmatch(str(line.cells[0]))]
+    return Grid(lines, separator, grid.unkept)
 
 
-def workbook(name: str, data: bytes, sheet: str | None) -> Iterator[Grid]:
-    """The named sheet, or each visible sheet that holds something."""
-    import openpyxl
-
-    try:
-        if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist()) > MAX_UNPACKED_BYTES:
-            raise ToolError(f"{name} unpacks to more than {MAX_UNPACKED_BYTES // 2**20} MB. Attach one sheet of it.")
-        with warnings.catch_warnings(action="ignore"):
-            book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-        titles = [each.title for each in book.worksheets if each.sheet_state == "visible"]
-        wanted = [title for title in book.sheetnames if title.casefold() == sheet.casefold()] if sheet else titles
-        if not wanted:
-            raise ToolError(f"{name} has no sheet named {sheet}. Its sheets are: {', '.join(titles)}.")
-        for title in wanted:
-            # The stated size of a sheet is often wrong, in either direction.
-            book[title].reset_dimensions()
-            if lines := _lines(name, enumerate(book[title].iter_rows(values_only=True), 1)):
-                others = ", ".join(other for other in titles if other != title)
-                notes = [f"Read the sheet {title}. Name `sheet` to read another: {others}."] if others else []
-                yield Grid(lines, sheet=title, notes=notes)
-    except ToolError:
-        raise
-    except Exception:  # openpyxl has no error class of its own for a damaged part
-        raise ToolError(f"{name} is damaged, locked with a password or not a workbook. Save it again.") from None
+def read_grid(name: str, rows: Iterable[tuple[int, Sequence[object]]], kept_cells: int) -> Grid:
+    """All the rows are held to the limits. Those that would take the table past `kept_cells` are only counted."""
+    grid = Grid([])
+    count = size = width = 0
+    for number, row in rows:
+        cells = ["" if value is None or value == "" else _cell(value) for value in row]
+        while cells and cells[-1] == "":
+            cells.pop()
+        if not cells:
+            continue
+        count, size, width = count + 1, size + len(cells), max(width, len(cells))
+        if count > MAX_ROWS or width > MAX_COLUMNS or size > MAX_CELLS or count * width > MAX_PADDED_CELLS:
+            raise ToolError(
+                f"{name} is past the limit of {MAX_ROWS:,} rows, {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells "
+                f"at line {number:,}. Attach a part of it."
+            )
+        if count * width <= kept_cells:
+            grid.lines.append(Line(number, cells))
+        else:
+            grid.unkept += 1
+    return grid
 
 
-def _separator(text: str) -> str:
+def _separator(lines: list[str]) -> str:
     """Commas also stand inside numbers, so another separator wins when it fits nearly as many lines."""
-    head = list(itertools.islice(io.StringIO(text[:100_000], newline=None), 200))
+    head = "".join(line[:100_000] for line in lines)[:100_000].splitlines(keepends=True)
     fits = {}
     for separator in "\t;|,":
         widths = Counter(len(row) for row in csv.reader(head, delimiter=separator, skipinitialspace=True))
         fits[separator] = max((count for width, count in widths.items() if width > 1), default=0)
     return next((separator for separator, fit in fits.items() if fit and fit >= 0.7 * max(fits.values())), ",")
-
-
-def _lines(name: str, rows: Iterable[tuple[int, Sequence[object]]]) -> list[Line]:
-    lines: list[Line] = []
-    size = 0
-    for number, row in rows:
-        cells = [_cell(value) for value in row]
-        while cells and cells[-1] == "":
-            cells.pop()
-        if cells:
-            lines.append(Line(number, cells))
-        size += len(cells)
-        if len(lines) > MAX_ROWS or len(cells) > MAX_COLUMNS or size > MAX_CELLS or number > 10 * MAX_ROWS:
-            raise ToolError(
-                f"{name} is past the limit of {MAX_ROWS:,} rows, {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells. "
-                "Attach a part of it."
-            )
-    return lines
 
 
 def _cell(value: object) -> Cell:
@@ -118,4 +103,4 @@ def _cell(value: object) -> Cell:
         return value.isoformat().removesuffix("T00:00:00")
     if isinstance(value, int | float) and not isinstance(value, bool):
         return float(value)
-    return "" if value is None else str(value)
+    return str(value)

@@ -1,5 +1,6 @@
 """What an attached file may be."""
 
+import time
 from pathlib import PurePath
 
 from agent.result import ToolError
@@ -12,6 +13,20 @@ MAX_ROWS = 200_000
 MAX_COLUMNS = 2_000
 MAX_CELLS = 3_000_000
 MAX_PAGES = 1_000
+# Short rows are filled out to the widest, so one stray cell far to the right adds a blank cell to many.
+MAX_PADDED_CELLS = 4 * MAX_CELLS
+MAX_READING_SECONDS = 45
+
+
+class Deadline:
+    """For files that unpack, whose size says little about the work of reading them."""
+
+    def __init__(self, name: str) -> None:
+        self._name, self._end = name, time.monotonic() + MAX_READING_SECONDS
+
+    def check(self) -> None:
+        if time.monotonic() > self._end:
+            raise ToolError(f"{self._name} took more than {MAX_READING_SECONDS} seconds to read. Attach a part of it.")
 
 
 def checked_suffix(name: str, data: bytes) -> str:
@@ -21,6 +36,6 @@ def checked_suffix(name: str, data: bytes) -> str:
         raise ToolError(f"{name} is not a kind of file that can be read: {', '.join(SUFFIXES)}.{advice}")
     if len(data) > MAX_BYTES:
         raise ToolError(f"{name} is larger than the limit of {MAX_BYTES // 2**20} MB. Attach a part of it.")
-    if not data.strip():
+    if not data or data.isspace():
         raise ToolError(f"{name} is empty. Export it again.")
     return suffix

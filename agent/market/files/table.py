@@ -32,6 +32,7 @@ class Table:
     separator: str = ""
     groups: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    unkept: int = 0
 
     @cached_property
     def fields(self) -> dict[str, int]:
@@ -126,7 +127,7 @@ def find_table(name: str, grid: Grid) -> Table:
     width = _width(name, written, body, grid.separator)
     header = [heading or f"Column {n}" for n, heading in enumerate(_padded(written, width), 1)]
     groups = [] if at is None else _groups(written, grid.lines[max(at - 1, 0) : at + 2], width)
-    return Table(name, header, _aligned(written, body, width), grid.separator, groups, list(grid.notes))
+    return Table(name, header, _aligned(written, body, width), grid.separator, groups, list(grid.notes), grid.unkept)
 
 
 def is_total(line: Line) -> bool:

@@ -1,4 +1,5 @@
 import io
+import tracemalloc
 import zipfile
 from contextlib import suppress
 from datetime import date
@@ -11,6 +12,7 @@ from agent.market import files
 from agent.market.routing import Market
 from agent.result import ToolError
 from agent.tools.context import ToolContext
+from tests.support.workbooks import PRICES, workbook_of
 
 WIDE = b"Date,AAA,BBB\n01/02/2024,10,20\n02/02/2024,11,21\n"
 
@@ -66,7 +68,7 @@ def test_an_unreadable_file_is_refused_with_the_cause(name, data, message):
 
 
 def test_a_workbook_that_unpacks_past_the_limit_is_not_opened(monkeypatch):
-    monkeypatch.setattr("agent.market.files.grids.MAX_UNPACKED_BYTES", 2**20)
+    monkeypatch.setattr("agent.market.files.workbooks.MAX_UNPACKED_BYTES", 2**20)
     with zipfile.ZipFile(saved := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/worksheets/sheet1.xml", bytes(2**21))
     with pytest.raises(ToolError, match="unpacks to more than 1 MB"):
@@ -100,3 +102,28 @@ def test_prices_after_a_pinned_date_are_withheld():
 def test_a_missing_file_lists_those_attached():
     with pytest.raises(ToolError, match=r"Attached: w\.csv"):
         ToolContext(attachments={"w.csv": WIDE}).run("read_file", {"name": "x.csv"})
+
+
+@pytest.mark.parametrize(("name", "data"), [("a.xlsx", lambda: workbook_of(PRICES)), ("a.pdf", lambda: pdf("Sales"))])
+def test_reading_stops_at_the_deadline(monkeypatch, name, data):
+    monkeypatch.setattr("agent.market.files.limits.MAX_READING_SECONDS", -1)
+    with pytest.raises(ToolError, match="seconds to read"):
+        files.describe(name, data())
+
+
+def test_one_wide_row_does_not_fill_out_a_long_table():
+    with pytest.raises(ToolError, match="past the limit"):
+        files.read("a.csv", b"a,b" + b"," * 1_990 + b"note\n" + b"x,1\n" * 10_000)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-be"])
+def test_a_large_table_is_counted_without_being_held(monkeypatch, encoding):
+    monkeypatch.setattr(files, "START", files.Extent(20_000, 1_000))
+    data = ("Société,Sales,Costs\n" + "".join(f"Café {n},{n}.25,{n}.5\n" for n in range(20_000))).encode(encoding)
+    files.describe("a.csv", data[:10_000])
+    tracemalloc.start()
+    line = files.describe("a.csv", data)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert line == "20,000 rows; columns: Société, Sales, Costs"
+    assert peak < 2 * len(data)
