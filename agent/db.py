@@ -15,6 +15,8 @@ from django.db import Error, InterfaceError, OperationalError, connection
 from django.db.backends.signals import connection_created
 from django.dispatch import receiver
 
+from agent import disk
+
 logger = logging.getLogger(__name__)
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -61,7 +63,7 @@ def db_blocking(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) 
 
 def will_pass(error: Error) -> bool:
     if connection.vendor == "sqlite":
-        return "database is locked" in str(error)
+        return "database is locked" in str(error) or disk.caused(error)
     if state := getattr(error.__cause__, "sqlstate", None):
         return state.startswith(PASSING_STATES)
     return isinstance(error, InterfaceError | OperationalError)

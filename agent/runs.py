@@ -11,6 +11,7 @@ from django.core.files.storage import default_storage
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
+from agent import disk
 from agent.attachments import SessionFiles, Upload, named_apart
 from agent.evidence.database import SessionStore
 from agent.evidence.reading import read
@@ -25,6 +26,7 @@ from reports.exports.service import MAX_NAME
 from reports.models import Share
 
 LONGEST_QUESTION = 20_000
+TOO_MANY_FILES = f"A question can carry at most {MAX_FILES} files."
 UNFINISHED = "This report is unfinished: its run ended early."
 
 
@@ -50,7 +52,9 @@ def ask(
             "Attach long text as a file."
         )
     if len(files) > MAX_FILES:
-        raise BadQuestion(f"A question can carry at most {MAX_FILES} files.")
+        raise BadQuestion(TOO_MANY_FILES)
+    if disk.is_full():
+        raise BadQuestion(disk.FULL)
     try:
         uploads = [Upload.checked(name, data) for name, data in files]
     except ToolError as error:
@@ -100,9 +104,19 @@ def delete_session(session: Session) -> None:
     """Its ledger entries stay. A run in progress notices that it is gone, and stops."""
     folder, shares = session.folder, Share.objects.filter(session_id=session.id)
     reports = [report_of(run) for run in session.runs.exclude(answer="")]
+    if disk.is_full():
+        # Deleting the rows takes room, so all that can give some goes first.
+        disk.release_reserve()
+        _delete_files(folder, reports)
     with transaction.atomic():
         session.delete()
         shares.delete()
+    _delete_files(folder, reports)
+    if disk.warning():
+        disk.shrink_database()
+
+
+def _delete_files(folder: str, reports: list[Report]) -> None:
     for report in reports:
         forget(report)
     with contextlib.suppress(FileNotFoundError):

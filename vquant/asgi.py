@@ -2,12 +2,12 @@ from channels.routing import ProtocolTypeRouter, URLRouter
 from channels.sessions import SessionMiddlewareStack
 from django.core.asgi import get_asgi_application
 
-from vquant.guards import limit_body, same_origin_only
 from vquant.startup import setup_django
 
 setup_django()
 
 from agent.web.urls import sockets  # noqa: E402
+from vquant.guards import limit_body, same_origin_only  # noqa: E402
 
 application = ProtocolTypeRouter(
     {

@@ -30,6 +30,14 @@ class Commands(click.Group):
             if not error.title.endswith("Config"):
                 raise
             raise click.ClickException(" ".join(map(describe_bad_setting, error.errors()))) from None
+        except (click.ClickException, click.exceptions.Exit, click.Abort):
+            raise
+        except Exception as error:
+            from agent import disk  # It brings Django, which most commands do without.
+
+            if not disk.caused(error):
+                raise
+            raise click.ClickException(f"The disk is full ({error}). Free some space, and try again.") from None
 
 
 def describe_bad_setting(fault: Any) -> str:

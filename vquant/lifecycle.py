@@ -15,6 +15,7 @@ from typing import NoReturn
 
 from django.db import connection
 
+from agent import disk
 from agent.config import Config
 from agent.loop import engine
 from agent.loop.sweeping import Sweeper
@@ -23,6 +24,7 @@ from vquant.startup import migrate, schema_lock
 
 logger = logging.getLogger(__name__)
 POOL_CHECK_SECONDS = 3
+DISK_CHECK_SECONDS = 1
 # After the time for shutting down, what is left for handing runs back.
 HANDOVER_SECONDS = 4
 
@@ -32,9 +34,12 @@ def prepare() -> None:
     gc.set_threshold(20_000, 20, 20)
     # A thread that holds a database lock waits for the interpreter after each statement.
     sys.setswitchinterval(0.001)
+    disk.tend_reserve()
     migrate()
     with schema_lock():
         engine.migrate()
+        disk.let_database_shrink()
+    threading.Thread(target=_watch_disk, name="disk-check", daemon=True).start()
     if connection.vendor == "postgresql":
         threading.Thread(target=_drop_dead_connections, name="pool-check", daemon=True).start()
 
@@ -81,6 +86,20 @@ def leave(status: int) -> NoReturn:
     with contextlib.suppress(OSError):
         sys.stdout.flush()
     os._exit(status)
+
+
+def _watch_disk() -> None:
+    """The log gets one warning when room runs low, and one when it runs out."""
+    last = (False, False)
+    while True:
+        with contextlib.suppress(OSError):
+            disk.tend_reserve()
+            warning = disk.warning()
+            state = (bool(warning), warning == disk.FULL)
+            if warning and state != last:
+                logger.warning(warning)
+            last = state
+        time.sleep(DISK_CHECK_SECONDS)
 
 
 def _drop_dead_connections() -> None:

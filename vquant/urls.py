@@ -3,11 +3,14 @@ from django.db import connection
 from django.http import HttpRequest, HttpResponse
 from django.urls import include, path
 
+from agent import disk
 from vquant.accounts.urls import admin_urlpatterns
 
 
 @login_not_required
 def healthz(request: HttpRequest) -> HttpResponse:
+    if disk.is_full():
+        return HttpResponse(disk.FULL, status=503, content_type="text/plain")
     with connection.cursor() as cursor:
         cursor.execute("SELECT 1")
     return HttpResponse("ok", content_type="text/plain")
@@ -21,3 +24,5 @@ urlpatterns = [
     path("", include("agent.web.urls")),
     path("", include("reports.urls")),
 ]
+handler400 = "vquant.error_pages.bad_request"
+handler500 = "vquant.error_pages.server_error"

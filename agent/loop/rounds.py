@@ -10,7 +10,7 @@ from contextvars import ContextVar
 from typing import Any, TypeVar
 from uuid import UUID
 
-from agent import logs
+from agent import disk, logs
 from agent.db import db, patient
 from agent.loop import lease, stopping
 from agent.loop.ending import finish
@@ -57,6 +57,8 @@ async def _play_rounds(steps: Steps, checkpoint: Checkpoint) -> Ending:
         raise
     except Exception as crash:
         logger.exception("The run crashed")
+        if disk.caused(crash):
+            return "failed", disk.FULL
         return "failed", f"The run failed with an internal error ({type(crash).__name__})."
 
 

@@ -2,12 +2,24 @@
 
 from __future__ import annotations
 
+from importlib import import_module
 from uuid import UUID
 
+from django.conf import settings
+from django.contrib.auth import get_user
+from django.contrib.auth.models import User
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 
 from agent.models import Run, Session
+
+
+def user_of_login(session_key: str | None) -> User | None:
+    """The active user whom a login cookie stands for, read afresh, for code that runs outside Django's middleware."""
+    request = HttpRequest()
+    request.session = import_module(settings.SESSION_ENGINE).SessionStore(session_key)
+    user = get_user(request)
+    return user if isinstance(user, User) and user.is_active else None
 
 
 def own_session(request: HttpRequest, session_id: UUID) -> Session:

@@ -5,18 +5,15 @@ from __future__ import annotations
 import asyncio
 import logging
 import time
-from importlib import import_module
 from typing import Any
 from uuid import UUID
 
 from channels.generic.websocket import AsyncWebsocketConsumer
-from django.conf import settings
-from django.contrib.auth import get_user
-from django.http import HttpRequest
 
 from agent.db import db
 from agent.loop import events
 from agent.models import Run
+from agent.web.access import user_of_login
 from agent.web.run_view import RunView
 
 logger = logging.getLogger(__name__)
@@ -73,10 +70,8 @@ class RunConsumer(AsyncWebsocketConsumer):
 
     def _own_run(self) -> Run | None:
         """Read afresh each time, so that logging out or being deactivated closes the socket."""
-        request = HttpRequest()
-        request.session = import_module(settings.SESSION_ENGINE).SessionStore(self.scope["session"].session_key)
-        user = get_user(request)
-        return Run.objects.filter(id=self.run_id, session__owner=user).first() if user.is_active else None
+        user = user_of_login(self.scope["session"].session_key)
+        return Run.objects.filter(id=self.run_id, session__owner=user).first() if user else None
 
 
 def _pause() -> float:

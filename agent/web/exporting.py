@@ -9,7 +9,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from agent import runs
+from agent import disk, runs
 from agent.config import Config
 from agent.db import db
 from agent.models import Run
@@ -39,7 +39,8 @@ async def export(request: HttpRequest, run_id: UUID, format: str) -> HttpRespons
             report, format, author=author, firm=Config().firm, date=timezone.localdate(run.created_at), outline=outline
         )
     except exports.ExportError as error:
-        return HttpResponse(str(error), status=422, content_type="text/plain; charset=utf-8")
+        message = f"{error} {disk.FULL}" if disk.is_full() else str(error)
+        return HttpResponse(message, status=422, content_type="text/plain; charset=utf-8")
     if not await db(Run.objects.filter(id=run.id).exists):
         await sync_to_async(exports.forget)(report)
         raise Http404

@@ -24,7 +24,11 @@ def _storage() -> Iterator[Finding]:
     from django.conf import settings
     from django.db import Error, connection
 
+    from agent import disk
+
     yield True, "Data folder", str(settings.HOME)
+    warning = disk.warning()
+    yield not warning, "Disk", warning or f"{disk.free_bytes() / 2**30:,.1f} GB free"
     try:
         connection.ensure_connection()
     except Error as error:
