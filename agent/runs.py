@@ -83,10 +83,8 @@ def stop(run: Run) -> None:
 
 
 def report_of(run: Run) -> Report:
-    report = read(run.answer, SessionStore(run.session_id).get)
-    if run.status != Run.Status.DONE:
-        report.notices = [UNFINISHED, *report.notices]
-    return report
+    notices = [] if run.status == Run.Status.DONE else [UNFINISHED]
+    return read(run.answer, SessionStore(run.session_id).get, as_of=run.session.as_of, notices=notices)
 
 
 def author_of(run: Run) -> str:
