@@ -14,9 +14,12 @@ class Config(BaseSettings):
 
     home: Path = platformdirs.user_data_path("vquant", appauthor=False)
     api_key: SecretStr | None = Field(None, validation_alias="ANTHROPIC_API_KEY")
+    auth_token: SecretStr | None = Field(None, validation_alias="ANTHROPIC_AUTH_TOKEN")
+    workspace_id: str = Field("", validation_alias="ANTHROPIC_WORKSPACE_ID")
     base_url: str | None = Field(None, validation_alias="ANTHROPIC_BASE_URL")
     model: str = "claude-opus-5-6"
     slides_model: str = "claude-opus-5-6"
+    model_timeout: float | None = Field(None, gt=0)
     effort: Literal["low", "medium", "high", "xhigh", "max"] = "medium"
     run_budget_usd: Decimal = Field(Decimal(5), ge=0)
     profile: Literal["auto", "full", "compact"] = "auto"
@@ -32,4 +35,4 @@ class Config(BaseSettings):
 
     @property
     def has_model(self) -> bool:
-        return bool(self.api_key or self.base_url)
+        return bool(self.api_key or self.auth_token or self.base_url)

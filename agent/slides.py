@@ -17,7 +17,7 @@ from agent.evidence.reading import read
 from agent.ledger.entries import Charge, OverBudget, settle_abandoned
 from agent.loop import calls
 from agent.loop.endpoint import find_endpoint
-from agent.loop.model import ModelError
+from agent.loop.model import Declined, ModelError
 from agent.models import LedgerEntry, Run
 from agent.models.fields import storable
 from reports.document import Report
@@ -80,7 +80,7 @@ async def _write(run: Run, report: Report, held: str) -> None:
 
 
 async def _ask(run: Run, report: Report) -> str:
-    """A failed call may be tried again. A reply that is no outline was paid for, so it is not."""
+    """A failed call may be tried again. A refusal, or a reply that is no outline, was paid for, so it is not."""
     config = Config()
     endpoint = await find_endpoint(config)
     owner_id = await db(lambda: run.session.owner_id)
@@ -89,6 +89,8 @@ async def _ask(run: Run, report: Report) -> str:
     lookup = SessionStore(run.session_id).get
     try:
         reply = await calls.complete(endpoint, charge, *await asyncio.to_thread(outline_request, report), MAX_TOKENS)
+    except Declined as error:
+        return f"unusable:{error}"
     except (ModelError, OverBudget) as error:
         return f"failed:{error}"
     try:

@@ -14,7 +14,7 @@ from agent.config import Config
 from agent.ledger.sums import DollarSum
 from agent.models import Budget, LedgerEntry
 
-# An open entry older than this belongs to a process that died. It still counts, but nobody waits for it.
+# No call may last longer. An older open entry was left by a dead process: it still counts, but nobody waits for it.
 LONGEST_CALL = timedelta(minutes=30)
 
 
@@ -35,14 +35,19 @@ class Allowance:
     def spent(self) -> Decimal:
         return self.counted - self.held
 
-    def refusal(self) -> str:
+    @property
+    def unspent(self) -> Decimal:
+        return max(self.limit - self.spent, Decimal(0))
+
+    def refusal(self, shortfall: str) -> str:
         limit = f"${self.limit:,.2f}" if self.limit == round(self.limit, 2) else f"${self.limit.normalize():f}"
-        ask = " An admin can raise it."
-        return {
-            "run": f"The next model call could take this run past its budget of {limit}.",
-            "user": f"The next model call could take you past your budget of {limit} for this month.{ask}",
-            "site": f"The next model call could take the site past its budget of {limit} for this month.{ask}",
+        passed = {
+            "run": f"this run past its budget of {limit}",
+            "user": f"you past your budget of {limit} for this month",
+            "site": f"the site past its budget of {limit} for this month",
         }[self.scope]
+        remedy = "" if self.scope == Budget.Scope.RUN else " An admin can raise the budget."
+        return f"The next model call could take {passed}. {shortfall}{remedy}"
 
 
 def month_start() -> datetime:
@@ -67,6 +72,11 @@ def monthly_allowances(user_id: int | None, *, lock: bool = False) -> list[Allow
         _allowance(scope, limit, month if scope == Budget.Scope.SITE else month.filter(Q(user_id=user_id)))
         for scope, limit in limits.items()
     ]
+
+
+def money_for_a_run(user_id: int | None) -> Decimal:
+    """The most that a new run of this user's could spend."""
+    return min([run_limit(), *(allowance.unspent for allowance in monthly_allowances(user_id))])
 
 
 def run_allowance(run_id: UUID) -> Allowance:

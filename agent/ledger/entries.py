@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from decimal import Decimal
+from decimal import ROUND_DOWN, ROUND_UP, Decimal
 from uuid import UUID
 
 from django.db import transaction
@@ -21,6 +21,10 @@ FEWEST_USEFUL_OUTPUT_TOKENS = 1_000
 
 class OverBudget(Exception):
     pass
+
+
+class NoMoneyForSearch(Exception):
+    """The call cannot have both its web searches and all its output. It may still fit without the searches."""
 
 
 @dataclass(frozen=True)
@@ -50,10 +54,11 @@ class Reservation:
 
 
 @transaction.atomic
-def reserve(charge: Charge, most: Usage) -> Reservation | None:
+def reserve(charge: Charge, most: Usage, search_is_optional: bool = False) -> Reservation | None:
     """Reserve the most that a call can use, with fewer output tokens if need be.
 
-    None means wait and ask again: there is enough money, but calls in flight hold it.
+    None means wait and ask again: there is enough money, but calls in flight hold it. Where search is
+    optional it is given up before any output is, by raising NoMoneyForSearch.
     """
     # Two exports of one report can ask for slides at once. They share the run's budget and its attempt numbers.
     Run.objects.filter(id=charge.run_id).select_for_update(no_key=True).values("id").first()
@@ -63,11 +68,16 @@ def reserve(charge: Charge, most: Usage) -> Reservation | None:
     tariff = charge.tariff()
     # An admin's price may charge less for writing to the cache than for plain input.
     most = max(most, most.uncached(), key=tariff.counted)
-    tightest = min(allowances, key=lambda allowance: allowance.left + allowance.held)
-    max_tokens = tariff.affordable_output(most, max(tightest.left + tightest.held, Decimal(0)))
-    if max_tokens < min(most.output_tokens, FEWEST_USEFUL_OUTPUT_TOKENS):
+    tightest = min(allowances, key=lambda allowance: allowance.unspent)
+    max_tokens = tariff.affordable_output(most, tightest.unspent)
+    if search_is_optional and max_tokens < most.output_tokens:
+        raise NoMoneyForSearch
+    fewest = min(most.output_tokens, FEWEST_USEFUL_OUTPUT_TOKENS)
+    left = _dollars(tightest.unspent, ROUND_DOWN)
+    if max_tokens < fewest:
+        needed = _dollars(tariff.counted(replace(most, output_tokens=fewest)), ROUND_UP)
         unpriced = f" {charge.model} has no known price, so it counts at the highest." if tariff.prices is None else ""
-        raise OverBudget(tightest.refusal() + unpriced)
+        raise OverBudget(tightest.refusal(f"It needs at least {needed}, and {left} is left.") + unpriced)
     amount = tariff.counted(replace(most, output_tokens=max_tokens))
     if amount and any(amount > allowance.left for allowance in allowances):
         return None
@@ -80,15 +90,25 @@ def reserve(charge: Charge, most: Usage) -> Reservation | None:
         model=charge.model,
         counted_usd=amount,
     )
-    return Reservation(entry.id, max_tokens, tightest.refusal() if max_tokens < most.output_tokens else "")
+    if max_tokens == most.output_tokens:
+        return Reservation(entry.id, max_tokens)
+    shortfall = f"The last one needed up to {_dollars(tariff.counted(most), ROUND_UP)}, and was cut off at {left}."
+    return Reservation(entry.id, max_tokens, tightest.refusal(shortfall))
+
+
+def _dollars(amount: Decimal, rounding: str) -> str:
+    return f"${amount.quantize(Decimal('0.01'), rounding):,}"
 
 
 @writes
 def record(charge: Charge, entry_id: int, model: str, usage: Usage, outcome: str, estimated: bool = False) -> None:
     """Write the usage so far. It overwrites, so writing twice charges once."""
     tariff = charge.tariff(model)
-    settled = {} if outcome == LedgerEntry.Outcome.OPEN else {"counted_usd": tariff.counted(usage)}
-    LedgerEntry.objects.filter(id=entry_id).update(
+    entry, settled = LedgerEntry.objects.filter(id=entry_id), {"counted_usd": tariff.counted(usage)}
+    if outcome == LedgerEntry.Outcome.OPEN:
+        # A write from mid-stream can be overtaken by the last one, and must not open the entry again.
+        entry, settled = entry.filter(outcome=outcome), {}
+    entry.update(
         model=(model or charge.model)[:200],
         outcome=outcome,
         input_tokens=usage.input_tokens,

@@ -10,6 +10,7 @@ from typing import Any
 import genai_prices
 from genai_prices.types import ModelPrice
 
+from agent.ledger.model_names import listed_name
 from agent.models import Price
 
 
@@ -52,18 +53,22 @@ def rates(*per_million: Decimal | str, searches: Decimal | str = "10") -> ModelP
 FREE = rates("0", "0", "0", "0", "0", searches="0")
 # The highest that Anthropic has listed (Opus 4.1). Budgets count a model of unknown price at these.
 HIGHEST = rates("15", "75", "1.50", "18.75", "30")
-NEWER_THAN_THE_LIBRARY = {"claude-opus-5-6": rates("4", "20", "0.20", "5", "8")}
+NEWER_THAN_THE_LIBRARY = {
+    "claude-opus-5-6": rates("4", "20", "0.20", "5", "8"),
+    # The cache prices are Sonnet 5.5's, as this model's own are not known.
+    "claude-sonnet-5-6": rates("2", "10", "0.10", "2.50", "4"),
+}
 
 
 def _published(model: str) -> Any:
     try:
-        return genai_prices.calc_price(genai_prices.Usage(input_tokens=0), model, provider_id="anthropic")
+        return genai_prices.calc_price(genai_prices.Usage(input_tokens=0), listed_name(model), provider_id="anthropic")
     except LookupError:
         return None
 
 
 def context_window(model: str) -> int:
-    if model in NEWER_THAN_THE_LIBRARY:
+    if listed_name(model) in NEWER_THAN_THE_LIBRARY:
         return 1_000_000
     published = _published(model)
     return (published and published.model.context_window) or 200_000
@@ -76,10 +81,10 @@ class Tariff:
     @classmethod
     def of(cls, model: str, asked_for: str = "") -> Tariff:
         """The API may answer under a dated name, and a gateway under any. An admin prices the name asked for."""
-        undated = re.sub(r"-\d{8}$", "", model)
-        published = _published(model)
-        listed = published.model_price if published else NEWER_THAN_THE_LIBRARY.get(undated)
-        names = [model, undated] if listed else [model, undated, asked_for]
+        name, published = listed_name(model), _published(model)
+        listed = published.model_price if published else NEWER_THAN_THE_LIBRARY.get(name)
+        another_model = listed and listed_name(asked_for) != name
+        names = [model, re.sub(r"-\d{8}$", "", model), *([] if another_model else [asked_for]), name]
         if row := min(Price.objects.filter(model__in=names), key=lambda row: names.index(row.model), default=None):
             per_million = (row.input, row.output, row.cache_read, row.cache_write, row.cache_write_1h)
             return cls(rates(*per_million, searches=row.per_thousand_searches))

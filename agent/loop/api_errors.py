@@ -3,42 +3,42 @@
 from __future__ import annotations
 
 import re
+from typing import Any
 
 import anthropic
 
+from agent.ledger.entries import Charge
 from agent.loop.endpoint import Endpoint
 from agent.loop.model import ModelError, PromptTooLong, StaleThinking
+from agent.models import LedgerEntry
 
 LONGEST_WAIT_SECONDS = 60
 PASSING = {"overloaded_error", "api_error", "rate_limit_error", "timeout_error"}
+# Gateways word their refusals in many ways, but they name the tool's type.
+NO_SEARCH = re.compile(r"web_search_\d{8}|web[ _]search.*\bnot (enabled|supported|available|allowed)", re.IGNORECASE)
 
 
 class SearchRefused(ModelError):
     """The organisation or the endpoint has no web search, and refuses every request that declares it."""
 
 
-def explain(error: anthropic.APIError, endpoint: Endpoint, model: str) -> ModelError:
-    if isinstance(error, anthropic.APITimeoutError):
-        return ModelError(f"The model at {endpoint.host} stopped answering.", wait=0)
+def explain(error: anthropic.APIError, endpoint: Endpoint, charge: Charge) -> ModelError:
     if not isinstance(error, anthropic.APIStatusError):
         return ModelError(f"The connection to the model at {endpoint.host} failed. Check the network.", wait=0)
 
-    fault = error.body.get("error") if isinstance(error.body, dict) else None
-    fault = fault if isinstance(fault, dict) else {}
+    fault = _fault(error.body)
     status, kind = error.status_code, fault.get("type")
     detail = str(fault.get("message") or f"HTTP {status}")
     detail = (detail.replace(endpoint.key, "[key]") if len(endpoint.key) > 8 else detail)[:500]
 
-    if status == 401:
-        return ModelError("The API key was refused. Check ANTHROPIC_API_KEY.")
-    if status == 404:
-        return ModelError(f"The model {model} was not found. Check VQUANT_MODEL and ANTHROPIC_BASE_URL.")
+    if remedy := _setting_to_mend(status, detail, endpoint, charge):
+        return ModelError(remedy)
     if status == 413 or "prompt is too long" in detail or kind == "exceed_context_size_error":
         return PromptTooLong(f"The conversation is too long for the model: {detail}")
     if status == 400 and "`signature`" in detail:
         return StaleThinking(f"The model refused its own earlier reasoning: {detail}")
-    if status == 400 and re.search(r"web[ _]search.*\bnot (enabled|supported|available)", detail, re.IGNORECASE):
-        return SearchRefused(f"{detail} Set VQUANT_WEB_SEARCH=off, and ask in a new session.")
+    if NO_SEARCH.search(detail):
+        return SearchRefused(f"{detail} Set VQUANT_WEB_SEARCH=off.")
 
     # An error in mid-stream arrives with status 200, and only its type tells what it is.
     passing = kind in PASSING if status == 200 else status in (408, 409, 429) or status >= 500
@@ -56,3 +56,28 @@ def explain(error: anthropic.APIError, endpoint: Endpoint, model: str) -> ModelE
     if wait > LONGEST_WAIT_SECONDS:
         return ModelError(f"{message} It asks for a wait of {wait:.0f} seconds.")
     return ModelError(message, wait=wait)
+
+
+def _fault(body: object) -> dict[str, Any]:
+    """Anthropic puts an object under `error`. Gateways also put a string there, or `message` at the top."""
+    fault = body.get("error", body) if isinstance(body, dict) else {}
+    return fault if isinstance(fault, dict) else {"message": fault}
+
+
+def _setting_to_mend(status: int, detail: str, endpoint: Endpoint, charge: Charge) -> str | None:
+    model_setting = "VQUANT_SLIDES_MODEL" if charge.purpose == LedgerEntry.Purpose.SLIDES else "VQUANT_MODEL"
+    if "data retention" in detail.lower():
+        return (
+            f"{charge.model} needs 30 days of data retention, which this organisation or workspace does not have. "
+            f"Turn that on, or set {model_setting} to a model that needs none, such as claude-opus-4-8."
+        )
+    if "anthropic-workspace-id" in detail or (status in (403, 404) and "workspace" in detail.lower()):
+        return (
+            f"The API refused the request: {detail} Set ANTHROPIC_WORKSPACE_ID to the id of a workspace that the key "
+            "may use, from Settings, Workspaces in the Claude Console."
+        )
+    if status == 401:
+        return f"The API key was refused. Check {endpoint.key_setting}."
+    if status == 404:
+        return f"The model {charge.model} was not found. Check {model_setting} and ANTHROPIC_BASE_URL."
+    return None

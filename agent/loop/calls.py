@@ -15,10 +15,12 @@ from agent.db import db
 from agent.ledger import entries
 from agent.ledger.entries import Charge, OverBudget, Reservation
 from agent.ledger.prices import Usage
+from agent.loop import thinking
 from agent.loop.api_errors import explain
+from agent.loop.deadline import within_deadline
 from agent.loop.endpoint import Endpoint
 from agent.loop.lease import fenced
-from agent.loop.model import Block, Emit, ModelError, Reply
+from agent.loop.model import Block, Declined, Emit, ModelError, Reply
 from agent.loop.stream import Response
 from agent.models import LedgerEntry
 
@@ -43,6 +45,7 @@ class Request:
     prompt_tokens: int
     max_tokens: int
     options: dict[str, Any] = field(default_factory=dict)
+    search_is_optional: bool = False
 
     def most_usage(self) -> Usage:
         searches = sum(tool.get("max_uses", 0) for tool in self.options.get("tools", ()))
@@ -62,7 +65,7 @@ def estimate_tokens(blocks: list[Block]) -> int:
 
 
 async def call(endpoint: Endpoint, charge: Charge, request: Request, emit: Emit) -> Reply:
-    """Raises OverBudget or ModelError. What a failed attempt streamed is taken back."""
+    """Raises OverBudget, NoMoneyForSearch or ModelError. What a failed attempt streamed is taken back."""
     for attempt in range(1, ATTEMPTS + 1):
         reservation = await _reserve(charge, request, emit)
         try:
@@ -89,13 +92,14 @@ async def complete(endpoint: Endpoint, charge: Charge, system: str, text: str, m
     """A call with no tools and no audience."""
     content = [{"type": "text", "text": text}]
     size = estimate_tokens([{"type": "text", "text": system}, *content])
-    request = Request(system, [{"role": "user", "content": content}], size, max_tokens)
+    options = {} if endpoint.local else thinking.for_a_plain_call(charge.model)
+    request = Request(system, [{"role": "user", "content": content}], size, max_tokens, options)
     return (await call(endpoint, charge, request, lambda kind, /, **data: None)).text
 
 
 async def _reserve(charge: Charge, request: Request, emit: Emit) -> Reservation:
     waited = False
-    while not (reservation := await fenced(entries.reserve, charge, request.most_usage())):
+    while not (reservation := await fenced(entries.reserve, charge, request.most_usage(), request.search_is_optional)):
         if not waited:
             emit("status", text="Waiting for other runs to release the budget")
             waited = True
@@ -109,25 +113,26 @@ async def _attempt(
     response = Response(emit)
 
     async def record(outcome: str = Outcome.OPEN) -> None:
-        message = response.message
-        estimated = bool(message) and not message.get("stop_reason")
-        model = message.get("model", "")
-        await db(entries.record, charge, reservation.entry_id, model, response.usage, outcome, estimated)
+        model = response.message.get("model", "")
+        await db(entries.record, charge, reservation.entry_id, model, response.usage, outcome, response.estimated)
 
-    outcome = Outcome.FAILED
-    system: Any = [{"type": "text", "text": request.system, "cache_control": {"type": "ephemeral"}}]
-    messages: Any = _marked(request.messages) if "cache_control" in request.options else request.messages
-    try:
+    async def read() -> None:
+        system: Any = [{"type": "text", "text": request.system, "cache_control": {"type": "ephemeral"}}]
+        messages: Any = _marked(request.messages) if "cache_control" in request.options else request.messages
         async with endpoint.client().messages.stream(
             model=charge.model, max_tokens=reservation.max_tokens, system=system, messages=messages, **request.options
         ) as stream:
-            await response.read(stream, started=record)
+            await response.read(stream, record)
+
+    outcome = Outcome.FAILED
+    try:
+        await within_deadline(read(), response, endpoint)
         if not response.message.get("stop_reason"):
             raise ModelError("The model's reply ended before it was complete.", wait=0)
         outcome = Outcome.DONE
         return response
     except anthropic.APIError as error:
-        raise explain(error, endpoint, charge.model) from None
+        raise explain(error, endpoint, charge) from None
     except (httpx2.HTTPError, ValueError, RuntimeError, IndexError):
         # The SDK raises these for events out of order, and for tool input that is not JSON.
         raise ModelError("The model's reply could not be read.", wait=0) from None
@@ -154,7 +159,7 @@ def _usable_reply(response: Response) -> Reply | None:
     stop_reason = message["stop_reason"]
     if stop_reason == "refusal":
         details = message.get("stop_details") or {}
-        raise ModelError(f"The model declined to answer. {details.get('explanation') or ''}".strip())
+        raise Declined(details.get("explanation") or "")
     if stop_reason == "schema_enforcement_failed" or (stop_reason == "tool_use" and response.has_broken_call):
         raise ModelError("The model wrote a malformed tool call.", wait=0)
 

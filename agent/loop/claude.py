@@ -10,14 +10,14 @@ from typing import Any
 from agent.config import Config
 from agent.db import db
 from agent.evidence.database import SessionStore
-from agent.ledger.budgets import run_limit
-from agent.ledger.entries import Charge
+from agent.ledger.budgets import money_for_a_run
+from agent.ledger.entries import Charge, NoMoneyForSearch
 from agent.ledger.prices import context_window
-from agent.loop import calls, compact, history
+from agent.loop import calls, compact, history, thinking
 from agent.loop.api_errors import SearchRefused
 from agent.loop.endpoint import Endpoint, find_endpoint
 from agent.loop.lease import fenced
-from agent.loop.model import PromptTooLong, Reply, StaleThinking, Turn
+from agent.loop.model import Block, PromptTooLong, Reply, StaleThinking, Turn
 from agent.loop.prompt import compact_prefix, frozen_prefix
 from agent.loop.summary import summarise
 from agent.market.routing import Market
@@ -31,9 +31,8 @@ LOCAL_CONTEXT_TOKENS = 32_000
 LOCAL_TOOL_ROUNDS = 4
 FULL_CONTEXT = 0.75
 WEB_SEARCH = {"type": "web_search_20250305", "name": "web_search", "max_uses": 3}
-# Searches have to be reserved for on every call, which a smaller budget cannot bear.
+# Searches are reserved for on every call. A session that starts with less money than this is never offered them.
 LEAST_BUDGET_FOR_SEARCH = Decimal(2)
-WITHOUT_ADAPTIVE_THINKING = ("claude-haiku-4", "claude-sonnet-4-5", "claude-opus-4-5", "claude-opus-4-1")
 
 
 class Claude:
@@ -51,6 +50,7 @@ class Claude:
         window = self.config.context_tokens or (LOCAL_CONTEXT_TOKENS if endpoint.local else context_window(self.name))
 
         summarised = too_long = False
+        may_search = self.config.web_search
         while True:
             messages = await db(history.in_context, run)
             size = _prompt_tokens(session, messages)
@@ -63,7 +63,11 @@ class Claude:
             try:
                 if endpoint.local:
                     return await _ask_local(turn, endpoint, charge, messages, size)
-                return await calls.call(endpoint, charge, self._request(turn, messages, size), turn.emit)
+                tools = await _tools(session, messages, may_search)
+                return await calls.call(endpoint, charge, self._request(turn, messages, size, tools), turn.emit)
+            except NoMoneyForSearch:
+                turn.emit("status", text="Going without web search, as little of the budget is left")
+                may_search = False
             except PromptTooLong:
                 if not can_summarise:
                     raise
@@ -76,29 +80,46 @@ class Claude:
             except StaleThinking:
                 if session.drop_stale_thinking:
                     raise
-                session.drop_stale_thinking = True
-                await fenced(session.save, update_fields=["drop_stale_thinking"])
+                await _drop_stale_thinking(session)
 
     async def _freeze_prefix(self, session: Session, endpoint: Endpoint) -> None:
         prefix = compact_prefix if endpoint.local else frozen_prefix
         session.system, session.tools = await asyncio.to_thread(lambda: prefix(Market(session.as_of)))
         may_search = self.config.web_search and not endpoint.local and not session.as_of
-        if may_search and await db(run_limit) >= LEAST_BUDGET_FOR_SEARCH:
+        if may_search and await db(money_for_a_run, session.owner_id) >= LEAST_BUDGET_FOR_SEARCH:
             session.tools = [*session.tools, WEB_SEARCH]
         await fenced(session.save, update_fields=["system", "tools"])
 
-    def _request(self, turn: Turn, messages: list[Message], size: int) -> calls.Request:
+    def _request(self, turn: Turn, messages: list[Message], size: int, tools: list[Block]) -> calls.Request:
         session = turn.run.session
-        options: dict[str, Any] = {"tools": session.tools, "cache_control": {"type": "ephemeral"}}
+        options: dict[str, Any] = {"tools": tools, "cache_control": {"type": "ephemeral"}}
         if turn.last:
             options["tool_choice"] = {"type": "none"}
-        if not self.name.startswith(WITHOUT_ADAPTIVE_THINKING):
-            options["thinking"] = {"type": "adaptive", "display": "summarized"}
-            options["output_config"] = {"effort": self.config.effort}
-            if session.drop_stale_thinking:
-                options["thinking"]["block_binding"] = {"prefix_mismatch_behavior": "drop_block"}
-                options["extra_headers"] = {"anthropic-beta": "thinking-binding-controls-2026-08-01"}
-        return calls.Request(session.system, history.as_request(messages), size, MAX_TOKENS, options)
+        options |= thinking.for_a_round(self.name, self.config.effort, session.drop_stale_thinking)
+        sent = history.as_request(messages)
+        search_is_optional = WEB_SEARCH in tools and not _paused_in_a_search(sent)
+        return calls.Request(session.system, sent, size, MAX_TOKENS, options, search_is_optional)
+
+
+async def _tools(session: Session, messages: list[Message], may_search: bool) -> list[Block]:
+    """The session's tools for one call. Leaving out web search breaks the signatures of earlier thinking."""
+    if may_search or WEB_SEARCH not in session.tools:
+        return session.tools
+    if any(block["type"].endswith("thinking") for message in messages for block in message.content):
+        await _drop_stale_thinking(session)
+    return [tool for tool in session.tools if tool != WEB_SEARCH]
+
+
+async def _drop_stale_thinking(session: Session) -> None:
+    session.drop_stale_thinking = True
+    await fenced(session.save, update_fields=["drop_stale_thinking"])
+
+
+def _paused_in_a_search(sent: list[Block]) -> bool:
+    """The API finishes such a search in the next call, which must therefore declare the tool."""
+    blocks = [block for message in sent[-2:] for block in message["content"]]
+    answered = {block.get("tool_use_id") for block in blocks}
+    return any(block["type"] == "server_tool_use" and block["id"] not in answered for block in blocks)
 
 
 async def _ask_local(turn: Turn, endpoint: Endpoint, charge: Charge, messages: list[Message], size: int) -> Reply:

@@ -12,7 +12,7 @@ from concurrent.futures import Future
 from dataclasses import replace
 from typing import TypeVar
 
-from agent.evidence.digest import clip, digest
+from agent.evidence.digest import clip
 from agent.loop import events
 from agent.loop.lease import Superseded, fenced
 from agent.models import ToolCall
@@ -59,9 +59,7 @@ async def _execute(call: ToolCall, context: ToolContext) -> tuple[Evidence, str]
 
     def work() -> tuple[Evidence, str]:
         evidence = context.store.get(call.evidence_id) or context.run(call.name, call.arguments, call.evidence_id)
-        if declared.kind == "utility" and 0 < len(evidence.result.output) <= declared.digest_limit:
-            return evidence, evidence.result.output
-        return evidence, digest(evidence, declared.digest_limit)
+        return evidence, declared.digest(evidence)
 
     try:
         async with asyncio.timeout(declared.timeout) as limit:

@@ -6,13 +6,14 @@ import base64
 import json
 from contextlib import suppress
 from typing import Any
+from uuid import UUID
 
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.utils import timezone
 
 from agent.evidence.database import reserve_ids
-from agent.loop.model import Block, Reply
+from agent.loop.model import DECLINED, Block, Reply
 from agent.models import Message, Run, ToolCall
 from agent.models.fields import storable
 
@@ -88,9 +89,27 @@ def _result(call: ToolCall) -> Block:
 
 
 def in_context(run: Run) -> list[Message]:
-    messages = Message.objects.filter(session_id=run.session_id)
+    messages = Message.objects.filter(session_id=run.session_id).exclude(run_id__in=_declined_runs(run))
     start = messages.filter(opens_context=True).values_list("id", flat=True).last() or 0
     return list(messages.filter(id__gte=start))
+
+
+def _declined_runs(run: Run) -> list[UUID]:
+    """The API keeps refusing a conversation that holds a turn which it declined, so such runs are not sent again.
+
+    Unanswered questions just before one were part of its turn. All were the end of the history when they were left
+    out, so no thinking signature that is still sent depends on them.
+    """
+    declined, in_declined_turn = [], False
+    for earlier in Run.objects.filter(session_id=run.session_id).only("status", "error").reverse():
+        in_declined_turn = earlier.error.startswith(DECLINED) or (in_declined_turn and _unanswered(earlier))
+        if in_declined_turn:
+            declined.append(earlier.id)
+    return declined
+
+
+def _unanswered(run: Run) -> bool:
+    return run.status != Run.Status.DONE and not run.messages.filter(role="assistant").exists()
 
 
 def as_request(messages: list[Message]) -> list[Block]:

@@ -8,6 +8,8 @@ from typing import Any, Protocol
 from agent.models import Run
 
 Block = dict[str, Any]
+# Stored runs are known as declined by this opening of their error, so its words must not change.
+DECLINED = "The model declined to answer."
 
 
 class Emit(Protocol):
@@ -48,6 +50,11 @@ class ModelError(Exception):
     def __init__(self, message: str, wait: float | None = None) -> None:
         super().__init__(message)
         self.wait = wait
+
+
+class Declined(ModelError):
+    def __init__(self, explanation: str) -> None:
+        super().__init__(f"{DECLINED} {explanation}".strip())
 
 
 class PromptTooLong(ModelError):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import time
 from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
@@ -15,6 +16,8 @@ from agent.ledger.prices import Usage
 from agent.loop.model import Block, Emit
 
 CHARACTERS_PER_TOKEN = 4
+# If the process is killed, the ledger lacks at most this much of what had streamed.
+CHARACTERS_BETWEEN_RECORDS = 1_000
 
 
 class Response:
@@ -26,27 +29,47 @@ class Response:
         self._inputs: dict[int, list[str]] = defaultdict(list)
         self._closed: set[int] = set()
         self._characters = 0
+        self._waiting = False
+        self.progressed_at = time.monotonic()
 
-    async def read(self, stream: AsyncMessageStream[Any], started: Callable[[], Awaitable[None]]) -> None:
+    async def read(self, stream: AsyncMessageStream[Any], record_usage: Callable[[], Awaitable[None]]) -> None:
+        recorded = 0
         async for event in stream:
             if event.type == "content_block_delta":
                 self._delta(event.index, event.delta)
+                if self._characters - recorded >= CHARACTERS_BETWEEN_RECORDS:
+                    recorded = self._characters
+                    await record_usage()
             elif event.type == "content_block_stop":
+                self._progress()
                 self._closed.add(event.index)
                 self._finished(event.content_block.to_dict())
             elif event.type == "message_start":
+                self._progress()
                 self._stream = stream
-                await started()
+                await record_usage()
+
+    def show_waiting(self, seconds: float) -> None:
+        self._waiting = True
+        self.emit("status", text=f"Waiting for the model, which has written nothing for {seconds:.0f} seconds")
+
+    def _progress(self, written: str = "") -> None:
+        self.progressed_at = time.monotonic()
+        self._characters += len(written)
+        if self._waiting:
+            self._waiting = False
+            self.emit("status", text="Thinking")
 
     def _delta(self, index: int, delta: Any) -> None:
-        if delta.type == "text_delta":
-            self._characters += len(delta.text)
+        """An empty delta is no progress: it only keeps the connection open."""
+        if delta.type == "text_delta" and delta.text:
+            self._progress(delta.text)
             self.emit("text", text=delta.text)
-        elif delta.type == "thinking_delta":
-            self._characters += len(delta.thinking)
+        elif delta.type == "thinking_delta" and delta.thinking:
+            self._progress(delta.thinking)
             self.emit("thinking", text=delta.thinking)
-        elif delta.type == "input_json_delta":
-            self._characters += len(delta.partial_json)
+        elif delta.type == "input_json_delta" and delta.partial_json:
+            self._progress(delta.partial_json)
             self._inputs[index].append(delta.partial_json)
 
     def _finished(self, block: Block) -> None:
@@ -75,13 +98,26 @@ class Response:
         return self._stream.current_message_snapshot.to_dict(warnings=False) if self._stream else {}
 
     @property
-    def usage(self) -> Usage:
-        """The API reports output tokens only at the end, so a response that was cut off gets an estimate."""
+    def estimated(self) -> bool:
+        """The API counts output only at the end, and some gateways leave it at the 0 or 1 that it starts from."""
         message = self.message
-        usage = Usage.from_api(message.get("usage", {}))
-        if message.get("stop_reason"):
+        uncounted = Usage.from_api(message.get("usage") or {}).output_tokens <= 1
+        written = self._characters // CHARACTERS_PER_TOKEN > 1
+        return bool(message) and (not message.get("stop_reason") or (uncounted and written))
+
+    @property
+    def usage(self) -> Usage:
+        """As the API counted it, or else estimated from what has streamed."""
+        message = self.message
+        usage = Usage.from_api(message.get("usage") or {})
+        if not self.estimated:
             return usage
-        return replace(usage, output_tokens=max(usage.output_tokens, self._characters // CHARACTERS_PER_TOKEN))
+        results = [block for block in message["content"] if block["type"] == "web_search_tool_result"]
+        return replace(
+            usage,
+            output_tokens=max(usage.output_tokens, self._characters // CHARACTERS_PER_TOKEN),
+            searches=max(usage.searches, sum(isinstance(result["content"], list) for result in results)),
+        )
 
     @property
     def has_broken_call(self) -> bool:

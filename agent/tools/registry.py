@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
-from agent.result import Result, ToolError
+from agent.evidence.digest import digest
+from agent.result import Evidence, Result, ToolError
 
 if TYPE_CHECKING:
     from agent.market.routing import Market
@@ -45,6 +46,12 @@ class Tool:
     @cached_property
     def input_schema(self) -> dict[str, Any]:
         return self.arguments.model_json_schema()
+
+    def digest(self, evidence: Evidence) -> str:
+        """What a model is shown of one of this tool's results. A utility's output was written for it already."""
+        if self.kind == "utility" and 0 < len(evidence.result.output) <= self.digest_limit:
+            return evidence.result.output
+        return digest(evidence, self.digest_limit)
 
     def parse(self, arguments: object) -> BaseModel:
         try:

@@ -71,6 +71,25 @@ def test_an_outline_is_kept_when_its_request_is_abandoned(claude):
     assert LedgerEntry.objects.get().outcome == "done"
 
 
+def test_a_report_that_the_model_declined_is_not_sent_again(claude):
+    claude.script = [say(stop="refusal")]
+    run = finished()
+    assert ["declined" in outlines(run)[0][1][0] for _ in range(2)] == [True, True]
+    assert len(claude.requests) == 1
+
+
+def test_a_stalled_call_gives_way_to_the_reports_own_structure(claude, monkeypatch):
+    monkeypatch.setenv("VQUANT_MODEL_TIMEOUT", "0.5")
+    claude.script = [say(OUTLINE, fault=(1, "pings"))]
+    ((outline, (warning,)),) = outlines(finished())
+    assert outline is None and "wrote nothing" in warning
+
+
+def test_a_model_that_cannot_be_used_names_the_slides_own_setting(claude):
+    claude.script = [error(404, "not_found_error", "model: claude-opus-5-6")]
+    assert "VQUANT_SLIDES_MODEL" in outlines(finished())[0][1][0]
+
+
 def test_the_claim_of_a_process_that_died_is_taken_over(claude):
     claude.script = [say(OUTLINE)]
     run = finished()

@@ -12,6 +12,11 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 _ids = itertools.count(1)
+STALLS = {
+    "silence": None,
+    "pings": {"type": "ping"},
+    "drip": {"type": "content_block_delta", "index": 0, "delta": {"type": "text_delta", "text": "and "}},
+}
 
 
 def text(words):
@@ -28,7 +33,9 @@ def use(name, /, **arguments):
 
 @dataclass
 class Say:
-    """A streamed reply. `fault` is (number of events to send first, "end" | "drop" | "overloaded").
+    """A streamed reply. `fault` is (number of events to send first, "end" | "drop" | "overloaded" | a stall).
+
+    The stalls last as long as the server: "silence", "pings", and "drip", which writes a word again and again.
 
     Streaming halts before the first piece that holds `hold_at`, until the server's `release` is set.
     """
@@ -122,6 +129,7 @@ def violations(request):
         yield "the first message must be the user's"
     if messages[-1]["role"] != "user" and messages[-1]["content"][-1]["type"] == "text":
         yield "prefill is not supported"
+    drops_stale = "block_binding" in request.get("thinking", {})
     asked, searching = [], set()
     for number, message in enumerate(messages):
         blocks = message["content"]
@@ -142,7 +150,7 @@ def violations(request):
         for block in blocks:
             if None in block.values():
                 yield f"messages.{number}: null in a {block['type']} block"
-            ours = block["type"] == "thinking" and block["signature"].startswith("signed-")
+            ours = block["type"] == "thinking" and block["signature"].startswith("signed-") and not drops_stale
             if ours and block["signature"] != signature(request, messages[:number], block["thinking"]):
                 yield f"messages.{number}: Invalid `signature` in `thinking` block."
     if asked:
@@ -215,6 +223,9 @@ class Handler(BaseHTTPRequestHandler):
                 time.sleep(reply.pace)
                 self.server.on_piece(piece)
             self.send_event(event)
+        while fault in STALLS and not self.server.release.wait(0.02):
+            if STALLS[fault]:
+                self.send_event(STALLS[fault])
         if fault == "overloaded":
             self.send_event({"type": "error", "error": {"type": "overloaded_error", "message": "Overloaded"}})
         if fault == "drop":

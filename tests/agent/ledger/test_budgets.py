@@ -9,7 +9,7 @@ from agent import runs
 from agent.ledger.entries import Totals
 from agent.loop.rounds import play
 from agent.models import Budget, LedgerEntry, Price, Run
-from tests.support.messages import say
+from tests.support.messages import say, thinking
 from tests.support.runs import answer
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -62,6 +62,40 @@ def test_a_users_own_budget_wins_over_the_default_and_last_month_does_not_count(
     assert answer(owner_id=user.id).status == "over_budget"
     LedgerEntry.objects.update(created_at=timezone.now() - timedelta(days=32))
     assert answer(owner_id=user.id).status == "done"
+
+
+def searches(claude):
+    return ["web_search" in {tool["name"] for tool in request["tools"]} for request in claude.requests]
+
+
+def test_a_user_with_35_cents_left_is_answered_without_search(claude, user):
+    claude.script = [say("Yes.")]
+    Budget.objects.create(scope="user", limit_usd=Decimal("0.35"))
+    assert (answer(owner_id=user.id).status, searches(claude)) == ("done", [False])
+
+
+@pytest.mark.parametrize(("setting", "value"), [("VQUANT_RUN_BUDGET_USD", "0.20"), ("VQUANT_WEB_SEARCH", "off")])
+def test_an_old_session_goes_without_search_for_as_long_as_it_must(claude, monkeypatch, setting, value):
+    claude.script = lambda request: say(thinking("Hm."), "Yes.")
+    session = answer().session
+    monkeypatch.setenv(setting, value)
+    assert answer(session=session).status == "done"
+    monkeypatch.delenv(setting)
+    assert answer(session=session).status == "done"
+    assert searches(claude) == [True, False, True]
+
+
+def test_a_search_that_was_paused_is_not_resumed_without_its_tool(claude, monkeypatch):
+    def pause(request):
+        monkeypatch.setenv("VQUANT_RUN_BUDGET_USD", "0.30")
+        return say(
+            {"type": "server_tool_use", "id": "srvtoolu_1", "name": "web_search", "input": {}}, stop="pause_turn"
+        )
+
+    claude.script = [pause, say("Yes.")]
+    run = answer()
+    assert (run.status, "needs at least" in run.error) == ("over_budget", True)
+    assert (answer("Continue.", session=run.session).status, searches(claude)) == ("done", [True, False])
 
 
 @pytest.mark.parametrize("scope", ["site", "user"])
