@@ -20,7 +20,7 @@ from agent.evidence.store import MemoryStore
 from agent.market.routing import Market
 from agent.result import Evidence, ToolError
 from agent.tools.context import ToolContext
-from agent.tools.registry import offered_tools
+from agent.tools.registry import Tool, offered_tools
 from agent.tools.schema import definition
 
 logger = logging.getLogger(__name__)
@@ -42,7 +42,8 @@ class RecentResults(MemoryStore):
             self.items.pop(old, None)
 
 
-def build_server(market: Market, attachments: Mapping[str, bytes]) -> Server[Any]:
+def build_server(market: Market, attachments: Mapping[str, bytes], digests: bool = False) -> Server[Any]:
+    """With `digests`, a long result is shortened as it is for VQuant's own model."""
     store = RecentResults()
 
     async def list_tools(request: Any, params: Any) -> types.ListToolsResult:
@@ -52,12 +53,13 @@ def build_server(market: Market, attachments: Mapping[str, bytes]) -> Server[Any
     async def call_tool(request: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
         context = ToolContext(market, store, attachments)
         try:
-            seconds = context.find(params.name).timeout
-            with anyio.move_on_after(seconds):
+            tool = context.find(params.name)
+            with anyio.move_on_after(tool.timeout):
                 return await anyio.to_thread.run_sync(
-                    lambda: _reply(context.run(params.name, params.arguments or {})), abandon_on_cancel=True
+                    lambda: _reply(tool, context.run(params.name, params.arguments or {}), digests),
+                    abandon_on_cancel=True,
                 )
-            return _failure(f"{params.name} took more than {seconds:g} seconds and was stopped.")
+            return _failure(f"{params.name} took more than {tool.timeout:g} seconds and was stopped.")
         except ToolError as error:
             return _failure(str(error))
         except Exception:
@@ -75,27 +77,30 @@ def build_server(market: Market, attachments: Mapping[str, bytes]) -> Server[Any
     )
 
 
-async def serve(market: Market, attachments: Mapping[str, bytes]) -> None:
-    server = build_server(market, attachments)
+async def serve(market: Market, attachments: Mapping[str, bytes], digests: bool = False) -> None:
+    server = build_server(market, attachments, digests)
     async with stdio_server() as (reading, writing):
         await server.run(reading, writing, server.create_initialization_options())
 
 
-def _reply(evidence: Evidence) -> types.CallToolResult:
-    """The structured content is the whole result. Its text is the same, or a digest where that would flood a model."""
+def _reply(tool: Tool, evidence: Evidence, digests: bool) -> types.CallToolResult:
+    """Some clients give their model the text and others the structured content, so each must stand alone."""
     result = evidence.result
-    whole = {"id": evidence.id} | json.loads(result.model_dump_json())
-    text = json.dumps(whole, ensure_ascii=False, separators=(",", ":"))
-    content: list[types.ContentBlock] = [
-        types.TextContent(type="text", text=text if len(text) <= LONGEST_TEXT else digest(evidence, LONGEST_TEXT // 4))
-    ]
+    structured = {"id": evidence.id} | json.loads(result.model_dump_json())
+    text = json.dumps(structured, ensure_ascii=False, separators=(",", ":"))
+    if digests and len(text) > tool.digest_limit:
+        text = tool.digest(evidence)
+        structured = {key: structured[key] for key in ("id", "title", "source")} | {"digest": text}
+    elif len(text) > LONGEST_TEXT:
+        text = digest(evidence, LONGEST_TEXT // 4)
+    content: list[types.ContentBlock] = [types.TextContent(type="text", text=text)]
     for figure in result.figures:
         content.append(types.ImageContent(type="image", data=_base64(figure.data), mime_type=figure.media_type))
     for number, file in enumerate(result.files, 1):
         uri = f"vquant://{evidence.id}/{number}/{quote(file.name)}"
         blob = types.BlobResourceContents(uri=uri, mime_type=file.media_type, blob=_base64(file.data))
         content.append(types.EmbeddedResource(type="resource", resource=blob))
-    return types.CallToolResult(content=content, structured_content=whole)
+    return types.CallToolResult(content=content, structured_content=structured)
 
 
 def _failure(message: str) -> types.CallToolResult:

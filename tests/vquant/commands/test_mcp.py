@@ -44,3 +44,18 @@ async def test_a_client_of_the_older_protocol_gets_a_pinned_date_a_digest_and_a_
     assert prices.structured_content["rows"][-1]["key"] == "2024-01-12"
     assert len(prices.content[0].text) <= 10_000 and "SAMPLE DATA" in prices.content[0].text
     assert base64.b64decode(chart.content[1].data).startswith(b"\x89PNG")
+
+
+async def test_digest_shortens_both_parts_and_the_rest_can_be_read():
+    async with Client(server("--digest")) as client:
+        prices = await client.call_tool("get_price_history", {"symbol": "NVDA"})
+        short = prices.structured_content
+        older = await client.call_tool("read_evidence", {"id": short["id"], "keys": ["2024-01-12"]})
+        day = await client.call_tool("get_price_history", {"symbol": "NVDA", "start": "2025-02-14"})
+
+    assert len(prices.model_dump_json()) < 8_000
+    assert short["digest"] == prices.content[0].text and short["source"]["sample"]
+    # NVDA closed at $138.85 on the sample's last day.
+    assert all(words in short["digest"] for words in ("SAMPLE DATA", "138.85", "Left out"))
+    assert "2024-01-12" not in short["digest"] and "2024-01-12" in json.dumps(older.structured_content)
+    assert [row["key"] for row in day.structured_content["rows"]] == ["2025-02-14"]
