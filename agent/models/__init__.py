@@ -1,6 +1,6 @@
 from agent.models.installation import Installation
 from agent.models.ledger import Budget, LedgerEntry, Price
-from agent.models.sessions import Attachment, Event, Message, Run, Session, StoredEvidence, ToolCall
+from agent.models.sessions import Attachment, Event, Message, Run, SearchText, Session, StoredEvidence, ToolCall
 
 __all__ = [
     "Attachment",
@@ -11,6 +11,7 @@ __all__ = [
     "Message",
     "Price",
     "Run",
+    "SearchText",
     "Session",
     "StoredEvidence",
     "ToolCall",

@@ -159,3 +159,10 @@ class Attachment(models.Model):
 
     class Meta:
         ordering = ["id"]
+
+
+class SearchText(models.Model):
+    """A finished run's words, for `agent.search`. A row that is deleted is made again when next needed."""
+
+    run = models.OneToOneField(Run, models.CASCADE, primary_key=True, related_name="search_text")
+    words = models.TextField()

@@ -12,14 +12,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils import timezone
 from django.views.decorators.http import require_POST
-from django_htmx.http import HttpResponseClientRedirect
+from django_htmx.http import HttpResponseClientRedirect, trigger_client_event
 
 from agent import runs
 from agent.config import Config
 from agent.loop import engine
 from agent.models import Run, Session
 from agent.web.access import own_run, own_session
-from agent.web.run_view import RunView
 
 MOST_NUMBERS_TO_MEND = 60
 
@@ -112,9 +111,10 @@ def _start(
     engine.enqueue(run)
     if "HX-Request" not in request.headers:
         return redirect(run.session)
-    if session is None:
-        return HttpResponseClientRedirect(run.session.get_absolute_url())
-    return HttpResponse(RunView.load(run).whole())
+    # A session's page then fetches the run itself, with any that another tab started before it.
+    address = run.session.get_absolute_url()
+    response = HttpResponse(status=204) if session else HttpResponseClientRedirect(address)
+    return trigger_client_event(response, "asked", {"session": address})
 
 
 def _refusal(message: str) -> HttpResponse:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from uuid import UUID
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from agent import runs
@@ -23,18 +25,25 @@ EXAMPLES = (
 
 
 @require_safe
+@never_cache
 def home(request: HttpRequest) -> HttpResponse:
     return render(request, "agent/home.html", {"examples": EXAMPLES, "has_model": Config().has_model})
 
 
 @require_safe
+@never_cache
 def show(request: HttpRequest, session_id: UUID) -> HttpResponse:
+    """The session's page. One that is open already says how many runs it has `shown`, and gets only the later ones."""
     session = own_session(request, session_id)
+    if "HX-Request" in request.headers and re.fullmatch("[0-9]{1,9}", shown := request.GET.get("shown", "")):
+        later = [RunView.load(run).whole() for run in session.runs.all()[int(shown) :]]
+        return HttpResponse(later, status=200 if later else 204)
     rendered = [RunView.load(run).whole() for run in session.runs.all()]
     return render(request, "agent/session.html", {"session": session, "runs": rendered})
 
 
 @require_safe
+@never_cache
 def search(request: HttpRequest) -> HttpResponse:
     return render(request, "agent/session_search.html", {"query": storable(request.GET.get("q", ""))[:200]})
 

@@ -7,12 +7,13 @@ from decimal import Decimal
 from typing import Any
 
 from django import template
-from django.db.models import Exists, OuterRef, Q
+from django.utils.html import json_script
 
 from agent.attachments import IMAGE_SUFFIXES
 from agent.evidence.digest import cell, clip
 from agent.market.files import SUFFIXES
-from agent.models import Run, Session
+from agent.search import find_sessions
+from agent.web.sizes import limits_for_page
 from sandbox.host import isolation
 
 register = template.Library()
@@ -21,13 +22,14 @@ LISTED_SESSIONS = 100
 
 @register.inclusion_tag("agent/session_list.html", takes_context=True)
 def session_list(context: template.Context, query: str = "") -> dict[str, Any]:
-    sessions = Session.objects.filter(owner=context["user"]).only("title").order_by("-updated_at")
-    for word in query.split()[:10]:
-        said = Run.objects.filter(Q(question__icontains=word) | Q(answer__icontains=word), session=OuterRef("id"))
-        sessions = sessions.filter(Q(title__icontains=word) | Exists(said))
-    found = list(sessions[: LISTED_SESSIONS + 1])
-    more = len(found) > LISTED_SESSIONS
-    return {"sessions": found[:LISTED_SESSIONS], "more": more, "query": query, "current": context.get("session")}
+    found = find_sessions(context["user"].pk, query, LISTED_SESSIONS + 1)
+    return {
+        "sessions": found.sessions[:LISTED_SESSIONS],
+        "more": len(found.sessions) > LISTED_SESSIONS,
+        "complete": found.complete,
+        "query": query,
+        "current": context.get("session"),
+    }
 
 
 @register.simple_tag
@@ -38,6 +40,11 @@ def standing_warning() -> str:
 @register.simple_tag
 def attachable_suffixes() -> str:
     return ",".join([*SUFFIXES, *IMAGE_SUFFIXES])
+
+
+@register.simple_tag
+def question_limits() -> str:
+    return json_script(limits_for_page(), "question-limits")
 
 
 @register.filter

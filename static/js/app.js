@@ -1,81 +1,41 @@
-// The composer: Enter sends, files come by picker, drag or paste, and a refusal leaves all as it was typed.
-(() => {
-  const form = document.querySelector(".composer");
-  if (!form) return;
-  const { question, files: picker } = form.elements;
-  const problem = document.getElementById("problem");
-  const draftKey = `draft:${location.pathname}`;
-  const FAILURES = {
-    0: "The server could not be reached.",
-    403: "This page has expired. Reload it: your question is kept.",
-    404: "This session no longer exists.",
-    413: "The attached files are too large.",
-  };
-  let files = [];
+// Starts the parts of a logged-in page, and says why a request failed.
+import { startComposer } from "./composer.js";
+import { followSession } from "./session.js";
 
-  function setFiles(chosen) {
-    files = chosen;
-    const transfer = new DataTransfer();
-    files.forEach((file) => transfer.items.add(file));
-    picker.files = transfer.files;
-    document.getElementById("chosen-files").replaceChildren(...files.map(chip));
-  }
+const UNREACHABLE = "The server could not be reached.";
+const RETRY_MILLISECONDS = 3000;
+const FAILURES = {
+  0: UNREACHABLE,
+  403: "This page has expired. Reload it: your question is kept.",
+  404: "This session no longer exists.",
+  413: "The attached files are too large.",
+  // A proxy answers these for a server that is down.
+  502: UNREACHABLE,
+  503: UNREACHABLE,
+  504: UNREACHABLE,
+};
+const form = document.querySelector(".composer");
+const problem = document.getElementById("problem");
+const laterRuns = document.getElementById("later-runs");
 
-  function chip(file) {
-    const item = document.createElement("li");
-    const remove = Object.assign(document.createElement("button"), { type: "button", textContent: "×" });
-    remove.ariaLabel = `Remove ${file.name}`;
-    remove.onclick = () => setFiles(files.filter((other) => other !== file));
-    item.append(file.name, remove);
-    return item;
-  }
+function failure(xhr) {
+  if (xhr.status >= 200 && xhr.status < 300) return "";
+  if (xhr.getResponseHeader("Content-Type")?.startsWith("text/plain")) return xhr.responseText;
+  return FAILURES[xhr.status] ?? `The server answered with error ${xhr.status}.`;
+}
 
-  function addFiles(event, added) {
-    if (!added.length) return;
-    event.preventDefault();
-    setFiles([...files, ...added]);
-  }
+async function clearOnceReachable() {
+  if (problem.textContent !== UNREACHABLE) return;
+  const reply = await fetch(form.dataset.health).catch(() => null);
+  if (reply?.ok && problem.textContent === UNREACHABLE) problem.textContent = "";
+}
 
-  question.value ||= sessionStorage.getItem(draftKey) ?? "";
-  question.addEventListener("input", () => sessionStorage.setItem(draftKey, question.value));
-  question.addEventListener("keydown", (event) => {
-    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
-    event.preventDefault();
-    form.requestSubmit();
-  });
-  picker.addEventListener("change", () => setFiles([...files, ...picker.files]));
-  // Copied spreadsheet cells come as text and as a picture of them. The text is what was meant.
-  question.addEventListener("paste", (event) => {
-    const pasted = [...event.clipboardData.files];
-    const cells = event.clipboardData.getData("text/plain") && pasted.every((file) => file.name === "image.png");
-    if (!cells) addFiles(event, pasted);
-  });
-  document.addEventListener("dragover", (event) => event.preventDefault());
-  document.addEventListener("drop", (event) => addFiles(event, event.dataTransfer.files));
-
-  document.addEventListener("click", (event) => {
-    const text = event.target.closest("[data-fill]")?.dataset.fill;
-    if (!text) return;
-    question.value = text;
-    sessionStorage.setItem(draftKey, text);
-    question.focus();
-  });
-
+if (laterRuns) followSession(laterRuns, problem);
+if (form) {
+  startComposer(form, problem);
+  setInterval(clearOnceReachable, RETRY_MILLISECONDS);
   document.addEventListener("htmx:afterRequest", ({ detail: { xhr, requestConfig } }) => {
-    if (requestConfig.verb !== "post") return;
-    const accepted = xhr.status >= 200 && xhr.status < 300;
-    const explained = xhr.getResponseHeader("Content-Type")?.startsWith("text/plain");
-    const fallback = FAILURES[xhr.status] ?? `The server answered with error ${xhr.status}.`;
-    problem.textContent = accepted ? "" : explained ? xhr.responseText : fallback;
-    if (accepted && requestConfig.elt === form && !xhr.getResponseHeader("HX-Redirect")?.includes("/login/")) {
-      question.value = "";
-      sessionStorage.removeItem(draftKey);
-      setFiles([]);
-    }
+    const sessionDeleted = requestConfig.elt === laterRuns && xhr.status === 404;
+    if (requestConfig.verb === "post" || sessionDeleted) problem.textContent = failure(xhr);
   });
-
-  const showLatest = () => document.querySelector(".run:last-child:not(:first-child)")?.scrollIntoView();
-  document.addEventListener("htmx:afterSwap", ({ detail }) => detail.target?.id === "runs" && showLatest());
-  document.addEventListener("htmx:wsClose", ({ detail }) => detail.event.code === 4403 && location.reload());
-  if (!location.hash) showLatest();
-})();
+}
