@@ -13,9 +13,9 @@ from django.http.request import split_domain_port, validate_host
 from agent import disk
 from agent.db import db
 from agent.web.access import user_of_login
+from agent.web.sizes import LARGEST_BODY_BYTES
 
 Application = Callable[[Any, Any, Any], Awaitable[None]]
-LARGEST_BODY_BYTES = 100_000_000
 # Enough for any form without files, so that most requests need no look at the login.
 STRANGERS_BODY_BYTES = 256_000
 # Pages only listen on their sockets.
