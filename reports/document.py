@@ -5,7 +5,7 @@ from __future__ import annotations
 import datetime
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 Status = Literal["verified", "mismatch", "assumed", "unsourced"]
 
@@ -56,6 +56,7 @@ class Dataset(BaseModel):
     """One piece of evidence that the report uses. A public copy keeps the description and drops the data.
 
     `inputs` are the ids of the datasets that it was computed from, and `upload` marks a file of the user's own.
+    `rows_omitted` marks one whose rows the reading did not keep.
     """
 
     id: str
@@ -78,6 +79,7 @@ class Dataset(BaseModel):
     seed: int | None = None
     assumptions: list[str] = []
     upload: bool = False
+    rows_omitted: bool = Field(default=False, exclude=True)
 
     @property
     def fell_back(self) -> bool:

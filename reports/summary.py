@@ -16,7 +16,7 @@ MEANING = (
     "It does not mean that the argument is right."
 )
 _SOURCES_HEADING = "\n\n## Sources and checks\n\n"
-_AS_OF = "As of {}: data published after that day was withheld."
+_AS_OF = "As of {}: later market data was withheld."
 _AS_OF_QUOTED = re.compile("^> " + re.escape(_AS_OF).replace(r"\{\}", r"([\d-]{10})") + r"\s*", re.MULTILINE)
 _PROVIDERS = {
     "sec": "SEC EDGAR",

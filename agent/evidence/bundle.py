@@ -11,7 +11,7 @@ from contextlib import suppress
 from datetime import date
 from importlib import metadata
 
-from agent.evidence.fields import Fields, Lookup
+from agent.evidence.fields import Lookup
 from agent.evidence.manifest import MANIFEST, SOURCE, VERSION, Entry, Manifest, RecordedClaim, code_path, evidence_path
 from agent.evidence.notebook import notebook
 from agent.evidence.reading import read
@@ -23,9 +23,8 @@ _ALWAYS_RECORDED = ("vquant-research", "ta-lib", "clarabel")
 
 def build(markdown: str, lookup: Lookup, question: str = "", as_of: date | None = None) -> bytes:
     """`markdown` is the report as written, with its citations, and `as_of` the date to which its run was pinned."""
-    fields = Fields(lookup)
     report = read(markdown, lookup, as_of=as_of)
-    used = fields.lineage(*(dataset.id for dataset in report.datasets))
+    used = [evidence for dataset in report.datasets if (evidence := lookup(dataset.id))]
     files = {SOURCE: markdown.encode(errors="replace"), "report.md": report.markdown.encode(errors="replace")}
     files |= {f"figures/{figure.name}": figure.data for figure in report.figures}
     entries = []

@@ -20,6 +20,8 @@ PERIOD_PREFIXES = ("FY", "TT", "19", "20")
 _STEP = re.compile(r"\.(\w+)|\[([^\[\]]+)\]")
 _NUMERIC_TEXT = re.compile(r"-?(?:0|[1-9]\d{0,20})(?:\.\d+)?")
 _FLOWS = {"revenue", "net_income", "ebitda", "free_cash_flow", "eps_diluted"}
+MAX_INPUT_ROWS = 100_000
+_ROWS_ALWAYS_KEPT = 250
 _MISSING = object()
 
 
@@ -53,7 +55,11 @@ class Field(NamedTuple):
 
 
 class Fields:
-    """The evidence as one reading sees it: each piece is fetched once, and each field found once."""
+    """The evidence as one reading sees it: each piece is fetched once, and each field found once.
+
+    A portfolio's results can rest on millions of rows that no number cites. Past `MAX_INPUT_ROWS` of those, only the
+    first rows of a long input are kept, and its id is in `abridged` until something asks for it by name.
+    """
 
     def __init__(self, lookup: Lookup) -> None:
         self._lookup = lookup
@@ -61,11 +67,14 @@ class Fields:
         self._found: dict[str, Field] = {}
         self._currencies: dict[str, set[str]] = {}
         self._assumed: dict[str, set[str]] = {}
+        self._input_rows = 0
         self.used: dict[str, Evidence] = {}
+        self.abridged: set[str] = set()
 
     def evidence(self, evidence_id: str) -> Evidence:
         evidence_id = evidence_id.upper()
-        if evidence_id not in self._evidence:
+        if evidence_id not in self._evidence or evidence_id in self.abridged:
+            self.abridged.discard(evidence_id)
             self._evidence[evidence_id] = self._lookup(evidence_id)
         if (evidence := self._evidence[evidence_id]) is None:
             raise Dangling(f"There is no evidence {evidence_id}.")
@@ -79,11 +88,24 @@ class Fields:
         while waiting:
             if (evidence_id := waiting.pop()) not in seen:
                 try:
-                    evidence = seen[evidence_id] = self.evidence(evidence_id)
+                    evidence = seen[evidence_id] = self._input(evidence_id)
                     waiting += evidence.inputs
                 except Dangling:
                     seen[evidence_id] = None
         return sorted(filter(None, seen.values()), key=lambda evidence: (len(evidence.id), evidence.id))
+
+    def _input(self, evidence_id: str) -> Evidence:
+        if known := self.used.get(evidence_id.upper()):
+            return known
+        evidence = self.evidence(evidence_id)
+        rows = evidence.result.rows
+        self._input_rows += len(rows)
+        if self._input_rows > MAX_INPUT_ROWS and len(rows) > _ROWS_ALWAYS_KEPT:
+            result = evidence.result.model_copy(update={"rows": rows[:_ROWS_ALWAYS_KEPT]})
+            evidence = Evidence(**evidence.model_dump(exclude={"result"}), result=result)
+            self._evidence[evidence.id] = self.used[evidence.id] = evidence
+            self.abridged.add(evidence.id)
+        return evidence
 
     def currencies(self, evidence: Evidence) -> set[str]:
         """The currencies of the data behind a result, which are all that an amount with no unit can be in."""

@@ -35,7 +35,7 @@ def read(
         html = f"<pre>{escape(markdown)}</pre>"
         return Report(title="Report", markdown=markdown, html=html, notices=[*notices, notice], as_of=as_of)
     used = list(fields.used.values()) if partial else fields.lineage(*fields.used)
-    report.datasets = [_dataset(evidence, partial) for evidence in used]
+    report.datasets = [_dataset(evidence, partial or evidence.id in fields.abridged) for evidence in used]
     report.notices = [*notices, *_data_notices(used), *dict.fromkeys(checker.unplaced)]
     report.as_of = as_of
     if not partial:
@@ -43,7 +43,7 @@ def read(
     return report
 
 
-def _dataset(evidence: Evidence, partial: bool) -> Dataset:
+def _dataset(evidence: Evidence, rows_omitted: bool) -> Dataset:
     result, source = evidence.result, evidence.result.source
     calculation = result.calculation or Calculation()
     dataset = Dataset(
@@ -70,8 +70,9 @@ def _dataset(evidence: Evidence, partial: bool) -> Dataset:
             if (number := as_number(result.values.get(name))) is not None and result.units.get(name) != "count"
         ],
         upload=source.provider == "file",
+        rows_omitted=rows_omitted,
     )
-    if not partial:
+    if not rows_omitted:
         dataset.rows = result.rows  # Assigned, since validation would copy every row.
     return dataset
 

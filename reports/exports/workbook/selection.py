@@ -43,7 +43,7 @@ def select_data(report: Report) -> tuple[list[Dataset], list[str]]:
         part, remark = _within(sheet, cells)
         kept |= dict.fromkeys(sheet.ids, part)
         remarks += remark
-    if left_out := sum(each.id not in kept for each in report.datasets if each.rows or each.values):
+    if left_out := sum(each.id not in kept for each in report.datasets if _has_data(each)):
         remarks.append(
             f"A workbook holds up to {MAX_CELLS:,} cells of data on {MAX_SHEETS} sheets, so {left_out:,} of the "
             f"{len(report.datasets):,} data sets under Sources {'has' if left_out == 1 else 'have'} no sheet."
@@ -63,7 +63,7 @@ def _direct_and_inputs(report: Report) -> tuple[list[_Sheet], list[list[_Sheet]]
     firsts = provenance.distinct(report.datasets)
     sheets: dict[str, _Sheet] = {}
     for dataset in report.datasets:
-        if dataset.rows or dataset.values:
+        if _has_data(dataset):
             first = firsts[dataset.id]
             id = first.id if (first.rows, first.values) == (dataset.rows, dataset.values) else dataset.id
             sheets[id] = sheet = sheets.get(id) or _Sheet(dataset)
@@ -76,7 +76,11 @@ def _direct_and_inputs(report: Report) -> tuple[list[_Sheet], list[list[_Sheet]]
             inputs[sheet.dataset.tool].append(sheet)
         else:
             direct.append(sheet)
-    return direct, list(inputs.values())
+    return direct, [group for group in inputs.values() if not any(sheet.dataset.rows_omitted for sheet in group)]
+
+
+def _has_data(dataset: Dataset) -> bool:
+    return bool(dataset.rows or dataset.values or dataset.rows_omitted)
 
 
 def _allowances(direct: list[_Sheet], inputs: list[list[_Sheet]]) -> list[tuple[_Sheet, int]]:

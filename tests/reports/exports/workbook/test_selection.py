@@ -1,10 +1,13 @@
 from datetime import date, timedelta
 
+from agent.evidence.bundle import build
+from agent.evidence.fields import MAX_INPUT_ROWS
+from agent.evidence.manifest import evidence_path
 from agent.evidence.reading import read
 from agent.result import Evidence, Result, Source
 from reports.exports import export, forget, service
 from reports.exports.workbook.selection import MAX_CELLS, MAX_SHEETS, select_data
-from tests.support.exports import text_of, workbook
+from tests.support.exports import members, text_of, workbook
 from tests.support.sharing import cached_exports
 
 
@@ -40,13 +43,25 @@ def test_a_large_portfolios_workbook_holds_its_results_and_points_to_the_bundle_
     assert warning in text_of(exported.data, "xlsx").partition("The value at risk")[0]
 
 
+def test_reading_keeps_few_rows_of_inputs_but_the_bundle_and_a_later_citation_have_them_all():
+    inputs = [prices(number, 30_000) for number in range(2, 8)]
+    risk = stored(1, "value_at_risk", [each.id for each in inputs], values={"var": 2.5})
+    text = "It is [2.5](ev:E1.var).\n\nIt closed at [366.5](ev:E2.close[1801-01-01])."
+    report = report_on(text, risk, *inputs)
+    assert [claim.status for claim in report.claims] == ["verified"] * 2
+    assert sum(len(each.rows) for each in report.datasets if each.id != "E2") <= MAX_INPUT_ROWS
+    assert [len(each.rows) for each in select_data(report)[0]] == [0, 30_000, 0, 0, 0, 0, 0]
+    files = members(build(text, {each.id: each for each in (risk, *inputs)}.get))
+    assert [Evidence.model_validate_json(files[evidence_path(each.id)]) for each in inputs] == inputs
+
+
 def test_a_small_portfolios_workbook_holds_everything():
     report = portfolio(4, 6_000)
     assert select_data(report) == (report.datasets, [])
 
 
 def test_cited_data_shares_the_total_and_keeps_its_cited_and_last_rows():
-    text = "It closed at [1.5](ev:E1.close[1800-01-01]), [2.5](ev:E2.close[1800-01-02]) and [10.5](ev:E3.close)."
+    text = "It closed at [1.5](ev:E1.close[1800-01-01]), [2.5](ev:E2.close[1800-01-02]) and [1.5](ev:E3.close[1800-01-01])."
     datasets, remarks = select_data(report_on(text, prices(1, 70_000), prices(2, 70_000), prices(3, 10)))
     assert [len(each.rows) for each in datasets] == [49_995, 49_995, 10]
     assert sum(2 * len(each.rows) for each in datasets) == MAX_CELLS
