@@ -65,6 +65,13 @@ def evict(report: Report, config: ExportConfig) -> None:
 def _opened(config: ExportConfig) -> Iterator[diskcache.Cache]:
     limit = int(config.export_cache_mb * 2**20)
     with diskcache.Cache(config.home / FOLDER, size_limit=limit, eviction_policy="least-recently-used") as cache:
+        # Another release may have tagged its files otherwise, and deleting their report would then leave them here.
+        stamp = config.home / FOLDER / f"{_writers_digest()}.writers"
+        if not stamp.exists():
+            cache.clear()
+            for old in set(stamp.parent.glob("*.writers")) - {stamp}:
+                old.unlink(missing_ok=True)
+            stamp.touch()
         yield cache
 
 
