@@ -61,7 +61,7 @@ def test_a_small_portfolios_workbook_holds_everything():
 
 
 def test_cited_data_shares_the_total_and_keeps_its_cited_and_last_rows():
-    text = "It closed at [1.5](ev:E1.close[1800-01-01]), [2.5](ev:E2.close[1800-01-02]) and [1.5](ev:E3.close[1800-01-01])."
+    text = "At [1.5](ev:E1.close[1800-01-01]), [2.5](ev:E2.close[1800-01-02]) and [1.5](ev:E3.close[1800-01-01])."
     datasets, remarks = select_data(report_on(text, prices(1, 70_000), prices(2, 70_000), prices(3, 10)))
     assert [len(each.rows) for each in datasets] == [49_995, 49_995, 10]
     assert sum(2 * len(each.rows) for each in datasets) == MAX_CELLS
