@@ -20,6 +20,7 @@ from agent.config import Config
 from agent.loop import engine
 from agent.loop.sweeping import Sweeper
 from agent.loop.warmth import warm_up
+from reports.exports import scratch
 from vquant.startup import migrate, schema_lock
 
 logger = logging.getLogger(__name__)
@@ -34,6 +35,7 @@ def prepare() -> None:
     gc.set_threshold(20_000, 20, 20)
     # A thread that holds a database lock waits for the interpreter after each statement.
     sys.setswitchinterval(0.001)
+    scratch.remove_abandoned()
     disk.tend_reserve()
     migrate()
     with schema_lock():

@@ -12,6 +12,7 @@ from concurrent.futures import Future
 from dataclasses import replace
 from typing import TypeVar
 
+from agent import disk
 from agent.evidence.digest import clip
 from agent.loop import events
 from agent.loop.lease import Superseded, fenced
@@ -41,7 +42,8 @@ async def dispatch(call: ToolCall, shared: ToolContext) -> None:
     except Exception as error:
         logger.exception("The tool %s crashed", call.name, extra={"run_id": call.run_id})
         # The text of an unforeseen error could hold anything, a key included.
-        call.failed, reply = True, f"{call.name} failed with an internal error ({type(error).__name__})."
+        internal = f"{call.name} failed with an internal error ({type(error).__name__})."
+        call.failed, reply = True, disk.FULL if disk.caused(error) else internal
     finally:
         context.cancelled.set()
     call.reply, call.seconds = storable(reply), time.monotonic() - started

@@ -5,14 +5,13 @@ from __future__ import annotations
 import atexit
 import os
 import pickle
-import shutil
 import subprocess
 import sys
-import tempfile
 import threading
 from contextlib import suppress
 
 from reports.exports.job import Exported, ExportError, Job
+from reports.exports.scratch import Scratch
 from sandbox.launch import kill_group
 
 # The worker's whole environment: what its programs need to start and to find fonts. No key is among these.
@@ -31,7 +30,7 @@ class WorkerProcess:
         self.lock = threading.Lock()
         self.process: subprocess.Popen[bytes] | None = None
         self._environment: dict[str, str] = {}
-        self._scratch = ""
+        self._scratch: Scratch | None = None
         atexit.register(self.stop)
 
     def run(self, job: Job, seconds: float) -> Exported:
@@ -70,7 +69,7 @@ class WorkerProcess:
         process, self.process = self.process, None
         if not process:
             return
-        assert process.stdin and process.stdout
+        assert process.stdin and process.stdout and self._scratch
         with suppress(OSError):
             process.stdin.close()
         try:
@@ -79,7 +78,7 @@ class WorkerProcess:
             kill_group(process.pid)
             process.wait()
         process.stdout.close()
-        shutil.rmtree(self._scratch, ignore_errors=True)
+        self._scratch.remove()
 
     def _ready(self) -> subprocess.Popen[bytes]:
         environment = {name: os.environ[name] for name in INHERITED if name in os.environ}
@@ -87,12 +86,12 @@ class WorkerProcess:
             return self.process
         self.stop()
         self._environment = environment
-        self._scratch = tempfile.mkdtemp(prefix="vquant-export-")
+        self._scratch = Scratch()
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "reports.exports.worker", self._scratch],
+            [sys.executable, "-P", "-m", "reports.exports.worker", self._scratch.path],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=environment | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), self._scratch),
+            env=environment | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), self._scratch.path),
             start_new_session=True,
         )
         return self.process

@@ -40,6 +40,7 @@ class Site:
         self.url = f"http://127.0.0.1:{self.port}"
         self.log = self.home / f"serve-{self.port}.log"
         self.process = None
+        self.wrapper = []
 
     def __enter__(self):
         return self.start()
@@ -50,6 +51,7 @@ class Site:
     def start(self):
         environment = os.environ | {"VQUANT_HOME": str(self.home)} | self.environment
         command = [sys.executable, "-P", "-m", "vquant", "serve", "--port", str(self.port), *self.arguments]
+        command = [*self.wrapper, *command]
         with self.log.open("a") as log:
             self.process = subprocess.Popen(command, env=environment, cwd=self.home, stdout=log, stderr=log)
         try:

@@ -19,13 +19,16 @@ MAX_READING_SECONDS = 45
 
 
 class Deadline:
-    """For files that unpack, whose size says little about the work of reading them."""
+    """For files that unpack, whose size says little about the work of reading them.
+
+    It counts this thread's processor time, so that a busy server refuses no file that an idle one would take.
+    """
 
     def __init__(self, name: str) -> None:
-        self._name, self._end = name, time.monotonic() + MAX_READING_SECONDS
+        self._name, self._end = name, time.thread_time() + MAX_READING_SECONDS
 
     def check(self) -> None:
-        if time.monotonic() > self._end:
+        if time.thread_time() > self._end:
             raise ToolError(f"{self._name} took more than {MAX_READING_SECONDS} seconds to read. Attach a part of it.")
 
 

@@ -1,13 +1,14 @@
 """A workbook's filled cells, as a stream.
 
 Sheets are often formatted far beyond their values. openpyxl makes an object of each such blank cell, and calamine
-holds the whole rectangle around the values. Here blank cells never leave the XML parser.
+holds the whole rectangle around the values. Here blank cells get no further than the XML parser.
 """
 
 from __future__ import annotations
 
 import io
 import posixpath
+import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
@@ -24,6 +25,8 @@ from agent.market.files.limits import MAX_UNPACKED_BYTES, Deadline
 from agent.result import ToolError
 
 CHUNK_BYTES = 2**16
+# Blank rows as Excel and LibreOffice write them. Cutting them out is several times quicker than parsing them.
+BLANK_ROW = re.compile(rb'<row r="[^>]*+(?:(?<=/)>|>(?:<c [^>]*+(?<=/)>)*+</row>)')
 # A cell with no address follows the one before it, which is therefore needed even if it is blank.
 NEEDED_CELLS = etree.XPath("*[node() or not(following-sibling::*[1]/@r)]")
 
@@ -84,7 +87,10 @@ class Workbook:
         kind = cell.get("t", "n")
         if kind == "inlineStr":
             return "".join(map(_text, cell.iterchildren("{*}is")))
-        written = next((value.text for value in cell.iterchildren("{*}v")), None)
+        written = None
+        for child in cell:
+            if child.tag.endswith("}v"):
+                written = child.text
         if not written:
             return None
         if kind == "s":
@@ -132,7 +138,7 @@ class Workbook:
         with self._archive.open(part) as source:
             while chunk := source.read(CHUNK_BYTES):
                 self._deadline.check()
-                parser.feed(chunk)
+                parser.feed(BLANK_ROW.sub(b"", chunk))
                 element = next((found for _, found in parser.read_events()), element)
                 if element is not None:
                     # The last child may not be whole yet.
