@@ -10,6 +10,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
+from agent import disk
 from agent.config import Config
 from agent.db import db_blocking
 from agent.evidence.database import SessionStore
@@ -79,7 +80,8 @@ class RunView:
         )
 
     def _new_status(self) -> list[str]:
-        before, self._status = self._status, self.transcript.status
+        # A run that cannot write to its log cannot say so there.
+        before, self._status = self._status, disk.FULL if disk.is_full() else self.transcript.status
         return [self._swap("status", self._status)] if before != self._status else []
 
     def _new_thinking(self) -> list[str]:

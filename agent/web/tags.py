@@ -9,6 +9,7 @@ from typing import Any
 from django import template
 from django.utils.html import json_script
 
+from agent import disk
 from agent.attachments import IMAGE_SUFFIXES
 from agent.evidence.digest import cell, clip
 from agent.market.files import SUFFIXES
@@ -34,7 +35,7 @@ def session_list(context: template.Context, query: str = "") -> dict[str, Any]:
 
 @register.simple_tag
 def standing_warning() -> str:
-    return isolation().warning
+    return " ".join(filter(None, [disk.warning(), isolation().warning]))
 
 
 @register.simple_tag
