@@ -84,7 +84,8 @@ def let_database_shrink() -> None:
         shrinks = cursor.execute("PRAGMA auto_vacuum").fetchone()[0]
         size = Path(connection.settings_dict["NAME"]).stat().st_size
         if not shrinks and min(free_bytes(), shutil.disk_usage(tempfile.gettempdir()).free) > 3 * size + FULL_BYTES:
-            logger.info("Rewriting the database, once, so that deleting frees space")
+            if size > 100 * MB:
+                logger.info("Rewriting the database, once, so that deleting frees space")
             cursor.execute("PRAGMA auto_vacuum=FULL")
             cursor.execute("VACUUM")
             shrink_database()

@@ -72,7 +72,7 @@ def stranger(admin, declared):
 
 
 def large_files():
-    """Each just within 25 MB. The numbers have all their digits, as a program saves them."""
+    """Each near the limit of 25 MB, or of rows. The numbers have all their digits, as a program saves them."""
 
     def numbers(n):
         return [100 + (n * 7 + k) ** 0.5 for k in range(12)]
