@@ -96,6 +96,8 @@ ROUTES = {
     "admin_user": Rule(ADMIN, data={"limit": "1000"}),
     "admin_change_user": post(ADMIN, change="promote"),
     "admin_reset_link": post(ADMIN, 200),
+    "admin_password_links": Rule(ADMIN),
+    "admin_withdraw_password_link": post(ADMIN),
     "admin_invitations": Rule(ADMIN, data={"for_admin": "on"}),
     "admin_withdraw_invitation": post(ADMIN),
 }

@@ -8,6 +8,8 @@ from django.contrib.auth.models import User
 from django.http import HttpRequest
 from django.urls import reverse
 
+from vquant.accounts.models import PasswordLink
+
 logger = logging.getLogger(__name__)
 
 
@@ -31,6 +33,16 @@ class AccountAdapter(DefaultAccountAdapter):
         """Logging in and out speak for themselves."""
         if message_template.endswith("password_changed.txt"):
             super().add_message(request, level, message="Your password is changed. Other browsers must log in again.")
+
+    def set_password(self, user: User, password: str) -> None:
+        """Saving the whole user would undo a deactivation that came while the password was being hashed."""
+        user.set_password(password)
+        user.save(update_fields=["password"])
+        PasswordLink.withdraw(user)
+
+    def lift_lockout(self, user: User) -> None:
+        """allauth does this for a user's addresses, but here wrong passwords are counted by name."""
+        self._delete_login_attempts_cached_email(self.request, username=user.username)
 
     def get_password_change_redirect_url(self, request: HttpRequest) -> str:
         return reverse("account")

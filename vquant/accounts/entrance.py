@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from allauth.account import views
+from allauth.account.adapter import get_adapter
 from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.models import User
@@ -13,7 +14,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from vquant.accounts.adapter import signup_is_open
-from vquant.accounts.models import Invitation
+from vquant.accounts.models import Invitation, PasswordLink
 
 
 class Login(views.LoginView):
@@ -38,6 +39,16 @@ class Join(views.SignupView):
             User.objects.filter(id=self.user.id).update(is_staff=invitation.for_admin)
             invitation.delete()
         return response
+
+
+class SetPassword(views.PasswordResetFromKeyView):
+    def form_valid(self, form: Any) -> HttpResponse:
+        # Of two requests with one link, only one deletes its row.
+        deleted, _ = PasswordLink.matching(self.reset_user, self.key).delete()
+        if not deleted:
+            return self.render_to_response(self.get_context_data(token_fail=True))
+        get_adapter().lift_lockout(self.reset_user)
+        return super().form_valid(form)
 
 
 @login_not_required

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from allauth.account.forms import default_token_generator
 from allauth.account.utils import user_pk_to_url_str
+from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.models import User
+from django.contrib.sessions.models import Session as Login
 from django.db import transaction
 from django.urls import reverse
+from django.utils import timezone
 
 from agent import runs
 from agent.models import Run, Session
-from vquant.accounts.models import Invitation
+from vquant.accounts.models import Invitation, PasswordLink
 
 
 class LastAdmin(Exception):
@@ -18,9 +20,9 @@ class LastAdmin(Exception):
         super().__init__("This is the only admin. Make another user an admin first.")
 
 
-def reset_path(user: User) -> str:
-    """It works until it is used, the user logs in, or a day has passed."""
-    key = {"uidb36": user_pk_to_url_str(user), "key": default_token_generator.make_token(user)}
+def reset_path(user: User, made_by: User | None = None) -> str:
+    """The path of a new password link, which replaces the user's last one."""
+    key = {"uidb36": user_pk_to_url_str(user), "key": PasswordLink.issue(user, made_by)}
     return reverse("account_reset_password_from_key", kwargs=key)
 
 
@@ -29,9 +31,24 @@ def demote(user: User) -> None:
 
 
 def deactivate(user: User) -> None:
-    _withdraw(user, is_active=False)
+    with transaction.atomic():
+        _withdraw(user, is_active=False)
+        _end_logins_and_links(user)
     for run in Run.objects.filter(session__owner=user, status__in=Run.ACTIVE):
         runs.stop(run)
+
+
+@transaction.atomic
+def reactivate(user: User) -> None:
+    """The user starts with no logins or links, even if an earlier release deactivated them and left some."""
+    if User.objects.filter(id=user.id, is_active=False).update(is_active=True):
+        _end_logins_and_links(user)
+
+
+@transaction.atomic
+def promote(user: User) -> None:
+    if User.objects.filter(id=user.id, is_staff=False).update(is_staff=True):
+        _withdraw_links_made_by(user)
 
 
 def delete(user: User) -> None:
@@ -49,4 +66,18 @@ def _withdraw(user: User, **rights: bool) -> None:
     if list(admins) == [user]:
         raise LastAdmin
     User.objects.filter(id=user.id).update(**rights)
+    _withdraw_links_made_by(user)
+
+
+def _withdraw_links_made_by(user: User) -> None:
     Invitation.objects.filter(invited_by=user).delete()
+    PasswordLink.objects.filter(made_by=user).delete()
+
+
+def _end_logins_and_links(user: User) -> None:
+    _withdraw_links_made_by(user)
+    PasswordLink.withdraw(user)
+    # Django keeps a login's user inside its signed data, where no query can reach it.
+    logins = Login.objects.filter(expire_date__gt=timezone.now()).iterator()
+    own = [login.pk for login in logins if login.get_decoded().get(SESSION_KEY) == str(user.pk)]
+    Login.objects.filter(pk__in=own).delete()

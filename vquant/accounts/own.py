@@ -27,6 +27,7 @@ from agent.web.dashboard.pages import spend_tiles
 from agent.web.dashboard.selection import Selection, selecting
 from agent.web.dashboard.tables import wants_csv
 from vquant.accounts import archive, membership
+from vquant.accounts.models import PasswordLink
 
 
 class PasswordForm(forms.Form):
@@ -91,6 +92,7 @@ def change_email(request: HttpRequest) -> HttpResponse:
     User.objects.filter(id=form.user.id).update(email=form.cleaned_data["email"])
     # allauth keeps a list of its own, and would go on sending reset links to the old address.
     EmailAddress.objects.filter(user=form.user).delete()
+    PasswordLink.withdraw(form.user)
     messages.success(request, "Your address is saved.")
     return redirect("account")
 

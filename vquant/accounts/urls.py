@@ -2,7 +2,7 @@ from allauth.account import views
 from django.urls import path, re_path
 
 from agent.web.dashboard.urls import admin_path
-from vquant.accounts import entrance, own, users
+from vquant.accounts import entrance, links, own, users
 from vquant.accounts.first_admin import first_admin
 
 urlpatterns = [
@@ -22,7 +22,7 @@ urlpatterns = [
     path("password/reset/sent/", views.password_reset_done, name="account_reset_password_done"),
     re_path(
         r"^password/reset/key/(?P<uidb36>[0-9A-Za-z]+)-(?P<key>.+)/$",
-        views.password_reset_from_key,
+        entrance.SetPassword.as_view(),
         name="account_reset_password_from_key",
     ),
 ]
@@ -31,7 +31,9 @@ admin_urlpatterns = [
     admin_path("users/", users.index, "admin_users"),
     admin_path("users/<int:user_id>/", users.show, "admin_user"),
     admin_path("users/<int:user_id>/change/", users.change, "admin_change_user"),
-    admin_path("users/<int:user_id>/password-link/", users.reset_link, "admin_reset_link"),
-    admin_path("invitations/", users.invitations, "admin_invitations"),
-    admin_path("invitations/<int:invitation_id>/withdraw/", users.withdraw_invitation, "admin_withdraw_invitation"),
+    admin_path("users/<int:user_id>/password-link/", links.reset_link, "admin_reset_link"),
+    admin_path("password-links/", links.password_links, "admin_password_links"),
+    admin_path("password-links/<int:user_id>/withdraw/", links.withdraw_password_link, "admin_withdraw_password_link"),
+    admin_path("invitations/", links.invitations, "admin_invitations"),
+    admin_path("invitations/<int:invitation_id>/withdraw/", links.withdraw_invitation, "admin_withdraw_invitation"),
 ]

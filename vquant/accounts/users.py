@@ -1,10 +1,9 @@
-"""The dashboard's pages for users and invitations."""
+"""The dashboard's pages for users."""
 
 from __future__ import annotations
 
-from typing import Any, cast
+from typing import Any
 
-from django import forms
 from django.contrib import messages
 from django.contrib.auth.models import User
 from django.db.models import OuterRef, Q, Subquery
@@ -24,15 +23,17 @@ from agent.web.dashboard.controls import back, page_with_form
 from agent.web.dashboard.forms import UserBudgetForm, set_budget
 from agent.web.dashboard.selection import Selection
 from agent.web.dashboard.spending import Spending
-from agent.web.dashboard.tables import Action, Column, Table, shown
+from agent.web.dashboard.tables import Column, Table, shown
+from reports.models import Share
 from vquant.accounts import membership
-from vquant.accounts.adapter import public_link
-from vquant.accounts.models import INVITATION_LIFE, Invitation
+from vquant.accounts.models import PasswordLink
 
-
-class InvitationForm(forms.Form):
-    note = forms.CharField(label="Whom it is for", required=False, max_length=100, help_text="A note for admins.")
-    for_admin = forms.BooleanField(label="Make them an admin", required=False)
+CHANGES = {
+    "deactivate": (membership.deactivate, "is deactivated and logged out, and their runs are stopped"),
+    "reactivate": (membership.reactivate, "can log in again"),
+    "promote": (membership.promote, "is now an admin"),
+    "demote": (membership.demote, "is no longer an admin"),
+}
 
 
 def _role(user: User) -> str:
@@ -78,69 +79,32 @@ def show(request: HttpRequest, user_id: int) -> HttpResponse:
         set_budget(Budget.Scope.USER, form.cleaned_data["limit"], member.id)
         return back(request, "The budget applies from the next model call.", request.path)
     allowances = [allowance for allowance in monthly_allowances(member.id) if allowance.scope == Budget.Scope.USER]
-    context = {"member": member, "role": _role(member), "form": form, "allowances": allowances}
+    context = {
+        "member": member,
+        "role": _role(member),
+        "form": form,
+        "allowances": allowances,
+        "password_link": PasswordLink.pending().filter(user=member).first(),
+        "share_count": Share.objects.filter(owner=member).count(),
+    }
     return render(request, "agent/dashboard/user.html", context)
 
 
 @require_POST
 def change(request: HttpRequest, user_id: int) -> HttpResponse:
     member = get_object_or_404(User, id=user_id)
-    row = User.objects.filter(id=member.id)
-    changes: dict[str, tuple[Any, str]] = {
-        "deactivate": (lambda: membership.deactivate(member), "is deactivated, and their runs are stopped"),
-        "reactivate": (lambda: row.update(is_active=True), "can log in again"),
-        "promote": (lambda: row.update(is_staff=True), "is now an admin"),
-        "demote": (lambda: membership.demote(member), "is no longer an admin"),
-    }
-    if (wanted := request.POST.get("change", "")) not in changes:
-        return HttpResponse(f"The change must be one of: {', '.join(changes)}.", "text/plain", status=400)
-    apply, outcome = changes[wanted]
+    if (wanted := request.POST.get("change", "")) not in CHANGES:
+        return HttpResponse(f"The change must be one of: {', '.join(CHANGES)}.", "text/plain", status=400)
+    apply, outcome = CHANGES[wanted]
     try:
-        apply()
+        apply(member)
     except membership.LastAdmin as refusal:
         messages.error(request, str(refusal))
     else:
         messages.success(request, f"{member.username} {outcome}.")
+        if wanted == "deactivate" and "remove_shares" in request.POST:
+            Share.objects.filter(owner=member).delete()
+            messages.success(request, "Their share links are removed.")
         if member == request.user:
             return redirect("home")
     return redirect("admin_user", member.id)
-
-
-@require_POST
-def reset_link(request: HttpRequest, user_id: int) -> HttpResponse:
-    member = get_object_or_404(User, id=user_id)
-    terms = "It sets a new password, once, within a day."
-    return _link_page(request, f"Password link for {member.username}", membership.reset_path(member), terms)
-
-
-@page_with_form
-def invitations(request: HttpRequest) -> HttpResponse:
-    form = InvitationForm(request.POST if request.method == "POST" else None)
-    if form.is_valid():
-        path = reverse("join", args=[Invitation.issue(cast(User, request.user).id, **form.cleaned_data)])
-        return _link_page(request, "Invitation", path, f"It creates one account, within {INVITATION_LIFE.days} days.")
-    columns = [
-        Column("note", "For", lambda row: row.note or None, text=True),
-        Column("role", "Role", lambda row: "admin" if row.for_admin else "user", text=True),
-        Column("invited_by", "Invited by", "invited_by.username", text=True),
-        Column("expires_at", "Expires (UTC)"),
-    ]
-    pending = Invitation.pending().select_related("invited_by").order_by("-id")
-    table = Table(
-        "Open invitations",
-        columns,
-        pending,
-        action=lambda row: Action("Withdraw", reverse("admin_withdraw_invitation", args=[row.id])),
-    )
-    return render(request, "agent/dashboard/invitations.html", {"form": form, "table": table.view(pending)})
-
-
-@require_POST
-def withdraw_invitation(request: HttpRequest, invitation_id: int) -> HttpResponse:
-    get_object_or_404(Invitation, id=invitation_id).delete()
-    return back(request, "The invitation no longer works.", "admin_invitations")
-
-
-def _link_page(request: HttpRequest, title: str, path: str, terms: str) -> HttpResponse:
-    context = {"title": title, "link": public_link(request, path), "terms": terms}
-    return render(request, "agent/dashboard/link.html", context)

@@ -14,7 +14,7 @@ def command(username: str, admin: bool) -> None:
     from django.conf import settings
     from django.contrib.auth.models import User
 
-    from vquant.accounts.membership import reset_path
+    from vquant.accounts import membership
 
     migrate()
     user = User.objects.filter(username__iexact=username).first()
@@ -23,8 +23,8 @@ def command(username: str, admin: bool) -> None:
         hint = f"The admins are: {admins}." if admins else "`vquant serve` prints the link that creates the first."
         raise click.ClickException(f"There is no user named {username}. {hint}")
     if admin:
-        user.is_active = user.is_staff = True
-        user.save()
-    if not user.is_active:
+        membership.reactivate(user)
+        membership.promote(user)
+    elif not user.is_active:
         raise click.ClickException(f"{user.username} is deactivated. An admin can undo that, and so does --admin.")
-    click.echo((settings.PUBLIC_URL or "http://127.0.0.1:8000") + reset_path(user))
+    click.echo((settings.PUBLIC_URL or "http://127.0.0.1:8000") + membership.reset_path(user))

@@ -31,7 +31,6 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = "account_login"
 LOGIN_REDIRECT_URL = "home"
-PASSWORD_RESET_TIMEOUT = 24 * 3600
 SIGNUP_OPEN = _config.signup == "open"
 
 ACCOUNT_ADAPTER = "vquant.accounts.adapter.AccountAdapter"
@@ -39,6 +38,7 @@ ACCOUNT_EMAIL_SUBJECT_PREFIX = "[VQuant] "
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
 ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_LOGIN_ON_PASSWORD_RESET = True
+ACCOUNT_PASSWORD_RESET_TOKEN_GENERATOR = "vquant.accounts.models.PasswordLinkTokens"
 # A whole office can share one address, so the limit that guards a password is the one for each name.
 ACCOUNT_RATE_LIMITS = {"login": "120/m/ip", "login_failed": "30/m/ip,5/5m/key", "signup": "60/m/ip"}
 ACCOUNT_SESSION_REMEMBER = True

@@ -1,45 +1,15 @@
-import re
-from datetime import datetime, timedelta
-
 import pytest
-from click.testing import CliRunner
 from django.contrib.auth.models import User
-from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.test import Client
 from django.utils import timezone
 
 from tests.support.accounts import browser_of, member
-from tests.support.site import PASSWORD, free_port
+from tests.support.entrance import NEW, invite, log_in, sign_up
+from tests.support.site import PASSWORD
 from vquant.accounts import membership
 from vquant.accounts.models import Invitation
-from vquant.commands import recover
 
 pytestmark = pytest.mark.django_db
-NEW = "seven quiet herons at dusk"
-
-
-def log_in(name, password, **options):
-    return Client().post("/accounts/login/", {"login": name, "password": password}, **options)
-
-
-def sign_up(url, name, password=PASSWORD):
-    return Client().post(url, {"username": name, "password1": password, "password2": password})
-
-
-def link_in(text):
-    return re.search(r"https?://[^\s<\"]+/accounts/[^\s<\"]+", text)[0]
-
-
-def invite(admin, **form):
-    return link_in(browser_of(admin).post("/admin/invitations/", form).text)
-
-
-def resets_password(link):
-    client = Client()
-    page = client.get(link, follow=True)
-    if "was used or has expired" in page.text:
-        return False
-    return client.post(page.redirect_chain[-1][0], {"password1": NEW, "password2": NEW}).url == "/"
 
 
 def test_five_wrong_passwords_lock_a_name_from_any_address_and_host(ada, admin):
@@ -104,39 +74,18 @@ def test_changing_a_password_needs_the_old_one_and_logs_other_browsers_out(ada):
     assert (here.get("/").status_code, elsewhere.get("/").status_code) == (200, 302)
 
 
-def test_an_admins_link_resets_a_password_once(admin, ada):
-    assert "Ask an admin" in Client().get("/accounts/password/reset/").text
-    link = link_in(browser_of(admin).post(f"/admin/users/{ada.id}/password-link/").text)
-    assert [resets_password(link), resets_password(link)] == [True, False]
-    assert log_in("ada", NEW).url == "/"
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"HX-Request": "true", "HX-Current-URL": "http://testserver/shares/?page=2"},
+        {"Referer": "http://testserver/shares/?page=2"},
+    ],
+)
+def test_logging_in_leads_back_to_the_page_whose_button_was_pressed(ada, headers):
+    refused = Client().post("/shares/abcdefgh/revoke/", headers=headers)
+    login = refused.get("HX-Redirect") or refused.url
+    assert Client().post(login, {"login": "ada", "password": PASSWORD}).url == "/shares/?page=2"
 
 
-def test_a_reset_link_expires_after_a_day(ada, monkeypatch):
-    link = membership.reset_path(ada)
-    monkeypatch.setattr(PasswordResetTokenGenerator, "_now", lambda self: datetime.now() + timedelta(hours=25))
-    assert not resets_password(link)
-
-
-def test_mail_goes_only_to_an_accounts_present_address(ada, settings, mailoutbox):
-    settings.HAS_MAIL_SERVER = True
-    Client().post("/accounts/password/reset/", {"email": "ADA@example.com"})
-    browser_of(ada).post("/accounts/email/", {"email": "new@example.com", "password": PASSWORD})
-    for address in ("ada@example.com", "nobody@example.com", "new@example.com"):
-        assert Client().post("/accounts/password/reset/", {"email": address}).url == "/accounts/password/reset/sent/"
-    assert [mail.to for mail in mailoutbox] == [["ada@example.com"], ["new@example.com"]]
-    assert [resets_password(link_in(mail.body)) for mail in mailoutbox] == [False, True]
-
-
-def test_a_mail_server_that_is_down_is_logged_and_gives_no_account_away(ada, settings, caplog):
-    settings.HAS_MAIL_SERVER, settings.EMAIL_BACKEND = True, "django.core.mail.backends.smtp.EmailBackend"
-    settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", free_port()
-    assert Client().post("/accounts/password/reset/", {"email": ada.email}).url == "/accounts/password/reset/sent/"
-    assert "Check VQUANT_EMAIL_URL" in caplog.text
-
-
-def test_the_recover_command_lets_a_locked_out_admin_in(admin, monkeypatch):
-    monkeypatch.setattr(recover, "migrate", lambda: None)
-    User.objects.update(is_active=False)
-    assert "The admins are: admin" in CliRunner().invoke(recover.command, ["nobody"]).output
-    assert "is deactivated" in CliRunner().invoke(recover.command, ["admin"]).output
-    assert resets_password(link_in(CliRunner().invoke(recover.command, ["Admin", "--admin"]).output))
+def test_closed_sign_up_passes_the_wanted_page_on(admin):
+    assert "/accounts/login/?next=%2Fshares%2F" in Client().get("/accounts/signup/?next=/shares/").text

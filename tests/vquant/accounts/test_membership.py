@@ -86,3 +86,13 @@ def test_users_see_their_own_spending_and_what_is_left(ada, admin):
     assert "$12.75 left" in page and "$7.25 used of $20.00" in page and "3.33" not in page
     rows = csv_rows(client.get("/accounts/spending/", asked | {"format": "csv"}))
     assert [(row["user"], row["cost_usd"]) for row in rows] == [("ada", "7.25000000")]
+
+
+def test_share_links_outlive_a_deactivation_unless_the_admin_removes_them(admin, ada):
+    share, kept = sharing.publish(research(ada)), sharing.publish(research(admin))
+    assert "still have" in change(admin, ada, "deactivate").text
+    assert Client().get(share.get_absolute_url()).status_code == 200
+    for user in (admin, ada):
+        browser_of(admin).post(f"/admin/users/{user.id}/change/", {"change": "deactivate", "remove_shares": "on"})
+    assert list(Share.objects.all()) == [kept]
+    assert not default_storage.exists(share.folder)

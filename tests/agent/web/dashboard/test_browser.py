@@ -30,7 +30,8 @@ with transaction.atomic():
         spend(dice.choice(users), f"{dice.random():.4f}", model=model, created_at=when, **tokens)
     spend(users[0], None, model="house-model")
 """
-ADMIN_PAGES = "/ /calls/ /runs/ /users/ /users/2/ /invitations/ /budgets/ /prices/ /sessions/ /shares/ /spending/day/"
+ADMIN_PAGES = """/ /calls/ /runs/ /users/ /users/2/ /invitations/ /password-links/ /budgets/ /prices/ /sessions/
+/shares/ /spending/day/"""
 OWN_PAGES = "/ /spending/ /password/change/ /email/ /delete/"
 PUBLIC_PAGES = "/login/ /signup/ /password/reset/ /join/spent/"
 
