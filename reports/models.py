@@ -18,13 +18,27 @@ from django.utils import timezone
 from django.utils.crypto import get_random_string
 
 from reports.exports import forget
+from reports.sharing.editing import retitled
 from reports.sharing.snapshot import Snapshot
 
+LONGEST_TITLE = 200
 _ADDRESS = re.compile(r"(?:.*/s/)?([A-Za-z0-9]{8})(?:[/?#].*)?")
 
 
 def new_id() -> str:
     return get_random_string(8)
+
+
+def columns_of(snapshot: Snapshot) -> dict[str, str]:
+    """The fields of a Share that follow from its snapshot."""
+    report = snapshot.report
+    return {
+        "title": report.title[:LONGEST_TITLE] or "Report",
+        "preview": snapshot.preview(),
+        "byline": " · ".join(filter(None, [snapshot.author, snapshot.firm])),
+        "cover": report.figures[0].name if report.figures else "",
+        "snapshot": snapshot.stored(),
+    }
 
 
 class Shares(models.QuerySet["Share"]):
@@ -37,18 +51,10 @@ class Shares(models.QuerySet["Share"]):
         return self.filter(id=match[1]).first() if match else None
 
     def publish(self, snapshot: Snapshot, **fields: Any) -> Share:
-        report = snapshot.report
-        share = Share(
-            title=report.title[:200] or "Report",
-            preview=snapshot.preview(),
-            byline=" · ".join(filter(None, [snapshot.author, snapshot.firm])),
-            cover=report.figures[0].name if report.figures else "",
-            snapshot=snapshot.stored(),
-            **fields,
-        )
+        share = Share(**columns_of(snapshot), **fields)
         with transaction.atomic():
             share.save(force_insert=True)
-            for figure in report.figures:
+            for figure in snapshot.report.figures:
                 default_storage.save(f"{share.folder}/{figure.name}", ContentFile(figure.data))
         return share
 
@@ -60,7 +66,7 @@ class Share(models.Model):
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="shares")
     session_id = models.UUIDField(db_index=True)
     run_id = models.UUIDField(unique=True)
-    title = models.CharField(max_length=200)
+    title = models.CharField(max_length=LONGEST_TITLE)
     preview = models.TextField(default="")
     byline = models.TextField(default="")
     cover = models.CharField(max_length=100, default="")
@@ -100,6 +106,13 @@ class Share(models.Model):
                 return file.read()
         except FileNotFoundError:
             return b""
+
+    def retitle(self, title: str) -> None:
+        """The page, the PDF and the gallery take the new title, and the cached PDF with the old one is dropped."""
+        snapshot = self.read(with_figures=True)
+        renamed = snapshot.model_copy(update={"report": retitled(snapshot.report, title)})
+        Share.objects.filter(id=self.id).update(**columns_of(renamed))
+        forget(snapshot.report)
 
     def revoke(self) -> None:
         self.delete()

@@ -7,7 +7,7 @@ from reports.summary import reframed_markdown
 
 
 def public_copy(report: Report) -> Report:
-    private = _resting_on_uploads(report.datasets)
+    private = resting_on_uploads(report.datasets)
     copy = report.model_copy(
         update={
             "datasets": [_described(dataset, dataset.id in private) for dataset in report.datasets],
@@ -19,7 +19,8 @@ def public_copy(report: Report) -> Report:
     return copy
 
 
-def _resting_on_uploads(datasets: list[Dataset]) -> set[str]:
+def resting_on_uploads(datasets: list[Dataset]) -> set[str]:
+    """The ids of the uploads, and of everything calculated from them."""
     private = {dataset.id for dataset in datasets if dataset.upload}
     while more := {dataset.id for dataset in datasets if private.intersection(dataset.inputs)} - private:
         private |= more

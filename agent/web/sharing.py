@@ -4,43 +4,68 @@ from __future__ import annotations
 
 from uuid import UUID
 
+from csp.decorators import csp_update
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.http import require_http_methods
+from django.views.decorators.http import require_http_methods, require_POST
 
 from agent import runs, sharing
 from agent.models import Run
+from agent.sharing.publishing import Contents, file_names_of, snapshot_of
 from agent.web.exporting import finished_run
-from reports.models import Share
-from reports.sharing.gate import by_link
+from reports.models import LONGEST_TITLE, Share, columns_of
+from reports.sharing.gate import by_link, unindexed
 from reports.sharing.owner import Terms
 
 
 @require_http_methods(["GET", "POST"])
 def publish(request: HttpRequest, run_id: UUID) -> HttpResponse:
     run = finished_run(request, run_id)
+    share = Share.objects.filter(run_id=run.id).defer("snapshot").first()
     if request.method == "GET":
-        return _panel(request, run)
+        return render(request, "reports/sharing/link.html", {"share": share}) if share else _form(request, run)
     terms = Terms(request.POST)
     if not terms.is_valid():
         return terms.refusal()
+    context = {"shared_already": share is not None}
     try:
-        share = sharing.publish(run, with_code="with_code" in request.POST, **terms.as_fields())
+        share = sharing.publish(run, _contents(terms), **terms.as_fields())
     except Run.DoesNotExist:
         raise Http404 from None
-    return _panel(request, run) if "HX-Request" in request.headers else redirect(share)
+    if "HX-Request" not in request.headers:
+        return redirect(share)
+    return render(request, "reports/sharing/link.html", {"share": share, **context})
 
 
-def _panel(request: HttpRequest, run: Run) -> HttpResponse:
-    if share := Share.objects.filter(run_id=run.id).defer("snapshot").first():
-        return render(request, "reports/sharing/link.html", {"share": share})
-    report = runs.report_of(run)
+@require_POST
+@unindexed
+@csp_update({"img-src": ["data:"]})
+def preview(request: HttpRequest, run_id: UUID) -> HttpResponse:
+    """The readers' page as the Share form would make it. Nothing is stored, so the figures are part of the page."""
+    run, terms = finished_run(request, run_id), Terms(request.POST)
+    if not terms.is_valid():
+        return terms.refusal()
+    snapshot = snapshot_of(run, runs.report_of(run), _contents(terms))
+    context = {"share": Share(**columns_of(snapshot)), "snapshot": snapshot, "report": snapshot.report}
+    return render(request, "reports/sharing/preview.html", context)
+
+
+def _contents(terms: Terms) -> Contents:
+    ticked = {name: name in terms.data for name in ("with_code", "with_file_names", "with_file_figures")}
+    return Contents(terms.cleaned_data["title"], **ticked)
+
+
+def _form(request: HttpRequest, run: Run) -> HttpResponse:
+    report, files = runs.report_of(run), file_names_of(run)
+    public = snapshot_of(run, report, Contents(with_code=True)).report
     context = {
         "run": run,
+        "title": public.title[:LONGEST_TITLE],
         "author": runs.author_of(run),
-        "has_code": any(dataset.code for dataset in report.public().datasets),
-        "has_uploads": any(dataset.upload for dataset in report.datasets),
-        "flagged": sum(claim.status in ("mismatch", "unsourced") for claim in report.claims),
+        "has_code": any(dataset.code for dataset in public.datasets),
+        "has_uploads": bool(files.names) or any(dataset.upload for dataset in report.datasets),
+        "file_figures": len(files.figures_at_risk(report)),
+        "flagged": sum(claim.status in ("mismatch", "unsourced") for claim in public.claims),
     }
     return render(request, "agent/run/publish.html", context)
 

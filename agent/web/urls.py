@@ -23,6 +23,7 @@ urlpatterns = [
     path("runs/<uuid:run_id>/bundle.zip", evidence.bundle, name="bundle"),
     path("runs/<uuid:run_id>/export/<slug:format>/", exporting.export, name="export"),
     path("runs/<uuid:run_id>/share/", sharing.publish, name="publish"),
+    path("runs/<uuid:run_id>/share/preview/", sharing.preview, name="share_preview"),
     path("s/<slug:share_id>/continue/", sharing.carry_on, name="share_continue"),
 ]
 

@@ -12,25 +12,38 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
-from reports.models import Share
+from reports.models import LONGEST_TITLE, Share
+from reports.reading.protection import clean
 
 LINKS_ON_A_PAGE = 50
 
 
 class Terms(forms.Form):
-    """`expires` is a number of days from now, "never", or empty to leave it as it is."""
+    """A link's settings. One that is not sent stays as it is. `expires` is a number of days from now, or "never"."""
 
-    expires = forms.RegexField(r"^(?:never|[1-9][0-9]{0,3})$", required=False)
+    title = forms.CharField(
+        required=False,
+        max_length=LONGEST_TITLE,
+        error_messages={"max_length": f"A title has at most {LONGEST_TITLE} characters."},
+    )
+    expires = forms.RegexField(
+        r"^(?:never|[1-9][0-9]{0,3})$",
+        required=False,
+        error_messages={"invalid": "A link expires after 1 to 9,999 days, or never."},
+    )
     listed = forms.BooleanField(required=False)
 
+    def clean_title(self) -> str:
+        return " ".join(clean(self.cleaned_data["title"]).split())
+
     def as_fields(self) -> dict[str, Any]:
-        fields = {"listed": self.cleaned_data["listed"]}
+        fields = {"listed": self.cleaned_data["listed"]} if "listed" in self.data else {}
         if expires := self.cleaned_data["expires"]:
             fields["expires_at"] = None if expires == "never" else timezone.now() + timedelta(days=int(expires))
         return fields
 
     def refusal(self) -> HttpResponse:
-        message = "A link expires after 1 to 9,999 days, or never."
+        message = " ".join(str(error) for errors in self.errors.values() for error in errors)
         return HttpResponse(message, status=422, content_type="text/plain; charset=utf-8")
 
 
@@ -47,7 +60,9 @@ def change(request: HttpRequest, share_id: str) -> HttpResponse:
     if not terms.is_valid():
         return terms.refusal()
     Share.objects.filter(id=share.id).update(**terms.as_fields())
-    return _outcome(request, {"share": _own(request, share_id), "saved": True})
+    if terms.cleaned_data["title"] not in ("", share.title):
+        share.retitle(terms.cleaned_data["title"])
+    return _outcome(request, {"share": _own(request, share_id)})
 
 
 @require_POST

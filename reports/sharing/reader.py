@@ -9,7 +9,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.core.paginator import Paginator
 from django.db.models import F
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_safe
 
@@ -61,9 +61,11 @@ def pdf(request: HttpRequest, share: Share) -> HttpResponse:
         logger.error("The PDF of a shared report could not be made. %s", error)
         detail = str(error) if share.owner_id == request.user.pk else "Try again later, or print the page."
         return apology(request, "The PDF could not be made", detail, 503)
-    if not Share.objects.filter(id=share.id).exists():
+    title_now = Share.objects.filter(id=share.id).values_list("title", flat=True).first()
+    if title_now != share.title:
+        # The link was revoked or retitled while the PDF was being made.
         forget(snapshot.report)
-        return gone(request)
+        return gone(request) if title_now is None else redirect("share_pdf", share.id)
     return attachment(exported.data, FORMATS["pdf"], share.title, exported.warnings)
 
 

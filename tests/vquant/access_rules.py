@@ -66,6 +66,7 @@ ROUTES = {
     "export": Rule(OWNER, "POST", arguments={"format": "xlsx"}),
     # Sharing
     "publish": Rule(OWNER),
+    "share_preview": post(OWNER, 200),
     "share": Rule(ANYONE, shows_report=True),
     "share_figure": Rule(ANYONE, arguments={"name": "E1-1.png"}),
     "share_pdf": Rule(ANYONE, shows_report=True),

@@ -6,9 +6,11 @@ from django.utils import timezone
 
 from agent import runs
 from agent.models import Session
+from agent.sharing import publish
 from reports import exports
 from reports.models import Share
-from tests.support.sharing import cached_exports, finished, person, visitor
+from tests.support.exports import pdf_text
+from tests.support.sharing import REPORT, cached_exports, finished, person, visitor
 
 
 def test_a_report_has_one_link_however_often_it_is_published():
@@ -77,3 +79,35 @@ def test_a_pdf_that_was_being_made_during_revocation_is_neither_sent_nor_kept(sh
     monkeypatch.setattr("reports.sharing.reader.export", overtaken)
     assert visitor().get(f"/s/{share.id}/report.pdf").status_code == 404
     assert cached_exports(home) == 0
+
+
+def test_a_change_leaves_every_other_setting_alone(share):
+    owner, path = visitor("owner"), f"/shares/{share.id}/"
+    for change in ({"listed": "true"}, {"expires": "7"}, {"title": "Renamed"}):
+        owner.post(path, change)
+    assert Share.objects.filter(listed=True, title="Renamed", expires_at__isnull=False).exists()
+    owner.post(path, {"listed": "false"})
+    assert Share.objects.filter(listed=False, title="Renamed", expires_at__isnull=False).exists()
+
+
+def test_sharing_again_from_an_old_tab_says_that_its_choices_were_not_applied(share):
+    answer = visitor("owner").post(f"/runs/{share.run_id}/share/", {"title": "Other"}, headers={"HX-Request": "true"})
+    assert "were not applied" in answer.text
+
+
+@pytest.mark.needs("chromium", "pdftotext")
+def test_a_new_title_replaces_the_old_one_everywhere(home):
+    share = publish(finished(REPORT.replace("NVIDIA and Halvern", "Jones owes $9.99")), listed=True)
+    paths = [share.get_absolute_url(), "/gallery/", f"/s/{share.id}/report.pdf"]
+    assert "Jones" in pdf_text(visitor().get(paths[-1]).content)
+    visitor("owner").post(f"/shares/{share.id}/", {"title": " R&D <b>\nreview\x07 "})
+    assert cached_exports(home) == 0
+    page, gallery, pdf = map(visitor().get, paths)
+    assert "<h1>R&amp;D &lt;b&gt; review</h1>" in page.text
+    assert "R&D <b> review" in pdf_text(pdf.content)
+    everything = page.text + gallery.text + pdf_text(pdf.content) + pdf["Content-Disposition"]
+    assert [word for word in ("jones", "9.99") if word in everything.lower()] == []
+
+
+def test_an_overlong_title_is_refused_with_its_limit(share):
+    assert "200 characters" in visitor("owner").post(f"/shares/{share.id}/", {"title": "x" * 201}).text

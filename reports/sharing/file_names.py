@@ -1,0 +1,104 @@
+"""Keeping the names of a user's files out of a shared report. A name often holds a client's name or account number."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from html import escape, unescape
+from pathlib import PurePosixPath
+from typing import Any
+
+from pydantic import BaseModel
+
+from reports.document import Report
+from reports.privacy import resting_on_uploads
+from reports.sharing.editing import with_body
+
+_TAG = re.compile(r'(<(?:[^>"]|"[^"]*")*>)')
+_WORDED_ATTRIBUTE = re.compile(r'( (?:alt|data-tex)=")([^"]*)')
+_ACCOUNT_NUMBER = re.compile(r"(?<!\d)(?!(?:19|20)\d\d(?!\d))\d{4}")
+# These fields of a report hold markup, identifiers and addresses, which a replacement would break.
+_NOT_PROSE = {"html", "id", "evidence_id", "inputs", "name", "media_type", "provider", "status", "tool", "url"}
+
+
+class FileNames:
+    """Finds these names in text, and puts "Uploaded file" in their place, with a number if there are several."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self.names = list(dict.fromkeys(names))
+        spellings = [(text, number) for number, name in enumerate(self.names, 1) for text in _spellings(name)]
+        spellings.sort(key=lambda pair: -len(pair[0]))
+        self._numbers = [number for _, number in spellings]
+        choices = "|".join(f"({_pattern(text)})" for text, _ in spellings) or "(?!)"
+        self._pattern = re.compile(rf"(?<![^\W_])(?:{choices})(?![^\W_])", re.IGNORECASE)
+
+    def removed_from(self, report: Report) -> Report:
+        """A copy of a report's public copy that names no file in any text. Its figures' pixels stay as they are."""
+        return self._in_value(with_body(report, self._in_html(report.html))) if self.names else report
+
+    def figures_at_risk(self, report: Report) -> list[str]:
+        """The names of the figures that may have a file's name drawn into their title, legend or axes."""
+        private = resting_on_uploads(report.datasets) | {
+            dataset.id
+            for dataset in report.datasets
+            if self._pattern.search(f"{dataset.title} {dataset.arguments} {dataset.code}")
+        }
+        return [figure.name for figure in report.figures if figure.name.partition("-")[0] in private]
+
+    def _stand_in(self, match: re.Match[str]) -> str:
+        number = self._numbers[(match.lastindex or 1) - 1]
+        return f"Uploaded file {number}" if len(self.names) > 1 else "Uploaded file"
+
+    def _in_value(self, value: Any) -> Any:
+        match value:
+            case str():
+                return self._pattern.sub(self._stand_in, value)
+            case list():
+                return [self._in_value(item) for item in value]
+            case dict():
+                return {self._in_value(key): self._in_value(item) for key, item in value.items()}
+            case BaseModel():
+                prose = {field: self._in_value(item) for field, item in value if field not in _NOT_PROSE}
+                return value.model_copy(update=prose)
+        return value
+
+    def _in_html(self, html: str) -> str:
+        """A name is sought in the text as it reads, since emphasis or a marked number can split it between tags."""
+        parts = _TAG.split(html)
+        texts = [unescape(text) for text in parts[::2]]
+        characters = list("".join(texts))
+        for match in self._pattern.finditer("".join(texts)):
+            characters[match.start() : match.end()] = [self._stand_in(match), *[""] * (len(match[0]) - 1)]
+        start = 0
+        for index, text in zip(range(0, len(parts), 2), texts, strict=True):
+            kept = "".join(characters[start : start + len(text)])
+            start += len(text)
+            if kept != text:
+                parts[index] = escape(kept, quote=False)
+                if index and parts[index - 1].startswith('<span class="claim '):
+                    parts[index - 1] = parts[index + 1] = ""
+        parts[1::2] = [_WORDED_ATTRIBUTE.sub(self._in_attribute, tag) for tag in parts[1::2]]
+        return "".join(parts)
+
+    def _in_attribute(self, match: re.Match[str]) -> str:
+        return match[1] + escape(self._in_value(unescape(match[2])))
+
+
+def _spellings(name: str) -> list[str]:
+    """The name, and its stem where that cannot be ordinary words or a ticker, as "Free cash flow" and "NVDA" can."""
+    stem = PurePosixPath(name).stem
+    words = re.findall(r"[^\W_]+", stem)
+    distinctive = len(words) > 1 and ("_" in stem or _ACCOUNT_NUMBER.search(stem))
+    texts = [name, stem] if distinctive else [name]
+    # macOS stores an accent as a character of its own, and a model writes the two as one.
+    return list(dict.fromkeys(form for text in texts for form in (text, unicodedata.normalize("NFC", text))))
+
+
+def _pattern(text: str) -> str:
+    """Markdown and models change a name's punctuation, so any will do if a suffix or an account number follows."""
+    *words, last = re.findall(r"[^\W_]+", text) or [""]
+    gap = r"[\W_]{1,8}"
+    if words and text.endswith(f".{last}"):
+        return rf"{re.escape(text)}|{gap.join(words)}[\W_]{{0,8}}\.{last}"
+    return gap.join([*words, last]) if _ACCOUNT_NUMBER.search(text) else re.escape(text)
