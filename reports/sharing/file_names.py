@@ -16,6 +16,7 @@ from reports.privacy import resting_on_uploads
 from reports.sharing.editing import with_body
 
 _TAG = re.compile(r'(<(?:[^>"]|"[^"]*")*>)')
+_WITHIN_A_WORD = re.compile(r"</?(?:em|s|span|strong)\b")
 _WORDED_ATTRIBUTE = re.compile(r'( (?:alt|data-tex)=")([^"]*)')
 _ACCOUNT_NUMBER = re.compile(r"(?<!\d)(?!(?:19|20)\d\d(?!\d))\d{4}")
 # These fields of a report hold markup, identifiers and addresses, which a replacement would break.
@@ -67,13 +68,16 @@ class FileNames:
         """A name is sought in the text as it reads, since emphasis or a marked number can split it between tags."""
         parts = _TAG.split(html)
         texts = [unescape(text) for text in parts[::2]]
-        characters = list("".join(texts))
-        for match in self._pattern.finditer("".join(texts)):
+        # The end of a cell or a block ends a word, though no space follows it.
+        breaks = ["" if _WITHIN_A_WORD.match(tag) else " " for tag in parts[1::2]] + [""]
+        whole = "".join(text + gap for text, gap in zip(texts, breaks, strict=True))
+        characters = list(whole)
+        for match in self._pattern.finditer(whole):
             characters[match.start() : match.end()] = [self._stand_in(match), *[""] * (len(match[0]) - 1)]
         start = 0
-        for index, text in zip(range(0, len(parts), 2), texts, strict=True):
+        for index, text, gap in zip(range(0, len(parts), 2), texts, breaks, strict=True):
             kept = "".join(characters[start : start + len(text)])
-            start += len(text)
+            start += len(text + gap)
             if kept != text:
                 parts[index] = escape(kept, quote=False)
                 if index and parts[index - 1].startswith('<span class="claim '):

@@ -33,7 +33,7 @@ def test_a_risk_report_on_a_file_is_previewed_and_retitled_without_the_files_nam
     expect(page.locator(".report h1")).to_contain_text("Jones_IRA_5512.csv")
     press(page, "Share")
     expect(page.locator(".share-form")).to_contain_text("files of yours")
-    assert "Jones" not in page.get_by_label("Title", exact=True).input_value()
+    assert "Jones" not in page.get_by_role("textbox", name="Title").input_value()
     page.screenshot(path=home / "form.png")
 
     def preview():
@@ -49,7 +49,7 @@ def test_a_risk_report_on_a_file_is_previewed_and_retitled_without_the_files_nam
     preview().wait_for_function("() => document.querySelector('figure img').naturalWidth > 500")
     assert "You have shared nothing" in page.request.get(f"{site.url}/shares/").text()
 
-    page.get_by_label("Title", exact=True).fill("A retirement account")
+    page.get_by_role("textbox", name="Title").fill("A retirement account")
     page.keyboard.press("Enter")
     page.goto(page.get_by_label("Link to A retirement account").input_value())
     expect(page.locator("h1")).to_have_text("A retirement account")

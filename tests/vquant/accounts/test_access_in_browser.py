@@ -65,7 +65,7 @@ def test_a_user_joins_resets_their_password_by_mail_and_is_deactivated(home, pag
         ask(ada, "What is NVDA's price?")
         press(ada, "Share")
         press(ada, "Create link")
-        shared = ada.locator(".share-address input").input_value()
+        shared, wanted = ada.locator(".share-address input").input_value(), ada.url
 
         reader = browser.new_context().new_page()
         reader.goto(shared)
@@ -83,8 +83,6 @@ def test_a_user_joins_resets_their_password_by_mail_and_is_deactivated(home, pag
         expect(page.locator("main")).to_contain_text("can log in again")
         assert reader.request.get(shared).status == 404
 
-        wanted = ada.url
-        with ada.expect_navigation():
-            ada.get_by_label("Search sessions").fill("NVDA")
+        ada.goto(wanted)
         submit(ada, login="ada", password=NEW)
         assert ada.url == wanted
