@@ -66,7 +66,8 @@ async def _check_large_body(size: int, headers: dict[bytes, bytes]) -> None:
     if disk.is_full():
         raise Refused(507, disk.FULL)
     key = parse_cookie(headers.get(b"cookie", b"").decode("latin-1")).get(settings.SESSION_COOKIE_NAME)
-    if not (key and await db(user_of_login, key)):
+    user = await db(user_of_login, key) if key else None
+    if user is None:
         raise Refused(413, "You are not logged in, so this is too much to send. Log in, then send it again.")
 
 
