@@ -59,7 +59,7 @@ def labelled_sentences():
 
 
 def score(what, written, lookup):
-    from agent.evidence.reading import read
+    from agent.checking.reading import read
 
     total, doubted = Counter(), Counter()
     for kind, text in (case for claim in written for case in claim.items()):
@@ -74,9 +74,9 @@ def score(what, written, lookup):
 
 
 def uncited(sentences):
-    from agent.evidence.checker import EvidenceChecker
+    from agent.checking.checker import EvidenceChecker
     from agent.evidence.fields import Fields
-    from reports.reading import Block
+    from reports.markdown import Block
 
     counts = Counter()
     for _, sentence, financial in sentences:
@@ -123,10 +123,10 @@ def sample_report(written):
 def speed(markdown, lookup):
     from django.template.loader import render_to_string
 
-    from agent.evidence.checker import EvidenceChecker
+    from agent.checking.checker import EvidenceChecker
+    from agent.checking.reading import read
     from agent.evidence.fields import Fields
-    from agent.evidence.reading import read
-    from reports.reading import read_markdown
+    from reports.markdown import read_markdown
 
     datasets = read(markdown, lookup).datasets
     recording = Recording(EvidenceChecker(Fields(lookup)))

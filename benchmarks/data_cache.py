@@ -12,7 +12,7 @@ import tempfile
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
 
-from agent.result import ToolError
+from agent.evidence.result import ToolError
 from agent.tools.context import ToolContext
 from tests.support.mirror import Mirror
 from tests.support.shared import SHARED

@@ -32,7 +32,7 @@ def ours(server: MessagesServer, owner_id: int, spans: list[tuple[float, float]]
     from dbos import DBOS
 
     from agent import runs
-    from agent.loop import engine
+    from agent.runs import engine
 
     moments = []
     spans.clear()
@@ -55,7 +55,7 @@ def main() -> None:
         from dbos import DBOS
         from django.contrib.auth.models import User
 
-        from agent.loop import engine
+        from agent.runs import engine
         from tests.support.runs import scripted_tool
 
         engine.launch()

@@ -25,7 +25,7 @@ from reports.document import Report
 from reports.exports import export
 from reports.exports.config import ExportConfig
 from reports.exports.programs import find_chromium
-from reports.reading import read_markdown
+from reports.markdown import read_markdown
 
 ROUNDS = 5
 PROSE = "Revenue rose from $3.2B to $3.5B as storage rates firmed, and margins held although power cost more. "

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 def risk_report(positions: int = 200, owner_id: int | None = None) -> Run:
     """Store the session and return its run. Django must be set up, with `VQUANT_PROVIDERS=sample` and no model."""
     from agent import runs
-    from agent.loop.rounds import play
+    from agent.runs.rounds import play
 
     holdings = {f"H{number:03}": LISTINGS["AMZN" if number % 2 else "NVDA"] for number in range(positions)}
     lines = ["Symbol,Quantity", *(f"{symbol},{10 + number}" for number, symbol in enumerate(holdings))]

@@ -19,7 +19,7 @@ from django.utils.crypto import get_random_string
 
 from reports.exports import forget
 from reports.sharing.editing import retitled
-from reports.sharing.snapshot import Snapshot
+from reports.snapshot import Snapshot
 
 LONGEST_TITLE = 200
 _ADDRESS = re.compile(r"(?:.*/s/)?([A-Za-z0-9]{8})(?:[/?#].*)?")

@@ -9,7 +9,7 @@ from contextlib import suppress
 from urllib.parse import quote
 
 from reports.document import CitedValue, Claim, Dataset, Report
-from reports.reading.tables import markdown_text
+from reports.markdown.tables import markdown_text
 
 MEANING = (
     "“Verified” means that a number equals the source it cites, at the precision shown. "

@@ -10,7 +10,7 @@ from django.template.loader import render_to_string
 from django.views import defaults
 
 from agent import disk
-from agent.runs import LONGEST_QUESTION, TOO_MANY_FILES
+from agent.runs.operations import LONGEST_QUESTION, TOO_MANY_FILES
 
 CAUSES: dict[type[Exception], str] = {
     RequestDataTooBig: (

@@ -11,7 +11,7 @@ from django.http.cookie import parse_cookie
 from django.http.request import split_domain_port, validate_host
 
 from agent import disk
-from agent.db import db
+from agent.database.threads import db
 from agent.web.access import user_of_login
 from agent.web.sizes import LARGEST_BODY_BYTES
 

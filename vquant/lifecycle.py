@@ -17,9 +17,9 @@ from django.db import connection
 
 from agent import disk
 from agent.config import Config
-from agent.loop import engine
-from agent.loop.sweeping import Sweeper
-from agent.loop.warmth import warm_up
+from agent.runs import engine
+from agent.runs.preloading import warm_up
+from agent.runs.sweeping import Sweeper
 from reports.exports import scratch
 from vquant.startup import migrate, schema_lock
 

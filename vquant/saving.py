@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from agent.result import Artifact
+    from agent.evidence.result import Artifact
     from sandbox.reply import Attachment
 
 

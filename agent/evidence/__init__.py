@@ -1,0 +1,1 @@
+"""What tools return: how it is stored, shortened for the model, and found by a citation."""

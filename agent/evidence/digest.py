@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from agent.result import Evidence, Result, Row
+from agent.evidence.result import Evidence, Result, Row
 
 LONGEST_CELL = 200
 LONGEST_LINE = 600

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from agent.evidence.formatting import exact, label, period_label
+from agent.evidence.result import Evidence, Row
 from agent.evidence.units import Unit, exchange_unit, unit_of
-from agent.result import Evidence, Row
 from reports.document import CitedValue
 
 Lookup = Callable[[str], Evidence | None]

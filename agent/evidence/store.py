@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 from typing import Protocol
 
-from agent.result import Evidence
+from agent.evidence.result import Evidence
 
 
 class EvidenceStore(Protocol):

@@ -11,7 +11,7 @@ from django.db import transaction
 from django.db.models import F, Max
 from django.db.models.functions import Coalesce
 
-from agent.db import writes
+from agent.database.threads import writes
 from agent.ledger.budgets import monthly_allowances, run_allowance
 from agent.ledger.prices import FREE, Tariff, Usage
 from agent.models import LedgerEntry, Run

@@ -1,0 +1,1 @@
+"""One round: the model's call, its history, and the tools that it asks for."""

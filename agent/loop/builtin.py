@@ -8,11 +8,11 @@ import uuid
 
 from django.utils import timezone
 
-from agent.db import db
-from agent.evidence.database import SessionStore
-from agent.loop.analyst import next_move
+from agent.analyst import next_move
+from agent.analyst.planning import Call, Move, Outcome, Situation
+from agent.database.threads import db
+from agent.evidence.session_store import SessionStore
 from agent.loop.model import Block, Reply, Turn
-from agent.loop.planning import Call, Move, Outcome, Situation
 from agent.market.routing import Market
 from agent.models import Attachment, Run, ToolCall
 from agent.tools.registry import offered_tools

@@ -11,7 +11,8 @@ from typing import Any
 import anthropic
 import httpx2
 
-from agent.db import db
+from agent.database.lease import fenced
+from agent.database.threads import db
 from agent.ledger import entries
 from agent.ledger.entries import Charge, OverBudget, Reservation
 from agent.ledger.prices import Usage
@@ -19,7 +20,6 @@ from agent.loop import thinking
 from agent.loop.api_errors import explain
 from agent.loop.deadline import within_deadline
 from agent.loop.endpoint import Endpoint
-from agent.loop.lease import fenced
 from agent.loop.model import Block, Declined, Emit, ModelError, Reply
 from agent.loop.stream import Response
 from agent.models import LedgerEntry

@@ -8,21 +8,21 @@ from decimal import Decimal
 from typing import Any
 
 from agent.config import Config
-from agent.db import db
-from agent.evidence.database import SessionStore
+from agent.database.lease import fenced
+from agent.database.threads import db
+from agent.evidence.result import Evidence
+from agent.evidence.session_store import SessionStore
 from agent.ledger.budgets import money_for_a_run
 from agent.ledger.entries import Charge, NoMoneyForSearch
 from agent.ledger.prices import context_window
 from agent.loop import calls, compact, history, thinking
 from agent.loop.api_errors import SearchRefused
 from agent.loop.endpoint import Endpoint, find_endpoint
-from agent.loop.lease import fenced
 from agent.loop.model import Block, PromptTooLong, Reply, StaleThinking, Turn
 from agent.loop.prompt import compact_prefix, frozen_prefix
 from agent.loop.summary import summarise
 from agent.market.routing import Market
 from agent.models import LedgerEntry, Message, Run, Session, ToolCall
-from agent.result import Evidence
 
 MAX_TOKENS = 32_000
 LOCAL_MAX_TOKENS = 2_000

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from agent.analyst.understanding.measures import MEASURES
 from agent.evidence.digest import cell, heading
 from agent.evidence.formatting import label, period_label, show
-from agent.loop.analyst.understanding.measures import MEASURES
-from agent.result import Evidence, Row
+from agent.evidence.result import Evidence, Row
 
 MOST_ROWS = 6
 MOST_NOTES = 2

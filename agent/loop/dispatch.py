@@ -13,12 +13,12 @@ from dataclasses import replace
 from typing import TypeVar
 
 from agent import disk
+from agent.database.lease import Superseded, fenced
 from agent.evidence.digest import clip
-from agent.loop import events
-from agent.loop.lease import Superseded, fenced
+from agent.evidence.result import Evidence, ToolError
 from agent.models import ToolCall
 from agent.models.fields import storable
-from agent.result import Evidence, ToolError
+from agent.progress import events
 from agent.tools.context import ToolContext
 from agent.tools.registry import all_tools
 

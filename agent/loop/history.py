@@ -12,7 +12,7 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 from django.utils import timezone
 
-from agent.evidence.database import reserve_ids
+from agent.evidence.session_store import reserve_ids
 from agent.loop.model import DECLINED, Block, Reply
 from agent.models import Message, Run, ToolCall
 from agent.models.fields import storable

@@ -7,19 +7,20 @@ import contextlib
 from typing import Any
 from uuid import UUID
 
-from agent.attachments import SessionFiles
 from agent.config import Config
-from agent.db import db
-from agent.evidence.database import SessionStore
+from agent.database.lease import fenced
+from agent.database.threads import db
+from agent.evidence.session_store import SessionStore
 from agent.ledger.entries import OverBudget, settle_abandoned
-from agent.loop import events, history, wake
+from agent.loop import history
+from agent.loop.attachments import SessionFiles
 from agent.loop.dispatch import dispatch, in_thread
-from agent.loop.lease import fenced
 from agent.loop.model import Model, ModelError, Turn
 from agent.loop.stopping import Stopped, unless
-from agent.loop.transcript import CUT_SHORT
 from agent.market.routing import Market
 from agent.models import Message, Run, ToolCall
+from agent.progress import events, wake
+from agent.progress.transcript import CUT_SHORT
 from agent.tools.context import ToolContext
 
 # A run's final status, and the reason where it is not "done".

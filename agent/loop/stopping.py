@@ -17,8 +17,8 @@ from django.db import Error, transaction
 from django.db.models import F
 
 from agent.config import Config
-from agent.db import db, will_pass
-from agent.loop.lease import Lease, lock_held
+from agent.database.lease import Lease, lock_held
+from agent.database.threads import db, will_pass
 from agent.models import Run
 
 logger = logging.getLogger(__name__)

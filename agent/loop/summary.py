@@ -5,11 +5,11 @@ from __future__ import annotations
 import json
 from dataclasses import replace
 
+from agent.database.lease import fenced
 from agent.evidence.digest import clip
 from agent.ledger.entries import Charge
 from agent.loop import calls, history
 from agent.loop.endpoint import Endpoint
-from agent.loop.lease import fenced
 from agent.loop.model import Block
 from agent.loop.prompt import load_prompt
 from agent.models import LedgerEntry, Message, Run, StoredEvidence

@@ -1,0 +1,1 @@
+"""Market data: providers, filings and users' files."""

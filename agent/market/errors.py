@@ -1,6 +1,6 @@
 """The ways in which a provider fails. Each decides who is asked next."""
 
-from agent.result import ToolError
+from agent.evidence.result import ToolError
 
 
 class NotFound(ToolError):

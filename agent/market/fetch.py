@@ -13,12 +13,12 @@ from urllib.parse import unquote, urlsplit
 
 import httpx2
 
+from agent.evidence.result import Source, ToolError, now
 from agent.market import allowance, transport
 from agent.market.cache import merged, store
 from agent.market.config import MarketConfig
 from agent.market.errors import Unavailable
 from agent.market.transport import Answer, Interrupted
-from agent.result import Source, ToolError, now
 
 MINUTE, HOUR, DAY = 60, 3_600, 86_400
 KEPT_STALE = 7 * DAY

@@ -7,11 +7,11 @@ import re
 from datetime import date
 from typing import Any
 
+from agent.evidence.result import Result, Source
 from agent.market.errors import NotFound, Unavailable, Unsupported
 from agent.market.fetch import DAY, HOUR, Reply, fetch
 from agent.market.macro import USUAL_SERIES, Description, series_result
 from agent.market.provider import Provider
-from agent.result import Result, Source
 
 
 class Fred(Provider):

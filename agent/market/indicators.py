@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from agent.result import Row, ToolError
+from agent.evidence.result import Row, ToolError
 
 BAR_FIELDS = ("open", "high", "low", "close", "volume")
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 
+from agent.evidence.result import Result, Row, Source
 from agent.market.errors import NotFound
 from agent.market.prices import between
-from agent.result import Result, Row, Source
 
 MONTHS, YEARS = (1, 1.5, 2, 3, 4, 6), (1, 2, 3, 5, 7, 10, 20, 30)
 MATURITIES = {f"month_{n}".replace(".", "_"): n / 12 for n in MONTHS} | {f"year_{n}": float(n) for n in YEARS}

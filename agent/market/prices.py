@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from datetime import date, timedelta
 from typing import Any
 
-from agent.result import Result, Row, Source
+from agent.evidence.result import Result, Row, Source
 
 PRICE_FIELDS = ("open", "high", "low", "close", "adj_close")
 QUOTED_PRICES = ("price", "previous_close", "change", "year_high", "year_low")

@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from itertools import pairwise
 
-from agent.result import Passage
+from agent.evidence.result import Passage
 
 STOP_WORD = re.compile(
     "a|an|and|are|as|at|be|by|did|do|does|for|from|has|have|how|in|is|it|its|many|much|of|on|or|our|s|that|the|their|"

@@ -7,10 +7,10 @@ import logging
 from datetime import date
 from typing import Any
 
+from agent.evidence.result import Result, ToolError
 from agent.market.config import MarketConfig
 from agent.market.errors import NotFound, Unavailable, Unsupported
 from agent.market.provider import Provider, find_provider
-from agent.result import Result, ToolError
 
 logger = logging.getLogger(__name__)
 

@@ -10,10 +10,10 @@ from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
 
+from agent.evidence.result import Result, Row, Source
 from agent.market.errors import NotFound, Unsupported
 from agent.market.prices import as_known_on, bars_result, between, last_close_quote
 from agent.market.provider import Provider
-from agent.result import Result, Row, Source
 
 
 @dataclass(frozen=True)

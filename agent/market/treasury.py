@@ -9,13 +9,13 @@ from datetime import date, datetime
 from decimal import Decimal
 from functools import partial
 
+from agent.evidence.result import Result, Row
 from agent.market import transport
 from agent.market.errors import NotFound, Unavailable
 from agent.market.fetch import DAY, HOUR, Reply, fetch
 from agent.market.macro import MATURITIES
 from agent.market.prices import between
 from agent.market.provider import Provider
-from agent.result import Result, Row
 
 RATES = "https://home.treasury.gov/resource-center/data-chart-center/interest-rates/daily-treasury-rates.csv"
 FIRST_YEAR = 1990

@@ -13,9 +13,9 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from agent.evidence.result import Evidence, Source, ToolError
 from agent.evidence.store import EvidenceStore, MemoryStore
 from agent.market.routing import Market
-from agent.result import Evidence, Source, ToolError
 from agent.tools.registry import Tool, all_tools
 
 

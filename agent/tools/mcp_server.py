@@ -16,9 +16,9 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from agent.evidence.digest import digest
+from agent.evidence.result import Evidence, ToolError
 from agent.evidence.store import MemoryStore
 from agent.market.routing import Market
-from agent.result import Evidence, ToolError
 from agent.tools.context import ToolContext
 from agent.tools.registry import Tool, offered_tools
 from agent.tools.schema import definition

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_type_hints
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
 from agent.evidence.digest import digest
-from agent.result import Evidence, Result, ToolError
+from agent.evidence.result import Evidence, Result, ToolError
 
 if TYPE_CHECKING:
     from agent.market.routing import Market

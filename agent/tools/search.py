@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 
+from agent.evidence.result import Passage
 from agent.market.ranking import best_passages
-from agent.result import Passage
 from agent.tools.registry import Tool
 
 # A file or a feed of every company is a costly way to learn about one, so it comes last unless the query asks for it.

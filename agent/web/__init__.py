@@ -1,0 +1,1 @@
+"""Views, sockets and the admins' dashboard."""

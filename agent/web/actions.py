@@ -16,8 +16,8 @@ from django_htmx.http import HttpResponseClientRedirect, trigger_client_event
 
 from agent import runs
 from agent.config import Config
-from agent.loop import engine
 from agent.models import Run, Session
+from agent.runs import engine
 from agent.web.access import own_run, own_session
 
 MOST_NUMBERS_TO_MEND = 60

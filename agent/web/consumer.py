@@ -10,9 +10,9 @@ from uuid import UUID
 
 from channels.generic.websocket import AsyncWebsocketConsumer
 
-from agent.db import db
-from agent.loop import events
+from agent.database.threads import db
 from agent.models import Run
+from agent.progress import events
 from agent.web.access import user_of_login
 from agent.web.run_view import RunView
 

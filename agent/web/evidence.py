@@ -13,9 +13,9 @@ from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
 from agent import runs
-from agent.evidence.database import SessionStore
 from agent.evidence.digest import cell, clip
-from agent.result import Artifact, Evidence
+from agent.evidence.result import Artifact, Evidence
+from agent.evidence.session_store import SessionStore
 from agent.web.access import own_run, own_session
 from reports.summary import provider_name
 

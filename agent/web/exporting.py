@@ -11,9 +11,9 @@ from django.views.decorators.http import require_POST
 
 from agent import disk, runs
 from agent.config import Config
-from agent.db import db
+from agent.database.threads import db
 from agent.models import Run
-from agent.slides import outline_for
+from agent.publishing.slides import outline_for
 from agent.web.access import own_run
 from reports import exports
 from reports.document import Report

@@ -11,16 +11,16 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from agent import disk
+from agent.checking.reading import read
 from agent.config import Config
-from agent.db import db_blocking
-from agent.evidence.database import SessionStore
-from agent.evidence.reading import read
+from agent.database.threads import db_blocking
+from agent.evidence.session_store import SessionStore
 from agent.ledger.entries import Totals
-from agent.loop import events
-from agent.loop.transcript import Card, Transcript
 from agent.models import Event, Run
+from agent.progress import events
+from agent.progress.transcript import Card, Transcript
 from reports.display import body_html
-from reports.reading import split_settled
+from reports.markdown import split_settled
 
 # An open block is sent whole each time. Past this size it waits for a share of growth, which keeps the total linear.
 SHORT_TAIL = 1_500

@@ -9,9 +9,9 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
 
-from agent import runs, sharing
+from agent import publishing, runs
 from agent.models import Run
-from agent.sharing.publishing import Contents, file_names_of, snapshot_of
+from agent.publishing.sharing import Contents, file_names_of, snapshot_of
 from agent.web.exporting import finished_run
 from reports.models import LONGEST_TITLE, Share, columns_of
 from reports.sharing.gate import by_link, unindexed
@@ -29,7 +29,7 @@ def publish(request: HttpRequest, run_id: UUID) -> HttpResponse:
         return terms.refusal()
     context = {"shared_already": share is not None}
     try:
-        share = sharing.publish(run, _contents(terms), **terms.as_fields())
+        share = publishing.publish(run, _contents(terms), **terms.as_fields())
     except Run.DoesNotExist:
         raise Http404 from None
     if "HX-Request" not in request.headers:
@@ -77,4 +77,4 @@ def carry_on(request: HttpRequest, share: Share) -> HttpResponse:
     if request.method == "GET":
         return render(request, "agent/continue_shared.html", {"share": share})
     assert request.user.pk is not None
-    return redirect(sharing.continue_from(share, request.user.pk))
+    return redirect(publishing.continue_from(share, request.user.pk))

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from agent.attachments import IMAGE_SUFFIXES, LARGEST_IMAGE_BYTES
+from agent.loop.attachments import IMAGE_SUFFIXES, LARGEST_IMAGE_BYTES
 from agent.market.files import MAX_BYTES, MAX_FILES
-from agent.runs import LONGEST_QUESTION
+from agent.runs.operations import LONGEST_QUESTION
 
 LARGEST_BODY_BYTES = 100_000_000
 

@@ -10,10 +10,10 @@ from django import template
 from django.utils.html import json_script
 
 from agent import disk
-from agent.attachments import IMAGE_SUFFIXES
 from agent.evidence.digest import cell, clip
+from agent.loop.attachments import IMAGE_SUFFIXES
 from agent.market.files import SUFFIXES
-from agent.search import find_sessions
+from agent.web.search import find_sessions
 from agent.web.sizes import limits_for_page
 from sandbox.host import isolation
 

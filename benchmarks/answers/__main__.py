@@ -44,7 +44,7 @@ class Attempt:
 def attempt(question: Question) -> Attempt:
     from agent import runs
     from agent.ledger.entries import Totals
-    from agent.loop.rounds import play
+    from agent.runs.rounds import play
 
     files = [(INDEX_FILE, index_file())] if INDEX_FILE in question.text else []
     started = time.perf_counter()

@@ -12,8 +12,8 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
+from reports.markdown.protection import clean
 from reports.models import LONGEST_TITLE, Share
-from reports.reading.protection import clean
 
 LINKS_ON_A_PAGE = 50
 

@@ -10,9 +10,9 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.test import Client
 
-from agent.evidence.database import SessionStore
+from agent.evidence.result import Artifact, Evidence, Result, Source
+from agent.evidence.session_store import SessionStore
 from agent.models import LedgerEntry, Session
-from agent.result import Artifact, Evidence, Result, Source
 from tests.support.site import PASSWORD
 
 SECRET = "Takeover"

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from datetime import date
 
-from agent.evidence.reading import read
+from agent.analyst import next_move
+from agent.analyst.planning import Call, Outcome, Situation
+from agent.checking.reading import read
+from agent.evidence.result import ToolError
 from agent.evidence.store import MemoryStore
-from agent.loop.analyst import next_move
-from agent.loop.planning import Call, Outcome, Situation
 from agent.market.routing import Market
-from agent.result import ToolError
 from agent.tools.context import ToolContext
 from agent.tools.registry import offered_tools
 

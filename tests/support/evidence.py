@@ -4,8 +4,8 @@ import io
 
 from PIL import Image
 
-from agent.evidence.reading import read
-from agent.result import Artifact, Calculation, Evidence, Origin, Passage, Result, Source
+from agent.checking.reading import read
+from agent.evidence.result import Artifact, Calculation, Evidence, Origin, Passage, Result, Source
 
 TEN_K = Origin(
     concept="Revenues", form="10-K", filed="2025-02-26", url="https://www.sec.gov/Archives/nvda-20250126.htm"

@@ -13,10 +13,10 @@ import openpyxl
 from lxml import etree, html
 from PIL import Image
 
-from agent.evidence.reading import read
-from agent.result import Artifact, Evidence, Origin, Result, Source
+from agent.checking.reading import read
+from agent.evidence.result import Artifact, Evidence, Origin, Result, Source
 from reports.exports import FORMATS, export
-from reports.reading import folder_figures, read_markdown
+from reports.markdown import folder_figures, read_markdown
 from tests.support.shared import ROOT, shared_folder
 
 DAY = date(2025, 3, 3)

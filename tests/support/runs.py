@@ -5,10 +5,10 @@ import contextlib
 import time
 
 from agent import runs
-from agent.loop import events
-from agent.loop.rounds import play
-from agent.loop.transcript import Transcript
-from agent.result import Result, Source, ToolError
+from agent.evidence.result import Result, Source, ToolError
+from agent.progress import events
+from agent.progress.transcript import Transcript
+from agent.runs.rounds import play
 from agent.tools import registry
 
 

@@ -3,7 +3,7 @@
 from django.contrib.auth import get_user_model
 from django.test import Client
 
-from agent.evidence.database import SessionStore
+from agent.evidence.session_store import SessionStore
 from agent.models import Session
 from tests.support.evidence import EVIDENCE
 

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 from types import SimpleNamespace
 
-from agent.loop.transcript import Transcript
+from agent.progress.transcript import Transcript
 from tests.support.messages import say, use
 from tests.support.services import query
 from tests.support.site import wait_until

@@ -10,9 +10,9 @@ from django.core.cache import cache
 from django.test import Client
 from django.urls import URLResolver, get_resolver, path, reverse
 
-from agent import sharing
-from agent.loop import engine
+from agent import publishing
 from agent.models import Price
+from agent.runs import engine
 from agent.web.urls import sockets
 from reports.exports.job import Exported
 from tests.support.accounts import SCRIPT, SECRET, browser_of, member, research, spend
@@ -48,7 +48,7 @@ def world(monkeypatch):
     arguments = {
         "session_id": run.session_id,
         "run_id": run.id,
-        "share_id": sharing.publish(run).id,
+        "share_id": publishing.publish(run).id,
         "user_id": users["owner"].id,
         "price_id": Price.objects.create(model="model", **rates).id,
         "invitation_id": Invitation.objects.get().id,

@@ -15,7 +15,7 @@ from django.core.files.storage import default_storage
 from django.core.serializers.json import DjangoJSONEncoder
 
 from agent import runs
-from agent.evidence.database import SessionStore
+from agent.evidence.session_store import SessionStore
 from agent.models import Attachment, Budget, Run, Session
 from agent.web.dashboard import spending
 from agent.web.dashboard.downloads import CHUNK_BYTES

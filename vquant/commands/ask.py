@@ -46,7 +46,7 @@ def command(
     migrate()
     from agent import runs
     from agent.ledger.entries import Totals
-    from agent.loop.warmth import warm_up
+    from agent.runs.preloading import warm_up
 
     try:
         out.mkdir(parents=True, exist_ok=True)
@@ -72,10 +72,10 @@ def command(
 
 async def _play(run: Run) -> None:
     from agent import runs
-    from agent.db import db_blocking
-    from agent.loop import events
-    from agent.loop.rounds import play
-    from agent.loop.transcript import Transcript
+    from agent.database.threads import db_blocking
+    from agent.progress import events
+    from agent.progress.transcript import Transcript
+    from agent.runs.rounds import play
 
     async def show_progress() -> None:
         transcript = Transcript()
@@ -97,7 +97,7 @@ async def _play(run: Run) -> None:
 def _write(run: Run, report: Report, out: Path) -> list[str]:
     """Returns the paths of the figures."""
     from agent import runs
-    from agent.evidence.database import SessionStore
+    from agent.evidence.session_store import SessionStore
 
     lookup = SessionStore(run.session_id).get
     figures = {out / "figures" / figure.name: figure.data for figure in report.figures}
@@ -117,7 +117,7 @@ def _write(run: Run, report: Report, out: Path) -> list[str]:
 def _export(run: Run, report: Report, out: Path, formats: list[str]) -> str:
     """Returns what failed."""
     from agent.config import Config
-    from agent.slides import outline_for
+    from agent.publishing.slides import outline_for
     from reports.exports import FORMATS, ExportError, export
 
     outline, failures = None, []

@@ -22,7 +22,7 @@ def command(source: Path, format: str, output: Path | None, author: str, firm: s
     """Turn a Markdown report into a document, a deck or a workbook. Figures are read from the report's folder."""
     from charset_normalizer import from_path
 
-    from reports.reading import ReportTooLarge, folder_figures, read_markdown
+    from reports.markdown import ReportTooLarge, folder_figures, read_markdown
     from reports.summary import take_as_of
 
     output = output or source.with_name(source.stem + FORMATS[format].suffix)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from agent.evidence.replay import Replay
+    from agent.bundles.replay import Replay
 
 REFUSED = 2
 
@@ -22,8 +22,8 @@ def command(bundle: Path, as_json: bool) -> None:
 
     Exits 0 when every number is the same, 1 when one is not, and 2 when the bundle is refused.
     """
-    from agent.evidence.replay import replay
-    from agent.evidence.unpacking import BundleError, open_bundle
+    from agent.bundles.replay import replay
+    from agent.bundles.unpacking import BundleError, open_bundle
 
     try:
         outcome = replay(open_bundle(bundle))

@@ -19,8 +19,8 @@ from vquant.saving import save_all
 @options.as_of
 def command(name: str, arguments: str, out: Path | None, attach: tuple[Path, ...], as_of: date | None) -> None:
     """Run one tool and print its result as JSON."""
+    from agent.evidence.result import ToolError
     from agent.market.routing import Market
-    from agent.result import ToolError
     from agent.tools.context import ToolContext
 
     context = ToolContext(Market(as_of), attachments=options.read_attached(attach))

@@ -8,12 +8,12 @@ from contextlib import suppress
 from datetime import date
 from typing import NamedTuple
 
+from agent.evidence.result import Result, ToolError
 from agent.market.files import documents, generic, grids, positions, prices
 from agent.market.files.dates import ORDERS, DateOrder
 from agent.market.files.errors import NeedsNaming
 from agent.market.files.limits import MAX_BYTES, MAX_FILES, MAX_PADDED_CELLS, MAX_ROWS, SUFFIXES, checked_suffix
 from agent.market.files.table import Table, find_table
-from agent.result import Result, ToolError
 
 __all__ = [
     "MAX_BYTES",

@@ -5,9 +5,9 @@ from __future__ import annotations
 import io
 import textwrap
 
+from agent.evidence.result import Passage, Result, Source, ToolError
 from agent.market.files.limits import MAX_PAGES, Deadline
 from agent.market.ranking import best_passages
-from agent.result import Passage, Result, Source, ToolError
 
 PASSAGE_LENGTH = 1_400
 PASSAGES_FOR_A_QUERY = 6

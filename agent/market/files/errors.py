@@ -1,4 +1,4 @@
-from agent.result import ToolError
+from agent.evidence.result import ToolError
 
 
 class NeedsNaming(ToolError):

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from datetime import date
 from typing import Any
 
+from agent.evidence.result import Result, Source, ToolError
 from agent.market.files import headings, numbers, prices
 from agent.market.files.dates import DateOrder
 from agent.market.files.table import Table, text
-from agent.result import Result, Source, ToolError
 
 ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 

@@ -15,8 +15,8 @@ from typing import NamedTuple
 
 import charset_normalizer
 
+from agent.evidence.result import ToolError
 from agent.market.files.limits import MAX_CELLS, MAX_COLUMNS, MAX_PADDED_CELLS, MAX_ROWS
-from agent.result import ToolError
 
 # A workbook's numbers stay floats, so that they are never read by the rules for decimal commas.
 Cell = str | float

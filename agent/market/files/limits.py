@@ -3,7 +3,7 @@
 import time
 from pathlib import PurePath
 
-from agent.result import ToolError
+from agent.evidence.result import ToolError
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".md", ".xlsx", ".pdf")
 MAX_FILES = 10

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 
+from agent.evidence.result import Result, Row, Source, ToolError
 from agent.market.files import numbers
 from agent.market.files.grids import Line
 from agent.market.files.table import TOTAL, Table, text
-from agent.result import Result, Row, Source, ToolError
 
 SIZES = ("quantity", "market_value", "weight")
 CASH = re.compile(r"(?:\w+ )?cash\b.*|money market.*|pending activity|\w+\*\*|USD|EUR|GBP", re.IGNORECASE)

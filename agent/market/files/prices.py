@@ -7,11 +7,11 @@ import re
 from dataclasses import replace
 from datetime import date, datetime
 
+from agent.evidence.result import Result, Row, Source, ToolError
 from agent.market.files import dates, headings, numbers
 from agent.market.files.errors import NeedsNaming
 from agent.market.files.grids import Line
 from agent.market.files.table import Table, is_total, text
-from agent.result import Result, Row, Source, ToolError
 
 PRICES = ("open", "high", "low", "close", "adj_close")
 SPLIT_RATIOS = (2, 3, 4, 5, 6, 7, 8, 10, 15, 20, 25, 30, 40, 50, 100)

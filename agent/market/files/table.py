@@ -8,10 +8,10 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 
+from agent.evidence.result import ToolError
 from agent.market.files import dates, headings, numbers
 from agent.market.files.errors import NeedsNaming
 from agent.market.files.grids import Cell, Grid, Line
-from agent.result import ToolError
 
 HEADER_WITHIN = 60
 YEAR = re.compile(r"(?:19|20)\d\d")

@@ -20,9 +20,9 @@ from openpyxl.styles import numbers
 from openpyxl.utils import column_index_from_string
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel, from_ISO8601
 
+from agent.evidence.result import ToolError
 from agent.market.files.grids import Grid, read_grid
 from agent.market.files.limits import MAX_UNPACKED_BYTES, Deadline
-from agent.result import ToolError
 
 CHUNK_BYTES = 2**16
 # Blank rows as Excel and LibreOffice write them. Cutting them out is several times quicker than parsing them.

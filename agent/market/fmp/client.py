@@ -10,11 +10,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from agent.evidence.result import Source
 from agent.market.config import MarketConfig
 from agent.market.errors import NotFound, Unavailable
 from agent.market.fetch import Reply, fetch
 from agent.market.fmp.refusals import OutsidePlan, Refusals
-from agent.result import Source
 
 BASE = "https://financialmodelingprep.com/stable/"
 RATE = "300/minute"

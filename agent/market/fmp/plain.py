@@ -8,6 +8,7 @@ from datetime import date, timedelta
 from itertools import islice
 from typing import Any
 
+from agent.evidence.result import Origin, Passage, Result, Row, ToolError
 from agent.market.fmp import currencies, rows
 from agent.market.fmp.client import Answer, Client, Record
 from agent.market.fmp.declarations import Endpoint, among
@@ -15,7 +16,6 @@ from agent.market.fmp.parameters import PARAMETERS, as_sent
 from agent.market.fmp.preparation import PREPARATIONS
 from agent.market.fmp.refusals import OutsidePlan
 from agent.market.prices import earliest, subunit_notes
-from agent.result import Origin, Passage, Result, Row, ToolError
 
 LARGEST_PAGE = 1_000
 DEFAULT_WINDOW = timedelta(days=30)

@@ -8,6 +8,7 @@ from datetime import date, timedelta
 from functools import cached_property
 from typing import Any
 
+from agent.evidence.result import Passage, Result, Row, Source
 from agent.market import prices
 from agent.market.errors import NotFound, Unavailable, Unsupported
 from agent.market.fetch import DAY, HOUR, MINUTE
@@ -17,7 +18,6 @@ from agent.market.fmp.currencies import listing_currency, quoted_in
 from agent.market.fmp.declarations import Endpoint
 from agent.market.fmp.statements import statement
 from agent.market.provider import Provider
-from agent.result import Passage, Result, Row, Source
 
 INTERVALS = {"1m": "1min", "5m": "5min", "15m": "15min", "30m": "30min", "1h": "1hour"}
 MATURITIES = [f"month_{n}" for n in (1, "1_5", 2, 3, 4, 6)] + [f"year_{n}" for n in (1, 2, 3, 5, 7, 10, 20, 30)]

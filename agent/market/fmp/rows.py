@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from typing import Any
 
+from agent.evidence.result import Row
 from agent.market.fmp import cells
 from agent.market.fmp.client import Record
 from agent.market.fmp.declarations import Endpoint, among, common_names
 from agent.market.prices import SUBUNITS
-from agent.result import Row
 
 FIXED_UNITS = {"percent": "fraction"} | {unit: unit for unit in ("fraction", "multiple", "shares", "count", "points")}
 MONEY_KINDS = ("money", "per_share", "price")

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from datetime import date, timedelta
 
+from agent.evidence.result import Origin, Result, Row
 from agent.market.errors import NotFound, Unsupported
 from agent.market.fetch import HOUR
 from agent.market.fmp import cells
 from agent.market.fmp.client import Client, Record
-from agent.result import Origin, Result, Row
 
 LINES = {
     "income-statement": {

@@ -7,10 +7,10 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
+from agent.evidence.result import Result
 from agent.market.errors import NotFound, Unavailable
 from agent.market.fetch import DAY, Reply
 from agent.market.sec.client import Edgar
-from agent.result import Result
 
 LEGAL_WORDS = {"the", "inc", "incorporated", "corp", "corporation", "co", "company", "ltd", "limited", "plc", "com"}
 

@@ -9,11 +9,11 @@ from datetime import date
 from itertools import islice
 from typing import Any
 
+from agent.evidence.result import Origin, Result
 from agent.market.errors import NotFound
 from agent.market.fetch import DAY, HOUR
 from agent.market.sec.client import ARCHIVED, Edgar, filing_folder, filing_page
 from agent.market.sec.companies import Company
-from agent.result import Origin, Result
 
 SUBMISSIONS = "https://data.sec.gov/submissions"
 FORM_SPELLINGS = {"13F": "13F-HR", "PROXY": "DEF 14A", "DEF14A": "DEF 14A"}

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from datetime import date
 from statistics import median
 
+from agent.evidence.result import Result, Row, Source, ToolError
 from agent.market.errors import NotFound
 from agent.market.sec.client import ARCHIVED, Edgar, filing_page
 from agent.market.sec.filings import Filer, Filing
 from agent.market.sec.search import find_managers
 from agent.market.sec.xml_forms import Element, number, parse, text
-from agent.result import Result, Row, Source, ToolError
 
 FORMS = {"13F-HR", "13F-HR/A"}
 FIRST_IN_DOLLARS = "2023-01-03"

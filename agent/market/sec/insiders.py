@@ -6,11 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from itertools import islice
 
+from agent.evidence.result import Result, Row
 from agent.market.errors import NotFound
 from agent.market.sec.client import ARCHIVED
 from agent.market.sec.filings import Filer, Filing
 from agent.market.sec.xml_forms import Element, flag, number, parse, text
-from agent.result import Result, Row
 
 TRANSACTIONS = {
     "P": "purchase",

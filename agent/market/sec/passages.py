@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from textwrap import shorten
 
+from agent.evidence.result import Origin, Passage
 from agent.market.sec.markup import Block
-from agent.result import Origin, Passage
 
 TARGET_LENGTH = 1_200
 

@@ -6,6 +6,7 @@ import json
 from datetime import date
 from functools import cached_property, lru_cache
 
+from agent.evidence.result import Result, Source
 from agent.market.errors import NotFound, Unsupported
 from agent.market.fetch import HOUR
 from agent.market.provider import Provider
@@ -15,7 +16,6 @@ from agent.market.sec.companies import Company, find_company, search_companies
 from agent.market.sec.facts import Facts
 from agent.market.sec.figures import Books
 from agent.market.sec.statements import statement
-from agent.result import Result, Source
 
 
 class Sec(Provider):

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import lru_cache
 
+from agent.evidence.result import Origin, Passage, Result, Source, ToolError
 from agent.market.errors import NotFound, Unavailable
 from agent.market.ranking import best_passages
 from agent.market.sec.client import ARCHIVED
@@ -15,7 +16,6 @@ from agent.market.sec.markup import Block, read_blocks
 from agent.market.sec.passages import cut
 from agent.market.sec.periods import calendar_year
 from agent.market.sec.sections import Section, choose_section, find_sections, follow_pointer, length, points_elsewhere
-from agent.result import Origin, Passage, Result, Source, ToolError
 
 ANNUAL_REPORTS = {"10-K", "10-K405", "10-KT", "20-F", "40-F"}
 # These are cover notes: what they announce stands in their exhibits.

@@ -6,12 +6,12 @@ import re
 from datetime import UTC, date, datetime
 from typing import Any
 
+from agent.evidence.result import Result, Row, ToolError
 from agent.market.errors import NotFound
 from agent.market.fetch import DAY, HOUR
 from agent.market.sec.client import Edgar, filing_folder
 from agent.market.sec.companies import Company, find_company, name_words
 from agent.market.sec.filings import form_names
-from agent.result import Result, Row, ToolError
 
 SEARCH = "https://efts.sec.gov/LATEST/search-index"
 FIRST_INDEXED = date(2001, 1, 1)

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
+from agent.evidence.result import ToolError
 from agent.market.sec.markup import Block
-from agent.result import ToolError
 
 HEADING = re.compile(
     r"(?:part\s+[IV]+\W{1,4})?items?\s*(?P<item>\d\.\d\d|\d{1,2}[A-K]?)\b"

@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
+from agent.evidence.result import Origin, Result, Row, Source
 from agent.market.errors import NotFound
 from agent.market.sec.client import filing_page
 from agent.market.sec.companies import Company
@@ -17,7 +18,6 @@ from agent.market.sec.fields import STATEMENTS, field
 from agent.market.sec.figures import Books, Figure, total
 from agent.market.sec.periods import FiscalYear
 from agent.market.sec.splits import factor_since
-from agent.result import Origin, Result, Row, Source
 
 Figures = dict[str, Figure | None]
 # A period that has none of these is only mentioned in passing, as an opening balance is.

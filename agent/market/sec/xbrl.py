@@ -5,6 +5,7 @@ from __future__ import annotations
 import difflib
 import re
 
+from agent.evidence.result import Origin, Result, Row, Source
 from agent.market.errors import NotFound
 from agent.market.fetch import DAY
 from agent.market.sec.client import Edgar, filing_page
@@ -12,7 +13,6 @@ from agent.market.sec.companies import Company
 from agent.market.sec.facts import Fact, Span
 from agent.market.sec.figures import Books
 from agent.market.sec.splits import factor_since
-from agent.result import Origin, Result, Row, Source
 
 
 def concept_history(books: Books, company: Company, concept: str, period: str, limit: int, source: Source) -> Result:

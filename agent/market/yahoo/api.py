@@ -7,12 +7,12 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 from urllib.parse import quote
 
+from agent.evidence.result import Source
 from agent.market.config import MarketConfig
 from agent.market.errors import NotFound, Unavailable, Unsupported
 from agent.market.fetch import DAY, Reply, fetch
 from agent.market.provider import Provider
 from agent.market.transport import Answer
-from agent.result import Source
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 

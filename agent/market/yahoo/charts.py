@@ -9,11 +9,11 @@ from itertools import groupby, pairwise
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from agent.evidence.result import Result, Row, Source
 from agent.market import prices
 from agent.market.errors import NotFound, Unavailable
 from agent.market.fetch import MINUTE
 from agent.market.yahoo.api import YahooApi, moment, stamp
-from agent.result import Result, Row, Source
 
 BAR_FIELDS = ("open", "high", "low", "close", "volume")
 OLDEST_RATE = timedelta(days=7)

@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from typing import Any
 
+from agent.evidence.result import Passage, Result, Source
 from agent.market.errors import NotFound, Unavailable, Unsupported
 from agent.market.fetch import DAY, MINUTE
 from agent.market.yahoo.api import moment
 from agent.market.yahoo.charts import currency_of, spelling
 from agent.market.yahoo.quotes import Quotes, name_of
-from agent.result import Passage, Result, Source
 
 
 class Companies(Quotes):

@@ -5,12 +5,12 @@ from __future__ import annotations
 from datetime import date
 from typing import Any
 
+from agent.evidence.result import Result, Row, Source
 from agent.market import prices
 from agent.market.errors import NotFound, Unavailable, Unsupported
 from agent.market.fetch import MINUTE
 from agent.market.yahoo.api import moment, stamp
 from agent.market.yahoo.charts import Charts, currency_of, spelling
-from agent.result import Result, Row, Source
 
 QUOTE_FIELDS = {
     "price": "regularMarketPrice",

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
+from agent.evidence.result import Result, Row
 from agent.market.errors import NotFound
 from agent.market.yahoo.api import YahooApi, moment
 from agent.market.yahoo.charts import spelling
-from agent.result import Result, Row
 
 SHORT_INTEREST = {
     "shares_short": ("sharesShort", "shares"),

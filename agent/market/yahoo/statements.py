@@ -6,11 +6,11 @@ from collections import defaultdict
 from datetime import date, timedelta
 from typing import Any
 
+from agent.evidence.result import Result, Row
 from agent.market.errors import NotFound
 from agent.market.fetch import DAY
 from agent.market.yahoo.api import YahooApi, stamp
 from agent.market.yahoo.charts import spelling
-from agent.result import Result, Row
 
 # Yahoo now sends some lines empty under their names, and fills them under codes that begin with EQ.
 INCOME = {

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field, StringConstraints
 
-from agent.result import Result, ToolError
+from agent.evidence.result import Result, ToolError
 from agent.tools.arguments import Period, Symbol
 from agent.tools.context import ToolContext
 from agent.tools.registry import served, tool

@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from agent.result import Artifact, Evidence, Result, ToolError
+from agent.evidence.result import Artifact, Evidence, Result, ToolError
 from agent.tools.context import ToolContext
 from agent.tools.registry import tool
 

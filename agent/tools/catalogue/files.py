@@ -4,8 +4,8 @@ from typing import Annotated
 
 from pydantic import Field
 
+from agent.evidence.result import Result, ToolError
 from agent.market import files
-from agent.result import Result, ToolError
 from agent.tools.context import ToolContext
 from agent.tools.registry import tool
 

@@ -7,8 +7,8 @@ from typing import Annotated
 
 from pydantic import Field
 
+from agent.evidence.result import Result, Source
 from agent.market.routing import Market
-from agent.result import Result, Source
 from agent.tools.context import ToolContext
 from agent.tools.registry import Tool, offered_tools, tool
 from agent.tools.schema import definition

@@ -7,11 +7,11 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
+from agent.evidence.result import Result
 from agent.market.errors import Unsupported
 from agent.market.fmp.declarations import Endpoint, endpoints
 from agent.market.fmp.parameters import PARAMETERS
 from agent.market.ranking import best_passages
-from agent.result import Result
 from agent.tools.context import ToolContext
 from agent.tools.registry import Tool, register, served
 

@@ -4,12 +4,12 @@ from typing import Annotated
 
 from pydantic import Field
 
-from agent.result import Calculation, Result, Row, Source, ToolError
+from agent.analysis import valuation
+from agent.analysis.accounts import Accounts, load_accounts
+from agent.analysis.ratios import compound_growth, growth, net_debt, ratio_unit, ratios
+from agent.evidence.result import Calculation, Result, Row, Source, ToolError
 from agent.tools.arguments import Period, Symbol
 from agent.tools.context import ToolContext
-from agent.tools.fundamentals import valuation
-from agent.tools.fundamentals.accounts import Accounts, load_accounts
-from agent.tools.fundamentals.ratios import compound_growth, growth, net_debt, ratio_unit, ratios
 from agent.tools.registry import served, tool
 
 Periods = Annotated[int, Field(ge=1, le=80)]

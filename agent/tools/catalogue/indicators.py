@@ -6,9 +6,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from agent.evidence.result import Calculation, Result, ToolError
 from agent.market import indicators
 from agent.market.prices import between
-from agent.result import Calculation, Result, ToolError
 from agent.tools.arguments import SymbolOrFile
 from agent.tools.catalogue.prices import check_dates
 from agent.tools.context import ToolContext

@@ -5,9 +5,9 @@ from typing import Annotated
 
 from pydantic import Field, StringConstraints
 
+from agent.evidence.result import Result
 from agent.market.errors import NotFound
 from agent.market.macro import MATURITIES
-from agent.result import Result
 from agent.tools.catalogue.company import Count, Query
 from agent.tools.catalogue.prices import check_dates
 from agent.tools.context import ToolContext

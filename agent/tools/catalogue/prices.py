@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints, TypeAdapter, ValidationError
 
+from agent.evidence.result import Result, Source, ToolError
 from agent.market.prices import earliest, last_close_quote, whole_currency
-from agent.result import Result, Source, ToolError
 from agent.tools.arguments import Symbol, SymbolOrFile
 from agent.tools.context import ToolContext
 from agent.tools.registry import served, tool

@@ -8,8 +8,8 @@ from typing import Annotated, Any
 import pydantic_core
 from pydantic import Field
 
-from agent.evidence.constants import assumed_fields
-from agent.result import Artifact, Calculation, Evidence, Result, Source, ToolError
+from agent.checking.constants import assumed_fields
+from agent.evidence.result import Artifact, Calculation, Evidence, Result, Source, ToolError
 from agent.tools.context import ToolContext
 from agent.tools.registry import tool
 from sandbox import host

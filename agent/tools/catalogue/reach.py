@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from agent.evidence.digest import digest
-from agent.result import Result, Source, ToolError
+from agent.evidence.result import Result, Source, ToolError
 from agent.tools.context import ToolContext
 from agent.tools.registry import tool
 

@@ -1,6 +1,6 @@
 """Short interest, revisions of estimates, and governance scores."""
 
-from agent.result import Result
+from agent.evidence.result import Result
 from agent.tools.arguments import Symbol
 from agent.tools.context import ToolContext
 from agent.tools.registry import served, tool

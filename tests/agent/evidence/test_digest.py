@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent.evidence.digest import digest
-from agent.result import Evidence, Passage, Result, Source
+from agent.evidence.result import Evidence, Passage, Result, Source
 from agent.tools.context import ToolContext
 
 

@@ -12,13 +12,14 @@ def main():
     migrate()
     from django.contrib.auth.models import User
 
-    from agent import runs, slides
+    from agent import runs
     from agent.config import Config
     from agent.ledger.entries import Charge, OverBudget
     from agent.loop import calls
     from agent.loop.endpoint import find_endpoint
-    from agent.loop.rounds import play
     from agent.models import Run
+    from agent.publishing import slides
+    from agent.runs.rounds import play
     from reports.exports.slides import outline_request
 
     user, config = User.objects.get_or_create(username="analyst")[0], Config()

@@ -7,8 +7,8 @@ from django.utils import timezone
 
 from agent import runs
 from agent.ledger.entries import Totals
-from agent.loop.rounds import play
 from agent.models import Budget, LedgerEntry, Price, Run
+from agent.runs.rounds import play
 from tests.support.messages import say, thinking
 from tests.support.runs import answer
 

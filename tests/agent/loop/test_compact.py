@@ -3,8 +3,8 @@ import json
 import pytest
 
 from agent import runs
+from agent.evidence.result import Evidence, Result, Source
 from agent.loop.compact import cited
-from agent.result import Evidence, Result, Source
 from tests.support.messages import say, use
 from tests.support.runs import answer, results
 

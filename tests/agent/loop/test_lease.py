@@ -5,11 +5,13 @@ from django.db import OperationalError, transaction
 from django.db.models import F
 
 from agent import runs
-from agent.evidence.database import SessionStore
-from agent.loop import events, lease, sweeping
-from agent.loop.sweeping import Sighting, Sweeper
+from agent.database import lease
+from agent.evidence.result import Evidence, Result, Source
+from agent.evidence.session_store import SessionStore
 from agent.models import LedgerEntry, Run
-from agent.result import Evidence, Result, Source
+from agent.progress import events
+from agent.runs import sweeping
+from agent.runs.sweeping import Sighting, Sweeper
 from tests.support.messages import say
 from tests.support.runs import answer
 

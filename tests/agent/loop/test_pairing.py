@@ -8,9 +8,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from agent import runs
-from agent.db import db
-from agent.loop.rounds import play
+from agent.database.threads import db
 from agent.models import LedgerEntry
+from agent.runs.rounds import play
 from tests.support.messages import error, say, thinking, use
 from tests.support.runs import answer, scripted_tool
 

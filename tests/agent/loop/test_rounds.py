@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from agent import runs
-from agent.evidence.database import SessionStore
+from agent.evidence.session_store import SessionStore
 from agent.models import LedgerEntry
 from tests.support.messages import error, say, thinking, use
 from tests.support.runs import answer, results, scripted_tool, transcript

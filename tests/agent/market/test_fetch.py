@@ -9,12 +9,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from agent.evidence.result import ToolError
 from agent.market import fetch as fetching
 from agent.market import transport
 from agent.market.config import MarketConfig
 from agent.market.errors import NotFound, Unavailable
 from agent.market.yahoo import session
-from agent.result import ToolError
 from tests.support.market import asked
 from tests.support.mirror import Mirror
 

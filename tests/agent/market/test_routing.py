@@ -5,10 +5,10 @@ from datetime import date
 import pytest
 from pydantic import ValidationError
 
+from agent.evidence.result import ToolError
 from agent.market import fetch, transport
 from agent.market.errors import NotFound, Unavailable
 from agent.market.routing import Market
-from agent.result import ToolError
 from agent.tools.registry import offered_tools
 from tests.support import recordings
 from tests.support.market import asked, run

@@ -5,8 +5,8 @@ import threading
 import pytest
 from click.testing import CliRunner
 
+from agent.evidence.result import Evidence, Result, Source, ToolError
 from agent.market.routing import Market
-from agent.result import Evidence, Result, Source, ToolError
 from agent.tools.context import ToolContext
 from agent.tools.registry import offered_tools
 from tests.sandbox.support import need_level

@@ -3,10 +3,10 @@
 import pytest
 
 from agent import runs
-from agent.evidence.database import SessionStore
-from agent.evidence.reading import read
-from agent.loop import engine
-from agent.loop.transcript import Part
+from agent.checking.reading import read
+from agent.evidence.session_store import SessionStore
+from agent.progress.transcript import Part
+from agent.runs import engine
 from tests.support.accounts import browser_of, member, research
 from tests.support.messages import say
 from tests.support.runs import answer, transcript

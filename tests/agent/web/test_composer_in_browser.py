@@ -3,9 +3,9 @@
 import pytest
 from playwright.sync_api import expect
 
-from agent.attachments import LARGEST_IMAGE_BYTES
+from agent.loop.attachments import LARGEST_IMAGE_BYTES
 from agent.market.files import MAX_BYTES, MAX_FILES
-from agent.runs import LONGEST_QUESTION
+from agent.runs.operations import LONGEST_QUESTION
 from tests.support.messages import say
 from tests.support.site import PASSWORD, Site, ask
 

@@ -9,7 +9,7 @@ from pptx import Presentation
 
 from reports.document import Figure, Report
 from reports.exports import FORMATS, export
-from reports.reading import read_markdown
+from reports.markdown import read_markdown
 from tests.support.exports import exported, libreoffice, members, pdf_text, picture, text_of, words_outside, workbook
 
 READABLE = [name for name in FORMATS if name != "tex"]

@@ -1,7 +1,7 @@
 import diskcache
 
 from reports.exports import export, forget
-from reports.reading import read_markdown
+from reports.markdown import read_markdown
 from tests.support.sharing import cached_exports
 
 

@@ -7,7 +7,7 @@ from datetime import date
 
 import pytest
 
-from agent import runs, sharing
+from agent import publishing, runs
 from reports.exports import FORMATS
 from reports.models import Share
 from tests.support.exports import CHECKED, evidence, exported, members, pdf_text, text_of, workbook
@@ -51,7 +51,7 @@ def test_every_slide_and_table_sheet_carries_the_day(pinned):
 
 
 def test_a_share_gives_the_day_in_its_pdf_and_preview_from_the_stored_shape_of_the_first_release(pinned):
-    share = Share.objects.get(id=sharing.publish(pinned).id)
+    share = Share.objects.get(id=publishing.publish(pinned).id)
     assert "as_of" not in json.loads(share.snapshot)["report"]
     text = text_of(visitor().get(f"/s/{share.id}/report.pdf").content, "pdf")
     assert AS_OF in top(text) and DATA in top(text) and share.preview.startswith(AS_OF)

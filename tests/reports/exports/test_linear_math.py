@@ -2,7 +2,7 @@ import pytest
 
 from reports.exports import markup
 from reports.exports.linear_math import linear
-from reports.reading.mathematics import typeset
+from reports.markdown.mathematics import typeset
 
 
 @pytest.mark.parametrize(

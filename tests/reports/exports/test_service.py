@@ -13,7 +13,7 @@ import pytest
 from reports.document import Report
 from reports.exports import FORMATS, ExportError, export, forget, programs, service
 from reports.exports.process import WorkerProcess
-from reports.reading import read_markdown
+from reports.markdown import read_markdown
 from tests.support.exports import DAY, picture, text_of
 
 REPORT = read_markdown("# Note\n\nOne line.")
@@ -135,7 +135,7 @@ def test_one_chromium_stays_warm_and_is_killed_and_replaced_at_the_time_limit(mo
 
 @pytest.mark.needs("chromium")
 def test_the_worker_and_chromium_die_with_their_parent():
-    code = "import reports.exports as e, reports.reading as r; e.export(r.read_markdown('x'), 'pdf'); print(); input()"
+    code = "import reports.exports as e, reports.markdown as r; e.export(r.read_markdown('x'), 'pdf'); print(); input()"
     with subprocess.Popen([sys.executable, "-uPc", code], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as parent:
         parent.stdout.readline()
         processes = family(parent.pid)

@@ -1,7 +1,7 @@
 import pytest
 from django.core.cache import cache
 
-from agent.sharing import publish
+from agent.publishing import publish
 from tests.support.sharing import finished
 
 

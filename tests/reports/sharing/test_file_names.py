@@ -2,9 +2,9 @@ import unicodedata
 
 import pytest
 
-from agent.loop.analyst.citing import plain
-from agent.result import Artifact, Calculation
-from agent.sharing import publish
+from agent.analyst.citing import plain
+from agent.evidence.result import Artifact, Calculation
+from agent.publishing import publish
 from reports.exports import markup
 from reports.models import Share
 from tests.support.evidence import make, picture

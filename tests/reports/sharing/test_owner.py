@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from agent import runs
 from agent.models import Session
-from agent.sharing import publish
+from agent.publishing import publish
 from reports import exports
 from reports.models import Share
 from tests.support.exports import pdf_text

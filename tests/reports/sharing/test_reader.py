@@ -7,7 +7,7 @@ from django.utils import timezone
 from lxml import html
 
 from agent.models import LedgerEntry
-from agent.sharing import publish
+from agent.publishing import publish
 from reports.models import Share
 from tests.support.evidence import picture
 from tests.support.exports import pdf_text

@@ -8,7 +8,7 @@ from django.contrib.auth.models import User
 from django.core.files.storage import default_storage
 from django.test import Client
 
-from agent import sharing
+from agent import publishing
 from agent.models import Budget, LedgerEntry, Run, Session
 from reports.models import Share
 from tests.support.accounts import ANSWER, SCRIPT, browser_of, csv_rows, member, research, spend
@@ -23,7 +23,7 @@ def change(admin, user, what):
 
 def test_an_export_holds_all_of_a_users_data_and_nobody_elses(ada, admin):
     run, others = research(ada), research(admin)
-    share = sharing.publish(run)
+    share = publishing.publish(run)
     spend(ada, "0.25"), spend(admin, "9")
     archive = zipfile.ZipFile(io.BytesIO(browser_of(ada).post("/accounts/export/").getvalue()))
     folder = f"sessions/{run.session.created_at:%Y-%m-%d}-{run.session_id}/"
@@ -41,7 +41,7 @@ def test_an_export_holds_all_of_a_users_data_and_nobody_elses(ada, admin):
 
 def test_deleting_an_account_removes_its_data_and_keeps_its_cost(ada, admin):
     run, kept = research(ada), research(admin)
-    share, client = sharing.publish(run), browser_of(ada)
+    share, client = publishing.publish(run), browser_of(ada)
     spend(ada, "0.25")
     assert "not your password" in client.post("/accounts/delete/", {"password": "wrong"}).text
     assert "are deleted" in client.post("/accounts/delete/", {"password": PASSWORD}, follow=True).text
@@ -89,7 +89,7 @@ def test_users_see_their_own_spending_and_what_is_left(ada, admin):
 
 
 def test_share_links_outlive_a_deactivation_unless_the_admin_removes_them(admin, ada):
-    share, kept = sharing.publish(research(ada)), sharing.publish(research(admin))
+    share, kept = publishing.publish(research(ada)), publishing.publish(research(admin))
     assert "still have" in change(admin, ada, "deactivate").text
     assert Client().get(share.get_absolute_url()).status_code == 200
     for user in (admin, ada):

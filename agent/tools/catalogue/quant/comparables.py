@@ -8,10 +8,10 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
-from agent.result import Calculation, Result, Row, ToolError
+from agent.analysis.histories import listed
+from agent.analysis.holdings import FETCHES_AT_ONCE, as_list
+from agent.evidence.result import Calculation, Result, Row, ToolError
 from agent.tools.arguments import Symbol
-from agent.tools.catalogue.quant.histories import listed
-from agent.tools.catalogue.quant.holdings import FETCHES_AT_ONCE, as_list
 from agent.tools.catalogue.quant.running import Computed, compute, in_unit, quant_tool
 from agent.tools.context import ToolContext
 from agent.tools.registry import served

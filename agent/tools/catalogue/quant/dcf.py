@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from agent.result import Calculation, Result, ToolError
+from agent.evidence.result import Calculation, Result, ToolError
 from agent.tools.arguments import Symbol
 from agent.tools.catalogue.quant.running import Currency, Rate, check_fractions, compute, in_unit, quant_tool
 from agent.tools.context import ToolContext

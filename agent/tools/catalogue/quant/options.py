@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from agent.result import Calculation, Result, ToolError
+from agent.analysis.histories import by_name, fetch_history, in_window, source_notes
+from agent.evidence.result import Calculation, Result, ToolError
 from agent.tools.arguments import SymbolOrFile
-from agent.tools.catalogue.quant.histories import by_name, fetch_history, in_window, source_notes
 from agent.tools.catalogue.quant.running import Currency, Rate, check_fractions, compute, in_unit, quant_tool
 from agent.tools.context import ToolContext
 

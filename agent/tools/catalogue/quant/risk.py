@@ -6,10 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from agent.market.prices import whole_currency
-from agent.result import Calculation, Result, ToolError
-from agent.tools.arguments import SymbolOrFile
-from agent.tools.catalogue.quant.histories import (
+from agent.analysis.histories import (
     History,
     Start,
     by_name,
@@ -19,7 +16,10 @@ from agent.tools.catalogue.quant.histories import (
     listed,
     source_notes,
 )
-from agent.tools.catalogue.quant.holdings import Symbols, Weights, chosen, load_holdings, to_one_currency
+from agent.analysis.holdings import Symbols, Weights, chosen, load_holdings, to_one_currency
+from agent.evidence.result import Calculation, Result, ToolError
+from agent.market.prices import whole_currency
+from agent.tools.arguments import SymbolOrFile
 from agent.tools.catalogue.quant.running import DEFAULT_SEED, Rate, Seed, check_fractions, compute, in_unit, quant_tool
 from agent.tools.context import ToolContext
 from sandbox.names import distinct

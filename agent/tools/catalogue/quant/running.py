@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from agent.result import Artifact, Calculation, Result, Row, Source, ToolError
+from agent.evidence.result import Artifact, Calculation, Result, Row, Source, ToolError
 from agent.tools.context import ToolContext
 from agent.tools.registry import Function, tool
 from sandbox.host import RoutineError, call_routine

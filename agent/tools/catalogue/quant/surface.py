@@ -7,9 +7,9 @@ from typing import Annotated
 
 from pydantic import Field
 
-from agent.result import Calculation, Result, Row, ToolError
+from agent.analysis.histories import names_a_file
+from agent.evidence.result import Calculation, Result, Row, ToolError
 from agent.tools.arguments import SymbolOrFile
-from agent.tools.catalogue.quant.histories import names_a_file
 from agent.tools.catalogue.quant.running import Rate, check_fractions, compute, in_unit, quant_tool
 from agent.tools.context import ToolContext
 

@@ -1,7 +1,7 @@
 import pytest
 
+from agent.evidence.result import ToolError
 from agent.market import files
-from agent.result import ToolError
 
 
 def read(text):

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from agent.evidence.result import ToolError
 from agent.market import files
-from agent.result import ToolError
 
 CLEAN = "Date,Close,Volume\n2024-01-12,1234.5,155660000\n2024-01-15,1240.25,1200\n2024-02-01,1199,900\n"
 EXPECTED = [("2024-01-12", 1234.5, 155_660_000), ("2024-01-15", 1240.25, 1200), ("2024-02-01", 1199, 900)]

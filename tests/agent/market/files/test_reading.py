@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from agent.evidence.result import ToolError
 from agent.market import files
 from agent.market.routing import Market
-from agent.result import ToolError
 from agent.tools.context import ToolContext
 from tests.support.workbooks import PRICES, workbook_of
 

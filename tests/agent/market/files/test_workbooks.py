@@ -7,9 +7,9 @@ import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
 
+from agent.evidence.result import ToolError
 from agent.market import files
 from agent.market.files.workbooks import Workbook
-from agent.result import ToolError
 from tests.support.workbooks import PRICES, formatted_blank_rows, styled_far_right, workbook_of
 
 VALUES = st.one_of(

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from agent.evidence.result import ToolError
 from agent.market.fmp.declarations import endpoints
 from agent.market.routing import Market
-from agent.result import ToolError
 from agent.tools.registry import offered_tools
 from tests.support.fmp import KEY
 from tests.support.shared import ROOT

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from agent.evidence.result import ToolError
 from agent.market.fmp import rows
 from agent.market.fmp.declarations import endpoints
-from agent.result import ToolError
 from tests.support.fmp import KEY
 
 

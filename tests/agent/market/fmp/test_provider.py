@@ -6,8 +6,8 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
+from agent.evidence.result import ToolError
 from agent.market.routing import Market
-from agent.result import ToolError
 
 
 def test_an_income_statement_has_our_names_units_and_fiscal_keys(fmp):

@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from agent.result import ToolError
+from agent.evidence.result import ToolError
 from tests.support import recordings
 from tests.support.fmp import KEY
 

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from agent.evidence.result import ToolError
 from agent.market.sec.facts import Facts
 from agent.market.sec.figures import Books
-from agent.result import ToolError
 from tests.support.market import run
 from tests.support.sec import FILER, column, fact, serve_facts
 

@@ -3,8 +3,8 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
+from agent.evidence.result import ToolError
 from agent.market.sec.filings import form_names
-from agent.result import ToolError
 from tests.support.market import run
 from tests.support.sec import FILER, column, serve_filings
 

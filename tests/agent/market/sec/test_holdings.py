@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from agent.result import ToolError
+from agent.evidence.result import ToolError
 from tests.support.market import run
 from tests.support.sec import FILER, column, filed_document, serve_filings
 

@@ -1,6 +1,6 @@
 import pytest
 
-from agent.result import ToolError
+from agent.evidence.result import ToolError
 from tests.support.market import run
 from tests.support.sec import filed_document, serve_filings
 

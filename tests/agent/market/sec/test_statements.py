@@ -4,7 +4,7 @@ import csv
 
 import pytest
 
-from agent.result import ToolError
+from agent.evidence.result import ToolError
 from tests.support.market import run
 from tests.support.sec import column
 

@@ -2,9 +2,9 @@ import time
 
 import pytest
 
+from agent.evidence.result import ToolError
 from agent.market.errors import NotFound, Unavailable
 from agent.market.routing import Market
-from agent.result import ToolError
 from tests.support.market import asked, by_key, run
 
 APPLE_2020 = "yahoo/chart-AAPL-2020-08-31-to-2020-11-07.json.gz"

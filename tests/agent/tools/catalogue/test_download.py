@@ -5,7 +5,7 @@ import json
 import openpyxl
 import pytest
 
-from agent.result import Evidence, Passage, Result, Source, ToolError
+from agent.evidence.result import Evidence, Passage, Result, Source, ToolError
 from agent.tools.context import ToolContext
 
 ROWS = [{"key": "FY2025", "revenue": 130_497_000_000, "change": -0.5}, {"key": "FY2024", "note": "=1+1", "tags": ["é"]}]

@@ -3,7 +3,7 @@ import json
 import pandas as pd
 import pytest
 
-from agent.result import ToolError
+from agent.evidence.result import ToolError
 from agent.tools.context import ToolContext
 from tests.support.market import by_key, run
 

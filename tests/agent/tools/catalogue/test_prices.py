@@ -1,6 +1,6 @@
 import pytest
 
-from agent.result import ToolError
+from agent.evidence.result import ToolError
 from tests.support.market import by_key, run
 
 FILES = {"My Prices.CSV": b"Date,Close,Bid\n01/02/2024,10,9\n02/02/2024,11,8\n03/02/2024,12,7\n"}

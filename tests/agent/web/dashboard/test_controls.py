@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 from django.test import Client
 
-from agent import sharing
+from agent import publishing
 from agent.ledger.budgets import monthly_allowances, run_limit
 from agent.ledger.prices import Tariff, Usage
 from agent.models import Budget, Price, Run, Session
@@ -53,7 +53,7 @@ def test_a_run_is_stopped_from_the_overview(admin, ada):
 
 def test_removing_a_session_ends_its_link_and_keeps_its_cost(admin, ada):
     run = research(ada)
-    link = sharing.publish(run).get_absolute_url()
+    link = publishing.publish(run).get_absolute_url()
     spend(ada, "4.56", run_id=run.id)
     admin.post(f"/admin/sessions/{run.session_id}/remove/")
     assert (Session.objects.count(), Client().get(link).status_code) == (0, 404)
@@ -61,7 +61,7 @@ def test_removing_a_session_ends_its_link_and_keeps_its_cost(admin, ada):
 
 
 def test_share_links_are_removed_from_the_list_or_by_address(admin, ada):
-    shares = [sharing.publish(research(ada)) for _ in range(3)]
+    shares = [publishing.publish(research(ada)) for _ in range(3)]
     admin.post(f"/admin/shares/{shares[0].run_id}/remove/")
     admin.post("/admin/shares/remove/", {"address": f"http://localhost{shares[1].get_absolute_url()}"})
     assert [Client().get(share.get_absolute_url()).status_code for share in shares] == [404, 404, 200]

@@ -6,7 +6,7 @@ from reports.document import Report
 from reports.exports import ExportError, export
 from reports.exports.slides.pdflatex import TexFailed, compile_deck
 from reports.exports.slides.tex_text import ESCAPES, NATIVE
-from reports.reading import read_markdown
+from reports.markdown import read_markdown
 from tests.support.exports import members, text_of
 
 needs_tex = pytest.mark.needs("pdflatex", "pdftotext")

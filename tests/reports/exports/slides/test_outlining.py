@@ -2,7 +2,7 @@ import pytest
 
 from reports.exports import ExportError, export
 from reports.exports.slides import Outline, outline_from_report, outline_request, parse_outline
-from reports.reading import read_markdown
+from reports.markdown import read_markdown
 from tests.support.exports import check, members, named_report, text_of
 
 REPLY = """Here is the outline:

@@ -2,7 +2,7 @@ import pytest
 
 from reports.document import Dataset
 from reports.exports import ExportError, export
-from reports.reading import read_markdown
+from reports.markdown import read_markdown
 from tests.support.exports import workbook
 
 

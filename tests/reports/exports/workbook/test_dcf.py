@@ -1,6 +1,6 @@
 import pytest
 
-from agent.evidence.reading import read
+from agent.checking.reading import read
 from agent.evidence.store import MemoryStore
 from agent.market.routing import Market
 from agent.tools.context import ToolContext

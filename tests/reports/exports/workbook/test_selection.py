@@ -1,10 +1,10 @@
 from datetime import date, timedelta
 
-from agent.evidence.bundle import build
+from agent.bundles.bundle import build
+from agent.bundles.manifest import evidence_path
+from agent.checking.reading import read
 from agent.evidence.fields import MAX_INPUT_ROWS
-from agent.evidence.manifest import evidence_path
-from agent.evidence.reading import read
-from agent.result import Evidence, Result, Source
+from agent.evidence.result import Evidence, Result, Source
 from reports.exports import export, forget, service
 from reports.exports.workbook.selection import MAX_CELLS, MAX_SHEETS, select_data
 from tests.support.exports import members, text_of, workbook

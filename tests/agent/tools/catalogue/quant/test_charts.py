@@ -1,6 +1,6 @@
 import pytest
 
-from agent.result import Evidence, Result, Source, ToolError
+from agent.evidence.result import Evidence, Result, Source, ToolError
 from agent.tools.context import ToolContext
 from tests.support.prices import as_csv, noise
 

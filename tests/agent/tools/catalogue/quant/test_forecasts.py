@@ -3,8 +3,8 @@ from datetime import date
 import numpy as np
 import pytest
 
+from agent.evidence.result import ToolError
 from agent.market.routing import Market
-from agent.result import ToolError
 from agent.tools.context import ToolContext
 from tests.support.prices import as_csv, from_returns, noise, reference, sp500
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from agent.result import ToolError
+from agent.evidence.result import ToolError
 from sandbox.quant import black_scholes
 from tests.support.prices import as_csv, noise, reference
 

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from agent.evidence.result import Source, ToolError
 from agent.market.prices import bars_result
-from agent.result import Source, ToolError
 from agent.tools.context import ToolContext
 from tests.support.prices import as_csv, noise, reference, sp500, with_moments
 

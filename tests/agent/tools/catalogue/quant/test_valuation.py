@@ -1,6 +1,6 @@
 import pytest
 
-from agent.result import ToolError
+from agent.evidence.result import ToolError
 from agent.tools.context import ToolContext
 
 GIVEN = {"base_cash_flow": 100, "growth": 0.1, "discount_rate": 0.1, "terminal_growth": 0, "net_debt": -200}

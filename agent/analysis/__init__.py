@@ -1,0 +1,1 @@
+"""Fundamentals, valuation and holdings, for tools and pages alike."""

@@ -1,0 +1,86 @@
+"""A company's three statements, joined period by period."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from datetime import date
+
+from agent.evidence.result import Result, Row, ToolError
+from agent.tools.context import ToolContext
+
+PERIODS_IN_A_YEAR = {"annual": 1, "quarter": 4, "ttm": 4}
+# Providers differ by a few days on when a period ended: some move it to the month's end.
+SAME_PERIOD_DAYS = 20
+
+
+@dataclass
+class Accounts:
+    """`rows` are newest first, each holding the fields of all three statements."""
+
+    period: str
+    income: Result
+    rows: list[Row]
+    balance: Result | None = None
+    others: list[Result] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def currency(self) -> str | None:
+        return self.income.values.get("currency")
+
+    @property
+    def periods_a_year(self) -> int:
+        return 4 if self.period == "quarter" else 1
+
+    def before(self, row: Row, years: float) -> Row:
+        """The row that ended so many years earlier, or an empty one."""
+        return _nearest(self.rows, row["period_end"], round(365.25 * years))
+
+    def caveats(self, rows: list[Row], fields: str) -> list[str]:
+        """The statements' own notes on how these fields were made in these periods, and on where they came from."""
+        about = re.compile(rf"\b({'|'.join(fields.split())})\b[^:]*: (?!null)")
+        notes = [note for result in (self.income, *self.others) for note in result.notes]
+        kept = [
+            note
+            for note in notes
+            if note.startswith(("Fell back", "Stale"))
+            or (about.search(note) and ("(" not in note or any(row["key"] in note for row in rows)))
+        ]
+        return self.notes + list(dict.fromkeys(kept))
+
+
+def load_accounts(context: ToolContext, symbol: str, period: str, limit: int, years_before: int = 1) -> Accounts:
+    count = min(limit + years_before * PERIODS_IN_A_YEAR[period], 100)
+    income = context.call("get_income_statement", symbol=symbol, period=period, limit=count).result
+    if not income.rows:
+        raise ToolError(f"There are no {period} statements for {symbol}.")
+    accounts = Accounts(period, income, _in_one_currency(income))
+    if len(accounts.rows) < len(income.rows):
+        accounts.notes.append("Periods that were reported in another currency are left out.")
+    for tool, name in (("get_balance_sheet", "balance sheet"), ("get_cash_flow", "cash flow statement")):
+        try:
+            result = context.call(tool, symbol=symbol, period=period, limit=count).result
+        except ToolError as failure:
+            accounts.notes.append(f"Whatever needs the {name} is null. {failure}")
+            continue
+        if result.values.get("currency") != accounts.currency:
+            accounts.notes.append(f"The {name} is in another currency than the income statement, and is not used.")
+            continue
+        accounts.others.append(result)
+        accounts.balance = result if tool == "get_balance_sheet" else accounts.balance
+        accounts.rows = [_nearest(result.rows, row["period_end"], 0) | row for row in accounts.rows]
+    return accounts
+
+
+def days_from(earlier: str, later: str) -> int:
+    return (date.fromisoformat(later[:10]) - date.fromisoformat(earlier[:10])).days
+
+
+def _in_one_currency(statement: Result) -> list[Row]:
+    currency = statement.values.get("currency")
+    return [row for row in statement.rows if row.get("currency", currency) == currency]
+
+
+def _nearest(rows: list[Row], day: str, days_before: int) -> Row:
+    return next((row for row in rows if abs(days_from(row["period_end"], day) - days_before) <= SAME_PERIOD_DAYS), {})

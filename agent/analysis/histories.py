@@ -1,0 +1,126 @@
+"""Price histories for the routines: which prices, over which window, and what must be said about them."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import date, timedelta
+from typing import Annotated
+
+from pydantic import Field
+
+from agent.evidence.result import Result, ToolError
+from agent.market.files import SUFFIXES
+from agent.tools.context import ToolContext
+
+DEFAULT_YEARS = 5
+Start = Annotated[date | None, Field(description="Default: a ticker's last 5 years, or a whole file")]
+
+
+@dataclass(frozen=True)
+class History:
+    """`prices` are by ISO date, oldest first, and count dividends where the source allows."""
+
+    name: str
+    prices: dict[str, float]
+    last_close: float
+    currency: str | None = None
+    unit: str | None = None
+    from_file: bool = False
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def last_date(self) -> str:
+        return next(reversed(self.prices))
+
+
+def names_a_file(symbol: str) -> bool:
+    lowered = symbol.lower()
+    return any(lowered.endswith(suffix) or f"{suffix}#" in lowered for suffix in SUFFIXES)
+
+
+def fetch_history(context: ToolContext, symbol: str, start: date | None, end: date | None) -> History:
+    try:
+        result = context.call("get_price_history", symbol=symbol, start=start, end=end).result
+    except ToolError as error:
+        if names_a_file(symbol) and "as column" in str(error) and "#" not in str(error):
+            raise ToolError(
+                f"{error} Give the symbol as {symbol}#COLUMN or, if each column is an asset, the file as symbols."
+            ) from None
+        raise
+    return history_in(result, str(result.values.get("symbol") or symbol))
+
+
+def history_in(result: Result, name: str) -> History:
+    rows = [row for row in result.rows if row.get("close") is not None]
+    if not rows:
+        raise ToolError(f"{name} has no prices within those dates. Widen them.")
+    notes = list(result.notes)
+    if any(note.endswith("is taken as the price.") for note in notes):
+        notes.append("If that column holds yields, rates or returns, these figures do not apply.")
+    adjusted = [row for row in rows if row.get("adj_close") is not None]
+    # Adjusted and unadjusted prices are never spliced: the join would read as a return.
+    if len(adjusted) >= 0.95 * len(rows):
+        prices = {row["key"]: row["adj_close"] for row in adjusted}
+    else:
+        prices = {row["key"]: row["close"] for row in rows}
+        if result.units.get("close") != "points":
+            notes.append("There is no adjusted close, so returns leave out dividends.")
+    if result.units.get("close") == "points":
+        notes.append("An index's level usually leaves out dividends.")
+    currency, unit = result.values.get("currency"), result.units.get("close")
+    return History(name, prices, rows[-1]["close"], currency, unit, result.source.provider == "file", notes)
+
+
+def in_window(
+    histories: Sequence[History], start: date | None, end: date | None, years: int | None = DEFAULT_YEARS
+) -> list[History]:
+    """Up to the last date that all reach. With no start, `years` back from there, or everything if `years` is None."""
+    if start and end and start > end:
+        raise ToolError(f"The start, {start}, is after the end, {end}.")
+    last = min([str(end or date.max), *(history.last_date for history in histories)])
+    if latecomers := [history for history in histories if next(iter(history.prices)) > last]:
+        ending = next((f"{each.name} ends" for each in histories if each.last_date == last), "the window ends")
+        raise ToolError(
+            f"These prices share no dates: {latecomers[0].name} starts on {next(iter(latecomers[0].prices))} and "
+            f"{ending} on {last}. Leave one out, or choose other dates."
+        )
+    first = str(start or (date.fromisoformat(last) - timedelta(round(365.25 * years)) if years else date.min))
+    cut = [
+        replace(h, prices={day: price for day, price in h.prices.items() if first <= day <= last}) for h in histories
+    ]
+    latest = max(history.last_date for history in histories)
+    for before, after in zip(histories, cut, strict=True):
+        if before.last_date == last and (date.fromisoformat(latest) - date.fromisoformat(last)).days > 10:
+            after.notes.append(f"Its prices end on {last}, so the window ends there.")
+    return cut
+
+
+def default_years(histories: Iterable[History]) -> int | None:
+    return None if any(history.from_file for history in histories) else DEFAULT_YEARS
+
+
+def one_history(context: ToolContext, symbol: str, start: date | None, end: date | None) -> History:
+    history = fetch_history(context, symbol, start, end)
+    return in_window([history], start, end, default_years([history]))[0]
+
+
+def by_name(histories: Iterable[History]) -> dict[str, dict[str, float]]:
+    return {history.name: history.prices for history in histories}
+
+
+def source_notes(histories: Sequence[History]) -> list[str]:
+    """What the sources said, each thing once."""
+    subjects = defaultdict(list)
+    for history in histories:
+        for note in dict.fromkeys(history.notes):
+            subjects[note].append(history.name)
+    return [
+        note if len(names) == len(histories) or f" {names[0]} " in note else f"{listed(names)}: {note}"
+        for note, names in subjects.items()
+    ]
+
+
+def listed(names: Sequence[str], most: int = 6) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

@@ -1,0 +1,259 @@
+"""What `symbols` may stand for: tickers, price files, a broker's positions, or a file with a column per asset."""
+
+from __future__ import annotations
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from datetime import date
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from agent.analysis.histories import History, fetch_history, history_in, listed, names_a_file
+from agent.evidence.result import Result, ToolError
+from agent.market.prices import whole_currency
+from agent.tools.arguments import SymbolOrFile
+from agent.tools.context import ToolContext
+
+MOST_ASSETS = 200
+FEWEST_PRICES = 31
+FETCHES_AT_ONCE = 6
+
+
+def as_list(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    return [value] if names_a_file(value) else value.replace(",", " ").split()
+
+
+Symbols = Annotated[
+    list[SymbolOrFile],
+    BeforeValidator(as_list),
+    Field(
+        min_length=1,
+        max_length=MOST_ASSETS,
+        description="Tickers or price files; or one positions file; or one file with a price column per asset",
+    ),
+]
+Weights = Annotated[list[float] | dict[str, float] | None, Field(description="In the symbols' order; they sum to 1")]
+
+
+@dataclass
+class Holdings:
+    """`value` is what the holdings that have prices are worth. `excluded` gives the reason for each of the others."""
+
+    histories: list[History]
+    weights: dict[str, float] | None = None
+    value: float | None = None
+    currency: str | None = None
+    covered_weight: float | None = None
+    excluded: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def names(self) -> list[str]:
+        return [history.name for history in self.histories]
+
+    @property
+    def currencies(self) -> set[str]:
+        return {whole_currency(history.currency)[0] for history in self.histories if history.currency}
+
+    def summary(self) -> dict[str, Any]:
+        currency = self.currency or (next(iter(self.currencies)) if len(self.currencies) == 1 else None)
+        if len(self.histories) == 1 and not self.weights and not self.excluded:
+            return {"symbol": self.names[0], "currency": currency}
+        values = {"holdings": len(self.histories), "excluded": ", ".join(self.excluded) or None}
+        covered = {} if self.covered_weight is None else {"covered_weight": self.covered_weight}
+        return values | covered | {"portfolio_value": self.value, "currency": currency}
+
+    def warnings(self) -> list[str]:
+        by_reason: dict[str, list[str]] = {}
+        for name, reason in self.excluded.items():
+            by_reason.setdefault(reason, []).append(name)
+        return [f"Left out: {', '.join(names)}. {reason}" for reason, names in by_reason.items()] + self.notes
+
+    def weigh(self, given: list[float] | dict[str, float] | None) -> None:
+        """Use the given weights, or else the file's, or else equal ones."""
+        if given is None:
+            if self.weights is None and len(self.histories) > 1:
+                self.weights = dict.fromkeys(self.names, 1 / len(self.histories))
+                self.notes.append("No weights were given, so the holdings are weighted equally.")
+            return
+        if isinstance(given, dict):
+            named = {name.strip().upper(): weight for name, weight in given.items()}
+            given = (
+                [named[name.upper()] for name in self.names] if set(named) == set(map(str.upper, self.names)) else []
+            )
+        if len(given) != len(self.histories):
+            raise ToolError(f"Give one weight for each of {listed(self.names, 20)}.")
+        total = sum(given)
+        if abs(total - 1) > 0.0101 and abs(total - 100) > 1.01:
+            raise ToolError(f"The weights add up to {total:g}. Give fractions that add up to 1.")
+        if abs(total - 1) > 1e-9:
+            self.notes.append(f"The weights added up to {total:g}, and are scaled to 1.")
+        self.weights = {name: weight / total for name, weight in zip(self.names, given, strict=True)}
+
+
+def chosen(symbol: str | None, symbols: list[str] | None) -> list[str]:
+    if bool(symbol) == bool(symbols):
+        raise ToolError("Give either symbol or symbols.")
+    return symbols or [str(symbol)]
+
+
+def load_holdings(
+    context: ToolContext,
+    symbols: list[str],
+    start: date | None,
+    end: date | None,
+    *,
+    several: bool = True,
+    skip_missing: bool = False,
+) -> Holdings:
+    """With `several` off, a file of many columns is an error: they may be one asset's open, high, low and close."""
+    if len(symbols) == 1 and names_a_file(symbols[0]) and "#" not in symbols[0]:
+        content = context.call("read_file", name=symbols[0]).result
+        if content.values.get("kind") == "positions":
+            return _positions(context, content, start, end)
+        if content.values.get("kind") == "prices":
+            return Holdings([history_in(content, content.values["symbol"])])
+        if several and len(content.values.get("series", ())) > 1:
+            return Holdings(_columns(context, symbols[0], content, start, end))
+    if repeated := [symbol for n, symbol in enumerate(symbols) if symbol.upper() in map(str.upper, symbols[:n])]:
+        raise ToolError(f"{repeated[0]} is listed twice. List each symbol once.")
+    histories, failures = _fetch_all(context, symbols, start, end)
+    if failures and not (skip_missing and histories):
+        raise ToolError(" ".join(list(dict.fromkeys(failures.values()))[:3]))
+    return Holdings(list(histories.values()), excluded=failures)
+
+
+def to_one_currency(context: ToolContext, holdings: Holdings, start: date | None, end: date | None) -> None:
+    """Restate every history in the portfolio's currency, or else the first holding's, at each day's exchange rate."""
+    known = [whole_currency(history.currency)[0] for history in holdings.histories if history.currency]
+    home = holdings.currency or next(iter(known), None)
+    for index, history in enumerate(holdings.histories):
+        own, subunits = whole_currency(history.currency or "")
+        if not own or own == home:
+            continue
+        try:
+            rates = fetch_history(context, f"{own}{home}=X", start, end)
+        except ToolError as error:
+            raise ToolError(
+                f"{history.name} is priced in {own} and the portfolio in {home}, and there are no exchange rates to "
+                f"convert it. Use holdings in one currency. {error}"
+            ) from None
+        prices = {day: price * rates.prices[day] for day, price in history.prices.items() if day in rates.prices}
+        if not prices:
+            raise ToolError(f"The {own} to {home} exchange rates share no dates with {history.name}. Leave it out.")
+        notes = [*history.notes, f"Converted from {own} to {home} at each day's closing rate."]
+        last_close = history.last_close / subunits * rates.last_close
+        holdings.histories[index] = History(history.name, prices, last_close, home, home, history.from_file, notes)
+    if known and len(known) < len(holdings.histories):
+        holdings.notes.append(f"Files that show no currency are taken to be in {home}.")
+    holdings.currency = home
+
+
+def _fetch_all(
+    context: ToolContext, symbols: list[str], start: date | None, end: date | None
+) -> tuple[dict[str, History], dict[str, str]]:
+    if len(symbols) > MOST_ASSETS:
+        raise ToolError(f"That is {len(symbols):,} assets, and the limit is {MOST_ASSETS}. Keep the largest.")
+    # Each fetch notes its inputs apart, so that their order does not depend on which finishes first.
+    contexts = [replace(context, inputs={}) for _ in symbols]
+    with ThreadPoolExecutor(FETCHES_AT_ONCE) as pool:
+        fetches = [
+            pool.submit(fetch_history, own, name, start, end) for own, name in zip(contexts, symbols, strict=True)
+        ]
+    histories, failures = {}, {}
+    for symbol, own, fetch in zip(symbols, contexts, fetches, strict=True):
+        try:
+            histories[symbol] = fetch.result()
+        except ToolError as error:
+            failures[symbol] = str(error)
+        context.inputs |= own.inputs
+    return histories, failures
+
+
+def _columns(context: ToolContext, name: str, table: Result, start: date | None, end: date | None) -> list[History]:
+    headings = table.values["series"]
+    if len(headings) > MOST_ASSETS:
+        raise ToolError(f"{name} has {len(headings):,} assets, and the limit is {MOST_ASSETS}. Remove some.")
+    numeric = [f for f in table.values["columns"] if any(isinstance(row[f], int | float) for row in table.rows)]
+    daily = "first_date" in table.values and all(len(row["key"]) == 10 for row in table.rows)
+    if not daily or len(numeric) != len(headings):
+        return [replace(fetch_history(context, f"{name}#{each}", start, end), name=each) for each in headings]
+    histories = []
+    for heading, column in zip(headings, numeric, strict=True):
+        prices = {row["key"]: row[column] for row in table.rows if row[column] is not None}
+        notes = ["Each column is taken as an asset's price, not a yield. Dividends count only if it is adjusted."]
+        unit = table.units.get(column)
+        if unit == "fraction":
+            raise ToolError(f"The column {heading} in {name} holds percentages. Give prices instead.")
+        histories.append(History(heading, prices, [*prices.values()][-1], unit, unit, True, notes + _jumps(prices)))
+    return histories
+
+
+def _jumps(prices: dict[str, float]) -> list[str]:
+    levels = list(prices.values())
+    moves = zip(list(prices)[1:], levels, levels[1:], strict=False)
+    days = [day for day, before, after in moves if before > 0 and not 0.55 < after / before < 1.82]
+    return (
+        [f"The jump on {listed(days, 3)} may be an unadjusted split, which would distort the result."] if days else []
+    )
+
+
+def _positions(context: ToolContext, statement: Result, start: date | None, end: date | None) -> Holdings:
+    rows = {row["key"]: row for row in statement.rows}
+    currency, unlisted = statement.values.get("currency"), statement.values.get("unlisted", [])
+    histories, failures = _fetch_all(context, [symbol for symbol in rows if symbol not in unlisted], start, end)
+    excluded = dict.fromkeys([*unlisted, *failures], "There is no price history.")
+    for symbol, history in histories.items():
+        if len(history.prices) < FEWEST_PRICES:
+            excluded[symbol] = "The price history is too short."
+        elif len(set(history.prices.values())) == 1:
+            excluded[symbol] = "The price never moves, like cash."
+    kept = [replace(history, name=symbol) for symbol, history in histories.items() if symbol not in excluded]
+    if not kept:
+        reason = next(iter(failures.values()), "Name holdings by their tickers, or widen the dates.")
+        raise ToolError(f"None of the holdings ({listed(list(rows))}) has a usable price history. {reason}")
+    traded_in = {history.currency for history in kept if history.currency}
+    holdings = Holdings(kept, currency=currency and whole_currency(currency)[0], excluded=excluded)
+    to_one_currency(context, holdings, start, end)
+    _size_positions(holdings, statement, traded_in)
+    if excluded:
+        share = "" if holdings.covered_weight is None else f", {holdings.covered_weight:.1%} of what is invested,"
+        holdings.notes.append(f"The results cover only the other holdings{share} with weights scaled to sum to 1.")
+    if cash := statement.values.get("cash"):
+        holdings.excluded["cash"] = (
+            f"It is {cash:,.2f}{f' {currency}' if currency else ''}, and carries no market risk."
+        )
+    return holdings
+
+
+def _size_positions(holdings: Holdings, statement: Result, traded_in: set[str]) -> None:
+    rows = {row["key"]: row for row in statement.rows}
+    currency, invested = statement.values.get("currency"), statement.values.get("invested_value")
+    counted = all(rows[name]["quantity"] is not None for name in holdings.names)
+    # Bare values may each be in their holding's own currency, or in pence, and then they cannot be added.
+    doubtful = bool(invested and not currency and traded_in - {holdings.currency})
+    if all(row["weight"] is not None for row in rows.values()) and not (doubtful and counted):
+        sizes = {name: rows[name]["weight"] for name in holdings.names}
+        holdings.covered_weight = sum(sizes.values())
+        holdings.value = invested and invested * holdings.covered_weight / whole_currency(currency or "")[1]
+        if doubtful:
+            holdings.notes.append(
+                f"The file shows no currency, so all its values are taken to be in {holdings.currency}, though its "
+                f"holdings trade in {', '.join(sorted(traded_in))}. If they are not, add quantities."
+            )
+    elif counted:
+        closes = {each.name: each.last_close / whole_currency(each.currency or "")[1] for each in holdings.histories}
+        sizes = {name: rows[name]["quantity"] * close for name, close in closes.items()}
+        holdings.value = sum(sizes.values())
+        lack = "does not show the currency of its values" if doubtful else "has no usable values"
+        holdings.notes.append(f"The file {lack}, so each quantity is valued at its last close.")
+    else:
+        raise ToolError("The holdings cannot be weighed. Give each a quantity, a weight, or a value in one currency.")
+    if sum(sizes.values()) <= 0:
+        raise ToolError(
+            "Short positions outweigh long ones, so the portfolio has no weights. Give symbols and weights."
+        )
+    holdings.weights = {name: size / sum(sizes.values()) for name, size in sizes.items()}

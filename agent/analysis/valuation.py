@@ -1,0 +1,220 @@
+"""Market value set against the accounts, in one currency, on one share basis and at about one time."""
+
+from __future__ import annotations
+
+import math
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from agent.analysis.accounts import Accounts, days_from
+from agent.analysis.ratios import Number, net_debt, over, plus, times
+from agent.evidence.result import Result, Row, ToolError
+from agent.market.prices import whole_currency
+from agent.tools.context import ToolContext
+
+MULTIPLES = ("pe_ratio", "price_to_sales", "price_to_book", "price_to_free_cash_flow", "ev_to_sales", "ev_to_ebitda")
+YIELDS = ("earnings_yield", "free_cash_flow_yield", "dividend_yield")
+FIELDS = ("price", "price_date", "price_currency", "valuation_period", "shares", "market_cap", "enterprise_value")
+# A 10-Q is due within about 135 days of the previous quarter's end, and a 20-F within 16 months of the previous year's.
+AGEING_DAYS = 160
+TOO_OLD_DAYS = 550
+REPORTING_DAYS = 30
+NOT_COMMON_STOCK = re.compile(r".+-(P[A-Z]?|W[ST]?|UN?|RI?)")
+
+
+class NoValuation(Exception):
+    """Why the price cannot be set against the accounts."""
+
+
+@dataclass(frozen=True)
+class Price:
+    amount: float
+    currency: str | None
+    day: str
+    market_cap: Number
+    sample: bool
+
+
+class Valuation:
+    """`accounts` cover twelve months a row. `adr_ratio` is ordinary shares to one ADR, if the caller knows it."""
+
+    def __init__(self, context: ToolContext, symbol: str, accounts: Accounts, adr_ratio: Number) -> None:
+        self.context = context
+        self.symbol = symbol
+        self.accounts = accounts
+        self.adr_ratio = adr_ratio
+        self.values: dict[str, Any] = dict.fromkeys(FIELDS + MULTIPLES + YIELDS)
+        self.notes: list[str] = []
+        try:
+            self._value()
+        except NoValuation as reason:
+            self.notes.append(f"Valuation is null: {reason}")
+
+    def _value(self) -> None:
+        price = self._price()
+        self.values |= {"price": price.amount, "price_date": price.day, "price_currency": price.currency}
+        if NOT_COMMON_STOCK.fullmatch(self.symbol):
+            raise NoValuation(f"{self.symbol} is not common stock.")
+        if price.sample and not self.context.as_of:
+            raise NoValuation(f"the only price is sample data from {price.day}. Pin the run to that date to use it.")
+        row = self._period_of(price)
+        whole, subunits = whole_currency(price.currency or "")
+        rate = self._exchange_rate(whole, price)
+        quoted = price.amount / subunits * rate
+        shares = self._shares(row)
+        cap: Number
+        if price.market_cap:
+            cap = price.market_cap * rate
+            # The provider's market value covers every class of stock, and holds for an ADR and across a split.
+            same_share = shares and math.isclose(cap / quoted, shares, rel_tol=0.15)
+            per_share = quoted if same_share else None
+            shares = round(cap / quoted) if same_share else None
+        else:
+            per_share = quoted * self._listed_shares_per_share(price)
+            cap = times(per_share, shares)
+        self._multiples(row, cap, per_share)
+        self.values["shares"] = shares
+
+    def _multiples(self, row: Row, cap: Number, per_share: Number) -> None:
+        eps, enterprise = row.get("eps_diluted"), plus(cap, net_debt(row))
+        paid: Number
+        if per_share and eps is not None:
+            paid, earned = per_share, eps
+        else:
+            paid, earned = cap, row.get("net_income")
+            if cap:
+                self.notes.append("P/E is market cap over net income: EPS is missing or for another kind of share.")
+        positive = enterprise if enterprise and enterprise > 0 else None
+        self.values |= {
+            "market_cap": cap and round(cap),
+            "enterprise_value": enterprise and round(enterprise),
+            "pe_ratio": over(paid, earned),
+            "price_to_sales": over(cap, row.get("revenue")),
+            "price_to_book": over(cap, row.get("total_equity")),
+            "price_to_free_cash_flow": over(cap, row.get("free_cash_flow")),
+            "ev_to_sales": over(positive, row.get("revenue")),
+            "ev_to_ebitda": over(positive, row.get("ebitda")),
+            "earnings_yield": over(earned, paid),
+            "free_cash_flow_yield": over(row.get("free_cash_flow"), cap),
+            "dividend_yield": over(row.get("dividends_paid"), cap),
+        }
+        if cap is None:
+            self.notes.append("Market cap, and all that needs it, is null: there is no share count.")
+        elif enterprise is None:
+            self.notes.append("Enterprise value is null: debt or cash is not reported. The company may have no debt.")
+
+    def _price(self) -> Price:
+        as_of = self.context.as_of
+        if not as_of:
+            with suppress(ToolError):
+                quote = self.context.call("get_quote", symbol=self.symbol).result
+                if quote.values.get("price"):
+                    return self._quoted(quote, quote.values["price"], quote.source.as_of or quote.source.retrieved_at)
+        try:
+            start = as_of - timedelta(days=30) if as_of else None
+            history = self.context.call("get_price_history", symbol=self.symbol, start=start).result
+        except ToolError as failure:
+            raise NoValuation(f"there is no price. {failure}") from None
+        if not history.rows:
+            raise NoValuation("there is no price.")
+        return self._quoted(history, history.rows[-1]["close"], history.rows[-1]["key"])
+
+    def _quoted(self, result: Result, amount: float, moment: str) -> Price:
+        self.notes += [note for note in result.notes if note.startswith(("Sample", "Stale", "Fell back"))]
+        values = result.values
+        return Price(amount, values.get("currency"), moment[:10], values.get("market_cap"), result.source.sample)
+
+    def _period_of(self, price: Price) -> Row:
+        """The latest period that was known when the price was set."""
+        rows = self.accounts.rows
+        lag = 0 if rows[0]["period_end"] <= price.day else REPORTING_DAYS
+        row = next((row for row in rows if days_from(row["period_end"], price.day) >= lag), None)
+        if row is None:
+            raise NoValuation(f"the price, from {price.day}, is much older than the statements.")
+        age = days_from(row["period_end"], price.day)
+        apart = f"the statements end on {row['period_end']}, {age} days before the price."
+        if age > TOO_OLD_DAYS:
+            raise NoValuation(apart)
+        self.values["valuation_period"] = row["key"]
+        if row is not rows[0]:
+            self.notes.append(
+                f"The price is from {price.day}, so the multiples use {row['key']}, not {rows[0]['key']}."
+            )
+        elif age > AGEING_DAYS:
+            self.notes.append(f"The multiples may be out of date: {apart}")
+        return row
+
+    def _exchange_rate(self, quoted_in: str, price: Price) -> float:
+        currency = self.accounts.currency
+        if not quoted_in or not currency:
+            raise NoValuation("the currency of the price or of the statements is not known.")
+        if quoted_in == currency:
+            return 1
+        try:
+            found = self.context.call("get_fx_rate", base=quoted_in, quote=currency, on=price.day).result.values
+        except ToolError as failure:
+            raise NoValuation(f"the price is in {price.currency} and the statements in {currency}. {failure}") from None
+        self.notes.append(
+            f"The price in {price.currency} is converted at {found['rate']:.6g} {currency} per {quoted_in}."
+        )
+        return found["rate"]
+
+    def _shares(self, row: Row) -> Number:
+        balance = self.accounts.balance
+        counted = balance.values.get("shares_outstanding") if balance and row is self.accounts.rows[0] else None
+        average = row.get("shares_diluted")
+        # A cover page may count only one class of stock, or be tagged at the wrong scale.
+        if counted and not (average and not 0.75 < counted / average < 10):
+            return counted
+        return average
+
+    def _listed_shares_per_share(self, price: Price) -> float:
+        """How many of the quoted shares make one share of the statements."""
+        self._check_not_older_than_share_basis(price)
+        if self.adr_ratio:
+            if self.accounts.income.source.provider != "sec":
+                raise NoValuation("adr_ratio needs the SEC's statements; other providers may already count in ADRs.")
+            self.notes.append(f"One ADR is taken to be {self.adr_ratio:g} ordinary shares, as given.")
+        elif self._may_be_adr():
+            raise NoValuation(
+                f"{self.symbol} may be an ADR, and the statements count ordinary shares. Give adr_ratio, which is on "
+                "the cover of the 20-F, or 1 if the listing is the ordinary share."
+            )
+        return self._splits_since_filing(price) / (self.adr_ratio or 1)
+
+    def _check_not_older_than_share_basis(self, price: Price) -> None:
+        since = self.accounts.income.values.get("share_basis_since")
+        if since and price.day < since:
+            raise NoValuation(f"the price, from {price.day}, may predate a split that the statements reflect.")
+
+    def _may_be_adr(self) -> bool:
+        if re.search(r"\.(?![ABC]$)\w+$", self.symbol):
+            return False
+        if self.accounts.income.values.get("foreign_filer") or self.accounts.currency != "USD":
+            return True
+        with suppress(ToolError):
+            return bool(self.context.call("get_company_profile", symbol=self.symbol).result.values.get("is_adr"))
+        return False
+
+    def _splits_since_filing(self, price: Price) -> float:
+        """A split reaches the SEC's figures only with the next report. Other providers restate theirs at once."""
+        source = self.accounts.income.source
+        try:
+            splits = self.context.call("get_splits", symbol=self.symbol).result.rows
+        except ToolError:
+            self.notes.append("No provider lists splits, so any between the statements and the price is missed.")
+            return 1
+        if source.provider != "sec":
+            if any(split["key"] > price.day for split in splits):
+                raise NoValuation(f"the price, from {price.day}, predates a split.")
+            return 1
+        ratio = math.prod(split["ratio"] for split in splits if (source.as_of or "") < split["key"] <= price.day)
+        if ratio != 1:
+            self.notes.append(
+                f"Each share has become {ratio:g} since the last filing. The multiples allow for that; "
+                "shares and eps_diluted are as filed."
+            )
+        return ratio

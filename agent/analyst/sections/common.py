@@ -1,0 +1,78 @@
+"""What many sections need."""
+
+from __future__ import annotations
+
+import re
+from datetime import date, timedelta
+
+from agent.analyst.citing import day, remark
+from agent.analyst.desk import Desk
+from agent.analyst.planning import Outcome
+from agent.analyst.subjects import Subject
+from agent.analyst.understanding.periods import DAYS_IN, When
+from agent.evidence.result import Evidence
+
+
+def no_data(what: str, outcome: Outcome) -> str:
+    return f"No data for {what}. {_reason(outcome)}"
+
+
+def not_done(what: str, outcome: Outcome) -> str:
+    return f"{what} could not be calculated. {_reason(outcome)}"
+
+
+def _reason(outcome: Outcome) -> str:
+    """Without its advice to a model."""
+    return remark(re.sub(r"; search_symbols [^.]*", "", outcome.error or "The provider returned nothing."))
+
+
+def only_latest(when: When) -> str:
+    return "The built-in analyst has only the latest of these, not those of the period named." if when.named else ""
+
+
+def left_out(evidence: Evidence) -> str:
+    excluded = evidence.result.values.get("excluded")
+    return f"**Left out:** {remark(excluded)}. The notes say why." if excluded else ""
+
+
+def span(evidence: Evidence) -> str:
+    values = evidence.result.values
+    return f"from {day(values.get('start'))} to {day(values.get('end'))}"
+
+
+def reach_back(when: When, end: date) -> date | None:
+    """The day from which “the last three months” or “this year” counts."""
+    if when.year_to_date:
+        return date(end.year - 1, 12, 31)
+    if when.recent is None:
+        return None
+    count, unit = when.recent
+    months = count * {"month": 1, "quarter": 3, "year": 12, "last year": 12}.get(unit, 0)
+    if months and months == int(months):
+        year, month = divmod(max(end.year * 12 + end.month - 1 - int(months), 12), 12)
+        return min(date(year, month + 1, 1) + timedelta(end.day - 1), _month_end(year, month + 1))
+    return date.fromordinal(
+        max(
+            1,
+            end.toordinal() - round(count * DAYS_IN.get(unit.split()[-1], 1) * (1.45 if unit == "trading day" else 1)),
+        )
+    )
+
+
+def window(desk: Desk, when: When, subject: Subject) -> dict[str, date | None]:
+    """The `start` and `end` of a calculation. A recent stretch counts back from the last price that is held."""
+    if when.whole_history:
+        return {"start": date(1900, 1, 1)}
+    if when.periods:
+        first, last = when.periods[0], when.periods[-1]
+        if len(when.periods) == 1 and not when.since and (when.until or when.at_end or first.day):
+            return {"end": last.last}
+        return {"start": first.first, "end": None if when.since and len(when.periods) == 1 else last.last}
+    if not when.named:
+        return {}
+    prices = None if subject.is_portfolio else desk.one("get_price_history", symbol=subject.symbol).evidence
+    return {"start": reach_back(when, date.fromisoformat(prices.result.rows[-1]["key"]) if prices else desk.today)}
+
+
+def _month_end(year: int, month: int) -> date:
+    return date(year + month // 12, month % 12 + 1, 1) - timedelta(1)

@@ -1,0 +1,175 @@
+"""The company itself: its business, its statements, its valuation, its peers and its news."""
+
+from __future__ import annotations
+
+import re
+
+from agent.analyst.citing import blocks, cite, day, facts, listed, plain, sentences, table
+from agent.analyst.desk import Desk, call
+from agent.analyst.sections import fiscal
+from agent.analyst.sections.common import no_data, only_latest
+from agent.analyst.sections.prices import quoted_price
+from agent.analyst.subjects import Subject
+from agent.analyst.understanding.measures import STATEMENTS
+from agent.analyst.understanding.request import Request
+from agent.evidence.result import Evidence, Row
+
+PERIODS_SHOWN = 5
+TABLES = (
+    ("Income statement", ("revenue", "gross_profit", "operating_income", "net_income", "eps_diluted")),
+    ("Balance sheet", ("cash", "short_term_investments", "total_assets", "total_debt", "total_equity")),
+    (
+        "Cash flow",
+        ("operating_cash_flow", "capital_expenditure", "free_cash_flow", "share_repurchases", "dividends_paid"),
+    ),
+)
+
+
+def snapshot(desk: Desk, request: Request, subject: Subject) -> str:
+    quote, history = desk.fetch(
+        call("get_quote", symbol=subject.symbol), call("get_price_history", symbol=subject.symbol)
+    )
+    if quote.evidence and cite(quote.evidence, "price"):
+        return quoted_price(quote.evidence, subject)
+    if history.evidence:
+        last = history.evidence.result.rows[-1]
+        return f"{subject.in_full} last closed at {cite(history.evidence, 'close', last)} on {day(last['key'])}."
+    return no_data(f"the price of {subject.in_full}", history)
+
+
+def profile(desk: Desk, request: Request, subject: Subject) -> str:
+    outcome = desk.one("get_company_profile", symbol=subject.symbol)
+    if outcome.evidence is None:
+        return no_data("the company's profile", outcome)
+    result = outcome.evidence.result
+    labels = {"sector": "Sector", "industry": "Industry", "exchange": "Exchange", "country": "Country"}
+    known = [f"{label}: {plain(result.values[field])}." for field, label in labels.items() if result.values.get(field)]
+    opening = re.split(r"(?<=[a-z]{3}\.) (?=[A-Z])", result.passages[0].text)[:2] if result.passages else []
+    described = [plain(each) for each in opening if not re.search(r"(?<!\w)\d", each) and len(each) < 700]
+    return blocks(
+        sentences(
+            f"**{plain(result.values.get('name') or subject.symbol).rstrip('.')}.**",
+            *known,
+            facts(outcome.evidence, employees="Employees: {}."),
+        ),
+        described and f"> {sentences(*described)}",
+    )
+
+
+def fundamentals(desk: Desk, request: Request, subject: Subject) -> str:
+    when = request.when
+    period = "quarter" if when.quarterly or (when.recent and when.recent[1] == "quarter") else "annual"
+    limit = 80 if when.named else PERIODS_SHOWN
+    outcomes = desk.fetch(*(call(tool, symbol=subject.symbol, period=period, limit=limit) for tool in STATEMENTS))
+    if not any(outcome.evidence for outcome in outcomes):
+        return no_data("the financial statements", outcomes[0])
+    named = [title for title, _ in TABLES if request.says(title) and not request.says("review|fundamentals")]
+    parts = []
+    for outcome, (title, fields), comment in zip(outcomes, TABLES, (_earnings, _position, _cash), strict=True):
+        if named and title not in named:
+            continue
+        if outcome.evidence is None:
+            parts.append(no_data(f"the {title.lower()}", outcome))
+            continue
+        rows = outcome.evidence.result.rows
+        try:
+            chosen = fiscal.select(request, rows, instant=False)[::-1]
+        except fiscal.NotHeld as gap:
+            parts.append(f"The {title.lower()} is not available {gap}")
+            continue
+        shown = chosen if len(chosen) > 1 else rows[rows.index(chosen[0]) :][:PERIODS_SHOWN]
+        parts += [comment(outcome.evidence, chosen[0]), table(title, outcome.evidence, fields, shown[::-1])]
+    return blocks(*parts)
+
+
+def valuation(desk: Desk, request: Request, subject: Subject) -> str:
+    outcome = desk.one("get_key_metrics", symbol=subject.symbol)
+    metrics = outcome.evidence
+    if metrics is None:
+        return no_data("the key metrics", outcome)
+    values = metrics.result.values
+    multiples = facts(
+        metrics, pe_ratio="{} earnings", price_to_sales="{} sales", price_to_free_cash_flow="{} free cash flow"
+    )
+    size = facts(metrics, market_cap="a market value of {}", enterprise_value="an enterprise value of {}")
+    basis = f", on {fiscal.label(values['valuation_period'])}" if values.get("valuation_period") else ""
+    returns = facts(metrics, return_on_equity="{} on equity", return_on_invested_capital="{} on invested capital")
+    return sentences(
+        only_latest(request.when),
+        multiples and f"At the price of {day(values.get('price_date'))}, the shares trade at {multiples}{basis}.",
+        size and f"The company has {size}.",
+        not multiples and "No data for the multiples, which need a price close in date to the statements.",
+        returns and f"In the twelve months to {day(values.get('period_end'))} it earned {returns}.",
+    )
+
+
+def peers(desk: Desk, request: Request, subject: Subject) -> str:
+    outcome = desk.one("get_peers", symbol=subject.symbol)
+    if outcome.evidence is None or not outcome.evidence.result.rows:
+        return no_data("its peers", outcome)
+    names = [Subject(row["key"], row.get("name")).in_full for row in outcome.evidence.result.rows[:10]]
+    return f"The data provider lists these as peers of {subject}: {listed(names)}."
+
+
+def news(desk: Desk, request: Request, subject: Subject) -> str:
+    outcome = desk.one("get_news", symbol=subject.symbol, limit=6)
+    if outcome.evidence is None or not outcome.evidence.result.rows:
+        return no_data("recent news", outcome)
+    headlines = table(f"Recent headlines about {subject}", outcome.evidence, ("title", "publisher", "published"))
+    return blocks(only_latest(request.when), headlines)
+
+
+def _earnings(income: Evidence, row: Row) -> str:
+    before = income.rows_by_key.get(fiscal.earlier(row["key"], sequential=False))
+
+    def line(name: str, field: str) -> str:
+        new, old = cite(income, field, row), cite(income, field, before) if before else None
+        if not new or not old:
+            return f"{name} was {new.in_millions}." if new else ""
+        change = f"{new.growth_from(old).up_or_down} from" if min(old.value, new.value) > 0 else "against"
+        return f"{name} was {new.in_millions}, {change} {old.in_millions} a year before."
+
+    revenue = cite(income, "revenue", row)
+    lines = {"gross": "gross_profit", "operating": "operating_income", "net": "net_income"}
+    margins = [
+        f"{profit.over(revenue)} {name}"
+        for name, field in lines.items()
+        if (profit := cite(income, field, row)) and revenue and revenue.value > 0
+    ]
+    return sentences(
+        f"**{fiscal.label(row['key'])}**, ended {day(row['period_end'])}.",
+        line("Revenue", "revenue"),
+        line("Net income", "net_income"),
+        line("Diluted EPS", "eps_diluted"),
+        margins and f"Margins were {listed(margins)}.",
+    )
+
+
+def _position(balance: Evidence, row: Row) -> str:
+    names = {
+        "cash": "cash",
+        "short_term_investments": "short-term investments",
+        "total_debt": "debt",
+        "total_equity": "equity",
+    }
+    held = [f"{name} of {number}" for field, name in names.items() if (number := cite(balance, field, row))]
+    assets, due = cite(balance, "current_assets", row), cite(balance, "current_liabilities", row)
+    return sentences(
+        held and f"On {day(row['period_end'])} the company had {listed(held)}.",
+        assets and due and due.value > 0 and f"Its current ratio was {assets.over(due, 'multiple')}.",
+    )
+
+
+def _cash(flows: Evidence, row: Row) -> str:
+    operating, spent, free = (
+        cite(flows, f, row) for f in ("operating_cash_flow", "capital_expenditure", "free_cash_flow")
+    )
+    names = {"share_repurchases": "share repurchases", "dividends_paid": "dividends"}
+    paid = [
+        f"{number} on {name}" for field, name in names.items() if (number := cite(flows, field, row)) and number.value
+    ]
+    return sentences(
+        operating and f"Operating cash flow was {operating}.",
+        spent and free and f"After capital expenditure of {spent}, free cash flow was {free}.",
+        paid and f"The company spent {listed(paid)}.",
+    )

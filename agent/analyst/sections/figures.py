@@ -1,0 +1,212 @@
+"""A direct answer about a statement line, a ratio or its growth in a fiscal period."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import date
+
+from agent.analyst.citing import Number, blocks, cite, day, plain, remark, sentences, table
+from agent.analyst.desk import Desk, call
+from agent.analyst.planning import Call
+from agent.analyst.sections import fiscal
+from agent.analyst.sections.common import no_data
+from agent.analyst.sections.fiscal import NotHeld
+from agent.analyst.subjects import Subject
+from agent.analyst.understanding.measures import BALANCE, STATEMENTS, Measure
+from agent.analyst.understanding.request import Request
+from agent.evidence.result import Evidence, Row
+
+
+@dataclass(frozen=True)
+class Answer:
+    """`headline` is the number by which companies are ranked."""
+
+    text: str
+    headline: Number | None = None
+    detail: str = ""
+
+
+def look_up(desk: Desk, request: Request, subjects: list[Subject]) -> str:
+    asked = [(measure, subject) for measure in request.measures for subject in subjects]
+    desk.fetch(*(each for measure, subject in asked for each in _calls(request, measure, subject)))
+    parts, details = [], []
+    for measure in request.measures:
+        answers = [_answer(desk, request, measure, subject) for subject in subjects]
+        parts += [_ranking(request, measure, subjects, answers), *(answer.text for answer in answers)]
+        details += [answer.detail for answer in answers]
+    return blocks(*parts, *dict.fromkeys(details))
+
+
+def _calls(request: Request, measure: Measure, subject: Subject) -> list[Call]:
+    if measure.tool not in STATEMENTS:
+        return [] if request.when.named or request.change else [call(measure.tool, symbol=subject.symbol)]
+    tools = [measure.tool, *([measure.over.tool] if measure.over else [])]
+    return [
+        call(
+            tool,
+            symbol=subject.symbol,
+            period="quarter" if (tool, kind) == (BALANCE, "ttm") else kind,
+            limit=120 if kind != "annual" else 30,
+        )
+        for kind in fiscal.kinds(request, measure)
+        for tool in tools
+    ]
+
+
+def _answer(desk: Desk, request: Request, measure: Measure, subject: Subject) -> Answer:
+    what = f"the {measure.label} of {subject.in_full}"
+    outcomes = desk.fetch(*_calls(request, measure, subject))
+    if not outcomes:
+        return Answer(
+            f"The past of {what} is not available from the built-in analyst, which has only its latest value."
+        )
+    if failed := next((outcome for outcome in outcomes if outcome.evidence is None), None):
+        return Answer(no_data(what, failed))
+    held = [outcome.evidence for outcome in outcomes if outcome.evidence]
+    if measure.tool not in STATEMENTS:
+        return _latest(held[0], measure, what)
+    books = _Books(measure, held)
+    try:
+        rows = fiscal.select(request, books.rows, instant=measure.tool == BALANCE)
+        numbers = [books.number(row) for row in rows]
+        answer = (
+            _change(request, books, rows, what)
+            if request.change or (request.ranking == "difference" and len(rows) > 1)
+            else _levels(measure, rows, numbers, what)
+        )
+    except NotHeld as gap:
+        return Answer(f"T{what[1:]} is not available {gap}")
+    fields = list(dict.fromkeys(["period_end", measure.field, *([measure.over.field] if measure.over else [])]))
+    history = (
+        table(plain(held[0].result.title), held[0], fields, rows)
+        if len(rows) > 2 and len(fiscal.kinds(request, measure)) == 1
+        else ""
+    )
+    origins = [evidence.result.origins.get(rows[-1]["key"], {}).get(measure.field) for evidence in held]
+    derived = rows[-1]["key"].endswith("Q4") and any(origin and " − " in (origin.note or "") for origin in origins)
+    note = (
+        derived and not rows[-1]["key"].startswith("TTM") and "A fourth quarter is the year less its first nine months."
+    )
+    return Answer(sentences(answer.text, note), answer.headline, history)
+
+
+def _latest(evidence: Evidence, measure: Measure, what: str) -> Answer:
+    number, values = cite(evidence, measure.field), evidence.result.values
+    if number is None:
+        return Answer(
+            sentences(f"T{what[1:]} is not available from the data.", *map(remark, evidence.result.notes[:3]))
+        )
+    basis = f", on the price of {day(values['price_date'])}" if values.get("price_date") else ""
+    if measure.field == "shares":
+        return Answer(f"T{what[1:]} is {number.in_millions}, as used for its market value{basis}.", number)
+    if measure.field == "net_debt":
+        return Answer(f"T{what[1:]} is {number.in_millions}, as reported for {day(values.get('period_end'))}.", number)
+    if basis and values.get("valuation_period") and measure.field != "market_cap":
+        basis += f" and {fiscal.label(values['valuation_period'])}"
+    return Answer(f"T{what[1:]} is {number}{basis}.", number)
+
+
+class _Books:
+    """A measure in any period of the statements that were fetched for it."""
+
+    def __init__(self, measure: Measure, held: list[Evidence]) -> None:
+        self.measure = measure
+        self.held = held
+        own = {evidence.id: evidence for evidence in held if evidence.tool == measure.tool}
+        self.rows = [row for evidence in own.values() for row in evidence.result.rows]
+
+    def number(self, row: Row) -> Number:
+        number, over = self._line(self.measure, row["key"]), self.measure.over
+        if over is None:
+            return number
+        base = self._line(over, row["key"])
+        if self.measure.averaged:
+            base = base.averaged_with(
+                self._line(over, fiscal.earlier(row["key"], sequential=not row["key"].startswith("TTM")))
+            )
+        if base.value <= 0:
+            raise NotHeld(f"for {fiscal.label(row['key'])}, as {over.label} was not positive: {base.in_millions}.")
+        return number.over(base, self.measure.unit)
+
+    def _line(self, measure: Measure, key: str) -> Number:
+        key = key.replace("TTM", "FY") if measure.tool == BALANCE else key
+        for evidence in self.held:
+            row = evidence.rows_by_key.get(key) if evidence.tool == measure.tool else None
+            if row and (number := cite(evidence, measure.field, row)):
+                return number
+        reason = "Companies seldom file it for a fourth quarter, and it cannot be had by subtraction."
+        per_share = key.endswith("Q4") and measure.field.startswith(("eps", "shares"))
+        raise NotHeld(
+            sentences(f"for {fiscal.label(key)}: the statements give no {measure.label} then.", per_share and reason)
+        )
+
+
+def _written(measure: Measure, number: Number) -> str:
+    return number.written(2) if measure.over else number.in_millions
+
+
+def _difference(gap: Number) -> str:
+    if gap.unit != "fraction":
+        return gap.in_millions
+    return f"[{gap.value * 100:.2f} percentage points](ev:{gap.expression})".replace("[-", "[−")
+
+
+def _during(measure: Measure, row: Row) -> str:
+    ended = day(row.get("period_end"))
+    if row["key"].startswith("TTM"):
+        return f"in the twelve months to {ended}"
+    if measure.tool == BALANCE:
+        return f"at the end of {fiscal.label(row['key'])} ({ended})"
+    return f"in {fiscal.label(row['key'])} (ended {ended})"
+
+
+def _levels(measure: Measure, rows: list[Row], numbers: list[Number], what: str) -> Answer:
+    lines = [f"{_written(measure, number)} {_during(measure, row)}" for row, number in zip(rows, numbers, strict=True)]
+    verb = "were" if not measure.over and measure.label.endswith(("s", "paid")) else "was"
+    if len(rows) > 2 and measure.over:
+        return Answer(
+            blocks(f"T{what[1:]} was {lines[-1]}. Before that:", "\n".join(f"- {line}" for line in lines[-2::-1])),
+            numbers[-1],
+        )
+    return Answer(f"T{what[1:]} {verb} {lines[-1]}{f', against {lines[0]}' * (len(rows) > 1)}.", numbers[-1])
+
+
+def _change(request: Request, books: _Books, rows: list[Row], what: str) -> Answer:
+    measure, last = books.measure, rows[-1]
+    first = rows[0]
+    if len(rows) == 1:
+        key = fiscal.earlier(last["key"], sequential=request.change == "sequential")
+        first = fiscal.find(books.rows, key)
+    old, new = books.number(first), books.number(last)
+    both = f"{_written(measure, new)} {_during(measure, last)}, from {_written(measure, old)} {_during(measure, first)}"
+    if measure.over:
+        moved = new.minus(old)
+        return Answer(f"The change in {what} was {_difference(moved)}: to {both}.", moved)
+    if old.value <= 0 or new.value < 0:
+        return Answer(f"Growth in {what} is not meaningful, as a figure is not positive: it went to {both}.")
+    growth = new.growth_from(old)
+    years = (
+        round((date.fromisoformat(last["period_end"]) - date.fromisoformat(first["period_end"])).days / 365.25 * 4) / 4
+    )
+    if request.change == "compound" and years >= 1:
+        yearly = new.yearly_growth_from(old, years)
+        return Answer(f"Compound growth in {what} was {yearly.written(2)} a year: to {both}.", yearly)
+    amount = f"The difference is {_difference(new.minus(old))}."
+    yearly_text = f"That is {new.yearly_growth_from(old, years)} a year, compounded." if years >= 2 else ""
+    return Answer(sentences(f"Growth in {what} was {growth.written(2)}: to {both}.", amount, yearly_text), growth)
+
+
+def _ranking(request: Request, measure: Measure, subjects: list[Subject], answers: list[Answer]) -> str:
+    numbers = [answer.headline for answer in answers if answer.headline]
+    if len(subjects) < 2 or len(numbers) < len(subjects) or len({number.unit for number in numbers}) > 1:
+        return ""
+    if not request.ranking and "comparison" not in request.topics:
+        return ""
+    what = f"{'change in ' if measure.over else 'growth in '}{measure.label}" if request.change else measure.label
+    if request.ranking == "difference" and len(numbers) == 2:
+        gap = numbers[0].minus(numbers[1])
+        return f"The {what} of {subjects[0]} less that of {subjects[1]} was {_difference(gap)}."
+    lowest = request.ranking == "lowest"
+    number, subject = (min if lowest else max)(zip(numbers, subjects, strict=True), key=lambda pair: pair[0].value)
+    written = number.written(2) if number.unit == "fraction" else number.in_millions
+    return f"{subject} had the {'lowest' if lowest else 'highest'} {what}, at {written}, each in its own fiscal period."

@@ -1,0 +1,36 @@
+"""What an attached file holds."""
+
+from __future__ import annotations
+
+from agent.analyst.citing import blocks, cite, day, facts, listed, plain, remark, sentences, table
+from agent.analyst.desk import Desk
+from agent.analyst.subjects import Subject
+from agent.analyst.understanding.request import Request
+
+ROWS_SHOWN = 10
+
+
+def contents(desk: Desk, request: Request, subject: Subject) -> str:
+    read = subject.file and subject.file.evidence
+    if not read:
+        return f"{subject} could not be read. {remark(subject.file and subject.file.error)}"
+    values = read.result.values
+    if subject.kind == "text":
+        return f"{subject} is a document of {cite(read, 'words')} words. Reading prose takes a language model."
+    if subject.kind == "positions":
+        worth = facts(read, invested_value="holdings worth {}", cash="cash of {}")
+        return blocks(
+            sentences(f"{subject} lists {cite(read, 'positions')} positions{f', with {worth}' if worth else ''}."),
+            table("Positions", read, ("quantity", "market_value", "weight")),
+        )
+    dates = f" from {day(values['first_date'])} to {day(values['last_date'])}" if "first_date" in values else ""
+    if subject.kind == "prices":
+        return f"{subject} holds {cite(read, 'row_count')} prices{dates}. The last is {cite(read, 'last_close')}."
+    series = [plain(name) for name in values.get("series", [])[:20]]
+    return blocks(
+        sentences(
+            f"{subject} is a table of {cite(read, 'row_count')} rows{dates}.",
+            series and f"To use one of its series as prices, name it in the question: {listed(series)}.",
+        ),
+        f"![Its last rows](table:{read.id}?fields={','.join(values['columns'][:8])}&last={ROWS_SHOWN})",
+    )

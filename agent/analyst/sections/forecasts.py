@@ -1,0 +1,64 @@
+"""A Monte Carlo of the price, and a GARCH forecast of its volatility."""
+
+from __future__ import annotations
+
+from agent.analyst.citing import blocks, cite, facts, figure, sentences, sure
+from agent.analyst.desk import Desk
+from agent.analyst.sections.common import not_done, span, window
+from agent.analyst.subjects import Subject
+from agent.analyst.understanding.request import Request
+
+
+def simulation(desk: Desk, request: Request, subject: Subject) -> str:
+    given = request.settings.get("simulation", {})
+    # In a review, a named period is that of the statements.
+    dates = {} if "review" in request.topics else window(desk, request.when, subject)
+    outcome = desk.one("simulate_paths", symbol=subject.symbol, **given, **dates)
+    paths = outcome.evidence
+    if paths is None:
+        return not_done(f"The Monte Carlo of {subject}", outcome)
+    target = cite(paths, "target")
+    estimated = " and ".join(name for name in ("drift", "volatility") if name not in given)
+    return blocks(
+        sentences(
+            f"After {sure(paths, 'days')} trading days, the median simulated price of {subject} is",
+            f"{sure(paths, 'median')}, from a start of {sure(paths, 'spot')}.",
+            f"Nine paths in ten end between {sure(paths, 'p05')} and {sure(paths, 'p95')}.",
+            f"The mean is {sure(paths, 'mean')}, and {sure(paths, 'probability_of_loss')} end below the start.",
+            target and f"The chance of ending above {target} is {sure(paths, 'probability_above_target')}.",
+        ),
+        figure(f"{subject}: fan of simulated prices", paths, 1),
+        figure(f"{subject}: histogram of final prices", paths, 2),
+        sentences(
+            f"The {sure(paths, 'paths')} paths follow geometric Brownian motion with a yearly drift of",
+            f"{sure(paths, 'drift')} and a volatility of {sure(paths, 'volatility')}.",
+            estimated
+            and f"That assumes that the {estimated} seen {span(paths)} will last: it is a range, not a forecast.",
+        ),
+    )
+
+
+def garch(desk: Desk, request: Request, subject: Subject) -> str:
+    outcome = desk.one(
+        "fit_garch", symbol=subject.symbol, **request.settings["garch"], **window(desk, request.when, subject)
+    )
+    fit = outcome.evidence
+    if fit is None:
+        return not_done(f"The GARCH model of {subject}", outcome)
+    levels = facts(
+        fit,
+        current_volatility="{} now",
+        forecast_volatility=f"{{}} over the next {fit.arguments['horizon']}-day horizon",
+        long_run_volatility="{} in the long run",
+    )
+    errors = "Student's t" if fit.arguments["distribution"] == "t" else "normal"
+    return blocks(
+        f"GARCH puts the annualised volatility of {subject} at {levels}.",
+        sentences(
+            f"It is fitted with {errors} errors to returns {span(fit)}.",
+            f"Alpha, the reaction to a shock, is {sure(fit, 'alpha').written(4)},",
+            f"and beta, the memory of past variance, is {sure(fit, 'beta').written(4)}.",
+            facts(fit, half_life="Half of a shock fades in {} periods."),
+        ),
+        figure(f"{subject}: fitted and forecast volatility", fit),
+    )

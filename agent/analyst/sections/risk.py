@@ -1,0 +1,184 @@
+"""The risk of a symbol or a portfolio, and a portfolio's best weights."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from agent.analyst.citing import blocks, cite, day, facts, figure, listed, plain, sentences, sure, table
+from agent.analyst.desk import Desk, call
+from agent.analyst.sections.common import left_out, not_done, span, window
+from agent.analyst.subjects import Subject
+from agent.analyst.understanding.request import Request
+from agent.evidence.result import Evidence
+
+MARKET = "^GSPC"
+LOSSES = {"var": "value at risk", "expected_shortfall": "expected shortfall"}
+METRICS = {
+    "cagr": "compound annual return",
+    "volatility": "annualised volatility",
+    "sharpe": "Sharpe ratio",
+    "sortino": "Sortino ratio",
+    "calmar": "Calmar ratio",
+    "max_drawdown": "worst drawdown",
+    "beta": "beta",
+    "alpha": "alpha",
+    "correlation": "correlation",
+}
+RELATIVE = {"beta", "alpha", "correlation"}
+OBJECTIVES = {
+    "max_sharpe": "the highest Sharpe ratio",
+    "min_variance": "the lowest variance",
+    "target_return": "the target return",
+}
+
+
+def risk(desk: Desk, request: Request, subjects: list[Subject]) -> str:
+    """Several subjects are one portfolio, when the question calls them one or weighs them, and none is one itself."""
+    asked, given = request.risk_measures, request.settings["risk"]
+    if asked == ["correlation"] and (len(subjects) > 2 or subjects[0].is_portfolio):
+        return _correlations(desk, request, subjects)
+    benchmark, weights = None, given.get("weights")
+    if RELATIVE & set(asked):
+        benchmark = subjects[-1].symbol if len(subjects) > 1 else MARKET
+        subjects = subjects[:-1] or subjects
+    mixed = (weights or request.says("portfolio")) and not any(subject.is_portfolio for subject in subjects)
+    groups = [subjects] if mixed else [[subject] for subject in subjects]
+    whole = not asked or request.says("risk (?:report|profile|metrics)")
+    requests = []
+    for group in groups:
+        common: dict[str, Any] = _holdings(group, weights) | window(desk, request.when, group[0])
+        common["risk_free_rate"] = given.get("risk_free_rate")
+        loss = {"confidence": given.get("confidence"), "method": given.get("method"), "horizon": given.get("days")}
+        if whole or LOSSES.keys() & set(asked):
+            requests.append((group, call("value_at_risk", **common, **loss)))
+        if whole or METRICS.keys() & set(asked):
+            requests.append((group, call("risk_metrics", **common, benchmark=benchmark)))
+    parts, pictures, mix = [], [], "that mix" if weights else "equal parts"
+    for (group, _), outcome in zip(requests, desk.fetch(*(each for _, each in requests)), strict=True):
+        name = group[0].in_full if len(group) == 1 else f"{mix} of {listed([str(each) for each in group])}"
+        evidence, is_loss = outcome.evidence, outcome.call.name == "value_at_risk"
+        if evidence is None:
+            parts.append(not_done(f"The {'value at risk' if is_loss else 'risk metrics'} of {name}", outcome))
+        elif is_loss:
+            parts += [_losses(evidence, name, asked), table("Loss by method", evidence, tuple(LOSSES))]
+            pictures.append(figure("Returns and the loss thresholds", evidence))
+        else:
+            parts.append(
+                _metrics(evidence, name, list(METRICS) if whole else [each for each in asked if each in METRICS])
+            )
+            if evidence.result.rows:
+                parts.append(
+                    table(
+                        "Risk by holding", evidence, ("weight", "cagr", "volatility", "sharpe", "max_drawdown", "beta")
+                    )
+                )
+            pictures += [figure("Growth", evidence, 1), figure("Drawdown", evidence, 2)] if whole else []
+    return blocks(*dict.fromkeys(parts), *pictures)
+
+
+def optimisation(desk: Desk, request: Request, subjects: list[Subject]) -> str:
+    if len(subjects) == 1 and not subjects[0].is_portfolio:
+        return "An optimisation needs several symbols, or an attached file of positions or of several prices."
+    given: dict[str, Any] = (
+        {"objective": "max_sharpe"} | request.settings["optimisation"] | window(desk, request.when, subjects[0])
+    )
+    outcome = desk.one("optimize_portfolio", symbols=[subject.symbol for subject in subjects], **given)
+    best = outcome.evidence
+    if best is None:
+        return not_done("The optimal portfolio", outcome)
+    rows = sorted(best.result.rows, key=lambda row: -row["weight"])
+    largest = [f"{cite(best, 'weight', row)} in {plain(row['key'])}" for row in rows if row["weight"] >= 0.0005]
+    if len(largest) > 6:
+        largest[6:] = ["smaller parts of others"]
+    expected = facts(
+        best, expected_return="a return of {} a year", volatility="a volatility of {}", sharpe="a Sharpe ratio of {}"
+    )
+    current = facts(
+        best,
+        current_expected_return="a return of {}",
+        current_volatility="a volatility of {}",
+        current_sharpe="a Sharpe ratio of {}",
+    )
+    return blocks(
+        sentences(
+            f"The portfolio with {OBJECTIVES[given['objective']]} holds {listed(largest)}.",
+            f"On returns {span(best)} it has {expected},",
+            f"at a risk-free rate of {sure(best, 'risk_free_rate').as_given}.",
+            current and f"The present weights have {current}.",
+            facts(best, turnover="Moving to it turns over {} of the portfolio."),
+            left_out(best),
+        ),
+        table("Weights", best, ("weight", "current_weight", "change", "trade_value", "expected_return", "volatility")),
+        figure("The efficient frontier", best, 1),
+        figure("Optimal weights", best, 2),
+    )
+
+
+def _correlations(desk: Desk, request: Request, subjects: list[Subject]) -> str:
+    symbols = [subject.symbol for subject in subjects]
+    outcome = desk.one("correlation", symbols=symbols, **window(desk, request.when, subjects[0]))
+    pairs = outcome.evidence
+    if pairs is None:
+        return not_done("The correlations", outcome)
+    values = pairs.result.values
+    return blocks(
+        sentences(
+            f"The average correlation of returns {span(pairs)} was {sure(pairs, 'average_correlation')}.",
+            f"It was highest for {plain(values['highest_pair'])}, at {sure(pairs, 'highest_correlation')},",
+            f"and lowest for {plain(values['lowest_pair'])}, at {sure(pairs, 'lowest_correlation')}.",
+            left_out(pairs),
+        ),
+        table("Correlations", pairs),
+        figure("Correlations", pairs),
+    )
+
+
+def _holdings(group: list[Subject], weights: list[float] | None) -> dict[str, Any]:
+    if len(group) > 1:
+        return {"symbols": [subject.symbol for subject in group], "weights": weights or [1 / len(group)] * len(group)}
+    return {"symbols": [group[0].symbol]} if group[0].is_portfolio else {"symbol": group[0].symbol}
+
+
+def _losses(loss: Evidence, name: str, asked: list[str]) -> str:
+    values = loss.result.values
+    order = sorted(LOSSES, key=lambda field: field not in asked)
+    first, second = (
+        f"{sure(loss, field).written(2)}{f' ({amount})' if (amount := cite(loss, f'{field}_amount')) else ''}"
+        for field in order
+    )
+    step = {"daily": "day", "weekly": "week", "monthly": "month"}.get(values.get("frequency", "daily"), "period")
+    return sentences(
+        f"The {values['horizon']}-{step} {LOSSES[order[0]]} of {name} is {first},",
+        f"and the {LOSSES[order[1]]} is {second},",
+        f"at {sure(loss, 'confidence').as_given} confidence by the {values['method']} method.",
+        "Losses stay within the value at risk with that confidence; the shortfall is their mean when they do not.",
+        f"Both rest on returns {span(loss)}.",
+        left_out(loss),
+    )
+
+
+def _metrics(metrics: Evidence, name: str, fields: list[str]) -> str:
+    values = metrics.result.values
+    numbers = [(field, cite(metrics, field)) for field in fields]
+    found = [f"the {METRICS[field]} was {number.written(2)}" for field, number in numbers if number]
+    if not found:
+        return (
+            "" if metrics.result.rows else f"That measure is not available for {name}: it is undefined on these prices."
+        )
+    benchmark = metrics.arguments.get("benchmark")
+    fall = ""
+    if "max_drawdown" in fields and values.get("drawdown_trough"):
+        ending = (
+            f"was made up by {day(values['drawdown_recovery'])}"
+            if values.get("drawdown_recovery")
+            else "was not made up within those dates"
+        )
+        fall = (
+            f"The worst fall ran from {day(values['drawdown_peak'])} to {day(values['drawdown_trough'])}, and {ending}."
+        )
+    rate = cite(metrics, "risk_free_rate") if {"sharpe", "sortino", "alpha"} & set(fields) else None
+    return sentences(
+        f"For {name}{f' against {plain(benchmark)}' if benchmark else ''}, {listed(found)}, {span(metrics)}.",
+        fall,
+        rate and f"The risk-free rate is taken as {rate.as_given}.",
+    )

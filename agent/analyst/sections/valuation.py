@@ -1,0 +1,121 @@
+"""A discounted cash flow, and several companies side by side."""
+
+from __future__ import annotations
+
+from agent.analyst.citing import blocks, cite, facts, figure, listed, plain, sentences, sure, table
+from agent.analyst.desk import Desk, call
+from agent.analyst.sections.common import left_out, no_data, not_done, only_latest, span, window
+from agent.analyst.subjects import Subject
+from agent.analyst.understanding.request import Request
+from agent.evidence.result import Evidence
+
+ASSUMPTIONS = {
+    "growth": "Growth in free cash flow",
+    "years": "Years of that growth",
+    "discount_rate": "Discount rate",
+    "terminal_growth": "Terminal growth",
+}
+COMPARED = (
+    "period_end",
+    "market_cap",
+    "revenue",
+    "revenue_growth",
+    "operating_margin",
+    "net_margin",
+    "pe_ratio",
+    "ev_to_ebitda",
+)
+
+
+def dcf(desk: Desk, request: Request, subject: Subject) -> str:
+    given = request.settings["dcf"]
+    if request.when.periods and "review" not in request.topics:
+        return "A DCF from a named period is not available: the built-in analyst starts from the latest figures."
+    outcome = desk.one("value_dcf", symbol=subject.symbol, **given)
+    model = outcome.evidence
+    if model is None:
+        return not_done(f"The DCF of {subject.in_full}", outcome)
+    price, upside, sensitivity = cite(model, "price"), cite(model, "upside"), model.result.values.get("sensitivity")
+    return blocks(
+        sentences(
+            f"On the assumptions below, {subject.in_full} is worth {sure(model, 'value_per_share')} a share.",
+            price and upside and f"Against a price of {price}, that is a difference of {upside}.",
+        ),
+        "\n".join(
+            f"- {label}: {sure(model, name).as_given} ({'from the question' if name in given else 'a default'})"
+            for name, label in ASSUMPTIONS.items()
+        ),
+        sentences(
+            f"Free cash flow starts from {sure(model, 'base_cash_flow')}.",
+            f"The enterprise value is {sure(model, 'enterprise_value')}.",
+            facts(model, terminal_share="The terminal value makes up {} of it."),
+            f"Net debt of {sure(model, 'net_debt')} leaves {sure(model, 'equity_value')}",
+            f"for {sure(model, 'shares')} shares.",
+        ),
+        table("Projected cash flows", model, ("cash_flow", "discount_factor", "present_value")),
+        figure("Cash flows and their present values", model, 1),
+        sensitivity and f"![Value per share by discount rate and terminal growth](table:{sensitivity})",
+        figure("Sensitivity of the value per share", model, 2),
+    )
+
+
+def comparison(desk: Desk, request: Request, subjects: list[Subject]) -> str:
+    """One company is compared with its peers."""
+    symbols = [subject.symbol for subject in subjects]
+    companies = [subject.symbol for subject in subjects if subject.kind == "ticker" and subject.symbol[0] != "^"]
+    calls = []
+    if len(symbols) > 1:
+        calls.append(call("risk_metrics", symbols=symbols, **window(desk, request.when, subjects[0])))
+    if (len(companies) > 1 or companies == symbols) and "risk" not in request.topics:
+        calls.insert(0, call("compare_companies", symbols=companies))
+    parts = []
+    for outcome in sorted(desk.fetch(*calls), key=lambda outcome: outcome.evidence is None):
+        if outcome.call.name == "compare_companies":
+            parts.append(_companies(outcome.evidence) if outcome.evidence else no_data("their fundamentals", outcome))
+            parts.append(only_latest(request.when) if outcome.evidence else "")
+        else:
+            parts.append("## Share price performance" if parts and outcome.evidence else "")
+            parts.append(_performance(outcome.evidence) if outcome.evidence else not_done("Their returns", outcome))
+    return blocks(*parts) or "A comparison needs two or more symbols."
+
+
+def _leader(evidence: Evidence, field: str, words: str, *, lowest: bool = False) -> str:
+    rows = [row for row in evidence.result.rows if row.get(field) is not None]
+    if len(rows) < 2:
+        return ""
+    row = (min if lowest else max)(rows, key=lambda row: row[field])
+    return f"{plain(row['key'])} has the {words} ({cite(evidence, field, row)})"
+
+
+def _companies(compared: Evidence) -> str:
+    leaders = [
+        _leader(compared, "revenue_growth", "fastest revenue growth"),
+        _leader(compared, "operating_margin", "widest operating margin"),
+        _leader(compared, "pe_ratio", "lowest P/E", lowest=True),
+    ]
+    apart = next((note for note in compared.result.notes if note.startswith("The periods are far apart")), "")
+    return blocks(
+        sentences(
+            any(leaders) and f"On the latest figures, {listed(list(filter(None, leaders)))}.",
+            apart and f"**This is not like for like.** {plain(apart)}",
+            left_out(compared),
+        ),
+        table("Size, growth, margins and multiples", compared, COMPARED),
+        figure("The companies side by side", compared),
+    )
+
+
+def _performance(metrics: Evidence) -> str:
+    leaders = [
+        _leader(metrics, "total_return", "highest return"),
+        _leader(metrics, "volatility", "lowest volatility", lowest=True),
+        _leader(metrics, "sharpe", "best Sharpe ratio"),
+    ]
+    return blocks(
+        sentences(
+            f"Over their common dates, {span(metrics)}, {listed(list(filter(None, leaders)))}.",
+            left_out(metrics),
+        ),
+        table("Return and risk", metrics, ("total_return", "cagr", "volatility", "sharpe", "max_drawdown")),
+        figure("Growth of the same sum in each", metrics, 1),
+    )

@@ -1,0 +1,1 @@
+"""A report with all that it was computed from, and its replay."""

@@ -1,0 +1,227 @@
+"""Running a bundle's calculations again on its frozen data, and comparing each number with the record."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+from datetime import date
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from agent.bundles.bundle import package_versions
+from agent.bundles.manifest import RecordedClaim
+from agent.bundles.unpacking import Bundle
+from agent.checking.reading import read
+from agent.evidence.result import Evidence, ToolError
+from agent.market.routing import Market
+from agent.tools.context import ToolContext
+from agent.tools.registry import Tool, all_tools
+from reports.document import Claim
+
+# Wide enough for another machine's floating point, and far below any digit that a report shows.
+TOLERANCE = 1e-9
+
+Verdict = Literal["same", "changed", "failed"]
+
+
+class Rerun(BaseModel):
+    id: str
+    tool: str
+    verdict: Verdict
+    changed_fields: list[str] = []
+    error: str = ""
+
+
+class Number(BaseModel):
+    text: str
+    reference: str
+    verdict: Verdict
+    recorded: float | None = None
+    value: float | None = None
+    now: str = ""
+
+
+class Replay(BaseModel):
+    """`packages` holds the recorded and the installed version of each package that differs."""
+
+    identical: bool
+    altered: list[str]
+    packages: dict[str, tuple[str, str | None]]
+    calculations: list[Rerun]
+    numbers: list[Number]
+
+
+def replay(bundle: Bundle) -> Replay:
+    replayer = _Replayer(bundle)
+    inputs = {name for evidence in bundle.evidence.values() for name in evidence.inputs}
+    # Outermost first, since a calculation may choose the arguments of those that it calls.
+    for evidence_id in sorted(bundle.evidence, key=lambda name: name in inputs):
+        replayer.get(evidence_id)
+    calculations = [replayer.outcome(evidence) for evidence in bundle.evidence.values() if _is_calculation(evidence)]
+    numbers = _compare(bundle.manifest.claims, read(bundle.markdown, replayer.get).claims)
+    installed = package_versions(name for name in bundle.manifest.packages if re.fullmatch(r"[\w.-]{1,60}", name))
+    return Replay(
+        identical=all(item.verdict == "same" for items in (calculations, numbers) for item in items),
+        altered=bundle.altered,
+        packages={n: (v, installed.get(n)) for n, v in bundle.manifest.packages.items() if installed.get(n) != v},
+        calculations=calculations,
+        numbers=numbers,
+    )
+
+
+def _is_calculation(evidence: Evidence) -> bool:
+    if evidence.tool == "shared_report":  # Values copied from a share page, without what they were computed from.
+        return False
+    declared = all_tools().get(evidence.tool)
+    return declared.kind == "calculation" if declared else evidence.result.calculation is not None
+
+
+class _NoMarket(Market):
+    def __init__(self, as_of: date | None) -> None:
+        self.as_of = as_of
+        self.providers = []
+
+
+class _Replayer:
+    """The evidence store of a replay: data as frozen, and calculations as they come out now."""
+
+    def __init__(self, bundle: Bundle) -> None:
+        self.recorded = bundle.evidence
+        self.errors: dict[str, str] = {}
+        self._market = _NoMarket(bundle.manifest.as_of)
+        self._attachments = dict.fromkeys(_upload_names(bundle), b"")
+        self._fresh: dict[str, Evidence] = {}
+        self._spare = 10**9
+
+    def reserve(self) -> str:
+        self._spare += 1
+        return f"E{self._spare}"
+
+    def put(self, evidence: Evidence) -> None:
+        self._fresh[evidence.id] = evidence
+
+    def get(self, evidence_id: str) -> Evidence | None:
+        recorded = self.recorded.get(evidence_id)
+        if recorded and not _is_calculation(recorded):
+            return recorded
+        if recorded and evidence_id not in self._fresh and evidence_id not in self.errors:
+            self.rerun(recorded, recorded.arguments)
+        return self._fresh.get(evidence_id)
+
+    def rerun(self, recorded: Evidence, arguments: dict[str, Any]) -> None:
+        self.errors[recorded.id] = "It depends on itself."
+        self._fresh.pop(recorded.id, None)
+        context = FrozenContext(self._market, self, self._attachments, replayer=self, recorded=recorded)
+        try:
+            calculation = recorded.result.calculation
+            if (
+                calculation
+                and calculation.seed is not None
+                and "seed" in context.find(recorded.tool).arguments.model_fields
+            ):
+                arguments = {"seed": calculation.seed} | arguments
+            context.run(recorded.tool, arguments, recorded.id)
+            del self.errors[recorded.id]
+        except ToolError as error:
+            self.errors[recorded.id] = str(error)
+        except Exception as error:  # A tool trusts its inputs' shape, which an edited bundle need not keep.
+            self.errors[recorded.id] = f"Its inputs are not as the tool expects ({type(error).__name__}: {error})."
+
+    def outcome(self, recorded: Evidence) -> Rerun:
+        if (fresh := self.get(recorded.id)) is None:
+            return Rerun(id=recorded.id, tool=recorded.tool, verdict="failed", error=self.errors[recorded.id])
+        before, after = (e.result.model_dump(mode="json", include={"values", "rows"}) for e in (recorded, fresh))
+        moved = [name for name, value in before["values"].items() if not _same(value, after["values"].get(name))]
+        moved += [] if _same(before["rows"], after["rows"]) else ["rows"]
+        return Rerun(id=recorded.id, tool=recorded.tool, verdict="changed" if moved else "same", changed_fields=moved)
+
+
+@dataclass
+class FrozenContext(ToolContext):
+    """Answers a calculation's calls from what it read when the report was made. What it did not get then, fails."""
+
+    replayer: _Replayer = field(kw_only=True)
+    recorded: Evidence = field(kw_only=True)
+
+    def call(self, name: str, /, **arguments: Any) -> Evidence:
+        declared = self.find(name)
+        parsed = declared.parse(arguments)
+        asked = parsed.model_dump(mode="json", exclude_none=True)
+        earlier = [e for e in map(self.replayer.recorded.get, self.recorded.inputs) if e and e.tool == name]
+        unused = [evidence for evidence in earlier if evidence.id not in self.inputs]
+        match = next((evidence for evidence in unused + earlier if _as_parsed(declared, evidence) == asked), None)
+        if declared.kind == "data":
+            # Code that counts back from today asks for other dates on another day.
+            match = match or next((e for e in unused if _undated(_as_parsed(declared, e)) == _undated(asked)), None)
+        elif match is None and unused and _same_subject(unused[0].arguments, asked):
+            self.replayer.rerun(match := unused[0], asked)
+        if match is None:
+            raise ToolError(f"{name} gave no data for this request when the report was made, so the bundle has none.")
+        if (evidence := self.store.get(match.id)) is None:
+            raise ToolError(f"Its input {match.id} could not be recomputed.")
+        return self._note_input(evidence)
+
+    def _run(self, declared: Tool, parsed: BaseModel, evidence_id: str | None = None) -> Evidence:
+        if declared.kind != "calculation":
+            raise ToolError(f"{declared.name} is not a calculation, so a replay does not run it.")
+        return ToolContext._run(replace(self, inputs={}), declared, parsed, evidence_id)
+
+
+def _as_parsed(declared: Tool, evidence: Evidence) -> dict[str, Any]:
+    """The recorded arguments with the defaults of any that the tool has gained since."""
+    try:
+        return declared.parse(evidence.arguments).model_dump(mode="json", exclude_none=True)
+    except ToolError:
+        return evidence.arguments
+
+
+def _undated(arguments: dict[str, Any]) -> dict[str, Any]:
+    return {name: "" if re.fullmatch(r"\d{4}-\d\d-\d\d", str(value)) else value for name, value in arguments.items()}
+
+
+def _same_subject(recorded: dict[str, Any], asked: dict[str, Any]) -> bool:
+    """Whether two requests differ only in numbers, as they do when an altered input has moved one."""
+    return all(isinstance(value, int | float) or recorded.get(name) == value for name, value in asked.items())
+
+
+def _upload_names(bundle: Bundle) -> list[str]:
+    uploads = (evidence for evidence in bundle.evidence.values() if evidence.result.source.provider == "file")
+    return [str(e.arguments.get("name") or e.arguments.get("symbol")).partition("#")[0] for e in uploads]
+
+
+def _same(before: Any, after: Any) -> bool:
+    """Numbers alone are compared: text can hold a time of day or a provider's own words for a failure."""
+    if isinstance(before, dict):
+        return isinstance(after, dict) and all(_same(value, after.get(name)) for name, value in before.items())
+    if isinstance(before, list):
+        return isinstance(after, list) and len(before) == len(after) and all(map(_same, before, after))
+    if isinstance(before, int | float) and isinstance(after, int | float):
+        return before == after or (
+            abs(before) < 1e300 and math.isclose(before, after, rel_tol=TOLERANCE, abs_tol=1e-14)
+        )
+    return isinstance(before, str) or before == after
+
+
+def _compare(recorded: list[RecordedClaim], fresh: list[Claim]) -> list[Number]:
+    by_reference: dict[str, list[Claim]] = defaultdict(list)
+    for claim in reversed(fresh):
+        by_reference[claim.reference].append(claim)
+    numbers = []
+    for before in recorded:
+        after = by_reference[before.reference].pop() if by_reference[before.reference] else None
+        number = Number(text=before.text, reference=before.reference, verdict="same", recorded=before.value)
+        if after is None or (after.status == "unsourced" and before.status != "unsourced"):
+            number.verdict, number.now = "failed", after.reason if after else "It is no longer in the report."
+        else:
+            number.value = after.value
+            if after.status != before.status or after.text != before.text or not _same(before.value, after.value):
+                number.verdict, number.now = "changed", after.source_text or after.reason
+        numbers.append(number)
+    added = (claim for claims in by_reference.values() for claim in claims)
+    return numbers + [
+        Number(text=c.text, reference=c.reference, verdict="changed", value=c.value, now="new in the report")
+        for c in added
+    ]

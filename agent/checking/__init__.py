@@ -1,0 +1,1 @@
+"""A report's numbers, checked against the evidence that they cite."""

@@ -1,0 +1,193 @@
+"""Whether a written number equals a value at the precision shown."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from agent.checking.arithmetic import Outcome
+from agent.checking.numerals import FORMS, Form, Numeral
+from agent.checking.wording import Heading, Wording, heading, implies_negative, sentence_bounds, wording
+from agent.evidence.formatting import decimals_for, show, signed
+from agent.evidence.units import Unit
+from reports.markdown import Cell
+
+# Fields that state a loss, a cost or a fall as a positive amount, and those whose sign says which way something went.
+ADVERSE_FIELD = re.compile(
+    r"(?<![a-z])c?var(?![a-z])|shortfall|loss|drawdown|declin|drop|downside|fall|decreas|below|discount|impairment"
+    r"|expen|capex|paid|repurchase|cost|tax|burn",
+    re.IGNORECASE,
+)
+_CHANGE_FIELD = re.compile(r"chang|growth|return|upside|cagr|yoy|surprise|performance|diff|theta", re.IGNORECASE)
+_EARNINGS_FIELD = re.compile(r"income|profit|earnings|eps|ebit|cash_flow|pnl", re.IGNORECASE)
+POINTS = re.compile(r"[ -]?(?:points?|pts?)\b")
+_OF_A_DOLLAR = re.compile(r"\b(?:every|each|per|on the) (?:\w+ )?dollar\b", re.IGNORECASE)
+# Words that make a positive amount of these fields its own opposite.
+_OPPOSITES = {
+    "net_debt": re.compile(r"\bnet cash(?: position)?(?: of| was| is|:)? ‹|› (?:of|in) net cash\b", re.IGNORECASE),
+    **dict.fromkeys(
+        ("operating_cash_flow", "investing_cash_flow", "financing_cash_flow", "free_cash_flow"),
+        re.compile(r"\b(?:activities (?:used|consumed)|burned|burnt|outflows? (?:of|was|were)) ‹|› outflow"),
+    ),
+}
+
+
+class Written(NamedTuple):
+    """A numeral where it stands."""
+
+    numeral: Numeral
+    text: str
+    cell: Cell | None
+    sign: int
+    wording: Wording
+    heading: Heading
+
+    @classmethod
+    def at(cls, numeral: Numeral, text: str, cell: Cell | None, bracketed: bool) -> Written:
+        return cls(numeral, text, cell, -1 if bracketed else numeral.sign, wording(text, numeral), heading(cell))
+
+    @property
+    def own_cell(self) -> Cell | None:
+        """The cell, where the numeral is all of it, so that its row and column describe the numeral."""
+        return self.cell if len(self.text) == self.numeral.end - self.numeral.start else None
+
+
+class Reading(NamedTuple):
+    """A numeral with its table's units applied. `multiplier` turns its digits into whole units or a fraction."""
+
+    form: Form
+    multiplier: float
+    currencies: tuple[str, ...]
+
+
+def readings(written: Written, unit: Unit) -> list[Reading]:
+    """How the numeral can be read, the likeliest first. There are two only where a table's units may not apply."""
+    numeral, table = written.numeral, written.heading
+    own = Reading(numeral.form, numeral.multiplier, numeral.currencies)
+    if unit.kind == "ratio" and numeral.bare and POINTS.match(written.text, numeral.end):
+        return [Reading("percent", FORMS["percent"], ()), own]
+    in_cents = unit.kind == "ratio" and "cent" in numeral.suffix
+    if in_cents and _OF_A_DOLLAR.search(written.text, *sentence_bounds(written.text, numeral)):
+        return [Reading("percent", FORMS["percent"], ())]
+    if written.cell is None or numeral.form != "plain":
+        return [own]
+    if table.form != "plain":
+        if not numeral.bare or not (table.own or unit.kind == "ratio"):
+            return [own]
+        return [Reading(table.form, FORMS[table.form], ())]
+    if unit.kind == "money":
+        own = own._replace(currencies=numeral.currencies or table.currencies)
+    unscaled = table.per_share or unit.per_share or unit.kind == "exchange" or unit.name in ("days", "years", "points")
+    if numeral.scale != 1 or table.scale == 1 or unscaled:
+        return [own]
+    scaled = own._replace(multiplier=table.scale)
+    if unit.kind == "money" or (table.own and unit.kind == "unknown") or unit.name == "shares":
+        return [scaled]
+    return [own, scaled]
+
+
+def size_fault(written: Written, reading: Reading, value: float) -> str:
+    """Why the digits are not the value's, sign apart; empty if they are."""
+    numeral, bound = written.numeral, written.wording.bound
+    actual = abs(value) / reading.multiplier
+    error = abs(actual - numeral.size)
+    if error <= numeral.step * 0.5 + actual * 1e-12:
+        return "It is rounded too far to stand for the source's value." if _too_coarse(numeral, reading, error) else ""
+    if bound:
+        zeros = len(plain := numeral.digits.replace(",", "")) - len(plain.rstrip("0")) if numeral.step == 1 else 0
+        step = numeral.step * 10**zeros
+        if bound == "about" and error <= min(step * 0.5, actual * 0.05):
+            return ""
+        if bound == ("over" if actual > numeral.size else "under") and error < min(step, actual * 0.1):
+            return ""
+    for power in (-12, -9, -6, -4, -3, -2, 2, 3, 4, 6, 9, 12):
+        if numeral.size and abs(actual * 10.0**power - numeral.size) <= numeral.step * 0.5:
+            return "The scale is wrong."
+    return "The source holds a different value."
+
+
+def _too_coarse(numeral: Numeral, reading: Reading, error: float) -> bool:
+    if reading.form in ("percent", "basis points") or error <= numeral.size * 0.1:
+        return False
+    if numeral.scale > 1 and numeral.size < 1:
+        return True
+    return numeral.step >= 1 and error > numeral.size * 0.25 and reading.multiplier == numeral.scale
+
+
+def unit_fault(reading: Reading, unit: Unit, possible_currencies: set[str]) -> str:
+    if reading.form != "plain":
+        return "" if unit.kind in ("ratio", "unknown") else f"The source is an amount, not a {_noun(reading.form)}."
+    if not reading.currencies:
+        return ""
+    if unit.kind in ("ratio", "quantity"):
+        return "The source is not an amount of money."
+    held = {unit.currency} if unit.currency and unit.kind != "unknown" else possible_currencies
+    return f"The source is in {' or '.join(sorted(held))}." if held and held.isdisjoint(reading.currencies) else ""
+
+
+def _noun(form: Form) -> str:
+    return "multiple" if form == "multiple" else "percentage"
+
+
+def sign_fault(written: Written, outcome: Outcome, value: float) -> str:
+    words, numeral = written.wording, written.numeral
+    if value > 0 and not outcome.computed and (opposite := _OPPOSITES.get(outcome.fields[0].name)):
+        before = written.text[max(0, numeral.start - 24) : numeral.start]
+        if opposite.search(f"{before}‹›{written.text[numeral.end : numeral.end + 14]}"):
+            return "The words give it the opposite sign to the source's."
+    if (
+        value == 0
+        or written.numeral.size == 0
+        or (value > 0 and not (written.sign or words.direction or outcome.negated))
+    ):
+        return ""
+    if written.sign or words.negative:
+        return "" if (written.sign or -1) * value > 0 else "The sign is wrong."
+    names = " ".join(field.name for field in outcome.fields)
+    signed_change = outcome.trend or outcome.shape in ("r0/r1-1", "(r0-r1)/r1")
+    is_change = bool(signed_change or _CHANGE_FIELD.search(names))
+    adverse = not is_change and not _EARNINGS_FIELD.search(names) and bool(ADVERSE_FIELD.search(names))
+    movement = value * (outcome.trend or (-1 if outcome.negated else 1))
+    if words.direction == 0:
+        implied = adverse and ("drawdown" in names or value > 0)
+        if implied or implies_negative(written.text, written.numeral, written.cell, is_change or outcome.subtracts):
+            return ""
+        return "The source's value is negative."
+    if words.direction * movement > 0 or (outcome.subtracts and not (signed_change or outcome.negated) and value > 0):
+        return ""
+    if value > 0 and not outcome.negated:
+        level = not words.firm and not is_change and not _is_loss(written, names)
+        if adverse or level:
+            return ""
+    return f"The text says {'up' if words.direction > 0 else 'down'}, and the source says the opposite."
+
+
+def _is_loss(written: Written, names: str) -> bool:
+    following = written.text[written.numeral.end : written.numeral.end + 12]
+    return "loss" in following and bool(_EARNINGS_FIELD.search(names))
+
+
+def in_format(written: Written, reading: Reading, value: float, unit: Unit) -> str:
+    """The value as the text would have put it, or as VQuant would where that format does not suit it."""
+    numeral = written.numeral
+    size = abs(value) / reading.multiplier
+    suits = not unit_fault(reading, unit, set()) and (value == 0 or 0.02 < size / (numeral.size or size) < 50)
+    if not suits:
+        percent = reading.form == "percent" and unit.kind in ("ratio", "unknown")
+        return show(value, "fraction" if percent or unit.name in ("percent", "bps") else unit.name)
+    decimals = len(numeral.digits.partition(".")[2])
+    if abs(size - numeral.size) > size * 1e-9 and round(size, decimals) in (0, numeral.size):
+        decimals = (
+            decimals_for(size, decimals, 3) if _too_coarse(numeral, reading, abs(size - numeral.size)) else decimals
+        )
+    prefix = numeral.prefix + " " * numeral.prefix.isalpha()
+    return signed(value, f"{prefix}{size:,.{decimals}f}{numeral.suffix}")
+
+
+def fault(written: Written, reading: Reading, outcome: Outcome, value: float, possible_currencies: set[str]) -> str:
+    """Why the text is not the value; empty if it is."""
+    return (
+        unit_fault(reading, outcome.unit, possible_currencies)
+        or size_fault(written, reading, value)
+        or sign_fault(written, outcome, value)
+    )

@@ -1,0 +1,159 @@
+"""Catching text that names one period and cites another."""
+
+from __future__ import annotations
+
+import re
+from datetime import date, timedelta
+from functools import lru_cache
+from typing import NamedTuple
+
+from agent.checking.numerals import Numeral
+from agent.checking.wording import respective, sentence_bounds
+from agent.evidence.fields import PERIOD_PREFIXES, Field
+from reports.markdown import Cell
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+MONTH = r"(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sep(?:t|tember)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?)\b\.?"  # noqa: E501
+_ORDINALS = ("first", "second", "third", "fourth")
+_YEAR = r"(?:19|20)\d\d"
+_MENTION = re.compile(
+    rf"""\b(?:
+        (?P<iso>{_YEAR}-\d\d-\d\d)
+      | (?P<day_first>\d\d?[ ])?(?P<month>{MONTH})[ ](?P<day>\d\d?(?:st|nd|rd|th)?,?[ ])?(?P<of_year>{_YEAR})
+      | (?:(?:Q(?P<quarter>[1-4])|(?P<leading>[1-4])Q
+          |(?P<ordinal>(?i:first|second|third|fourth))[ -](?:fiscal[ ])?quarter)
+           (?:[ ]of|,)?[ -]?)?
+        (?:(?P<fiscal>FY[ ]?['’]?|[Ff]iscal[ ](?:year[ ])?)(?P<short>{_YEAR}|\d\d)
+          |(?<![$€£,.])(?P<year>{_YEAR}|(?<=Q)\d\d|['’]\d\d)(?![,.]\d|%))
+        (?:[ -]?Q(?P<trailing>[1-4]))?[AE]?
+    )\b""",
+    re.VERBOSE,
+)
+_ANY_YEAR = re.compile(r"19\d\d|20\d\d|FY|iscal|Q")
+_KEY = re.compile(r"FY(\d{4})(?:Q([1-4]))?")
+_LINK = re.compile(r"(?: [a-z]+){0,3}? (?:in|for|during|on|at|as of) (?:the )?(?:end of )?| ?\(")
+_RELATIVE = re.compile(
+    r"\b(?:from|since|versus|vs|against|than|compared|prior|previous(?:ly)?|earlier|before|ago|last|next|after|later"
+    r"|following|preceding|now|today|latest|current(?:ly)?|respectively|over|through|until|by|base[ds]?|guid\w+|expect\w*"
+    r"|which|who)\b",
+    re.IGNORECASE,
+)
+_RELATIVE_AFTER = re.compile(r"[^,;\d]{0,28}\b(?:earlier|before|ago|prior|previous|last|later|now|today|latest)")
+_SPAN = re.compile(r" ?:|(?: ?[-–] ?| to | through )(?:FY|fiscal|Q\d|(?:19|20)?\d\d(?![\d.,]\d|%))")
+_LIST = re.compile(rf"(?:,| and|, and) (?:FY|fiscal |Q\d|{_YEAR})[\w ]{{0,9}}(?:[,.)]|\Z)")
+_PART_OF_YEAR = re.compile(
+    r"quarter|\bQ[1-4]|\b[1-4]Q|(?:three|six|nine) months|\bhalf\b|year[ -]to[ -]date|YTD", re.IGNORECASE
+)
+_TRAILING = re.compile(r"trailing|[TL]TM|(?:twelve|12)[ -]months?|quarter|\bQ[1-4]|run[ -]rate", re.IGNORECASE)
+
+
+class Period(NamedTuple):
+    """`fiscal` is unset for a bare year, which may be the calendar's."""
+
+    text: str
+    year: int
+    quarter: int = 0
+    fiscal: bool = False
+    day: date | None = None
+    start: int = 0
+    end: int = 0
+
+    @property
+    def key(self) -> str:
+        return self.day.isoformat() if self.day else f"FY{self.year}{f'Q{self.quarter}' if self.quarter else ''}"
+
+
+@lru_cache(maxsize=1024)
+def mentions(text: str) -> tuple[Period, ...]:
+    if not _ANY_YEAR.search(text):
+        return ()
+    return tuple(filter(None, map(_period, _MENTION.finditer(text))))
+
+
+def _period(match: re.Match[str]) -> Period | None:
+    try:
+        if match["iso"]:
+            day = date.fromisoformat(match["iso"])
+            return Period(match[0], day.year, 0, False, day, *match.span())
+        if match["month"]:
+            number = int(re.sub(r"\D", "", match["day_first"] or match["day"] or ""))
+            day = date(int(match["of_year"]), _MONTHS.index(match["month"][:3].lower()) + 1, number)
+            return Period(match[0], day.year, 0, False, day, *match.span())
+    except ValueError:
+        return None
+    year = int((match["short"] or match["year"]).lstrip("'’"))
+    quarter = int(match["quarter"] or match["leading"] or match["trailing"] or 0)
+    if match["ordinal"]:
+        quarter = _ORDINALS.index(match["ordinal"].lower()) + 1
+    return Period(match[0], year + 2000 * (year < 100), quarter, bool(match["fiscal"]), None, *match.span())
+
+
+def contradicted_period(text: str, numeral: Numeral, cell: Cell | None, fields: list[Field]) -> Period | None:
+    """The period that the text gives this number, if it is none of those cited. In doubt, None."""
+    dated = [field for field in fields if field.period.startswith(PERIOD_PREFIXES)]
+    if not dated or len(dated) < len(fields):
+        return None
+    named, context = _in_sentence(text, numeral, dated)
+    if named is None and cell:
+        context = f"{cell.row} | {cell.column}"
+        in_labels = mentions(cell.row) + mentions(cell.column)
+        if len(in_labels) == 1 and not _RELATIVE.search(context):
+            named, context = in_labels[0], f"{context} {cell.corner} {cell.lead_in}"
+            dated = [max(dated, key=lambda field: field.period)]
+    if named is None or any(_agrees(named, field, context) for field in dated):
+        return None
+    return named
+
+
+def _in_sentence(text: str, numeral: Numeral, fields: list[Field]) -> tuple[Period | None, str]:
+    if not _ANY_YEAR.search(text, max(0, numeral.start - 300), numeral.end + 300):
+        return None, ""
+    start, end = sentence_bounds(text, numeral)
+    sentence, first, last = text[start:end], numeral.start - start, numeral.end - start
+    named = [period for period in mentions(sentence) if period.end <= first or period.start >= last]
+    if not named or "respectively" in sentence:
+        return respective(named, sentence, first), sentence
+    after = next((period for period in named if period.start >= last), None)
+    link = after and _LINK.fullmatch(sentence, last, after.start)
+    if after and link and _LIST.match(sentence, after.end):
+        return respective(named, sentence, first, implied=True), sentence
+    if after and link and not _RELATIVE.search(link[0]) and not _SPAN.match(sentence, after.end):
+        return after, sentence
+    before = next((period for period in reversed(named) if period.end <= first), None)
+    if before is None or any(_agrees(period, field, sentence) for period in named for field in fields):
+        return None, sentence
+    between = sentence[before.end : first]
+    if _RELATIVE.search(sentence[max(0, before.start - 32) : first]) or _RELATIVE_AFTER.match(sentence, last):
+        return None, sentence
+    return (None if re.search(r"\d", between) or before.day else before), sentence
+
+
+def _agrees(named: Period, field: Field, context: str) -> bool:
+    if field.period.startswith("TTM"):
+        names_one_year = named.fiscal and not named.quarter and not _TRAILING.search(context)
+        return not names_one_year or field.period == f"TTM{named.year}Q4"
+    fiscal = _KEY.fullmatch(field.period)
+    if not fiscal:
+        if named.day and re.match(r"\d{4}-\d\d-\d\d", field.key):
+            return field.key.startswith(named.day.isoformat())
+        return True
+    if named.day:
+        return True
+    year, quarter = int(fiscal[1]), int(fiscal[2] or 0)
+    if quarter and not named.quarter and not _PART_OF_YEAR.search(context):
+        return quarter == 4 and named.year == year and "balance" in field.evidence.tool
+    readings = {(year, quarter or 4)}
+    if not named.fiscal:
+        readings |= _calendar_readings(field, year, quarter)
+    if named.quarter and not quarter and "balance" not in field.evidence.tool:
+        return False
+    return any(named.year == year and named.quarter in (0, quarter) for year, quarter in readings)
+
+
+def _calendar_readings(field: Field, year: int, quarter: int) -> set[tuple[int, int]]:
+    """The calendar year and quarter in which a fiscal period ends, and in which most of it lies."""
+    try:
+        end = date.fromisoformat(str((field.row or field.evidence.result.values).get("period_end")))
+    except ValueError:
+        return {(year - 1, quarter or 4)}
+    return {(day.year, (day.month + 2) // 3) for day in (end, end - timedelta(days=45 if quarter else 182))}

@@ -1,0 +1,254 @@
+"""Tables and figures placed by reference: `table:E3?fields=revenue&last=4`, `figure:E5.1`."""
+
+from __future__ import annotations
+
+import re
+from typing import Any, NamedTuple
+from urllib.parse import unquote
+
+from agent.evidence.fields import Dangling, Field, Fields, as_number
+from agent.evidence.formatting import currency_sign, decimals_for, label, period_label, show, signed
+from agent.evidence.result import Evidence, Row
+from reports.document import Claim, Figure
+from reports.markdown import Table
+from reports.markdown.figures import SUFFIXES
+
+MAX_ROWS = 60
+MAX_ROWS_ASKED = 500
+MAX_COLUMNS = 12
+MAX_CELLS_IN_REPORT = 50_000
+MISSING = "–"
+
+_TARGET = re.compile(r"(table|figure):([Ee]\d{1,9})(?:\.(\d{1,4}))?(?:\?(.*))?")
+_FISCAL = re.compile(r"(?:FY|TTM)\d{4}(?:Q\d)?")
+_DATED = re.compile(r"\d{4}-\d\d-\d\d.*")
+_NOT_SHOWN = {"key", "symbol", "currency", "url", "accession", "cik"}
+_WHOLE_NUMBER = re.compile(r"(?:^|_)(?:year|seed|cik|id)$")
+
+
+class Scale(NamedTuple):
+    """The unit that a run of cells shares, which then stands once, in their heading."""
+
+    heading: str = ""
+    divisor: float = 1.0
+    decimals: int = 0
+
+
+def place(target: str, caption: str, fields: Fields) -> Table | Figure:
+    if not (match := _TARGET.fullmatch(target)):
+        raise Dangling("Its reference names no evidence.")
+    evidence = fields.evidence(match[2])
+    if match[1] == "figure":
+        return _figure(evidence, int(match[3] or 1), caption)
+    options = {
+        name.lower(): [item for part in unquote(listed).split(",") if (item := part.strip())]
+        for name, _, listed in (option.partition("=") for option in re.split("&(?:amp;)?(?=[a-z]+=)", match[4] or ""))
+    }
+    return _TableMaker(evidence, fields, options).table(caption or evidence.result.title)
+
+
+def _figure(evidence: Evidence, number: int, caption: str) -> Figure:
+    figures = evidence.result.figures
+    if not 1 <= number <= len(figures) or figures[number - 1].media_type not in SUFFIXES:
+        raise Dangling(f"{evidence.id} has no figure {number}.")
+    figure = figures[number - 1]
+    name = f"{evidence.id}-{number}{SUFFIXES[figure.media_type]}"
+    return Figure(name=name, caption=caption or figure.caption, media_type=figure.media_type, data=figure.data)
+
+
+class _TableMaker:
+    def __init__(self, evidence: Evidence, fields: Fields, options: dict[str, list[str]]) -> None:
+        self.evidence = evidence
+        self.fields = fields
+        self.options = options
+        self.notes: list[str] = []
+
+    def table(self, caption: str) -> Table:
+        result, asked = self.evidence.result, self.options.get("fields", [])
+        in_rows = {name for row in result.rows for name in row}
+        if not result.rows or (asked and in_rows.isdisjoint(asked)):
+            table = self._values(self._names([result.values]))
+        else:
+            rows = self._rows()
+            fiscal = all(_FISCAL.fullmatch(str(row.get("key"))) for row in rows) and len(rows) <= MAX_COLUMNS
+            if fiscal and len({row.get("key") for row in rows}) == len(rows):
+                table = self._statement(sorted(rows, key=lambda row: row["key"]), self._names(rows))
+            else:
+                table = self._listing(rows, self._names(rows))
+        table.caption, table.note = caption, " ".join(self.notes)
+        return table
+
+    def _rows(self) -> list[Row]:
+        rows, keys = self.evidence.result.rows, self.options.get("rows")
+        if keys:
+            by_key = {key.casefold(): row for key, row in self.evidence.rows_by_key.items()}
+            self._note_absent([key for key in keys if key.casefold() not in by_key])
+            rows = [by_key[key] for key in dict.fromkeys(map(str.casefold, keys)) if key in by_key]
+            if not rows:
+                raise Dangling(f"{self.evidence.id} has none of the rows asked for.")
+        last = next((int(n) for n in self.options.get("last", []) if re.fullmatch("[1-9][0-9]{0,8}", n)), 0)
+        count = min(last, MAX_ROWS_ASKED) if last else MAX_ROWS_ASKED if keys else MAX_ROWS
+        if len(rows) <= count:
+            return rows
+        dated = all(_FISCAL.fullmatch(key := str(row.get("key"))) or _DATED.fullmatch(key) for row in rows)
+        if count != last:
+            self.notes.append(f"The {'latest' if dated else 'first'} {count} of {len(rows):,} rows.")
+        if dated:
+            return sorted(rows, key=lambda row: row["key"])[-count:]
+        return rows[-count:] if last and not _newest_first(rows) else rows[:count]
+
+    def _names(self, rows: list[Row]) -> list[str]:
+        present = dict.fromkeys(name for row in rows for name in row)
+        if asked := list(dict.fromkeys(self.options.get("fields", []))):
+            self._note_absent([name for name in asked if name not in present])
+            names = [name for name in asked if name in present and name != "key"]
+        else:
+            shown = (name for name in present if name not in _NOT_SHOWN)
+            names = [name for name in shown if any(isinstance(row.get(name), str | int | float) for row in rows)]
+        if not names:
+            raise Dangling(f"{self.evidence.id} has none of the fields asked for.")
+        return names[:MAX_ROWS_ASKED]
+
+    def _note_absent(self, names: list[str]) -> None:
+        if names:
+            self.notes.append(f"Not in the source: {', '.join(names)}.")
+
+    def _values(self, names: list[str]) -> Table:
+        values = self.evidence.result.values
+        rows = [[label(name), _cell(self._field(name, values[name]), values[name], Scale())] for name in names]
+        return Table("", ["Measure", "Value"], rows, [False, True])
+
+    def _statement(self, periods: list[Row], names: list[str]) -> Table:
+        found = {name: [self._field(name, row.get(name), row) for row in periods] for name in names}
+        amounts = [abs(f.number or 0) for line in found.values() for f in line if f and _is_amount(f)]
+        rows: list[list[str | Claim]] = []
+        for name, line in found.items():
+            scale = _scale(line, max(amounts, default=0), in_full=True)
+            cells = (_cell(field, row.get(name), scale) for field, row in zip(line, periods, strict=True))
+            rows.append([label(name) + scale.heading, *cells])
+        header = ["Period", *(period_label(row["key"]) for row in periods)]
+        return Table("", header, rows, [False] + [True] * len(periods))
+
+    def _listing(self, rows: list[Row], names: list[str]) -> Table:
+        if len(names) > MAX_COLUMNS and "fields" not in self.options:
+            self.notes.append(f"The first {MAX_COLUMNS} of {len(names)} fields.")
+            names = names[:MAX_COLUMNS]
+        keys = [str(row.get("key", "")) for row in rows]
+        header, numeric = [], []
+        columns: list[list[str | Claim]] = []
+        repeated = [str(row.get(names[0])) for row in rows] == keys
+        if not repeated and (not _only_counts(keys) or (any(keys) and not _labels_rows(rows, names[0]))):
+            header, numeric, columns = [_key_heading(keys)], [False], [[*_key_labels(keys)]]
+        for name in names:
+            line = [self._field(name, row.get(name), row) for row in rows]
+            scale = _scale(line, max((abs(field.number or 0) for field in line if field), default=0), in_full=False)
+            header.append((name.upper() if name.upper() in keys else label(name)) + scale.heading)
+            numeric.append(any(line))
+            columns.append([_cell(field, row.get(name), scale) for field, row in zip(line, rows, strict=True)])
+        return Table("", header, [list(row) for row in zip(*columns, strict=True)], numeric)
+
+    def _field(self, name: str, value: Any, row: Row | None = None) -> Field | None:
+        if (
+            isinstance(value, str)
+            or as_number(value) is None
+            or (isinstance(value, int) and _WHOLE_NUMBER.search(name) and not self._measured(name))
+        ):
+            return None
+        return self.fields.field(self.evidence, name, value, row)
+
+    def _measured(self, name: str) -> bool:
+        return self.evidence.result.units.get(name, "count") not in ("count", "years")
+
+
+def _newest_first(rows: list[Row]) -> bool:
+    """Whether rows with keys that are not dates, such as news or filings, carry a date that falls down the list."""
+    return any(
+        _DATED.fullmatch(str(value)) and str(value) > str(rows[-1].get(name) or "") for name, value in rows[0].items()
+    )
+
+
+def _only_counts(keys: list[str]) -> bool:
+    return all(re.fullmatch(r"(?:[a-z]+_)?\d{0,3}|https?:.*|[\w-]{24,}", key) for key in keys)
+
+
+def _labels_rows(rows: list[Row], name: str) -> bool:
+    """Whether the first field tells the rows apart, so that keys which merely number them can go."""
+    cells = [row.get(name) for row in rows]
+    names_it = isinstance(cells[0], str) or str(rows[0].get("key")).partition("_")[0] in name.split("_")
+    return names_it and None not in cells
+
+
+def _key_heading(keys: list[str]) -> str:
+    if all(map(_DATED.fullmatch, keys)):
+        return "Date"
+    if all(map(_FISCAL.fullmatch, keys)):
+        return "Period"
+    return "Symbol" if all(re.fullmatch(r"\^?[A-Z][A-Z0-9.=-]{0,11}|Portfolio", key) for key in keys) else "Item"
+
+
+def _key_labels(keys: list[str]) -> list[str]:
+    if all(re.fullmatch(r"year_\d+", key) for key in keys):  # A projection; among months they would be maturities.
+        return [key.replace("year_", "Year ") for key in keys]
+    return [label(key) if re.fullmatch(r"[a-z][a-z0-9_]*", key) else period_label(key) for key in keys]
+
+
+def _is_amount(field: Field) -> bool:
+    return field.unit.kind == "money" and not field.unit.per_share
+
+
+def _scale(line: list[Field | None], largest: float, in_full: bool) -> Scale:
+    """A statement is in millions, as filings are. A listing takes the scale that leaves each column a few digits."""
+    found = [field for field in line if field]
+    if not found or len({field.cited.unit for field in found}) > 1:
+        return Scale()
+    unit, sizes = found[0].unit, [abs(field.number or 0) for field in found]
+    if unit.name == "fraction":
+        return Scale(decimals=1 if max(sizes) >= 0.1 else 2)
+    if unit.kind == "money" and unit.factor == 1:
+        sign = currency_sign(unit.currency)
+        if unit.per_share or largest < 1e6:
+            decimals = 0 if largest >= 1e5 and not unit.per_share else decimals_for(max(sizes), 2)
+            return Scale(f" ({sign.strip()})", 1.0, decimals)
+    elif unit.name == "shares" and max(sizes) >= 1e6:
+        sign, largest = "", max(sizes)
+    else:
+        return Scale()
+    steps = ((1e13, 1e9, "B"), (1e6, 1e6, "M")) if in_full or not sign else ((1e10, 1e9, "B"), (1e6, 1e6, "M"))
+    divisor, letter = next((divisor, letter) for floor, divisor, letter in steps if largest >= floor)
+    whole = largest / divisor >= 1000 and (in_full or letter == "M")
+    return Scale(f" ({sign}{letter})", divisor, decimals_for(max(sizes) / divisor, 0 if whole else 1))
+
+
+def _cell(field: Field | None, value: Any, scale: Scale) -> str | Claim:
+    if field is None or field.number is None:
+        if isinstance(value, bool):
+            return "Yes" if value else "No"
+        if isinstance(value, list):
+            return ", ".join(item for item in value[:20] if isinstance(item, str)) or MISSING
+        return str(value)[:400] if isinstance(value, str | int) else MISSING
+    if scale.heading:
+        size = abs(field.number) / scale.divisor
+        text = signed(field.number, f"{size:,.{decimals_for(size, scale.decimals, 1)}f}")
+    elif field.cited.unit == "fraction":
+        decimals = scale.decimals or (1 if abs(field.number) >= 0.1 else 2)
+        text = signed(field.number, f"{abs(field.number):,.{decimals}%}")
+    else:
+        text = show(
+            field.number * (field.unit.factor if field.cited.unit is None else 1), field.cited.unit or _implied(field)
+        )
+    return Claim(
+        id=0,
+        text=text,
+        status="assumed" if field.cited.assumed else "verified",
+        reference=f"{field.evidence.id}.{field.name}" + (f"[{field.key}]" if field.key else ""),
+        value=field.number,
+        unit=field.cited.unit,
+        source_text=text,
+        reason="It was given to the calculation or typed into its code." if field.cited.assumed else "",
+        cited=[field.cited],
+        placed=True,
+    )
+
+
+def _implied(field: Field) -> str | None:
+    return "fraction" if field.unit.kind == "ratio" else None

@@ -1,0 +1,101 @@
+"""A report read against its evidence."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from datetime import date
+from html import escape
+
+from agent.checking.checker import EvidenceChecker
+from agent.evidence.fields import Fields, Lookup, as_number
+from agent.evidence.formatting import label, show
+from agent.evidence.result import Calculation, Evidence
+from reports.document import Dataset, Report
+from reports.markdown import ReportTooLarge, read_markdown
+from reports.summary import framed_markdown
+
+_ASSUMPTIONS_SHOWN = 12
+
+
+def read(
+    markdown: str, lookup: Lookup, *, partial: bool = False, as_of: date | None = None, notices: Sequence[str] = ()
+) -> Report:
+    """Check every number and fill in what is placed by reference. Whatever the text holds, a Report comes back.
+
+    With `partial`, the text is still being written: an unfinished citation, placement or formula is left out, and so
+    are the data sets' rows and inputs, and the Markdown's closing list of sources. `as_of` is the day to which the
+    session was pinned, and `notices` are the caller's own warnings, which go first.
+    """
+    fields = Fields(lookup)
+    checker = EvidenceChecker(fields)
+    try:
+        report = read_markdown(markdown, checker=checker, partial=partial)
+    except ReportTooLarge as limit:
+        notice = f"{limit} It is shown as plain text, and none of its numbers was checked."
+        html = f"<pre>{escape(markdown)}</pre>"
+        return Report(title="Report", markdown=markdown, html=html, notices=[*notices, notice], as_of=as_of)
+    used = list(fields.used.values()) if partial else fields.lineage(*fields.used)
+    report.datasets = [_dataset(evidence, partial or evidence.id in fields.abridged) for evidence in used]
+    report.notices = [*notices, *_data_notices(used), *dict.fromkeys(checker.unplaced)]
+    report.as_of = as_of
+    if not partial:
+        report.markdown = framed_markdown(report)
+    return report
+
+
+def _dataset(evidence: Evidence, rows_omitted: bool) -> Dataset:
+    result, source = evidence.result, evidence.result.source
+    calculation = result.calculation or Calculation()
+    dataset = Dataset(
+        id=evidence.id,
+        tool=evidence.tool,
+        title=result.title or evidence.tool,
+        provider=source.provider,
+        url=source.url,
+        as_of=source.as_of,
+        retrieved_at=source.retrieved_at,
+        sample=source.sample,
+        stale=source.stale,
+        notes=result.notes,
+        arguments={name: value for name, value in evidence.arguments.items() if name != "code"},
+        values=result.values,
+        units=result.units,
+        inputs=evidence.inputs,
+        method=calculation.method,
+        code=calculation.code,
+        seed=calculation.seed,
+        assumptions=[
+            f"{label(name)} {show(number, result.unit(name))}"
+            for name in calculation.assumed[:_ASSUMPTIONS_SHOWN]
+            if (number := as_number(result.values.get(name))) is not None and result.units.get(name) != "count"
+        ],
+        upload=source.provider == "file",
+        rows_omitted=rows_omitted,
+    )
+    if not rows_omitted:
+        dataset.rows = result.rows  # Assigned, since validation would copy every row.
+    return dataset
+
+
+def _data_notices(used: list[Evidence]) -> list[str]:
+    sources = [evidence.result.source for evidence in used]
+    fetched = [evidence.result.source for evidence in used if not evidence.inputs]
+    notices = []
+    if any(source.sample for source in sources):
+        ends = sorted({source.as_of[:10] for source in fetched if source.sample and source.as_of})
+        when = (
+            f" that ends on {ends[0]}"
+            if len(ends) == 1
+            else f" that ends between {ends[0]} and {ends[-1]}"
+            if ends
+            else ""
+        )
+        notices.append(f"This report uses sample data{when}. It is real history, not today's market.")
+    if any(source.stale for source in sources):
+        stale = [source for source in fetched if source.stale] or [source for source in sources if source.stale]
+        oldest = min(stale, key=lambda source: source.retrieved_at)
+        when = f", which ends on {oldest.as_of[:10]}" if oldest.as_of else ""
+        notices.append(
+            f"Some data is stale: no provider answered, so a copy from {oldest.retrieved_at[:10]} was used{when}."
+        )
+    return notices

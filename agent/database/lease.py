@@ -1,0 +1,61 @@
+"""One process at a time may write to a run: the one that claimed it last.
+
+A claim raises the run's lease number, and each write locks the run and checks that number. So a worker that was taken
+for dead, and wakes up after its run was adopted, changes nothing.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextvars import ContextVar
+from typing import NamedTuple, ParamSpec, TypeVar
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import F
+
+from agent.database.threads import db, writes
+from agent.models import Run
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+class Lease(NamedTuple):
+    run_id: UUID
+    number: int
+
+
+class Superseded(Exception):
+    """The run was adopted, closed or deleted by another process."""
+
+
+current: ContextVar[Lease | None] = ContextVar("lease", default=None)
+
+
+@writes
+@transaction.atomic
+def claim(run_id: UUID) -> Lease | None:
+    run = Run.objects.filter(id=run_id, status__in=Run.ACTIVE)
+    if not run.update(lease=F("lease") + 1, heartbeats=F("heartbeats") + 1):
+        return None
+    return Lease(run_id, run.values_list("lease", flat=True).get())
+
+
+def lock_held(leases: set[Lease]) -> set[Lease]:
+    """Those that still hold. Their runs stay locked until the transaction ends."""
+    runs = Run.objects.filter(id__in=[lease.run_id for lease in leases], status__in=Run.ACTIVE).order_by("id")
+    return leases & {Lease(*row) for row in runs.select_for_update(no_key=True).values_list("id", "lease")}
+
+
+@writes
+def under_lease(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+    """Do database work in one transaction, or raise Superseded. Outside a run there is no lease to check."""
+    with transaction.atomic():
+        if (lease := current.get()) and not lock_held({lease}):
+            raise Superseded
+        return function(*args, **kwargs)
+
+
+async def fenced(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+    return await db(under_lease, function, *args, **kwargs)

@@ -1,0 +1,79 @@
+"""A shared report's cited values as evidence, so that they can be cited again under the same references."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+
+from agent.evidence.result import Artifact, Calculation, Evidence, Origin, Passage, Result, Row, Source
+from reports.document import CitedValue, Dataset, Figure, Report
+
+# Not the tool that made it: neither a replay nor a workbook can run a calculation again on a part of its inputs.
+TOOL = "shared_report"
+PARTIAL = "From a shared report: only the values that it cited are held, not the whole data set."
+_QUARTER = re.compile(r"(TTM )?(Q\d) FY(\d{4})")
+
+
+def extracts(report: Report) -> dict[str, Evidence]:
+    cited: dict[str, list[CitedValue]] = defaultdict(list)
+    for value in (value for claim in report.claims for value in claim.cited if value.value is not None):
+        cited[value.evidence_id].append(value)
+    return {
+        dataset.id: _extract(dataset, cited[dataset.id], figures_of(report, dataset.id)) for dataset in report.datasets
+    }
+
+
+def figures_of(report: Report, evidence_id: str) -> list[Figure]:
+    """In the order in which the extract numbers them."""
+    return [figure for figure in report.figures if figure.name.partition("-")[0] == evidence_id]
+
+
+def _extract(dataset: Dataset, cited: list[CitedValue], figures: list[Figure]) -> Evidence:
+    quoted = {(value.label, value.passage): value for value in cited if value.passage}
+    result = Result(
+        title=dataset.title,
+        units=dataset.units,
+        source=Source(**dataset.model_dump(include=set(Source.model_fields))),
+        notes=list(dict.fromkeys([PARTIAL, *dataset.notes])),
+        passages=[Passage(text=text, title=title, origin=_origin(value)) for (title, text), value in quoted.items()],
+        figures=[Artifact(**vars(figure)) for figure in figures],
+    )
+    fields = [value for value in cited if value.field]
+    _fill(result, fields)
+    assumed = [".".join(filter(None, [value.field, _key(value)])) for value in fields if value.assumed]
+    if assumed or dataset.method or dataset.code is not None:
+        result.calculation = Calculation(
+            method=dataset.method, code=dataset.code, seed=dataset.seed, assumed=list(dict.fromkeys(assumed))
+        )
+    return Evidence(id=dataset.id, tool=TOOL, arguments=dataset.arguments, result=result, inputs=dataset.inputs)
+
+
+def _fill(result: Result, cited: list[CitedValue]) -> None:
+    rows: dict[str, Row] = {}
+    units: dict[str, set[str | None]] = defaultdict(set)
+    for value in cited:
+        units[value.field].add(value.unit)
+    for value in cited:
+        key = _key(value)
+        row = rows.setdefault(key, {"key": key}) if key else result.values
+        row[value.field] = value.value
+        if value.unit and len(units[value.field]) > 1:
+            row["currency"], slash, per = value.unit.partition("/")
+            result.units[value.field] = "{currency}" + slash + per
+        elif value.unit:
+            result.units[value.field] = value.unit
+        if origin := _origin(value):
+            result.origins.setdefault(key, {})[value.field] = origin
+    result.rows = [rows[key] for key in sorted(rows)]
+
+
+def _key(value: CitedValue) -> str:
+    """The row's key, from the label that `period_label` gave it."""
+    quarter = _QUARTER.fullmatch(value.period)
+    return f"{'TTM' if quarter[1] else 'FY'}{quarter[3]}{quarter[2]}" if quarter else value.period
+
+
+def _origin(value: CitedValue) -> Origin | None:
+    return (
+        Origin(form=value.form, filed=value.filed, url=value.url, note=value.note) if value.form or value.note else None
+    )

@@ -1,0 +1,64 @@
+"""From a run to a share link."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from agent import runs
+from agent.config import Config
+from agent.models import Attachment, Run
+from reports.document import Report
+from reports.models import Share
+from reports.sharing import editing
+from reports.sharing.file_names import FileNames
+from reports.snapshot import Snapshot
+
+
+@dataclass(frozen=True)
+class Contents:
+    """What the owner chose to put in a link. An empty `title` keeps the report's own."""
+
+    title: str = ""
+    with_code: bool = False
+    with_file_names: bool = False
+    with_file_figures: bool = False
+
+
+def publish(run: Run, contents: Contents | None = None, **terms: Any) -> Share:
+    """A report has one link, so publishing it again returns that. `terms` are `listed` and `expires_at`."""
+    session, snapshot = run.session, snapshot_of(run, runs.report_of(run), contents or Contents())
+    with transaction.atomic():
+        # Holding the run orders this against a second click, and against the session's deletion.
+        Run.objects.select_for_update(no_key=True).values("id").get(id=run.id)
+        return Share.objects.filter(run_id=run.id).first() or Share.objects.publish(
+            snapshot, owner_id=session.owner_id, session_id=session.id, run_id=run.id, **terms
+        )
+
+
+def snapshot_of(run: Run, report: Report, contents: Contents) -> Snapshot:
+    """What readers would get of the run's report. Nothing is stored."""
+    files = file_names_of(run)
+    if not contents.with_file_figures:
+        report = editing.without_figures(report, files.figures_at_risk(report))
+    snapshot = Snapshot.of(
+        report,
+        timezone.localdate(run.created_at),
+        author=runs.author_of(run),
+        firm=Config().firm,
+        as_of=run.session.as_of,
+        with_code=contents.with_code,
+    )
+    if not contents.with_file_names:
+        snapshot.report = files.removed_from(snapshot.report)
+    if contents.title not in ("", snapshot.report.title):
+        snapshot.report = editing.retitled(snapshot.report, contents.title)
+    return snapshot
+
+
+def file_names_of(run: Run) -> FileNames:
+    """Those of the whole session: an answer can name a file from an earlier question, or one that it failed to read."""
+    return FileNames(Attachment.objects.filter(run__session_id=run.session_id).values_list("name", flat=True))

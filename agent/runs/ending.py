@@ -1,0 +1,62 @@
+"""Bring a run to its final state, exactly once."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+from uuid import UUID
+
+from django.db import transaction
+from django.utils import timezone
+
+from agent.checking.reading import read
+from agent.database.lease import fenced
+from agent.database.threads import db
+from agent.evidence.session_store import SessionStore
+from agent.ledger.entries import settle_abandoned
+from agent.loop import history
+from agent.models import Event, Run, Session
+from agent.models.fields import storable
+from agent.progress import events, wake
+from agent.progress.transcript import Transcript
+
+logger = logging.getLogger(__name__)
+
+
+async def finish(run_id: UUID, status: str, error: str) -> None:
+    await events.flush()
+    run = await db(Run.objects.filter(id=run_id).first)
+    if run is None:
+        return
+    transcript = Transcript(await db(events.read, run_id))
+    run.answer = storable(transcript.markdown(remarks=False, interrupted=status != Run.Status.DONE))
+    try:
+        claims = (await asyncio.to_thread(read, run.answer, SessionStore(run.session_id).get)).claims
+    except Exception:
+        logger.exception("The answer could not be checked")
+        claims = []
+    run.claims_total, run.claims_verified = len(claims), sum(claim.status == "verified" for claim in claims)
+    await fenced(close, run, status, error)
+
+
+def close(run: Run, status: str, error: str = "", only_from: tuple[str, ...] = Run.ACTIVE) -> bool:
+    """Of two that race to close a run, one changes the row and the other does nothing."""
+    now = timezone.now()
+    with transaction.atomic():
+        closed = Run.objects.filter(id=run.id, status__in=only_from).update(
+            status=status,
+            error=storable(error),
+            answer=run.answer,
+            claims_total=run.claims_total,
+            claims_verified=run.claims_verified,
+            finished_at=now,
+        )
+        if closed:
+            history.answer_open_calls(run)
+            settle_abandoned(run.id)
+            Session.objects.filter(id=run.session_id).update(updated_at=now)
+            if error:
+                Event.objects.create(run=run, type="error", data={"text": error})
+            Event.objects.create(run=run, type="done", data={"status": status})
+            transaction.on_commit(lambda: wake.wake([run.id]))
+    return bool(closed)

@@ -1,0 +1,72 @@
+"""The loop. Only ids and plain values pass between its steps; all else is in the database."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import logging
+from collections.abc import Awaitable, Callable, Iterator
+from contextvars import ContextVar
+from typing import Any, TypeVar
+from uuid import UUID
+
+from agent import disk, logs
+from agent.database import lease
+from agent.database.threads import db, patient
+from agent.loop import stopping
+from agent.loop.steps import Ending, Steps
+from agent.runs.ending import finish
+
+logger = logging.getLogger(__name__)
+T = TypeVar("T")
+
+# Runs one step. A durable engine remembers its outcome, and after a crash returns that without running it again.
+Checkpoint = Callable[..., Awaitable[Any]]
+
+
+def directly(step: Callable[..., Awaitable[Any]], *arguments: Any) -> Awaitable[Any]:
+    return step(*arguments)
+
+
+async def play_round(steps: Steps, checkpoint: Checkpoint, number: int = 1) -> Ending:
+    ending, call_ids = await checkpoint(steps.ask_model, number)
+    if ending:
+        return ending
+    await asyncio.gather(*[checkpoint(steps.run_tool, call_id) for call_id in call_ids])
+    return await play_round(steps, checkpoint, number + 1)
+
+
+async def play(run_id: UUID, checkpoint: Checkpoint = directly) -> str | None:
+    """Take a run from where it stands to its final status. None where it is over already, or another has taken it."""
+    with _setting(logs.run_id, run_id), _setting(patient, True):
+        held = await db(lease.claim, run_id)
+        if held is None:
+            return None
+        with _setting(lease.current, held), stopping.watching(held) as stop:
+            try:
+                status, error = await _play_rounds(Steps(run_id, stop), checkpoint)
+                await checkpoint(finish, run_id, status, error)
+            except lease.Superseded:
+                return None
+        return status
+
+
+async def _play_rounds(steps: Steps, checkpoint: Checkpoint) -> Ending:
+    try:
+        return await play_round(steps, checkpoint)
+    except lease.Superseded:
+        raise
+    except Exception as crash:
+        logger.exception("The run crashed")
+        if disk.caused(crash):
+            return "failed", disk.FULL
+        return "failed", f"The run failed with an internal error ({type(crash).__name__})."
+
+
+@contextlib.contextmanager
+def _setting(variable: ContextVar[T], value: T) -> Iterator[None]:
+    token = variable.set(value)
+    try:
+        yield
+    finally:
+        variable.reset(token)

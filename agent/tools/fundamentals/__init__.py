@@ -1,1 +1,0 @@
-"""Ratios, growth and valuation, computed from whichever provider's statements."""

@@ -1,0 +1,45 @@
+import pytest
+from click.testing import CliRunner
+
+from agent.bundles.bundle import build
+from agent.tools.context import ToolContext
+from agent.tools.registry import all_tools
+from vquant.cli import main
+
+REQUIRED = {
+    "symbol": "AAPL",
+    "symbols": ["AAPL", "NVDA"],
+    "name": "WMA",
+    "code": "def main(): return {'draw': np.random.rand()}",
+    "kind": "call",
+    "legs": [{"kind": "call", "strike": 100, "quantity": 1}],
+    "price": 10,
+    "spot": 100,
+    "strike": 100,
+    "years": 1,
+    "rate": 0.04,
+    "volatility": 0.3,
+    "base_cash_flow": 100,
+    "growth": 0.05,
+    "discount_rate": 0.09,
+    "terminal_growth": 0.02,
+    "net_debt": 0,
+    "shares": 10,
+}
+CALCULATIONS = [name for name, declared in all_tools().items() if declared.kind == "calculation"]
+
+
+@pytest.mark.parametrize("name", CALCULATIONS)
+def test_it_replays_the_same_with_no_request(name, mirror, monkeypatch, tmp_path):
+    monkeypatch.setenv("VQUANT_PROVIDERS", "sec,sample,yahoo")
+    monkeypatch.setenv("VQUANT_CONTACT", "analyst@example.com")
+    fields = all_tools()[name].arguments.model_fields
+    arguments = {each: REQUIRED[each] for each, field in fields.items() if field.is_required() or each == "symbol"}
+    context = ToolContext()
+    context.run(name, arguments | ({"kind": "line"} if name == "draw_chart" else {}), "E50")
+    bundle = tmp_path / "bundle.zip"
+    bundle.write_bytes(build("![](figure:E50.1)" if name == "draw_chart" else "![](table:E50)", context.store.get))
+    mirror.requests.clear()
+    result = CliRunner().invoke(main, ["replay", str(bundle)])
+    assert (result.exit_code, mirror.requests) == (0, []), result.output
+    assert f"same     E50 {name}" in result.output
