@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from agent.analyst.brief import take_brief
 from agent.analyst.citing import listed
-from agent.analyst.desk import Desk, Waiting
+from agent.analyst.fetcher import Fetcher, Waiting
 from agent.analyst.outline import outline
 from agent.analyst.planning import Move, Situation
 from agent.analyst.report import compose
@@ -16,17 +16,17 @@ __all__ = ["next_move"]
 
 def next_move(situation: Situation) -> Move:
     """The calls that the report still needs or, when it needs none, the report."""
-    desk = Desk(situation)
+    fetcher = Fetcher(situation)
     try:
-        brief = take_brief(desk, situation.question, situation.earlier_questions)
+        brief = take_brief(fetcher, situation.question, situation.earlier_questions)
     except Waiting:
-        return Move("Finding out which companies and files the question is about.", desk.wanted)
-    sections = outline(desk, brief)
+        return Move("Finding out which companies and files the question is about.", fetcher.wanted)
+    sections = outline(fetcher, brief)
     written = []
     for section in sections:
         with suppress(Waiting):
             written.append((section, section.write()))
-    if desk.wanted:
+    if fetcher.wanted:
         topics = listed(list(dict.fromkeys(section.title.partition(":")[0] for section in sections)))
-        return Move(f"Gathering the data for these sections: {topics}.", desk.wanted)
-    return Move(text=compose(desk, brief, written))
+        return Move(f"Gathering the data for these sections: {topics}.", fetcher.wanted)
+    return Move(text=compose(fetcher, brief, written))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 
-from agent.analyst.desk import Desk
+from agent.analyst.fetcher import Fetcher
 from agent.analyst.subjects import Subject, find_subjects
 from agent.analyst.understanding.periods import When
 from agent.analyst.understanding.request import Phrase, Request, understand
@@ -22,25 +22,25 @@ class Brief:
     doubts: list[str] = field(default_factory=list)
 
 
-def take_brief(desk: Desk, question: str, earlier_questions: list[str]) -> Brief:
-    earlier = [understand(each, desk.attachments) for each in earlier_questions[-QUESTIONS_REMEMBERED:]]
+def take_brief(fetcher: Fetcher, question: str, earlier_questions: list[str]) -> Brief:
+    earlier = [understand(each, fetcher.attachments) for each in earlier_questions[-QUESTIONS_REMEMBERED:]]
     for index in range(1, len(earlier)):
         earlier[index] = _carried_on(earlier[index], earlier[index - 1])
-    request = understand(question, desk.attachments)
+    request = understand(question, fetcher.attachments)
     if earlier:
         request = _carried_on(request, earlier[-1])
     if not request.topics and sum(len(phrase.text.split()) for phrase in request.unknown) > 3:
         return Brief(request, unknown=request.unknown)
 
     naming = [each for each in earlier if each.symbols or each.unknown or each.about_files]
-    found = find_subjects(desk, request, use_files=request.about_files or not naming)
+    found = find_subjects(fetcher, request, use_files=request.about_files or not naming)
     subjects = found.subjects
     priced_alone = "spot" in request.settings.get("option", {})
     refers_back = "comparison" in request.topics and len(subjects) == 1 and request.says("it|that|them|this|they")
     if naming and not found.unknown and not priced_alone and (refers_back or request.adds_subjects or not subjects):
-        subjects = _joined(_last_subjects(desk, naming), subjects)
-    if not subjects and not found.unknown and desk.attachments and not priced_alone:
-        subjects = find_subjects(desk, request, use_files=True).subjects
+        subjects = _joined(_last_subjects(fetcher, naming), subjects)
+    if not subjects and not found.unknown and fetcher.attachments and not priced_alone:
+        subjects = find_subjects(fetcher, request, use_files=True).subjects
     if request.superlative and len(subjects) == 1:
         found.unknown.append(request.superlative)
 
@@ -55,10 +55,10 @@ def take_brief(desk: Desk, question: str, earlier_questions: list[str]) -> Brief
     return Brief(replace(request, topics=topics), subjects, found.unknown, found.doubts)
 
 
-def _last_subjects(desk: Desk, naming: list[Request]) -> list[Subject]:
+def _last_subjects(fetcher: Fetcher, naming: list[Request]) -> list[Subject]:
     *before, last = naming
-    subjects = find_subjects(desk, last, use_files=last.about_files).subjects
-    return _joined(_last_subjects(desk, before), subjects) if before and last.adds_subjects else subjects
+    subjects = find_subjects(fetcher, last, use_files=last.about_files).subjects
+    return _joined(_last_subjects(fetcher, before), subjects) if before and last.adds_subjects else subjects
 
 
 def _joined(first: list[Subject], second: list[Subject]) -> list[Subject]:

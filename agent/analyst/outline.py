@@ -8,7 +8,7 @@ from functools import partial
 
 from agent.analyst.brief import Brief
 from agent.analyst.citing import listed
-from agent.analyst.desk import Desk
+from agent.analyst.fetcher import Fetcher
 from agent.analyst.sections import company, figures, files, forecasts, options, prices, risk, technicals, valuation
 from agent.analyst.subjects import Subject
 from agent.analyst.understanding.request import Request
@@ -79,7 +79,7 @@ class Section:
     write: Callable[[], str]
 
 
-def outline(desk: Desk, brief: Brief) -> list[Section]:
+def outline(fetcher: Fetcher, brief: Brief) -> list[Section]:
     request, subjects = brief.request, brief.subjects[:MOST_SUBJECTS]
     topics = _topics(request, subjects)
     sections = []
@@ -91,15 +91,15 @@ def outline(desk: Desk, brief: Brief) -> list[Section]:
             continue
         own = request.part_on(topic)
         if kind.together:
-            sections.append(Section(kind.title, kind.direct, partial(kind.write, desk, own, fitting)))
+            sections.append(Section(kind.title, kind.direct, partial(kind.write, fetcher, own, fitting)))
             continue
         for subject in fitting:
             title = kind.title if kind.direct or len(fitting) == 1 else f"{kind.title}: {subject}"
-            sections.append(Section(title, kind.direct, partial(kind.write, desk, own, subject)))
+            sections.append(Section(title, kind.direct, partial(kind.write, fetcher, own, subject)))
     wanted = listed([KINDS[topic].title.lower() for topic in KINDS if topic in topics and topic != "files"])
     for subject in subjects if wanted and not sections else []:
         if subject.file:
-            sections.append(Section("Attached file", True, partial(_unfit, desk, request, subject, wanted)))
+            sections.append(Section("Attached file", True, partial(_unfit, fetcher, request, subject, wanted)))
     if len(brief.subjects) > MOST_SUBJECTS:
         left = listed([str(subject) for subject in brief.subjects[MOST_SUBJECTS:][:10]])
         sections.insert(
@@ -150,7 +150,6 @@ def _topics(request: Request, subjects: list[Subject]) -> set[str]:
     return topics
 
 
-def _unfit(desk: Desk, request: Request, subject: Subject, wanted: str) -> str:
-    return (
-        f"What was asked ({wanted}) cannot be had from this file as it stands. {files.contents(desk, request, subject)}"
-    )
+def _unfit(fetcher: Fetcher, request: Request, subject: Subject, wanted: str) -> str:
+    contents = files.contents(fetcher, request, subject)
+    return f"What was asked ({wanted}) cannot be had from this file as it stands. {files.contents(fetcher, request, subject)}"

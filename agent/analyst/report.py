@@ -6,7 +6,7 @@ import re
 
 from agent.analyst.brief import Brief
 from agent.analyst.citing import blocks, day, listed, plain, quoted, remark, sentences
-from agent.analyst.desk import Desk
+from agent.analyst.fetcher import Fetcher
 from agent.analyst.outline import Section
 from agent.evidence.formatting import label
 
@@ -36,7 +36,7 @@ ABOUT_FIELDS = re.compile(r"(?:[A-Z][^:]*: )?([a-z_]+(?:, [a-z_]+)*)(?: \([^)]*\
 SAMPLE_NOTE = re.compile(r"Sample data, not live: (\S+) prices end on (\d{4}-\d\d-\d\d)")
 
 
-def compose(desk: Desk, brief: Brief, written: list[tuple[Section, str]]) -> str:
+def compose(fetcher: Fetcher, brief: Brief, written: list[tuple[Section, str]]) -> str:
     unknown = listed([quoted(phrase.text[:80]) for phrase in sorted(brief.unknown, key=lambda p: p.position)[:8]])
     if not written:
         return blocks("# The built-in analyst cannot answer this", _refusal(brief, unknown), _abilities(), AUTHOR)
@@ -47,14 +47,14 @@ def compose(desk: Desk, brief: Brief, written: list[tuple[Section, str]]) -> str
     headed = [(section.title, text) for section, text in written if not section.direct]
     if not direct and len(headed) == 1:
         direct, headed = [headed[0][1]], []
-    notes = _notes(desk, blocks(*(text for _, text in written)))
+    notes = _notes(fetcher, blocks(*(text for _, text in written)))
     footnotes = [f"- {remark(note)}" for note in notes if not WARNING.search(note)]
     opening, _, rest = blocks(*direct).partition("\n\n")
     return blocks(
         f"# {_title(brief, [section for section, _ in written])}",
         gap,
         opening,
-        _sample_notice(desk),
+        _sample_notice(fetcher),
         *(f"> **Check the data.** {remark(note)}" for note in notes if WARNING.search(note)),
         rest,
         *(f"## {title}\n\n{text}" for title, text in headed),
@@ -96,9 +96,9 @@ def _abilities() -> str:
     return blocks("With no language model, I follow fixed rules and can do these things:", examples, ADD_A_KEY)
 
 
-def _sample_notice(desk: Desk) -> str:
+def _sample_notice(fetcher: Fetcher) -> str:
     ends: dict[str, str] = {}
-    sampled = [o.evidence.result for o in desk.outcomes if o.evidence and o.evidence.result.source.sample]
+    sampled = [o.evidence.result for o in fetcher.outcomes if o.evidence and o.evidence.result.source.sample]
     for result in sampled:
         for note in result.notes:
             ends.update(SAMPLE_NOTE.findall(note))
@@ -109,11 +109,11 @@ def _sample_notice(desk: Desk) -> str:
     return f"> **Sample data, not live.** {listed(dates) or f'The prices used end on {day(latest)}'}."
 
 
-def _notes(desk: Desk, text: str) -> list[str]:
+def _notes(fetcher: Fetcher, text: str) -> list[str]:
     """The tools' own remarks on the evidence that the report uses."""
     used = set(re.findall(r"\bE\d+\b", text))
     held = [
-        o.evidence for o in desk.outcomes if o.evidence and (o.evidence.id in used or o.evidence.tool == "read_file")
+        o.evidence for o in fetcher.outcomes if o.evidence and (o.evidence.id in used or o.evidence.tool == "read_file")
     ]
     notes = dict.fromkeys(note for evidence in held for note in evidence.result.notes)
     readable = (_for_a_reader(note, text) for note in notes if not SAMPLE_NOTE.search(note))

@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field
 
 from agent.analyst.citing import listed, plain, quoted, remark
-from agent.analyst.desk import Desk, call
+from agent.analyst.fetcher import Fetcher, call
 from agent.analyst.planning import Outcome
 from agent.analyst.understanding.request import TICKER, Phrase, Request
 from agent.analyst.understanding.words import FILLER, LEGAL_FORMS, NARROWING, SUPERLATIVES
@@ -58,24 +58,24 @@ class Found:
     doubts: list[str] = field(default_factory=list)
 
 
-def find_subjects(desk: Desk, request: Request, *, use_files: bool) -> Found:
+def find_subjects(fetcher: Fetcher, request: Request, *, use_files: bool) -> Found:
     """With `use_files`, a question that names nothing is about what is attached."""
     symbols = list(request.symbols)
     unknown = [phrase for phrase in request.unknown if _name_words(phrase.text) and not _labels_ticker(phrase, request)]
-    names = [phrase.text for phrase in symbols if desk.is_file(phrase.text)]
+    names = [phrase.text for phrase in symbols if fetcher.is_file(phrase.text)]
     if not names and (request.says("attach\\w+|upload\\w*|my|files?") or (use_files and not symbols)):
-        names = desk.attachments
-    files, taken = _read_files(desk, request, names, [*symbols, *unknown])
-    symbols = [phrase for phrase in symbols if phrase not in taken and not desk.is_file(phrase.text)]
+        names = fetcher.attachments
+    files, taken = _read_files(fetcher, request, names, [*symbols, *unknown])
+    symbols = [phrase for phrase in symbols if phrase not in taken and not fetcher.is_file(phrase.text)]
     found = Found(unknown=[phrase for phrase in unknown if phrase not in taken])
     named = _find_companies(
-        desk, request, symbols, found, anchored=bool(files and (request.about_files or request.symbols))
+        fetcher, request, symbols, found, anchored=bool(files and (request.about_files or request.symbols))
     )
     named.sort(key=lambda pair: pair[0])
     if stray := _stray_symbol(request, [position for position, _ in named]):
         found.unknown.append(stray)
         named = [pair for pair in named if pair[0] != stray.position]
-    if named and not request.about_files and not any(desk.is_file(phrase.text) for phrase in request.symbols):
+    if named and not request.about_files and not any(fetcher.is_file(phrase.text) for phrase in request.symbols):
         files = []
     unique: dict[str, Subject] = {}
     for subject in (*files, *(subject for _, subject in named)):
@@ -85,22 +85,24 @@ def find_subjects(desk: Desk, request: Request, *, use_files: bool) -> Found:
 
 
 def _read_files(
-    desk: Desk, request: Request, names: list[str], phrases: list[Phrase]
+    fetcher: Fetcher, request: Request, names: list[str], phrases: list[Phrase]
 ) -> tuple[list[Subject], list[Phrase]]:
     """A file of several series is narrowed to those that the question names, which are returned as taken."""
     order = f"#{request.date_order}" if request.date_order else ""
     symbols, taken = [], []
-    for name, outcome in zip(names, desk.fetch(*(call("read_file", name=name + order) for name in names)), strict=True):
+    for name, outcome in zip(
+        names, fetcher.fetch(*(call("read_file", name=name + order) for name in names)), strict=True
+    ):
         series = outcome.evidence.result.values.get("series", []) if outcome.evidence else []
         named = [(phrase, each) for phrase in phrases for each in series if each.casefold() == phrase.text.casefold()]
         symbols += [f"{name}#{each}{order}" for _, each in named] or [name + order]
         taken += [phrase for phrase, _ in named]
-    outcomes = desk.fetch(*(call("read_file", name=symbol) for symbol in symbols))
+    outcomes = fetcher.fetch(*(call("read_file", name=symbol) for symbol in symbols))
     return [Subject(symbol, file=outcome) for symbol, outcome in zip(symbols, outcomes, strict=True)], taken
 
 
 def _find_companies(
-    desk: Desk, request: Request, symbols: list[Phrase], found: Found, *, anchored: bool
+    fetcher: Fetcher, request: Request, symbols: list[Phrase], found: Found, *, anchored: bool
 ) -> list[tuple[int, Subject]]:
     # TESLA and APPLE have the shape of tickers.
     doubtful = [
@@ -116,7 +118,9 @@ def _find_companies(
         candidates = [p for p in candidates if request.question.endswith(" on ", 0, p.position)]
     candidates = sorted(candidates, key=lambda phrase: not phrase.text[0].isupper())[:MOST_SEARCHES]
     queries = list(dict.fromkeys(query for phrase in (*doubtful, *candidates) for query in _readings(phrase.text)))
-    searches = dict(zip(queries, desk.fetch(*(call("search_symbols", query=query) for query in queries)), strict=True))
+    searches = dict(
+        zip(queries, fetcher.fetch(*(call("search_symbols", query=query) for query in queries)), strict=True)
+    )
 
     named = []
     for phrase in symbols:

@@ -43,7 +43,7 @@ def claim(run_id: UUID) -> Lease | None:
 
 
 def lock_held(leases: set[Lease]) -> set[Lease]:
-    """Those that still hold. Their runs stay locked until the transaction ends."""
+    """The leases that have not been superseded. Their runs stay locked until the transaction ends."""
     runs = Run.objects.filter(id__in=[lease.run_id for lease in leases], status__in=Run.ACTIVE).order_by("id")
     return leases & {Lease(*row) for row in runs.select_for_update(no_key=True).values_list("id", "lease")}
 
@@ -57,5 +57,5 @@ def under_lease(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) 
         return function(*args, **kwargs)
 
 
-async def fenced(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+async def db_under_lease(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
     return await db(under_lease, function, *args, **kwargs)

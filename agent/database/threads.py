@@ -27,7 +27,7 @@ RETRY_SECONDS = 0.5
 PASSING_STATES = ("08", "40", "53", "57", "25P03", "25006")
 
 # Where this is set, work waits out an outage and is then repeated, so it must be safe to repeat.
-patient = contextvars.ContextVar("patient", default=False)
+waits_out_outages = contextvars.ContextVar("patient", default=False)
 _threads = ThreadPoolExecutor(THREADS, thread_name_prefix="database")
 _sqlite_writer = ThreadPoolExecutor(1, thread_name_prefix="database-writer")
 _writers: set[Callable[..., Any]] = set()
@@ -44,7 +44,7 @@ async def db(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> 
         try:
             return await asyncio.wrap_future(_submit(function, args, kwargs))
         except Error as error:
-            if not (patient.get() and will_pass(error)):
+            if not (waits_out_outages.get() and will_pass(error)):
                 raise
         await asyncio.sleep(RETRY_SECONDS)
 
@@ -56,7 +56,7 @@ def db_blocking(function: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) 
         try:
             return _submit(function, args, kwargs).result()
         except Error as error:
-            if not (patient.get() and will_pass(error)):
+            if not (waits_out_outages.get() and will_pass(error)):
                 raise
         time.sleep(RETRY_SECONDS)
 

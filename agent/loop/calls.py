@@ -11,7 +11,7 @@ from typing import Any
 import anthropic
 import httpx2
 
-from agent.database.lease import fenced
+from agent.database.lease import db_under_lease
 from agent.database.threads import db
 from agent.ledger import entries
 from agent.ledger.entries import Charge, OverBudget, Reservation
@@ -99,7 +99,9 @@ async def complete(endpoint: Endpoint, charge: Charge, system: str, text: str, m
 
 async def _reserve(charge: Charge, request: Request, emit: Emit) -> Reservation:
     waited = False
-    while not (reservation := await fenced(entries.reserve, charge, request.most_usage(), request.search_is_optional)):
+    while not (
+        reservation := await db_under_lease(entries.reserve, charge, request.most_usage(), request.search_is_optional)
+    ):
         if not waited:
             emit("status", text="Waiting for other runs to release the budget")
             waited = True

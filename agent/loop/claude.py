@@ -8,7 +8,7 @@ from decimal import Decimal
 from typing import Any
 
 from agent.config import Config
-from agent.database.lease import fenced
+from agent.database.lease import db_under_lease
 from agent.database.threads import db
 from agent.evidence.result import Evidence
 from agent.evidence.session_store import SessionStore
@@ -76,7 +76,7 @@ class Claude:
                 if WEB_SEARCH not in session.tools:
                     raise
                 session.tools = [tool for tool in session.tools if tool != WEB_SEARCH]
-                await fenced(session.save, update_fields=["tools"])
+                await db_under_lease(session.save, update_fields=["tools"])
             except StaleThinking:
                 if session.drop_stale_thinking:
                     raise
@@ -88,7 +88,7 @@ class Claude:
         may_search = self.config.web_search and not endpoint.local and not session.as_of
         if may_search and await db(money_for_a_run, session.owner_id) >= LEAST_BUDGET_FOR_SEARCH:
             session.tools = [*session.tools, WEB_SEARCH]
-        await fenced(session.save, update_fields=["system", "tools"])
+        await db_under_lease(session.save, update_fields=["system", "tools"])
 
     def _request(self, turn: Turn, messages: list[Message], size: int, tools: list[Block]) -> calls.Request:
         session = turn.run.session
@@ -112,7 +112,7 @@ async def _tools(session: Session, messages: list[Message], may_search: bool) ->
 
 async def _drop_stale_thinking(session: Session) -> None:
     session.drop_stale_thinking = True
-    await fenced(session.save, update_fields=["drop_stale_thinking"])
+    await db_under_lease(session.save, update_fields=["drop_stale_thinking"])
 
 
 def _paused_in_a_search(sent: list[Block]) -> bool:
@@ -141,7 +141,7 @@ async def _ask_local(turn: Turn, endpoint: Endpoint, charge: Charge, messages: l
     if (linked := compact.cited(reply.text, list(held.values()))) != reply.text:
         turn.emit("status", text="Linking figures to their sources", restart=True)
         turn.emit("text", text=linked)
-    await fenced(_name_the_model, run)
+    await db_under_lease(_name_the_model, run)
     return reply
 
 

@@ -13,7 +13,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from agent import disk
-from agent.database.lease import Superseded, fenced
+from agent.database.lease import Superseded, db_under_lease
 from agent.evidence.digest import clip
 from agent.evidence.result import Evidence, ToolError
 from agent.models import ToolCall
@@ -53,7 +53,7 @@ async def dispatch(call: ToolCall, shared: ToolContext) -> None:
     else:
         _announce(call, evidence)
     await events.flush()
-    await fenced(call.save, update_fields=["reply", "failed", "seconds"])
+    await db_under_lease(call.save, update_fields=["reply", "failed", "seconds"])
 
 
 async def _execute(call: ToolCall, context: ToolContext) -> tuple[Evidence, str]:

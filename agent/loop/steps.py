@@ -8,7 +8,7 @@ from typing import Any
 from uuid import UUID
 
 from agent.config import Config
-from agent.database.lease import fenced
+from agent.database.lease import db_under_lease
 from agent.database.threads import db
 from agent.evidence.session_store import SessionStore
 from agent.ledger.entries import OverBudget, settle_abandoned
@@ -16,7 +16,7 @@ from agent.loop import history
 from agent.loop.attachments import SessionFiles
 from agent.loop.dispatch import dispatch, in_thread
 from agent.loop.model import Model, ModelError, Turn
-from agent.loop.stopping import Stopped, unless
+from agent.loop.stopping import Stopped, unless_stopped
 from agent.market.routing import Market
 from agent.models import Message, Run, ToolCall
 from agent.progress import events, wake
@@ -56,19 +56,19 @@ class Steps:
         """Returns how the run ends, or else the tool calls to make before the next round."""
         step, last = f"round-{number}", number >= self.config.max_rounds
         model = await in_thread(lambda: choose_model(self.config))
-        run, message = await fenced(self._prepare, step, model.name, last)
+        run, message = await db_under_lease(self._prepare, step, model.name, last)
         if run is None:
             return ("cancelled", ""), []
         try:
             message = message or await self._stream(model, run, step, last)
         except Stopped:
             # A lost lease stops a run too, and must not be remembered as the user's Stop.
-            return await fenced(lambda: (("cancelled", ""), []))
+            return await db_under_lease(lambda: (("cancelled", ""), []))
         except OverBudget as refusal:
             return ("over_budget", f"{refusal} The work so far is kept."), []
         except ModelError as error:
             return ("failed", str(error)), []
-        outcome = await fenced(self._judge, run, message, last)
+        outcome = await db_under_lease(self._judge, run, message, last)
         wake.wake([run.id])
         return outcome
 
@@ -80,7 +80,7 @@ class Steps:
                     await dispatch(call, self._tool_context(call.run))
 
         with contextlib.suppress(Stopped):
-            await unless(self.stop, work())
+            await unless_stopped(self.stop, work())
 
     def _prepare(self, step: str, model: str, last: bool) -> tuple[Run | None, Message | None]:
         wanted = Run.objects.filter(id=self.run_id, status__in=Run.ACTIVE, stop_requested=False)
@@ -109,16 +109,16 @@ class Steps:
 
         emit("status", text="Thinking", restart=True)
         try:
-            reply = await unless(self.stop, model.respond(Turn(run, step, emit, last)))
+            reply = await unless_stopped(self.stop, model.respond(Turn(run, step, emit, last)))
         except (Stopped, OverBudget):
             # What the user has read stays in the history, so that a follow-up can carry on from it.
             if text := "".join(written).strip():
-                await fenced(history.append_text, run, f"{step}-partial", "assistant", text)
+                await db_under_lease(history.append_text, run, f"{step}-partial", "assistant", text)
             raise
         if reply.stop_reason in ("max_tokens", "model_context_window_exceeded") and reply.text:
             emit("text", text=CUT_SHORT)
         await events.flush()
-        return await fenced(history.append_reply, run, step, reply)
+        return await db_under_lease(history.append_reply, run, step, reply)
 
     def _judge(self, run: Run, message: Message, last: bool) -> tuple[Ending | None, list[int]]:
         calls = list(message.calls.all())

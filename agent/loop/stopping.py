@@ -48,7 +48,7 @@ def watching(lease: Lease) -> Iterator[asyncio.Event]:
         signal.set()
 
 
-async def unless(stop: asyncio.Event, work: Awaitable[T]) -> T:
+async def unless_stopped(stop: asyncio.Event, work: Awaitable[T]) -> T:
     """Do the work. On Stop, cancel it, let it tidy up, and raise Stopped."""
     task, stopped = asyncio.ensure_future(work), asyncio.ensure_future(stop.wait())
     try:

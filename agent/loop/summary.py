@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from dataclasses import replace
 
-from agent.database.lease import fenced
+from agent.database.lease import db_under_lease
 from agent.evidence.digest import clip
 from agent.ledger.entries import Charge
 from agent.loop import calls, history
@@ -24,7 +24,7 @@ async def summarise(endpoint: Endpoint, charge: Charge, run: Run, messages: list
         text = f"{text[: room // 4]}\n\n[…]\n\n{text[-room * 3 // 4 :]}"
     charge = replace(charge, step=f"{charge.step}-summary", purpose=LedgerEntry.Purpose.SUMMARY)
     summary = await calls.complete(endpoint, charge, load_prompt("summary"), text, 1_000 if endpoint.local else 8_000)
-    await fenced(_open_context, run, charge.step, summary)
+    await db_under_lease(_open_context, run, charge.step, summary)
 
 
 def _plain(block: Block) -> str:

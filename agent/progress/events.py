@@ -18,7 +18,7 @@ from django.db import Error, connection, transaction
 
 from agent.database import lease
 from agent.database.lease import Lease
-from agent.database.threads import db, db_blocking, patient, writes
+from agent.database.threads import db, db_blocking, waits_out_outages, writes
 from agent.models import Event
 from agent.progress import wake
 
@@ -102,7 +102,7 @@ def _post(item: Emitted | Future[None]) -> None:
 
 
 def _write_forever() -> None:
-    patient.set(True)
+    waits_out_outages.set(True)
     while True:
         first = _outbox.get()
         _hurry.clear()

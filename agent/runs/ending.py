@@ -10,7 +10,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from agent.checking.reading import read
-from agent.database.lease import fenced
+from agent.database.lease import db_under_lease
 from agent.database.threads import db
 from agent.evidence.session_store import SessionStore
 from agent.ledger.entries import settle_abandoned
@@ -36,7 +36,7 @@ async def finish(run_id: UUID, status: str, error: str) -> None:
         logger.exception("The answer could not be checked")
         claims = []
     run.claims_total, run.claims_verified = len(claims), sum(claim.status == "verified" for claim in claims)
-    await fenced(close, run, status, error)
+    await db_under_lease(close, run, status, error)
 
 
 def close(run: Run, status: str, error: str = "", only_from: tuple[str, ...] = Run.ACTIVE) -> bool:

@@ -12,7 +12,7 @@ from uuid import UUID
 
 from agent import disk, logs
 from agent.database import lease
-from agent.database.threads import db, patient
+from agent.database.threads import db, waits_out_outages
 from agent.loop import stopping
 from agent.loop.steps import Ending, Steps
 from agent.runs.ending import finish
@@ -38,7 +38,7 @@ async def play_round(steps: Steps, checkpoint: Checkpoint, number: int = 1) -> E
 
 async def play(run_id: UUID, checkpoint: Checkpoint = directly) -> str | None:
     """Take a run from where it stands to its final status. None where it is over already, or another has taken it."""
-    with _setting(logs.run_id, run_id), _setting(patient, True):
+    with _setting(logs.run_id, run_id), _setting(waits_out_outages, True):
         held = await db(lease.claim, run_id)
         if held is None:
             return None

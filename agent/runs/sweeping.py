@@ -27,7 +27,7 @@ COMMAND_LINE_QUIET_SWEEPS = 30
 MOST_LEASES = 10
 
 
-class Sighting(NamedTuple):
+class RunState(NamedTuple):
     """`heartbeats` is None where the run is over or deleted, and `workflow` is empty where there is none."""
 
     heartbeats: int | None
@@ -37,7 +37,7 @@ class Sighting(NamedTuple):
 
 class Sweeper:
     def __init__(self) -> None:
-        self._seen: dict[UUID, tuple[Sighting, int]] = {}
+        self._seen: dict[UUID, tuple[RunState, int]] = {}
         self._stopped = threading.Event()
 
     def start(self) -> None:
@@ -78,19 +78,19 @@ class Sweeper:
             self._stopped.wait(pause)
 
 
-def _look() -> dict[UUID, Sighting]:
+def _look() -> dict[UUID, RunState]:
     workflows = {
         UUID(workflow.workflow_id): workflow.status if workflow.app_version == engine.WORKFLOW_VERSION else "OUTDATED"
         for workflow in engine.client().list_workflows(name=engine.WORKFLOW, load_input=False, load_output=False)
     }
     active = Run.objects.filter(status__in=Run.ACTIVE).values_list("id", "heartbeats", "session__owner_id")
-    return {run_id: Sighting(None, True, status) for run_id, status in workflows.items()} | {
-        run_id: Sighting(heartbeats, owner_id is not None, workflows.get(run_id, ""))
+    return {run_id: RunState(None, True, status) for run_id, status in workflows.items()} | {
+        run_id: RunState(heartbeats, owner_id is not None, workflows.get(run_id, ""))
         for run_id, heartbeats, owner_id in db_blocking(lambda: list(active))
     }
 
 
-def _adopt(run_id: UUID, sighting: Sighting) -> None:
+def _adopt(run_id: UUID, sighting: RunState) -> None:
     run = db_blocking(_seize, run_id, sighting)
     if run is None:
         return
@@ -106,7 +106,7 @@ def _adopt(run_id: UUID, sighting: Sighting) -> None:
         engine.enqueue(run)
 
 
-def _seize(run_id: UUID, sighting: Sighting) -> Run | None:
+def _seize(run_id: UUID, sighting: RunState) -> Run | None:
     """Of all the sweepers that saw this silence, one changes the row."""
     silent = Run.objects.filter(id=run_id, status__in=Run.ACTIVE, heartbeats=sighting.heartbeats or 0)
     if not silent.update(heartbeats=F("heartbeats") + 1):

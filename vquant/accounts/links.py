@@ -13,7 +13,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from agent.web.dashboard.controls import back, page_with_form
-from agent.web.dashboard.tables import Action, Column, Table
+from agent.web.dashboard.tables import Action, AdminTable, Column
 from vquant.accounts import membership
 from vquant.accounts.adapter import public_link
 from vquant.accounts.models import INVITATION_LIFE, Invitation, PasswordLink
@@ -49,7 +49,7 @@ def password_links(request: HttpRequest) -> HttpResponse:
         Column("expires_at", "Expires (UTC)"),
     ]
     pending = PasswordLink.pending().select_related("user", "made_by").order_by("-expires_at")
-    table = Table("Open password links", columns, pending, action=withdraw)
+    table = AdminTable("Open password links", columns, pending, action=withdraw)
     return render(request, "agent/dashboard/password_links.html", {"table": table.view(pending)})
 
 
@@ -72,7 +72,7 @@ def invitations(request: HttpRequest) -> HttpResponse:
         Column("expires_at", "Expires (UTC)"),
     ]
     pending = Invitation.pending().select_related("invited_by").order_by("-id")
-    table = Table(
+    table = AdminTable(
         "Open invitations",
         columns,
         pending,

@@ -23,7 +23,7 @@ from agent.web.dashboard.controls import back, page_with_form
 from agent.web.dashboard.forms import UserBudgetForm, set_budget
 from agent.web.dashboard.selection import Selection
 from agent.web.dashboard.spending import Spending
-from agent.web.dashboard.tables import Column, Table, shown
+from agent.web.dashboard.tables import AdminTable, Column, shown
 from reports.models import Share
 from vquant.accounts import membership
 from vquant.accounts.models import PasswordLink
@@ -66,7 +66,7 @@ def index(request: HttpRequest) -> HttpResponseBase:
     query = storable(request.GET.get("q", "")).strip()[:200]
     limit = Subquery(Budget.objects.filter(user=OuterRef("id")).values("limit_usd"))
     users = User.objects.filter(Q(username__icontains=query) | Q(email__icontains=query)).annotate(limit=limit)
-    table = Table("Users", columns, users.order_by(Lower("username")))
+    table = AdminTable("Users", columns, users.order_by(Lower("username")))
     return table.respond(request, "agent/dashboard/users.html", query=query)
 
 

@@ -1,1 +1,1 @@
-"""One module for each kind of section. A section is a function from a Desk, a Request and its subjects to Markdown."""
+"""A module for each kind of section, which is a function from a Fetcher, a Request and its subjects to Markdown."""

@@ -6,7 +6,7 @@ import re
 from datetime import date, timedelta
 
 from agent.analyst.citing import day, remark
-from agent.analyst.desk import Desk
+from agent.analyst.fetcher import Fetcher
 from agent.analyst.planning import Outcome
 from agent.analyst.subjects import Subject
 from agent.analyst.understanding.periods import DAYS_IN, When
@@ -59,7 +59,7 @@ def reach_back(when: When, end: date) -> date | None:
     )
 
 
-def window(desk: Desk, when: When, subject: Subject) -> dict[str, date | None]:
+def window(fetcher: Fetcher, when: When, subject: Subject) -> dict[str, date | None]:
     """The `start` and `end` of a calculation. A recent stretch counts back from the last price that is held."""
     if when.whole_history:
         return {"start": date(1900, 1, 1)}
@@ -70,8 +70,8 @@ def window(desk: Desk, when: When, subject: Subject) -> dict[str, date | None]:
         return {"start": first.first, "end": None if when.since and len(when.periods) == 1 else last.last}
     if not when.named:
         return {}
-    prices = None if subject.is_portfolio else desk.one("get_price_history", symbol=subject.symbol).evidence
-    return {"start": reach_back(when, date.fromisoformat(prices.result.rows[-1]["key"]) if prices else desk.today)}
+    prices = None if subject.is_portfolio else fetcher.one("get_price_history", symbol=subject.symbol).evidence
+    return {"start": reach_back(when, date.fromisoformat(prices.result.rows[-1]["key"]) if prices else fetcher.today)}
 
 
 def _month_end(year: int, month: int) -> date:

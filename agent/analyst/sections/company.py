@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from agent.analyst.citing import blocks, cite, day, facts, listed, plain, sentences, table
-from agent.analyst.desk import Desk, call
+from agent.analyst.fetcher import Fetcher, call
 from agent.analyst.sections import fiscal
 from agent.analyst.sections.common import no_data, only_latest
 from agent.analyst.sections.prices import quoted_price
@@ -25,8 +25,8 @@ TABLES = (
 )
 
 
-def snapshot(desk: Desk, request: Request, subject: Subject) -> str:
-    quote, history = desk.fetch(
+def snapshot(fetcher: Fetcher, request: Request, subject: Subject) -> str:
+    quote, history = fetcher.fetch(
         call("get_quote", symbol=subject.symbol), call("get_price_history", symbol=subject.symbol)
     )
     if quote.evidence and cite(quote.evidence, "price"):
@@ -37,8 +37,8 @@ def snapshot(desk: Desk, request: Request, subject: Subject) -> str:
     return no_data(f"the price of {subject.in_full}", history)
 
 
-def profile(desk: Desk, request: Request, subject: Subject) -> str:
-    outcome = desk.one("get_company_profile", symbol=subject.symbol)
+def profile(fetcher: Fetcher, request: Request, subject: Subject) -> str:
+    outcome = fetcher.one("get_company_profile", symbol=subject.symbol)
     if outcome.evidence is None:
         return no_data("the company's profile", outcome)
     result = outcome.evidence.result
@@ -56,11 +56,11 @@ def profile(desk: Desk, request: Request, subject: Subject) -> str:
     )
 
 
-def fundamentals(desk: Desk, request: Request, subject: Subject) -> str:
+def fundamentals(fetcher: Fetcher, request: Request, subject: Subject) -> str:
     when = request.when
     period = "quarter" if when.quarterly or (when.recent and when.recent[1] == "quarter") else "annual"
     limit = 80 if when.named else PERIODS_SHOWN
-    outcomes = desk.fetch(*(call(tool, symbol=subject.symbol, period=period, limit=limit) for tool in STATEMENTS))
+    outcomes = fetcher.fetch(*(call(tool, symbol=subject.symbol, period=period, limit=limit) for tool in STATEMENTS))
     if not any(outcome.evidence for outcome in outcomes):
         return no_data("the financial statements", outcomes[0])
     named = [title for title, _ in TABLES if request.says(title) and not request.says("review|fundamentals")]
@@ -82,8 +82,8 @@ def fundamentals(desk: Desk, request: Request, subject: Subject) -> str:
     return blocks(*parts)
 
 
-def valuation(desk: Desk, request: Request, subject: Subject) -> str:
-    outcome = desk.one("get_key_metrics", symbol=subject.symbol)
+def valuation(fetcher: Fetcher, request: Request, subject: Subject) -> str:
+    outcome = fetcher.one("get_key_metrics", symbol=subject.symbol)
     metrics = outcome.evidence
     if metrics is None:
         return no_data("the key metrics", outcome)
@@ -103,16 +103,16 @@ def valuation(desk: Desk, request: Request, subject: Subject) -> str:
     )
 
 
-def peers(desk: Desk, request: Request, subject: Subject) -> str:
-    outcome = desk.one("get_peers", symbol=subject.symbol)
+def peers(fetcher: Fetcher, request: Request, subject: Subject) -> str:
+    outcome = fetcher.one("get_peers", symbol=subject.symbol)
     if outcome.evidence is None or not outcome.evidence.result.rows:
         return no_data("its peers", outcome)
     names = [Subject(row["key"], row.get("name")).in_full for row in outcome.evidence.result.rows[:10]]
     return f"The data provider lists these as peers of {subject}: {listed(names)}."
 
 
-def news(desk: Desk, request: Request, subject: Subject) -> str:
-    outcome = desk.one("get_news", symbol=subject.symbol, limit=6)
+def news(fetcher: Fetcher, request: Request, subject: Subject) -> str:
+    outcome = fetcher.one("get_news", symbol=subject.symbol, limit=6)
     if outcome.evidence is None or not outcome.evidence.result.rows:
         return no_data("recent news", outcome)
     headlines = table(f"Recent headlines about {subject}", outcome.evidence, ("title", "publisher", "published"))

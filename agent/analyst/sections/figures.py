@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from agent.analyst.citing import Number, blocks, cite, day, plain, remark, sentences, table
-from agent.analyst.desk import Desk, call
+from agent.analyst.fetcher import Fetcher, call
 from agent.analyst.planning import Call
 from agent.analyst.sections import fiscal
 from agent.analyst.sections.common import no_data
@@ -26,12 +26,12 @@ class Answer:
     detail: str = ""
 
 
-def look_up(desk: Desk, request: Request, subjects: list[Subject]) -> str:
+def look_up(fetcher: Fetcher, request: Request, subjects: list[Subject]) -> str:
     asked = [(measure, subject) for measure in request.measures for subject in subjects]
-    desk.fetch(*(each for measure, subject in asked for each in _calls(request, measure, subject)))
+    fetcher.fetch(*(each for measure, subject in asked for each in _calls(request, measure, subject)))
     parts, details = [], []
     for measure in request.measures:
-        answers = [_answer(desk, request, measure, subject) for subject in subjects]
+        answers = [_answer(fetcher, request, measure, subject) for subject in subjects]
         parts += [_ranking(request, measure, subjects, answers), *(answer.text for answer in answers)]
         details += [answer.detail for answer in answers]
     return blocks(*parts, *dict.fromkeys(details))
@@ -53,9 +53,9 @@ def _calls(request: Request, measure: Measure, subject: Subject) -> list[Call]:
     ]
 
 
-def _answer(desk: Desk, request: Request, measure: Measure, subject: Subject) -> Answer:
+def _answer(fetcher: Fetcher, request: Request, measure: Measure, subject: Subject) -> Answer:
     what = f"the {measure.label} of {subject.in_full}"
-    outcomes = desk.fetch(*_calls(request, measure, subject))
+    outcomes = fetcher.fetch(*_calls(request, measure, subject))
     if not outcomes:
         return Answer(
             f"The past of {what} is not available from the built-in analyst, which has only its latest value."

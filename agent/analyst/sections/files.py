@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from agent.analyst.citing import blocks, cite, day, facts, listed, plain, remark, sentences, table
-from agent.analyst.desk import Desk
+from agent.analyst.fetcher import Fetcher
 from agent.analyst.subjects import Subject
 from agent.analyst.understanding.request import Request
 
 ROWS_SHOWN = 10
 
 
-def contents(desk: Desk, request: Request, subject: Subject) -> str:
+def contents(fetcher: Fetcher, request: Request, subject: Subject) -> str:
     read = subject.file and subject.file.evidence
     if not read:
         return f"{subject} could not be read. {remark(subject.file and subject.file.error)}"

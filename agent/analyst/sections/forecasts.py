@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from agent.analyst.citing import blocks, cite, facts, figure, sentences, sure
-from agent.analyst.desk import Desk
+from agent.analyst.fetcher import Fetcher
 from agent.analyst.sections.common import not_done, span, window
 from agent.analyst.subjects import Subject
 from agent.analyst.understanding.request import Request
 
 
-def simulation(desk: Desk, request: Request, subject: Subject) -> str:
+def simulation(fetcher: Fetcher, request: Request, subject: Subject) -> str:
     given = request.settings.get("simulation", {})
     # In a review, a named period is that of the statements.
-    dates = {} if "review" in request.topics else window(desk, request.when, subject)
-    outcome = desk.one("simulate_paths", symbol=subject.symbol, **given, **dates)
+    dates = {} if "review" in request.topics else window(fetcher, request.when, subject)
+    outcome = fetcher.one("simulate_paths", symbol=subject.symbol, **given, **dates)
     paths = outcome.evidence
     if paths is None:
         return not_done(f"The Monte Carlo of {subject}", outcome)
@@ -38,9 +38,9 @@ def simulation(desk: Desk, request: Request, subject: Subject) -> str:
     )
 
 
-def garch(desk: Desk, request: Request, subject: Subject) -> str:
-    outcome = desk.one(
-        "fit_garch", symbol=subject.symbol, **request.settings["garch"], **window(desk, request.when, subject)
+def garch(fetcher: Fetcher, request: Request, subject: Subject) -> str:
+    outcome = fetcher.one(
+        "fit_garch", symbol=subject.symbol, **request.settings["garch"], **window(fetcher, request.when, subject)
     )
     fit = outcome.evidence
     if fit is None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from agent.analyst.citing import assumed, blocks, cite, day, figure, listed, sentences, sure
-from agent.analyst.desk import Desk, call
+from agent.analyst.fetcher import Fetcher, call
 from agent.analyst.sections.common import no_data, not_done
 from agent.analyst.subjects import Subject
 from agent.analyst.understanding.request import Request
@@ -16,13 +16,13 @@ GREEKS = ("delta", "gamma", "vega", "theta", "rho")
 EXAMPLE = "`Price a call with spot 100, strike 105, 6 months to expiry, volatility 25% and rate 4%`"
 
 
-def option(desk: Desk, request: Request, subjects: list[Subject]) -> str:
+def option(fetcher: Fetcher, request: Request, subjects: list[Subject]) -> str:
     given = dict(request.settings["option"])
     subject, notes = next(iter(subjects), None), []
     if "years" not in given and request.when.periods and request.when.periods[0].day:
-        given["years"] = (request.when.periods[0].last - desk.today).days / 365
+        given["years"] = (request.when.periods[0].last - fetcher.today).days / 365
     if subject and "spot" not in given:
-        history = desk.one("get_price_history", symbol=subject.symbol)
+        history = fetcher.one("get_price_history", symbol=subject.symbol)
         if history.evidence is None:
             return no_data(f"the price of {subject.in_full}", history)
         last = history.evidence.result.rows[-1]
@@ -57,7 +57,7 @@ def option(desk: Desk, request: Request, subjects: list[Subject]) -> str:
         arguments["symbol"] = subject.symbol
     tool = "implied_volatility" if implied else "price_option"
     parts = []
-    for outcome in desk.fetch(*(call(tool, kind=kind, **arguments) for kind in given["kinds"])):
+    for outcome in fetcher.fetch(*(call(tool, kind=kind, **arguments) for kind in given["kinds"])):
         what = f"{given['style'].title()} {outcome.call.arguments['kind']}{f' on {subject}' if subject else ''}"
         parts.append(
             _valued(outcome.evidence, what, given["greeks"], notes)

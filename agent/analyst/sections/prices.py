@@ -6,7 +6,7 @@ import bisect
 from datetime import date, timedelta
 
 from agent.analyst.citing import Number, blocks, cite, day, facts, figure, sentences, sure
-from agent.analyst.desk import Desk, call
+from agent.analyst.fetcher import Fetcher, call
 from agent.analyst.sections.common import no_data, reach_back, window
 from agent.analyst.subjects import Subject
 from agent.analyst.understanding.periods import Period, When
@@ -16,18 +16,18 @@ from agent.evidence.result import Evidence, Row
 LONGEST_CLOSURE = timedelta(days=5)
 
 
-def price(desk: Desk, request: Request, subject: Subject) -> str:
+def price(fetcher: Fetcher, request: Request, subject: Subject) -> str:
     # In “its price and its return in 2023” the year belongs to the return.
     when = When() if "return" in request.topics else request.when
     if when.named and (not when.periods or when.since or when.ranged or not (when.at_end or when.periods[0].day)):
-        return period_return(desk, request, subject, chart=True)
+        return period_return(fetcher, request, subject, chart=True)
     if request.says("chart|plot|draw|history"):
-        return period_return(desk, request, subject, chart=True)
-    if not when.periods and "get_quote" in desk.tools and not request.says("clos\\w+") and subject.kind == "ticker":
-        quote = desk.one("get_quote", symbol=subject.symbol)
+        return period_return(fetcher, request, subject, chart=True)
+    if not when.periods and "get_quote" in fetcher.tools and not request.says("clos\\w+") and subject.kind == "ticker":
+        quote = fetcher.one("get_quote", symbol=subject.symbol)
         if quote.evidence and cite(quote.evidence, "price"):
             return quoted_price(quote.evidence, subject)
-    history = desk.one("get_price_history", symbol=subject.symbol)
+    history = fetcher.one("get_price_history", symbol=subject.symbol)
     if history.evidence is None:
         return no_data(f"the price of {subject.in_full}", history)
     field = "adj_close" if request.says("adjusted") and not request.says("split[ -]adjusted|splits?") else "close"
@@ -50,24 +50,24 @@ def quoted_price(quote: Evidence, subject: Subject) -> str:
     )
 
 
-def period_return(desk: Desk, request: Request, subject: Subject, *, chart: bool = False) -> str:
+def period_return(fetcher: Fetcher, request: Request, subject: Subject, *, chart: bool = False) -> str:
     calls = [call("get_price_history", symbol=subject.symbol)]
     when = _return_period(request, subject)
     if chart:
-        calls.append(call("draw_chart", kind="line", symbol=subject.symbol, **window(desk, when, subject)))
-    history, *charts = desk.fetch(*calls)
+        calls.append(call("draw_chart", kind="line", symbol=subject.symbol, **window(fetcher, when, subject)))
+    history, *charts = fetcher.fetch(*calls)
     if history.evidence is None:
         return no_data(f"the return of {subject.in_full}", history)
     if any(period.fiscal or period.year is None for period in when.periods):
         return _no_fiscal_dates(subject)
-    stretches = _stretches(when, history.evidence.result.rows, desk.today)
+    stretches = _stretches(when, history.evidence.result.rows, fetcher.today)
     answers = [_return(history.evidence, request, subject, start, end) for start, end in stretches]
     return blocks(*(text for text, _ in answers), *(figure(f"{subject} price", each.evidence) for each in charts))
 
 
-def best_return(desk: Desk, request: Request, subjects: list[Subject]) -> str:
+def best_return(fetcher: Fetcher, request: Request, subjects: list[Subject]) -> str:
     """Said only when every subject has a return between the same two days."""
-    histories = desk.fetch(*(call("get_price_history", symbol=subject.symbol) for subject in subjects))
+    histories = fetcher.fetch(*(call("get_price_history", symbol=subject.symbol) for subject in subjects))
     held = [history.evidence for history in histories if history.evidence]
     if len(held) < len(subjects) or any(p.fiscal or not p.year for p in request.when.periods):
         return ""
@@ -75,7 +75,7 @@ def best_return(desk: Desk, request: Request, subjects: list[Subject]) -> str:
     stretches = {
         stretch
         for each, subject in pairs
-        for stretch in _stretches(_return_period(request, subject), each.result.rows, desk.today)
+        for stretch in _stretches(_return_period(request, subject), each.result.rows, fetcher.today)
     }
     if len(stretches) > 1:
         return ""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from agent.analyst.citing import blocks, cite, day, facts, figure, listed, plain, sentences, sure, table
-from agent.analyst.desk import Desk, call
+from agent.analyst.fetcher import Fetcher, call
 from agent.analyst.sections.common import left_out, not_done, span, window
 from agent.analyst.subjects import Subject
 from agent.analyst.understanding.request import Request
@@ -32,11 +32,11 @@ OBJECTIVES = {
 }
 
 
-def risk(desk: Desk, request: Request, subjects: list[Subject]) -> str:
+def risk(fetcher: Fetcher, request: Request, subjects: list[Subject]) -> str:
     """Several subjects are one portfolio, when the question calls them one or weighs them, and none is one itself."""
     asked, given = request.risk_measures, request.settings["risk"]
     if asked == ["correlation"] and (len(subjects) > 2 or subjects[0].is_portfolio):
-        return _correlations(desk, request, subjects)
+        return _correlations(fetcher, request, subjects)
     benchmark, weights = None, given.get("weights")
     if RELATIVE & set(asked):
         benchmark = subjects[-1].symbol if len(subjects) > 1 else MARKET
@@ -46,7 +46,7 @@ def risk(desk: Desk, request: Request, subjects: list[Subject]) -> str:
     whole = not asked or request.says("risk (?:report|profile|metrics)")
     requests = []
     for group in groups:
-        common: dict[str, Any] = _holdings(group, weights) | window(desk, request.when, group[0])
+        common: dict[str, Any] = _holdings(group, weights) | window(fetcher, request.when, group[0])
         common["risk_free_rate"] = given.get("risk_free_rate")
         loss = {"confidence": given.get("confidence"), "method": given.get("method"), "horizon": given.get("days")}
         if whole or LOSSES.keys() & set(asked):
@@ -54,7 +54,7 @@ def risk(desk: Desk, request: Request, subjects: list[Subject]) -> str:
         if whole or METRICS.keys() & set(asked):
             requests.append((group, call("risk_metrics", **common, benchmark=benchmark)))
     parts, pictures, mix = [], [], "that mix" if weights else "equal parts"
-    for (group, _), outcome in zip(requests, desk.fetch(*(each for _, each in requests)), strict=True):
+    for (group, _), outcome in zip(requests, fetcher.fetch(*(each for _, each in requests)), strict=True):
         name = group[0].in_full if len(group) == 1 else f"{mix} of {listed([str(each) for each in group])}"
         evidence, is_loss = outcome.evidence, outcome.call.name == "value_at_risk"
         if evidence is None:
@@ -76,13 +76,13 @@ def risk(desk: Desk, request: Request, subjects: list[Subject]) -> str:
     return blocks(*dict.fromkeys(parts), *pictures)
 
 
-def optimisation(desk: Desk, request: Request, subjects: list[Subject]) -> str:
+def optimisation(fetcher: Fetcher, request: Request, subjects: list[Subject]) -> str:
     if len(subjects) == 1 and not subjects[0].is_portfolio:
         return "An optimisation needs several symbols, or an attached file of positions or of several prices."
     given: dict[str, Any] = (
-        {"objective": "max_sharpe"} | request.settings["optimisation"] | window(desk, request.when, subjects[0])
+        {"objective": "max_sharpe"} | request.settings["optimisation"] | window(fetcher, request.when, subjects[0])
     )
-    outcome = desk.one("optimize_portfolio", symbols=[subject.symbol for subject in subjects], **given)
+    outcome = fetcher.one("optimize_portfolio", symbols=[subject.symbol for subject in subjects], **given)
     best = outcome.evidence
     if best is None:
         return not_done("The optimal portfolio", outcome)
@@ -114,9 +114,9 @@ def optimisation(desk: Desk, request: Request, subjects: list[Subject]) -> str:
     )
 
 
-def _correlations(desk: Desk, request: Request, subjects: list[Subject]) -> str:
+def _correlations(fetcher: Fetcher, request: Request, subjects: list[Subject]) -> str:
     symbols = [subject.symbol for subject in subjects]
-    outcome = desk.one("correlation", symbols=symbols, **window(desk, request.when, subjects[0]))
+    outcome = fetcher.one("correlation", symbols=symbols, **window(fetcher, request.when, subjects[0]))
     pairs = outcome.evidence
     if pairs is None:
         return not_done("The correlations", outcome)

@@ -6,7 +6,7 @@ import itertools
 from datetime import date
 
 from agent.analyst.citing import Number, blocks, cite, day, facts, listed, sentences, sure
-from agent.analyst.desk import Desk, call
+from agent.analyst.fetcher import Fetcher, call
 from agent.analyst.planning import Call
 from agent.analyst.sections.common import no_data, reach_back
 from agent.analyst.sections.prices import LONGEST_CLOSURE, close_before
@@ -28,19 +28,19 @@ OVERBOUGHT, OVERSOLD = 70, 30
 USUAL = {"rsi": [], "macd": [], "sma": [50, 200]}
 
 
-def technicals(desk: Desk, request: Request, subject: Subject) -> str:
+def technicals(fetcher: Fetcher, request: Request, subject: Subject) -> str:
     end = request.when.periods[-1].last if request.when.periods and "review" not in request.topics else None
     wanted = USUAL | {name: periods for name, periods in request.indicators.items() if periods or name not in USUAL}
-    history, *_ = desk.fetch(call("get_price_history", symbol=subject.symbol), *_calls(wanted, subject, end))
+    history, *_ = fetcher.fetch(call("get_price_history", symbol=subject.symbol), *_calls(wanted, subject, end))
     if history.evidence is None:
         return no_data("the technicals", history)
-    readings = _readings(desk, wanted, subject, end)
+    readings = _readings(fetcher, wanted, subject, end)
     return blocks(_trend(history.evidence, end), "\n".join(f"- {reading}" for reading in readings))
 
 
-def indicators(desk: Desk, request: Request, subject: Subject) -> str:
+def indicators(fetcher: Fetcher, request: Request, subject: Subject) -> str:
     end = request.when.periods[-1].last if request.when.periods else None
-    return blocks(*_readings(desk, request.indicators, subject, end))
+    return blocks(*_readings(fetcher, request.indicators, subject, end))
 
 
 def _calls(wanted: dict[str, list[int]], subject: Subject, end: date | None) -> list[Call]:
@@ -51,9 +51,9 @@ def _calls(wanted: dict[str, list[int]], subject: Subject, end: date | None) -> 
     ]
 
 
-def _readings(desk: Desk, wanted: dict[str, list[int]], subject: Subject, end: date | None) -> list[str]:
+def _readings(fetcher: Fetcher, wanted: dict[str, list[int]], subject: Subject, end: date | None) -> list[str]:
     readings = []
-    for outcome in desk.fetch(*_calls(wanted, subject, end)):
+    for outcome in fetcher.fetch(*_calls(wanted, subject, end)):
         name, evidence = outcome.call.name.removeprefix("get_"), outcome.evidence
         if evidence is None:
             readings.append(no_data(f"the {NAMES[name]} of {subject}", outcome))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from agent.analyst.citing import blocks, cite, facts, figure, listed, plain, sentences, sure, table
-from agent.analyst.desk import Desk, call
+from agent.analyst.fetcher import Fetcher, call
 from agent.analyst.sections.common import left_out, no_data, not_done, only_latest, span, window
 from agent.analyst.subjects import Subject
 from agent.analyst.understanding.request import Request
@@ -27,11 +27,11 @@ COMPARED = (
 )
 
 
-def dcf(desk: Desk, request: Request, subject: Subject) -> str:
+def dcf(fetcher: Fetcher, request: Request, subject: Subject) -> str:
     given = request.settings["dcf"]
     if request.when.periods and "review" not in request.topics:
         return "A DCF from a named period is not available: the built-in analyst starts from the latest figures."
-    outcome = desk.one("value_dcf", symbol=subject.symbol, **given)
+    outcome = fetcher.one("value_dcf", symbol=subject.symbol, **given)
     model = outcome.evidence
     if model is None:
         return not_done(f"The DCF of {subject.in_full}", outcome)
@@ -59,17 +59,17 @@ def dcf(desk: Desk, request: Request, subject: Subject) -> str:
     )
 
 
-def comparison(desk: Desk, request: Request, subjects: list[Subject]) -> str:
+def comparison(fetcher: Fetcher, request: Request, subjects: list[Subject]) -> str:
     """One company is compared with its peers."""
     symbols = [subject.symbol for subject in subjects]
     companies = [subject.symbol for subject in subjects if subject.kind == "ticker" and subject.symbol[0] != "^"]
     calls = []
     if len(symbols) > 1:
-        calls.append(call("risk_metrics", symbols=symbols, **window(desk, request.when, subjects[0])))
+        calls.append(call("risk_metrics", symbols=symbols, **window(fetcher, request.when, subjects[0])))
     if (len(companies) > 1 or companies == symbols) and "risk" not in request.topics:
         calls.insert(0, call("compare_companies", symbols=companies))
     parts = []
-    for outcome in sorted(desk.fetch(*calls), key=lambda outcome: outcome.evidence is None):
+    for outcome in sorted(fetcher.fetch(*calls), key=lambda outcome: outcome.evidence is None):
         if outcome.call.name == "compare_companies":
             parts.append(_companies(outcome.evidence) if outcome.evidence else no_data("their fundamentals", outcome))
             parts.append(only_latest(request.when) if outcome.evidence else "")

@@ -13,7 +13,7 @@ from agent.market.files import documents, generic, grids, positions, prices
 from agent.market.files.dates import ORDERS, DateOrder
 from agent.market.files.errors import NeedsNaming
 from agent.market.files.limits import MAX_BYTES, MAX_FILES, MAX_PADDED_CELLS, MAX_ROWS, SUFFIXES, checked_suffix
-from agent.market.files.table import Table, find_table
+from agent.market.files.table import FileTable, find_table
 
 __all__ = [
     "MAX_BYTES",
@@ -118,7 +118,7 @@ def _choices(column: str | None, order: DateOrder | None) -> tuple[str | None, D
     return (rest or None, order or named) if named else (column, order)
 
 
-def _table(name: str, data: bytes, sheet: str | None, extent: Extent = WHOLE) -> Table | None:
+def _table(name: str, data: bytes, sheet: str | None, extent: Extent = WHOLE) -> FileTable | None:
     """None for a document. Of a workbook, the first sheet of prices or positions, or else the first with a table."""
     suffix = checked_suffix(name, data)
     if suffix in (".csv", ".tsv"):
@@ -144,16 +144,16 @@ def _table(name: str, data: bytes, sheet: str | None, extent: Extent = WHOLE) ->
     return fallback
 
 
-def _delimited_table(name: str, data: bytes, extent: Extent) -> Table:
+def _delimited_table(name: str, data: bytes, extent: Extent) -> FileTable:
     return find_table(name, grids.delimited(name, grids.text_lines(name, data, extent.judged_bytes), extent.kept_cells))
 
 
-def _mostly_dated(table: Table) -> bool:
+def _mostly_dated(table: FileTable) -> bool:
     dated = prices.date_column(table)
     return dated is not None and bool(prices.series(table, dated))
 
 
-def _read_table(table: Table, column: str | None, order: DateOrder | None, end: date | None) -> Result:
+def _read_table(table: FileTable, column: str | None, order: DateOrder | None, end: date | None) -> Result:
     if positions.holds_positions(table):
         return positions.portfolio(table)
     dated = prices.date_column(table)

@@ -10,12 +10,12 @@ from typing import Any
 from agent.evidence.result import Result, Source, ToolError
 from agent.market.files import headings, numbers, prices
 from agent.market.files.dates import DateOrder
-from agent.market.files.table import Table, text
+from agent.market.files.table import FileTable, text
 
 ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
-def typed(table: Table, dated: int | None, order: DateOrder | None, end: date | None) -> Result:
+def typed(table: FileTable, dated: int | None, order: DateOrder | None, end: date | None) -> Result:
     """A row's key is its date or its first cell where those are unique, and otherwise its position."""
     values: dict[str, Any] = {"kind": "table"}
     if dated is not None and (choices := prices.series(table, dated)):
@@ -41,7 +41,7 @@ def typed(table: Table, dated: int | None, order: DateOrder | None, end: date | 
         values |= {"first_date": rows[0]["key"], "last_date": rows[-1]["key"]}
     units = {name: unit for index, name in enumerate(names) if (unit := _unit(table, index))}
     return Result(
-        title=f"Table in {table.name}",
+        title=f"FileTable in {table.name}",
         values=values,
         rows=rows,
         units=units | {"row_count": "count"},
@@ -50,7 +50,7 @@ def typed(table: Table, dated: int | None, order: DateOrder | None, end: date | 
     )
 
 
-def _field_names(table: Table) -> list[str]:
+def _field_names(table: FileTable) -> list[str]:
     """Names that a citation can hold: ASCII, unique, and starting with a letter."""
     names: dict[str, None] = {"key": None}
     for index, heading in enumerate(table.header):
@@ -66,7 +66,7 @@ def _field_names(table: Table) -> list[str]:
     return list(names)[1:]
 
 
-def _column(table: Table, index: int, dated: bool, order: DateOrder | None) -> Sequence[Any]:
+def _column(table: FileTable, index: int, dated: bool, order: DateOrder | None) -> Sequence[Any]:
     if dated:
         try:
             return [day.isoformat().removesuffix("T00:00:00") for day in table.dates(index, order)]
@@ -77,7 +77,7 @@ def _column(table: Table, index: int, dated: bool, order: DateOrder | None) -> S
     return [text(cell) or None for cell in table.cells(index)]
 
 
-def _unit(table: Table, index: int) -> str | None:
+def _unit(table: FileTable, index: int) -> str | None:
     cells = [text(cell) for cell in table.cells(index)[:200] if numbers.is_number(cell)]
     if cells and all("%" in cell for cell in cells):
         return "fraction"

@@ -8,7 +8,7 @@ from collections import defaultdict
 from agent.evidence.result import Result, Row, Source, ToolError
 from agent.market.files import numbers
 from agent.market.files.grids import Line
-from agent.market.files.table import TOTAL, Table, text
+from agent.market.files.table import TOTAL, FileTable, text
 
 SIZES = ("quantity", "market_value", "weight")
 CASH = re.compile(r"(?:\w+ )?cash\b.*|money market.*|pending activity|\w+\*\*|USD|EUR|GBP", re.IGNORECASE)
@@ -17,14 +17,14 @@ TICKER = re.compile(r"\^?[A-Z0-9][A-Z0-9&=.-]{0,13}")
 CUSIP_OR_ISIN = re.compile(r"\d{3}[A-Z0-9]{5}\d|[A-Z]{2}[A-Z0-9]{9}\d")
 
 
-def holds_positions(table: Table) -> bool:
+def holds_positions(table: FileTable) -> bool:
     fields = table.fields
     if "symbol" not in fields or "action" in fields or not fields.keys() & set(SIZES):
         return False
     return "date" not in fields or len(set(table.cells(fields["date"])) - {""}) <= 1
 
 
-def portfolio(table: Table) -> Result:
+def portfolio(table: FileTable) -> Result:
     table = _holding_lines(table)
     entries = _entries(table)
     cash = [entry for entry in entries if _is_cash(entry)]
@@ -70,7 +70,7 @@ def portfolio(table: Table) -> Result:
     )
 
 
-def _holding_lines(table: Table) -> Table:
+def _holding_lines(table: FileTable) -> FileTable:
     """Without accounts' names, totals, units and footnotes."""
     sizes = [table.fields[size] for size in SIZES if size in table.fields]
     lines = []
@@ -90,11 +90,11 @@ def _holding_lines(table: Table) -> Table:
     return table.only(lines)
 
 
-def _has_a_price(table: Table, line: Line) -> bool:
+def _has_a_price(table: FileTable, line: Line) -> bool:
     return "close" in table.fields and numbers.is_number(line.cells[table.fields["close"]])
 
 
-def _entries(table: Table) -> list[Row]:
+def _entries(table: FileTable) -> list[Row]:
     fields = table.fields
     read = {
         field: table.numbers(fields[field], strict=field != "cost_basis")

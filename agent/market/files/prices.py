@@ -11,7 +11,7 @@ from agent.evidence.result import Result, Row, Source, ToolError
 from agent.market.files import dates, headings, numbers
 from agent.market.files.errors import NeedsNaming
 from agent.market.files.grids import Line
-from agent.market.files.table import Table, is_total, text
+from agent.market.files.table import FileTable, is_total, text
 
 PRICES = ("open", "high", "low", "close", "adj_close")
 SPLIT_RATIOS = (2, 3, 4, 5, 6, 7, 8, 10, 15, 20, 25, 30, 40, 50, 100)
@@ -19,7 +19,7 @@ SPLIT_TOLERANCE = 0.1
 NOT_A_PRICE = re.compile(r"change|return|dividend|revenue|sales|income|profit|earnings|eps|cash|p&l|%", re.IGNORECASE)
 
 
-def date_column(table: Table) -> int | None:
+def date_column(table: FileTable) -> int | None:
     """The column headed as a date, or else the first one of written dates."""
     headed = table.fields.get("date")
     for column in [headed, *range(len(table.header))] if headed is not None else range(len(table.header)):
@@ -30,17 +30,17 @@ def date_column(table: Table) -> int | None:
     return None
 
 
-def series(table: Table, dated: int) -> list[str]:
+def series(table: FileTable, dated: int) -> list[str]:
     """What `column` may name: the assets of a file that holds several, or else its columns of numbers."""
     return _assets(table) or [h for n, h in enumerate(table.header) if n != dated and table.is_numeric(n)]
 
 
-def is_one_history(table: Table, dated: int) -> bool:
+def is_one_history(table: FileTable, dated: int) -> bool:
     return not _assets(table) and "action" not in table.fields and _close_column(table, dated) is not None
 
 
 def history(
-    table: Table, column: str | None, order: dates.DateOrder | None, start: date | None, end: date | None
+    table: FileTable, column: str | None, order: dates.DateOrder | None, start: date | None, end: date | None
 ) -> Result:
     dated = date_column(table)
     if dated is None:
@@ -83,7 +83,7 @@ def history(
     )
 
 
-def dated_lines(table: Table, dated: int) -> Table:
+def dated_lines(table: FileTable, dated: int) -> FileTable:
     """Without totals, units and footnotes. A line with numbers and a faulty date stays, to be reported."""
 
     def is_row(line: Line) -> bool:
@@ -104,11 +104,11 @@ def _is_date(cell: str | float) -> bool:
     return any(dates.parse(cell, order) for order in dates.ORDERS)
 
 
-def _columns(table: Table) -> str:
+def _columns(table: FileTable) -> str:
     return f"Its columns are: {', '.join(table.header[:30])}."
 
 
-def _assets(table: Table) -> list[str]:
+def _assets(table: FileTable) -> list[str]:
     names = table.groups
     if not names and "symbol" in table.fields and {"close", "adj_close"} & table.fields.keys():
         names = [text(cell) for cell in table.cells(table.fields["symbol"])]
@@ -116,7 +116,7 @@ def _assets(table: Table) -> list[str]:
     return distinct if len(distinct) > 1 else []
 
 
-def _close_column(table: Table, dated: int) -> int | None:
+def _close_column(table: FileTable, dated: int) -> int | None:
     for field in ("close", "adj_close"):
         if table.fields.get(field, dated) != dated:
             return table.fields[field]
@@ -127,7 +127,7 @@ def _close_column(table: Table, dated: int) -> int | None:
     return None
 
 
-def _choose_columns(table: Table, dated: int, column: str | None) -> tuple[Table, dict[str, int]]:
+def _choose_columns(table: FileTable, dated: int, column: str | None) -> tuple[FileTable, dict[str, int]]:
     if assets := _assets(table):
         asset = next((each for each in assets if each.casefold() == (column or "").casefold()), None)
         if asset is None:
@@ -149,7 +149,7 @@ def _choose_columns(table: Table, dated: int, column: str | None) -> tuple[Table
     return table, known | {"close": close}
 
 
-def _one_asset(table: Table, asset: str) -> Table:
+def _one_asset(table: FileTable, asset: str) -> FileTable:
     if not table.groups:
         return table.only([line for line in table.lines if text(line.cells[table.fields["symbol"]]) == asset])
     pairs = zip(table.header, table.groups, strict=True)
@@ -157,7 +157,7 @@ def _one_asset(table: Table, asset: str) -> Table:
     return replace(table, header=header, groups=[])
 
 
-def _daily(table: Table, moments: list[datetime], columns: dict[str, int]) -> list[Row]:
+def _daily(table: FileTable, moments: list[datetime], columns: dict[str, int]) -> list[Row]:
     """One row a day, oldest first. Bars within a day are joined, and a repeated row counts once."""
     read = {field: table.numbers(n, strict=field in ("close", "adj_close")) for field, n in columns.items()}
     read.setdefault("adj_close", read["close"])

@@ -23,7 +23,7 @@ def text(cell: Cell) -> str:
 
 
 @dataclass
-class Table:
+class FileTable:
     """`groups` holds a second row of headings, where one tells columns of the same name apart."""
 
     name: str
@@ -43,7 +43,7 @@ class Table:
     def cells(self, column: int) -> list[Cell]:
         return [line.cells[column] for line in self.lines]
 
-    def only(self, lines: list[Line]) -> Table:
+    def only(self, lines: list[Line]) -> FileTable:
         return replace(self, lines=lines)
 
     def named(self, heading: str) -> int | None:
@@ -116,7 +116,7 @@ class Table:
         return f"{self.name}, line {line.number}: “{text(line.cells[column])[:40]}” under {self.header[column]}"
 
 
-def find_table(name: str, grid: Grid) -> Table:
+def find_table(name: str, grid: Grid) -> FileTable:
     if not grid.lines:
         raise ToolError(f"{name} is empty. Export it again.")
     at = _header_position(grid.lines)
@@ -127,7 +127,9 @@ def find_table(name: str, grid: Grid) -> Table:
     width = _width(name, written, body, grid.separator)
     header = [heading or f"Column {n}" for n, heading in enumerate(_padded(written, width), 1)]
     groups = [] if at is None else _groups(written, grid.lines[max(at - 1, 0) : at + 2], width)
-    return Table(name, header, _aligned(written, body, width), grid.separator, groups, list(grid.notes), grid.unkept)
+    return FileTable(
+        name, header, _aligned(written, body, width), grid.separator, groups, list(grid.notes), grid.unkept
+    )
 
 
 def is_total(line: Line) -> bool:

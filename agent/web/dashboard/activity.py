@@ -25,7 +25,7 @@ from agent.ledger.sums import SUMS, Amount
 from agent.market.allowance import usage_today
 from agent.models import LedgerEntry, Run
 from agent.web.dashboard.selection import NOBODY, NOBODYS_NAME, Selection
-from agent.web.dashboard.tables import Action, Column, Table
+from agent.web.dashboard.tables import Action, AdminTable, Column
 from agent.web.tags import duration
 
 
@@ -78,7 +78,7 @@ class Activity:
         return self._seconds[math.ceil(len(self._seconds) * percentile / 100) - 1] if self._seconds else None
 
 
-def runs(selection: Selection) -> Table:
+def runs(selection: Selection) -> AdminTable:
     def cost(run: Any) -> Amount:
         return Amount.of(run.known_cost, run.model_calls or 0, run.priced_calls or 0)
 
@@ -107,10 +107,12 @@ def runs(selection: Selection) -> Table:
     fields = ("id", "session_id", "created_at", "status", "error", "claims_verified", "claims_total", "elapsed")
     rows = selection.runs().annotate(elapsed=RUN_SECONDS, **sums).order_by("-created_at", "id")
     title = "Running now" if selection.status == "active" else "Runs"
-    return Table(title, columns, rows.values_list(*fields, "session__owner__username", *sums, named=True), action=stop)
+    return AdminTable(
+        title, columns, rows.values_list(*fields, "session__owner__username", *sums, named=True), action=stop
+    )
 
 
-def active_users(selection: Selection) -> Table:
+def active_users(selection: Selection) -> AdminTable:
     columns = [
         Column("user", "User", "session__owner__username", text=True),
         Column("runs", "Runs", link=lambda row: selection.url("admin_runs", user=row.session__owner)),
@@ -122,10 +124,12 @@ def active_users(selection: Selection) -> Table:
         runs=Count("*"), failed_runs=Count("id", filter=Q(status=Run.Status.FAILED)), last_run_utc=Max("created_at")
     )
     fields = ("session__owner", "session__owner__username", "runs", "failed_runs", "last_run_utc")
-    return Table("Active users", columns, rows.order_by("-runs", "session__owner").values_list(*fields, named=True))
+    return AdminTable(
+        "Active users", columns, rows.order_by("-runs", "session__owner").values_list(*fields, named=True)
+    )
 
 
-def tools(selection: Selection) -> dict[str, Table]:
+def tools(selection: Selection) -> dict[str, AdminTable]:
     """The slowest and the most failing, from one query."""
     columns = [
         Column("tool", "Tool", "name", text=True),
@@ -144,12 +148,12 @@ def tools(selection: Selection) -> dict[str, Table]:
     rows = list(selection.tool_calls().values("name").annotate(**sums).values_list("name", *sums, named=True))
     failing = sorted((row for row in rows if row.failures), key=lambda row: (-row.failures, row.calls, row.name))
     return {
-        "slowest": Table("Slowest tools", columns, sorted(rows, key=lambda row: (-row.mean_seconds, row.name))),
-        "failing": Table("Most failing tools", columns, failing),
+        "slowest": AdminTable("Slowest tools", columns, sorted(rows, key=lambda row: (-row.mean_seconds, row.name))),
+        "failing": AdminTable("Most failing tools", columns, failing),
     }
 
 
-def tool_calls(selection: Selection) -> Table:
+def tool_calls(selection: Selection) -> AdminTable:
     columns = [
         Column("time_utc", "Time (UTC)", "created_at", text=True),
         Column("tool", "Tool", "name", text=True),
@@ -160,10 +164,10 @@ def tool_calls(selection: Selection) -> Table:
     ]
     fields = ("created_at", "name", "seconds", "failed", "run__session__owner__username", "run_id")
     rows = selection.tool_calls().order_by("-created_at", "-id").values_list(*fields, named=True)
-    return Table("Tool calls", columns, rows)
+    return AdminTable("Tool calls", columns, rows)
 
 
-def sessions(selection: Selection) -> Table:
+def sessions(selection: Selection) -> AdminTable:
     def owner(session: Any) -> str:
         return session.owner__username or NOBODYS_NAME
 
@@ -181,14 +185,14 @@ def sessions(selection: Selection) -> Table:
     counted = Run.objects.filter(session=OuterRef("id")).order_by().values("session").annotate(count=Count("*"))
     rows = selection.sessions().annotate(run_count=Subquery(counted.values("count"))).order_by("-updated_at", "id")
     fields = ("id", "owner", "owner__username", "run_count", "created_at", "updated_at")
-    return Table("Sessions", columns, rows.values_list(*fields, named=True), action=remove)
+    return AdminTable("Sessions", columns, rows.values_list(*fields, named=True), action=remove)
 
 
-def providers() -> Table:
+def providers() -> AdminTable:
     columns = [
         Column("provider", "Provider", text=True),
         Column("allowance", "Allowance", show=lambda rate: rate or "no limit", text=True),
         Column("requests", "Requests"),
         Column("cache_hits", "Cache hits"),
     ]
-    return Table("Data providers today", columns, usage_today())
+    return AdminTable("Data providers today", columns, usage_today())

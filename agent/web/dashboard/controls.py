@@ -21,7 +21,7 @@ from agent.ledger.prices import Tariff
 from agent.models import Budget, LedgerEntry, Price, Run, Session
 from agent.models.fields import storable
 from agent.web.dashboard.forms import BudgetsForm, PriceForm, set_budget
-from agent.web.dashboard.tables import Action, Column, Table
+from agent.web.dashboard.tables import Action, AdminTable, Column
 
 page_with_form = require_http_methods(["GET", "HEAD", "POST"])
 
@@ -51,7 +51,7 @@ def budgets(request: HttpRequest) -> HttpResponse:
     context = {
         "form": form,
         "allowances": monthly_allowances(None),
-        "table": Table("Users with a budget of their own", columns, own).view(own),
+        "table": AdminTable("Users with a budget of their own", columns, own).view(own),
     }
     return render(request, "agent/dashboard/budgets.html", context)
 
@@ -97,7 +97,7 @@ def prices(request: HttpRequest) -> HttpResponse:
         Column("source", "Price", text=True),
         *(_rate_column(name, str(field.label)) for name, field in form.fields.items() if name != "model"),
     ]
-    table = Table("Models in use", columns, rows, action=remove).view(rows)
+    table = AdminTable("Models in use", columns, rows, action=remove).view(rows)
     return render(request, "agent/dashboard/prices.html", {"form": form, "table": table})
 
 

@@ -15,7 +15,7 @@ from agent.web.dashboard import activity, charts, spending
 from agent.web.dashboard.activity import Activity
 from agent.web.dashboard.selection import Selection, selecting
 from agent.web.dashboard.spending import GROUPS, Spending
-from agent.web.dashboard.tables import Column, Table, shown, wants_csv
+from agent.web.dashboard.tables import AdminTable, Column, shown, wants_csv
 from agent.web.tags import duration
 
 TOP_ROWS = 8
@@ -54,7 +54,7 @@ def _activity_tiles(runs: Activity, selection: Selection) -> list[Tile]:
     ]
 
 
-def _totals(total: Spend, runs: Activity, selection: Selection) -> Table:
+def _totals(total: Spend, runs: Activity, selection: Selection) -> AdminTable:
     figures = {
         "start": selection.start,
         "end": selection.end,
@@ -72,7 +72,7 @@ def _totals(total: Spend, runs: Activity, selection: Selection) -> Table:
         "verified_share": runs.verified_share,
     }
     columns = [Column("total", value=lambda pair: pair[0]), Column("value", value=lambda pair: pair[1])]
-    return Table("Totals", columns, list(figures.items()))
+    return AdminTable("Totals", columns, list(figures.items()))
 
 
 def _runs_chart(runs: Activity, selection: Selection) -> dict[str, Any]:

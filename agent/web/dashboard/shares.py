@@ -13,7 +13,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
 from agent.web.dashboard.controls import back
-from agent.web.dashboard.tables import Action, Column, Table
+from agent.web.dashboard.tables import Action, AdminTable, Column
 from reports.models import Share
 
 REMOVED = "The link no longer works. The report stays in its owner's session."
@@ -36,7 +36,7 @@ def index(request: HttpRequest) -> HttpResponseBase:
     rows = Share.objects.values_list(
         "created_at", "owner__username", "run_id", "views", "listed", "expires_at", named=True
     )
-    return Table("Share links", columns, rows, action=remove).respond(request, "agent/dashboard/shares.html")
+    return AdminTable("Share links", columns, rows, action=remove).respond(request, "agent/dashboard/shares.html")
 
 
 @require_POST

@@ -14,7 +14,7 @@ from django.db.models import F, Max
 from agent.ledger.sums import SUMS, Amount, DollarSum, Spend
 from agent.models.ledger import COUNTS
 from agent.web.dashboard.selection import NOBODY, NOBODYS_NAME, Selection
-from agent.web.dashboard.tables import Column, Table
+from agent.web.dashboard.tables import AdminTable, Column
 
 GROUPS = ("day", "model", "purpose", "user")
 COUNT_TITLES = dict(zip(COUNTS, ("Input", "Output", "Cache read", "Cache write", "Searches"), strict=True))
@@ -41,7 +41,7 @@ class Spending:
             sums[key(row)].append(row[len(GROUPS) :])
         return {name: Spend.adding(rows) for name, rows in sums.items()}
 
-    def table(self, group: str) -> Table:
+    def table(self, group: str) -> AdminTable:
         spends = self.by(group)
         if group == "user":
             names = usernames()
@@ -57,7 +57,7 @@ class Spending:
             narrowed = {"start": row.key, "end": row.key} if group == "day" else {group: row.key}
             return self.selection.url("admin_calls", **narrowed)
 
-        return Table(f"Cost by {group}", [Column(group, group.title(), "label", text=True), *_sums(link)], rows)
+        return AdminTable(f"Cost by {group}", [Column(group, group.title(), "label", text=True), *_sums(link)], rows)
 
 
 def usernames() -> dict[int | None, str]:
@@ -76,7 +76,7 @@ def _sums(link: Callable[[Group], str]) -> list[Column]:
     ]
 
 
-def dearest_runs(selection: Selection, only: int | None = None) -> Table:
+def dearest_runs(selection: Selection, only: int | None = None) -> AdminTable:
     """With `only`, the dearest few are found by cost alone, which is much quicker than summing all of every run."""
     entries, names = selection.entries(), usernames()
     dearest_first = (F("known_cost").desc(nulls_last=True), "run_id")
@@ -89,7 +89,7 @@ def dearest_runs(selection: Selection, only: int | None = None) -> Table:
         *_sums(lambda row: selection.url("admin_calls", run=row.key)),
     ]
     rows = entries.values_list("run_id").annotate(payer=Max("user"), **SUMS).order_by(*dearest_first)
-    return Table(
+    return AdminTable(
         "Dearest runs",
         columns,
         rows,
@@ -97,7 +97,7 @@ def dearest_runs(selection: Selection, only: int | None = None) -> Table:
     )
 
 
-def calls(selection: Selection, run_link: Callable[[Any], str] | None = None) -> Table:
+def calls(selection: Selection, run_link: Callable[[Any], str] | None = None) -> AdminTable:
     def saving(call: Any) -> Amount:
         return Amount(None if call.cost_usd is None else call.cache_saving_usd)
 
@@ -119,4 +119,4 @@ def calls(selection: Selection, run_link: Callable[[Any], str] | None = None) ->
     fields = ("created_at", "user__username", "run_id", "model", "purpose", "outcome", "step", "attempt", "estimated")
     money = ("cost_usd", "cache_saving_usd", "counted_usd")
     rows = selection.entries().order_by("-day", "-id").values_list(*fields, *money, *COUNTS, named=True)
-    return Table("Model calls", columns, rows)
+    return AdminTable("Model calls", columns, rows)

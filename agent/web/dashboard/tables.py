@@ -77,7 +77,7 @@ class Action:
 
 
 @dataclass(frozen=True)
-class Table:
+class AdminTable:
     """`prepare` turns each of `rows` into what the columns read."""
 
     title: str
@@ -101,7 +101,7 @@ class Table:
     def top(self, count: int, more: str, *names: str) -> dict[str, Any]:
         """The first rows of the named columns, with the address of the whole table."""
         columns = [column for column in self.columns if column.name in names]
-        return Table(self.title, columns, (), self.prepare, self.action).view(self.rows[:count]) | {"more": more}
+        return AdminTable(self.title, columns, (), self.prepare, self.action).view(self.rows[:count]) | {"more": more}
 
     def csv(self) -> Any:
         readers = [column.reader() for column in self.columns]

@@ -11,7 +11,7 @@ from agent.evidence.session_store import SessionStore
 from agent.models import LedgerEntry, Run
 from agent.progress import events
 from agent.runs import sweeping
-from agent.runs.sweeping import Sighting, Sweeper
+from agent.runs.sweeping import RunState, Sweeper
 from tests.support.messages import say
 from tests.support.runs import answer
 
@@ -68,7 +68,7 @@ def sweep(monkeypatch):
 
     def look():
         active = Run.objects.filter(status__in=Run.ACTIVE)
-        return {run.id: Sighting(run.heartbeats, bool(run.session.owner_id), "PENDING") for run in active}
+        return {run.id: RunState(run.heartbeats, bool(run.session.owner_id), "PENDING") for run in active}
 
     monkeypatch.setattr(sweeping, "_look", look)
     return Sweeper().sweep

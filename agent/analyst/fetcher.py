@@ -1,4 +1,4 @@
-"""What a section asks its data of.
+"""How a section of the report gets the tool results that it needs.
 
 Each round, every section is written afresh from the top. One that needs a result which has not come yet is put off,
 and what all the sections lack becomes the round's calls. So a section reads as plain, sequential code.
@@ -21,7 +21,7 @@ def call(name: str, /, **arguments: Any) -> Call:
     return Call(name, {key: value.isoformat() if isinstance(value, date) else value for key, value in given.items()})
 
 
-class Desk:
+class Fetcher:
     def __init__(self, situation: Situation) -> None:
         self.today = situation.today
         self.tools = situation.tools
