@@ -147,7 +147,7 @@ def speed(markdown, lookup):
 
 
 def main():
-    from agent.tools.context import ToolContext
+    from agent.tools.toolbox import new_context
     from vquant.startup import setup_django
 
     with tempfile.TemporaryDirectory() as home, Mirror(SHARED) as mirror:
@@ -155,7 +155,7 @@ def main():
         setup_django()
         chance = random.Random(6)
         files = {f"{name}.csv": (SHARED / f"market/prices/daily/{name}.csv").read_bytes() for name in COMPANIES[:5]}
-        context = ToolContext(attachments=files)
+        context = new_context(attachments=files)
         written = list(filter(None, (cases(fact, chance) for fact in gather(context, chance))))[:3000]
         score("Cited to stored values", written, context.store.get)
         sentences = list(labelled_sentences())

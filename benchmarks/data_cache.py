@@ -13,7 +13,7 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
 
 from agent.evidence.result import ToolError
-from agent.tools.context import ToolContext
+from agent.tools.toolbox import new_context
 from tests.support.mirror import Mirror
 from tests.support.shared import SHARED
 
@@ -36,7 +36,7 @@ CROWD = [("get_price_history", "MSFT")] * 12
 
 def answer(call: tuple[str, str]) -> object:
     try:
-        result = ToolContext().run(call[0], {"symbol": call[1]}).result
+        result = new_context().run(call[0], {"symbol": call[1]}).result
     except ToolError:
         return None
     return result.values, result.rows

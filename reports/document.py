@@ -119,9 +119,3 @@ class Report(BaseModel):
     datasets: list[Dataset] = []
     notices: list[str] = []
     as_of: datetime.date | None = None
-
-    def public(self) -> Report:
-        """A copy for strangers: cited values, but no whole data set and nothing else from a user's own files."""
-        from reports.privacy import public_copy
-
-        return public_copy(self)

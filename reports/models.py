@@ -17,8 +17,8 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.crypto import get_random_string
 
+from reports.editing import retitled
 from reports.exports import forget
-from reports.sharing.editing import retitled
 from reports.snapshot import Snapshot
 
 LONGEST_TITLE = 200

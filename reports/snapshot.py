@@ -12,6 +12,7 @@ from reports import summary
 from reports.document import Claim, Dataset, Report
 from reports.exports import blocks, markup, provenance
 from reports.exports.service import MAX_NAME
+from reports.privacy import public_copy
 
 LONGEST_PREVIEW = 260
 
@@ -44,7 +45,7 @@ class Snapshot(BaseModel):
         with_code: bool = False,
     ) -> Snapshot:
         """The Markdown is left out: it can hold text that the owner never saw on the page, such as a comment."""
-        public = report.public()
+        public = public_copy(report)
         datasets = [_published(dataset, with_code) for dataset in public.datasets]
         for described, whole in zip(datasets, report.datasets, strict=True):
             # A provider's units tell a later check which currency a calculation on its data is in.

@@ -6,8 +6,8 @@ import re
 from dataclasses import dataclass, field
 from datetime import date
 
+from agent.analysis.data import DataSource
 from agent.evidence.result import Result, Row, ToolError
-from agent.tools.context import ToolContext
 
 PERIODS_IN_A_YEAR = {"annual": 1, "quarter": 4, "ttm": 4}
 # Providers differ by a few days on when a period ended: some move it to the month's end.
@@ -50,7 +50,7 @@ class Accounts:
         return self.notes + list(dict.fromkeys(kept))
 
 
-def load_accounts(context: ToolContext, symbol: str, period: str, limit: int, years_before: int = 1) -> Accounts:
+def load_accounts(context: DataSource, symbol: str, period: str, limit: int, years_before: int = 1) -> Accounts:
     count = min(limit + years_before * PERIODS_IN_A_YEAR[period], 100)
     income = context.call("get_income_statement", symbol=symbol, period=period, limit=count).result
     if not income.rows:

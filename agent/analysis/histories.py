@@ -6,16 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
-from typing import Annotated
 
-from pydantic import Field
-
+from agent.analysis.data import DataSource
 from agent.evidence.result import Result, ToolError
 from agent.market.files import SUFFIXES
-from agent.tools.context import ToolContext
 
 DEFAULT_YEARS = 5
-Start = Annotated[date | None, Field(description="Default: a ticker's last 5 years, or a whole file")]
 
 
 @dataclass(frozen=True)
@@ -40,7 +36,7 @@ def names_a_file(symbol: str) -> bool:
     return any(lowered.endswith(suffix) or f"{suffix}#" in lowered for suffix in SUFFIXES)
 
 
-def fetch_history(context: ToolContext, symbol: str, start: date | None, end: date | None) -> History:
+def fetch_history(context: DataSource, symbol: str, start: date | None, end: date | None) -> History:
     try:
         result = context.call("get_price_history", symbol=symbol, start=start, end=end).result
     except ToolError as error:
@@ -101,7 +97,7 @@ def default_years(histories: Iterable[History]) -> int | None:
     return None if any(history.from_file for history in histories) else DEFAULT_YEARS
 
 
-def one_history(context: ToolContext, symbol: str, start: date | None, end: date | None) -> History:
+def one_history(context: DataSource, symbol: str, start: date | None, end: date | None) -> History:
     history = fetch_history(context, symbol, start, end)
     return in_window([history], start, end, default_years([history]))[0]
 

@@ -2,40 +2,17 @@
 
 from __future__ import annotations
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from datetime import date
-from typing import Annotated, Any
+from typing import Any
 
-from pydantic import BeforeValidator, Field
-
+from agent.analysis.data import DataSource
 from agent.analysis.histories import History, fetch_history, history_in, listed, names_a_file
 from agent.evidence.result import Result, ToolError
 from agent.market.prices import whole_currency
-from agent.tools.arguments import SymbolOrFile
-from agent.tools.context import ToolContext
 
 MOST_ASSETS = 200
 FEWEST_PRICES = 31
-FETCHES_AT_ONCE = 6
-
-
-def as_list(value: Any) -> Any:
-    if not isinstance(value, str):
-        return value
-    return [value] if names_a_file(value) else value.replace(",", " ").split()
-
-
-Symbols = Annotated[
-    list[SymbolOrFile],
-    BeforeValidator(as_list),
-    Field(
-        min_length=1,
-        max_length=MOST_ASSETS,
-        description="Tickers or price files; or one positions file; or one file with a price column per asset",
-    ),
-]
-Weights = Annotated[list[float] | dict[str, float] | None, Field(description="In the symbols' order; they sum to 1")]
 
 
 @dataclass
@@ -94,14 +71,8 @@ class Holdings:
         self.weights = {name: weight / total for name, weight in zip(self.names, given, strict=True)}
 
 
-def chosen(symbol: str | None, symbols: list[str] | None) -> list[str]:
-    if bool(symbol) == bool(symbols):
-        raise ToolError("Give either symbol or symbols.")
-    return symbols or [str(symbol)]
-
-
 def load_holdings(
-    context: ToolContext,
+    context: DataSource,
     symbols: list[str],
     start: date | None,
     end: date | None,
@@ -126,7 +97,7 @@ def load_holdings(
     return Holdings(list(histories.values()), excluded=failures)
 
 
-def to_one_currency(context: ToolContext, holdings: Holdings, start: date | None, end: date | None) -> None:
+def to_one_currency(context: DataSource, holdings: Holdings, start: date | None, end: date | None) -> None:
     """Restate every history in the portfolio's currency, or else the first holding's, at each day's exchange rate."""
     known = [whole_currency(history.currency)[0] for history in holdings.histories if history.currency]
     home = holdings.currency or next(iter(known), None)
@@ -153,27 +124,14 @@ def to_one_currency(context: ToolContext, holdings: Holdings, start: date | None
 
 
 def _fetch_all(
-    context: ToolContext, symbols: list[str], start: date | None, end: date | None
+    context: DataSource, symbols: list[str], start: date | None, end: date | None
 ) -> tuple[dict[str, History], dict[str, str]]:
     if len(symbols) > MOST_ASSETS:
         raise ToolError(f"That is {len(symbols):,} assets, and the limit is {MOST_ASSETS}. Keep the largest.")
-    # Each fetch notes its inputs apart, so that their order does not depend on which finishes first.
-    contexts = [replace(context, inputs={}) for _ in symbols]
-    with ThreadPoolExecutor(FETCHES_AT_ONCE) as pool:
-        fetches = [
-            pool.submit(fetch_history, own, name, start, end) for own, name in zip(contexts, symbols, strict=True)
-        ]
-    histories, failures = {}, {}
-    for symbol, own, fetch in zip(symbols, contexts, fetches, strict=True):
-        try:
-            histories[symbol] = fetch.result()
-        except ToolError as error:
-            failures[symbol] = str(error)
-        context.inputs |= own.inputs
-    return histories, failures
+    return context.for_each(symbols, lambda source, symbol: fetch_history(source, symbol, start, end))
 
 
-def _columns(context: ToolContext, name: str, table: Result, start: date | None, end: date | None) -> list[History]:
+def _columns(context: DataSource, name: str, table: Result, start: date | None, end: date | None) -> list[History]:
     headings = table.values["series"]
     if len(headings) > MOST_ASSETS:
         raise ToolError(f"{name} has {len(headings):,} assets, and the limit is {MOST_ASSETS}. Remove some.")
@@ -201,7 +159,7 @@ def _jumps(prices: dict[str, float]) -> list[str]:
     )
 
 
-def _positions(context: ToolContext, statement: Result, start: date | None, end: date | None) -> Holdings:
+def _positions(context: DataSource, statement: Result, start: date | None, end: date | None) -> Holdings:
     rows = {row["key"]: row for row in statement.rows}
     currency, unlisted = statement.values.get("currency"), statement.values.get("unlisted", [])
     histories, failures = _fetch_all(context, [symbol for symbol in rows if symbol not in unlisted], start, end)

@@ -10,10 +10,10 @@ from datetime import timedelta
 from typing import Any
 
 from agent.analysis.accounts import Accounts, days_from
+from agent.analysis.data import DataSource
 from agent.analysis.ratios import Number, net_debt, over, plus, times
 from agent.evidence.result import Result, Row, ToolError
 from agent.market.prices import whole_currency
-from agent.tools.context import ToolContext
 
 MULTIPLES = ("pe_ratio", "price_to_sales", "price_to_book", "price_to_free_cash_flow", "ev_to_sales", "ev_to_ebitda")
 YIELDS = ("earnings_yield", "free_cash_flow_yield", "dividend_yield")
@@ -41,7 +41,7 @@ class Price:
 class Valuation:
     """`accounts` cover twelve months a row. `adr_ratio` is ordinary shares to one ADR, if the caller knows it."""
 
-    def __init__(self, context: ToolContext, symbol: str, accounts: Accounts, adr_ratio: Number) -> None:
+    def __init__(self, context: DataSource, symbol: str, accounts: Accounts, adr_ratio: Number) -> None:
         self.context = context
         self.symbol = symbol
         self.accounts = accounts

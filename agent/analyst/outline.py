@@ -152,4 +152,4 @@ def _topics(request: Request, subjects: list[Subject]) -> set[str]:
 
 def _unfit(fetcher: Fetcher, request: Request, subject: Subject, wanted: str) -> str:
     contents = files.contents(fetcher, request, subject)
-    return f"What was asked ({wanted}) cannot be had from this file as it stands. {files.contents(fetcher, request, subject)}"
+    return f"What was asked ({wanted}) cannot be had from this file as it stands. {contents}"

@@ -9,7 +9,7 @@ from importlib import resources
 from typing import Any
 
 from agent.evidence.result import Evidence
-from agent.tools.registry import all_tools
+from agent.tools.toolbox import all_tools
 from reports.markdown.tables import markdown_text
 from sandbox import packages
 from sandbox.inside.namespace import HELPERS

@@ -18,7 +18,8 @@ from agent.checking.reading import read
 from agent.evidence.result import Evidence, ToolError
 from agent.market.routing import Market
 from agent.tools.context import ToolContext
-from agent.tools.registry import Tool, all_tools
+from agent.tools.registry import Tool
+from agent.tools.toolbox import all_tools
 from reports.document import Claim
 
 # Wide enough for another machine's floating point, and far below any digit that a report shows.
@@ -114,7 +115,7 @@ class _Replayer:
     def rerun(self, recorded: Evidence, arguments: dict[str, Any]) -> None:
         self.errors[recorded.id] = "It depends on itself."
         self._fresh.pop(recorded.id, None)
-        context = FrozenContext(self._market, self, self._attachments, replayer=self, recorded=recorded)
+        context = FrozenContext(all_tools(), self._market, self, self._attachments, replayer=self, recorded=recorded)
         try:
             calculation = recorded.result.calculation
             if (

@@ -15,7 +15,7 @@ from agent.evidence.session_store import SessionStore
 from agent.loop.model import Block, Reply, Turn
 from agent.market.routing import Market
 from agent.models import Attachment, Run, ToolCall
-from agent.tools.registry import offered_tools
+from agent.tools.toolbox import offered_tools
 
 
 class BuiltInAnalyst:

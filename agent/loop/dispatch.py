@@ -20,7 +20,7 @@ from agent.models import ToolCall
 from agent.models.fields import storable
 from agent.progress import events
 from agent.tools.context import ToolContext
-from agent.tools.registry import all_tools
+from agent.tools.toolbox import all_tools
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")

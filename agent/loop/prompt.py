@@ -7,8 +7,9 @@ from string import Template
 from typing import Any
 
 from agent.market.routing import Market
-from agent.tools.registry import offered_tools
+from agent.tools.registry import usable
 from agent.tools.schema import definition, index
+from agent.tools.toolbox import all_tools, offered_tools
 from sandbox.guide import prompt_text
 
 Prefix = tuple[str, list[dict[str, Any]]]
@@ -30,7 +31,7 @@ def load_prompt(name: str) -> str:
 
 
 def frozen_prefix(market: Market) -> Prefix:
-    tools = {name: tool for name, tool in offered_tools(market).items() if tool.honours_as_of or not market.as_of}
+    tools = usable(all_tools(), market)
     python = Template(load_prompt("python")).substitute(namespace=prompt_text()) if "run_python" in tools else ""
     system = Template(load_prompt("system")).substitute(index=index(tools), python=python)
     return system, [definition(tool) for tool in tools.values() if tool.core]

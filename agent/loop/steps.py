@@ -22,6 +22,7 @@ from agent.models import Message, Run, ToolCall
 from agent.progress import events, wake
 from agent.progress.transcript import CUT_SHORT
 from agent.tools.context import ToolContext
+from agent.tools.toolbox import new_context
 
 # A run's final status, and the reason where it is not "done".
 Ending = tuple[str, str]
@@ -147,5 +148,5 @@ class Steps:
         if self._context is None:
             session = run.session
             store, files = SessionStore(session.id), SessionFiles(session.id)
-            self._context = ToolContext(Market(session.as_of), store, files, owner=str(session.owner_id))
+            self._context = new_context(Market(session.as_of), store, files, owner=str(session.owner_id))
         return self._context

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cache
@@ -16,7 +17,7 @@ from limits.errors import ConfigurationError, StorageError
 from agent.market.cache import store
 from agent.market.config import MarketConfig
 from agent.market.errors import Unavailable
-from agent.market.routing import Market
+from agent.market.provider import Provider
 
 LONGEST_WAIT = 20
 REDIS_RETRY = 5
@@ -38,13 +39,11 @@ class Usage:
     cache_hits: int
 
 
-def usage_today(config: MarketConfig | None = None) -> list[Usage]:
-    market = Market(config=config)
+def usage_today(providers: Iterable[Provider]) -> list[Usage]:
+    def read(provider: Provider, counter: Counter) -> int:
+        return _shared(provider.config, "get", _counter_key(provider.name, counter))
 
-    def read(provider: str, counter: Counter) -> int:
-        return _shared(market.config, "get", _counter_key(provider, counter))
-
-    return [Usage(p.name, p.rate, read(p.name, "requests"), read(p.name, "cache_hits")) for p in market.providers]
+    return [Usage(each.name, each.rate, read(each, "requests"), read(each, "cache_hits")) for each in providers]
 
 
 def count(config: MarketConfig, provider: str, counter: Counter) -> None:

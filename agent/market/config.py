@@ -7,14 +7,16 @@ from pydantic import Field, SecretStr, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from agent.config import Config
-from agent.market.provider import find_provider, provider_names
+
+# In their default order. Each is `PROVIDER` in the module of that name.
+PROVIDERS = ("fmp", "sec", "yahoo", "fred", "treasury", "sample")
 
 
 class MarketConfig(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="VQUANT_", env_ignore_empty=True, hide_input_in_errors=True)
 
     home: Path = Config.model_fields["home"].default
-    providers: str = Field(default_factory=lambda: ",".join(provider_names()))
+    providers: str = ",".join(PROVIDERS)
     data_mirror: str | None = None
     contact: str | None = None
     fmp_api_key: SecretStr | None = Field(None, validation_alias="FMP_API_KEY")
@@ -25,10 +27,10 @@ class MarketConfig(BaseSettings):
     @classmethod
     def _known_providers(cls, text: str) -> str:
         names = dict.fromkeys(text.lower().replace(",", " ").split())
-        unknown = [name for name in names if not find_provider(name)]
+        unknown = [name for name in names if name not in PROVIDERS]
         if unknown or not names:
             named = ", ".join(unknown) or "no provider"
-            raise ValueError(f"it names {named}, but the providers are {', '.join(provider_names())}")
+            raise ValueError(f"it names {named}, but the providers are {', '.join(PROVIDERS)}")
         return ",".join(names)
 
     @field_validator("data_mirror")

@@ -5,12 +5,13 @@ from __future__ import annotations
 import copy
 import logging
 from datetime import date
+from importlib import import_module
 from typing import Any
 
 from agent.evidence.result import Result, ToolError
 from agent.market.config import MarketConfig
 from agent.market.errors import NotFound, Unavailable, Unsupported
-from agent.market.provider import Provider, find_provider
+from agent.market.provider import Provider
 
 logger = logging.getLogger(__name__)
 
@@ -19,7 +20,7 @@ class Market:
     def __init__(self, as_of: date | None = None, config: MarketConfig | None = None) -> None:
         self.as_of = as_of
         self.config = config or MarketConfig()
-        kinds = filter(None, map(find_provider, self.config.providers.split(",")))
+        kinds = (import_module(f"agent.market.{name}").PROVIDER for name in self.config.providers.split(","))
         self.providers: list[Provider] = [p for p in (kind(self.config, as_of) for kind in kinds) if p.configured]
 
     def answers(self, capability: str) -> bool:

@@ -60,7 +60,6 @@ LISTINGS = {
 
 class Sample(Provider):
     name = "sample"
-    rank = 100
 
     def price_history(self, symbol: str, start: date | None = None, end: date | None = None) -> Result:
         if symbol not in LISTINGS:

@@ -11,9 +11,9 @@ from django.utils import timezone
 from agent import runs
 from agent.config import Config
 from agent.models import Attachment, Run
+from reports import editing
 from reports.document import Report
 from reports.models import Share
-from reports.sharing import editing
 from reports.sharing.file_names import FileNames
 from reports.snapshot import Snapshot
 

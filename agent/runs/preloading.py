@@ -4,7 +4,7 @@ import threading
 
 from agent.config import Config
 from agent.loop.steps import choose_model
-from agent.tools.registry import all_tools
+from agent.tools.toolbox import all_tools
 from sandbox import host
 
 

@@ -5,27 +5,32 @@ from __future__ import annotations
 import difflib
 import json
 import threading
-from collections.abc import Mapping
-from concurrent.futures import Future
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import dataclass, field, replace
 from datetime import date
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
 from agent.evidence.result import Evidence, Source, ToolError
-from agent.evidence.store import EvidenceStore, MemoryStore
+from agent.evidence.store import EvidenceStore
 from agent.market.routing import Market
-from agent.tools.registry import Tool, all_tools
+from agent.tools.registry import Tool
+
+T = TypeVar("T")
+FETCHES_AT_ONCE = 6
 
 
 @dataclass
 class ToolContext:
     """`owner` is whose turn a job takes in a queue. `cancelled` is set on Stop and at the tool's time limit."""
 
-    market: Market = field(default_factory=Market)
-    store: EvidenceStore = field(default_factory=MemoryStore)
-    attachments: Mapping[str, bytes] = field(default_factory=dict)
+    tools: Mapping[str, Tool]
+    market: Market
+    store: EvidenceStore
+    attachments: Mapping[str, bytes]
     owner: str = ""
     cancelled: threading.Event = field(default_factory=threading.Event)
     inputs: dict[str, Source] = field(default_factory=dict)
@@ -47,6 +52,24 @@ class ToolContext:
         """Call a calculation with arguments worked out from this tool's inputs, which then are its inputs too."""
         return replace(self, _handed_down=dict(self.inputs)).call(name, **arguments)
 
+    def for_each(
+        self, symbols: Sequence[str], fetch: Callable[[ToolContext, str], T]
+    ) -> tuple[dict[str, T], dict[str, str]]:
+        """Fetch for several symbols at once. Returns what was found, and the reason for each symbol that failed."""
+        # Each fetch notes its inputs apart, so that their order does not depend on which finishes first.
+        contexts = {symbol: replace(self, inputs={}) for symbol in symbols}
+        with ThreadPoolExecutor(FETCHES_AT_ONCE) as pool:
+            # The run's lease is a context variable. Without it, a superseded worker could still store evidence.
+            fetches = {symbol: pool.submit(copy_context().run, fetch, own, symbol) for symbol, own in contexts.items()}
+        found, failures = {}, {}
+        for symbol, own in contexts.items():
+            try:
+                found[symbol] = fetches[symbol].result()
+            except ToolError as error:
+                failures[symbol] = str(error)
+            self.inputs |= own.inputs
+        return found, failures
+
     def evidence(self, evidence_id: str) -> Evidence:
         evidence = self.store.get(evidence_id.strip().upper())
         if evidence is None:
@@ -66,7 +89,7 @@ class ToolContext:
         return evidence
 
     def find(self, name: str) -> Tool:
-        tools = all_tools()
+        tools = self.tools
         if name not in tools:
             similar = ", ".join(difflib.get_close_matches(name, tools))
             raise ToolError(f"There is no tool named {name}." + (f" Similar names: {similar}." if similar else ""))

@@ -19,9 +19,9 @@ from agent.evidence.digest import digest
 from agent.evidence.result import Evidence, ToolError
 from agent.evidence.store import MemoryStore
 from agent.market.routing import Market
-from agent.tools.context import ToolContext
-from agent.tools.registry import Tool, offered_tools
+from agent.tools.registry import Tool, usable
 from agent.tools.schema import definition
+from agent.tools.toolbox import all_tools, new_context
 
 logger = logging.getLogger(__name__)
 
@@ -47,11 +47,11 @@ def build_server(market: Market, attachments: Mapping[str, bytes], digests: bool
     store = RecentResults()
 
     async def list_tools(request: Any, params: Any) -> types.ListToolsResult:
-        usable = (tool for tool in offered_tools(market).values() if tool.honours_as_of or not market.as_of)
-        return types.ListToolsResult(tools=[types.Tool(**definition(tool)) for tool in usable])
+        offered = usable(all_tools(), market).values()
+        return types.ListToolsResult(tools=[types.Tool(**definition(tool)) for tool in offered])
 
     async def call_tool(request: Any, params: types.CallToolRequestParams) -> types.CallToolResult:
-        context = ToolContext(market, store, attachments)
+        context = new_context(market, store, attachments)
         try:
             tool = context.find(params.name)
             with anyio.move_on_after(tool.timeout):

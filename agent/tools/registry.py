@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-import importlib
 import inspect
-import pkgutil
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cache, cached_property
-from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_type_hints
+from functools import cached_property
+from typing import Any, Literal, TypeVar, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
 from agent.evidence.digest import digest
 from agent.evidence.result import Evidence, Result, ToolError
-
-if TYPE_CHECKING:
-    from agent.market.routing import Market
+from agent.market.routing import Market
 
 Function = TypeVar("Function", bound=Callable[..., Result])
 Kind = Literal["data", "calculation", "utility"]
@@ -62,13 +58,13 @@ class Tool:
             raise ToolError(f"Bad arguments for {self.name}. {'; '.join(faults)}. It takes: {known}.") from None
 
 
-_declared: dict[str, Tool] = {}
+declared_tools: dict[str, Tool] = {}
 
 
 def register(declared: Tool) -> None:
-    if declared.name in _declared:
+    if declared.name in declared_tools:
         raise ValueError(f"The tool {declared.name} is declared twice.")
-    _declared[declared.name] = declared
+    declared_tools[declared.name] = declared
 
 
 def tool(category: str, **options: Any) -> Callable[[Function], Function]:
@@ -94,14 +90,6 @@ def served(capability: str) -> Callable[[Market], bool]:
     return lambda market: market.answers(capability)
 
 
-@cache
-def all_tools() -> dict[str, Tool]:
-    from agent.tools import catalogue
-
-    for module in pkgutil.walk_packages(catalogue.__path__, f"{catalogue.__name__}."):
-        importlib.import_module(module.name)
-    return dict(sorted(_declared.items()))
-
-
-def offered_tools(market: Market) -> dict[str, Tool]:
-    return {name: declared for name, declared in all_tools().items() if declared.available(market)}
+def usable(tools: Mapping[str, Tool], market: Market) -> dict[str, Tool]:
+    """The tools that the market's providers can answer, as of its date."""
+    return {name: t for name, t in tools.items() if t.available(market) and (t.honours_as_of or not market.as_of)}

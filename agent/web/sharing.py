@@ -39,7 +39,7 @@ def publish(request: HttpRequest, run_id: UUID) -> HttpResponse:
 
 @require_POST
 @unindexed
-@csp_update({"img-src": ["data:"]})
+@csp_update({"img-src": ["data:"]})  # type: ignore[arg-type]  # Its types allow no URL arguments.
 def preview(request: HttpRequest, run_id: UUID) -> HttpResponse:
     """The readers' page as the Share form would make it. Nothing is stored, so the figures are part of the page."""
     run, terms = finished_run(request, run_id), Terms(request.POST)

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from reports.document import Report
 from reports.exports.config import Paper
-from reports.exports.slides.outline import Outline
+from reports.exports.outline import Outline
 
 
 class ExportError(Exception):

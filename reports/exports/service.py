@@ -9,9 +9,9 @@ from reports.exports import cache
 from reports.exports.config import ExportConfig
 from reports.exports.formats import FORMATS
 from reports.exports.job import BrowserMissing, Exported, ExportError, Job
+from reports.exports.outline import Outline
 from reports.exports.process import WorkerProcess
 from reports.exports.programs import find_chromium, install_chromium
-from reports.exports.slides.outline import Outline
 from reports.exports.workbook.selection import select_data
 
 MAX_NAME = 120

@@ -12,8 +12,8 @@ from typing import Any
 from pydantic import BaseModel
 
 from reports.document import Report
+from reports.editing import with_body
 from reports.privacy import resting_on_uploads
-from reports.sharing.editing import with_body
 
 _TAG = re.compile(r'(<(?:[^>"]|"[^"]*")*>)')
 _WITHIN_A_WORD = re.compile(r"</?(?:em|s|span|strong)\b")

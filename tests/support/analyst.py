@@ -9,8 +9,7 @@ from agent.checking.reading import read
 from agent.evidence.result import ToolError
 from agent.evidence.store import MemoryStore
 from agent.market.routing import Market
-from agent.tools.context import ToolContext
-from agent.tools.registry import offered_tools
+from agent.tools.toolbox import new_context, offered_tools
 
 MOST_ROUNDS = 8
 
@@ -41,7 +40,7 @@ class Answer:
 
 def ask(question, *, attachments=None, earlier=(), as_of=None, without=frozenset(), today=date(2026, 6, 30)):
     store = MemoryStore()
-    context = ToolContext(Market(as_of), store, attachments or {})
+    context = new_context(Market(as_of), store, attachments or {})
     tools = frozenset(offered_tools(context.market)) - without
     rounds = []
     for _ in range(MOST_ROUNDS):

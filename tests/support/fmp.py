@@ -8,7 +8,7 @@ from functools import cache
 from urllib.parse import parse_qsl, urlsplit
 
 from agent.market.routing import Market
-from agent.tools.context import ToolContext
+from agent.tools.toolbox import new_context
 from tests.support import recordings
 
 KEY = "fmp-test-key-0123456789"
@@ -39,7 +39,7 @@ class Fmp:
         mirror.script(f"^{PREFIX}", lambda address: self._sample(urlsplit(address.removeprefix(PREFIX)).path))
 
     def run(self, tool, as_of=None, /, **arguments):
-        return ToolContext(Market(as_of)).run(tool, arguments).result
+        return new_context(Market(as_of)).run(tool, arguments).result
 
     def answer(self, path, records, status=200):
         self.mirror.override(self.pattern(path), json.dumps(records), status)

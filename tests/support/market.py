@@ -3,12 +3,12 @@
 from datetime import date
 
 from agent.market.routing import Market
-from agent.tools.context import ToolContext
+from agent.tools.toolbox import new_context
 
 
 def run(tool, /, as_of=None, attachments=None, **arguments):
     market = Market(date.fromisoformat(as_of) if as_of else None)
-    return ToolContext(market, attachments=attachments or {}).run(tool, arguments).result
+    return new_context(market, attachments=attachments or {}).run(tool, arguments).result
 
 
 def by_key(result):

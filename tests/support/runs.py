@@ -9,7 +9,7 @@ from agent.evidence.result import Result, Source, ToolError
 from agent.progress import events
 from agent.progress.transcript import Transcript
 from agent.runs.rounds import play
-from agent.tools import registry
+from agent.tools import registry, toolbox
 
 
 def answer(question="What is it worth?", files=(), during=None, **options):
@@ -50,9 +50,9 @@ def scripted_tool(timeout=30.0):
             raise SystemExit(3)
         return Result(values={"price": 50.0}, units={"price": "USD"}, source=Source(provider="test"))
 
-    tools = registry.all_tools()
+    tools = toolbox.all_tools()
     registry.tool("test", kind="calculation", timeout=timeout)(act)
-    tools["act"] = registry._declared.pop("act")
+    tools["act"] = registry.declared_tools.pop("act")
     try:
         yield spans
     finally:

@@ -77,7 +77,7 @@ async def _trial_call() -> Finding:
 
 def _providers() -> Iterator[Finding]:
     from agent.market.routing import Market
-    from agent.tools.registry import all_tools, offered_tools
+    from agent.tools.toolbox import all_tools, offered_tools
 
     market = Market()
     names = [provider.name for provider in market.providers]

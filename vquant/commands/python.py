@@ -46,7 +46,7 @@ def command(
     """Run a Python file (or - for standard input) in the sandbox, and print the outcome as JSON."""
     from agent.market.routing import Market
     from agent.tools.catalogue.python import run_code
-    from agent.tools.context import ToolContext
+    from agent.tools.toolbox import new_context
     from sandbox import host, limits
 
     if warning := host.isolation().warning:
@@ -56,7 +56,7 @@ def command(
     except (SyntaxError, UnicodeDecodeError):
         reply = host.Reply(error=f"{file.name} is not Python source in UTF-8.")
     else:
-        tools = ToolContext(Market(as_of), attachments=options.read_attached(attach))
+        tools = new_context(Market(as_of), attachments=options.read_attached(attach))
         reply = run_code(tools, code, context, seed)
     folder = out or Path()
     if reply.figures or reply.files:

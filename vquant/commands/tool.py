@@ -21,9 +21,9 @@ def command(name: str, arguments: str, out: Path | None, attach: tuple[Path, ...
     """Run one tool and print its result as JSON."""
     from agent.evidence.result import ToolError
     from agent.market.routing import Market
-    from agent.tools.context import ToolContext
+    from agent.tools.toolbox import new_context
 
-    context = ToolContext(Market(as_of), attachments=options.read_attached(attach))
+    context = new_context(Market(as_of), attachments=options.read_attached(attach))
     try:
         try:
             parsed = json.loads(arguments)

@@ -14,9 +14,9 @@ def command(query: str | None, as_json: bool, markdown: bool) -> None:
     """List the catalogue of tools."""
     from agent.market.routing import Market
     from agent.tools.reference import reference
-    from agent.tools.registry import all_tools, offered_tools
     from agent.tools.schema import definition
     from agent.tools.search import search
+    from agent.tools.toolbox import all_tools, offered_tools
 
     if markdown:
         click.echo(reference(all_tools()))

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints
 
-from agent.tools.arguments import Symbol
+from agent.market.symbols import Symbol
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,6 @@ NO_CURRENCY = "FMP did not say in which currency this symbol trades, so prices c
 
 class FMP(Provider):
     name = "fmp"
-    rank = 10
     rate = RATE
 
     @property

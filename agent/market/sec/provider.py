@@ -20,7 +20,6 @@ from agent.market.sec.statements import statement
 
 class Sec(Provider):
     name = "sec"
-    rank = 20
     rate = RATE
 
     @cached_property

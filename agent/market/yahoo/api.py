@@ -28,7 +28,6 @@ def stamp(year: int, month: int = 1, day: int = 1) -> int:
 
 class YahooApi(Provider):
     name = "yahoo"
-    rank = 30
     rate = "12/second;240/minute"  # Yahoo publishes no limit; this lets one company review through at once
 
     def _get(

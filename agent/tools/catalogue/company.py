@@ -5,7 +5,8 @@ from typing import Annotated
 from pydantic import Field, StringConstraints
 
 from agent.evidence.result import Result, ToolError
-from agent.tools.arguments import Period, Symbol
+from agent.market.symbols import Symbol
+from agent.tools.arguments import Period
 from agent.tools.context import ToolContext
 from agent.tools.registry import served, tool
 

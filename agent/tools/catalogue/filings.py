@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field, StringConstraints
 
 from agent.evidence.result import Result, ToolError
-from agent.tools.arguments import Symbol
+from agent.market.symbols import Symbol
 from agent.tools.context import ToolContext
 from agent.tools.registry import served, tool
 

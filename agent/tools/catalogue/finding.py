@@ -8,9 +8,8 @@ from typing import Annotated
 from pydantic import Field
 
 from agent.evidence.result import Result, Source
-from agent.market.routing import Market
 from agent.tools.context import ToolContext
-from agent.tools.registry import Tool, offered_tools, tool
+from agent.tools.registry import Tool, tool, usable
 from agent.tools.schema import definition
 from agent.tools.search import search
 
@@ -23,7 +22,7 @@ def find_tools(
     query: Annotated[str, Field(min_length=1, max_length=1_000, description="A few words, or tools' names")],
 ) -> Result:
     """Search the catalogue. Gives the five best tools with their arguments, to use through call_tool."""
-    found = best_tools(query, context.market)
+    found = best_tools(query, usable(context.tools, context.market))
     # A digest wraps long lines at spaces, so there must be some.
     lines = [json.dumps(definition(match), separators=(", ", ":"), ensure_ascii=False) for match in found]
     return Result(
@@ -33,8 +32,7 @@ def find_tools(
     )
 
 
-def best_tools(query: str, market: Market) -> list[Tool]:
+def best_tools(query: str, tools: dict[str, Tool]) -> list[Tool]:
     """The model has the core tools already, so one takes a place only as the best match, or when it is named."""
-    usable = {name: t for name, t in offered_tools(market).items() if t.honours_as_of or not market.as_of}
-    matches = search(query, usable)
+    matches = search(query, tools)
     return [t for place, t in enumerate(matches) if not t.core or place == 0 or t.name in query][:SHOWN]

@@ -8,7 +8,8 @@ from agent.analysis import valuation
 from agent.analysis.accounts import Accounts, load_accounts
 from agent.analysis.ratios import compound_growth, growth, net_debt, ratio_unit, ratios
 from agent.evidence.result import Calculation, Result, Row, Source, ToolError
-from agent.tools.arguments import Period, Symbol
+from agent.market.symbols import Symbol
+from agent.tools.arguments import Period
 from agent.tools.context import ToolContext
 from agent.tools.registry import served, tool
 

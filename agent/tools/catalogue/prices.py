@@ -7,7 +7,8 @@ from pydantic import Field, StringConstraints, TypeAdapter, ValidationError
 
 from agent.evidence.result import Result, Source, ToolError
 from agent.market.prices import earliest, last_close_quote, whole_currency
-from agent.tools.arguments import Symbol, SymbolOrFile
+from agent.market.symbols import Symbol
+from agent.tools.arguments import SymbolOrFile
 from agent.tools.context import ToolContext
 from agent.tools.registry import served, tool
 

@@ -1,7 +1,7 @@
 """Short interest, revisions of estimates, and governance scores."""
 
 from agent.evidence.result import Result
-from agent.tools.arguments import Symbol
+from agent.market.symbols import Symbol
 from agent.tools.context import ToolContext
 from agent.tools.registry import served, tool
 

@@ -23,6 +23,7 @@ from django.utils import timezone
 
 from agent.ledger.sums import SUMS, Amount
 from agent.market.allowance import usage_today
+from agent.market.routing import Market
 from agent.models import LedgerEntry, Run
 from agent.web.dashboard.selection import NOBODY, NOBODYS_NAME, Selection
 from agent.web.dashboard.tables import Action, AdminTable, Column
@@ -195,4 +196,4 @@ def providers() -> AdminTable:
         Column("requests", "Requests"),
         Column("cache_hits", "Cache hits"),
     ]
-    return AdminTable("Data providers today", columns, usage_today())
+    return AdminTable("Data providers today", columns, usage_today(Market().providers))

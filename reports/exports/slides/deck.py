@@ -11,9 +11,9 @@ from reports.document import Claim, Figure, Report
 from reports.exports import blocks, markup, provenance
 from reports.exports.blocks import Heading, Paragraph, Picture, Span, Spans, Table, plain
 from reports.exports.job import ExportError, Job
+from reports.exports.outline import Outline
 from reports.exports.slides import layout, lines
 from reports.exports.slides.layout import Equation, Grid, Item, Text
-from reports.exports.slides.outline import Outline
 from reports.exports.slides.outlining import outline_from_report
 
 MAX_TITLE = 150

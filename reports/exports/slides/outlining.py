@@ -11,7 +11,7 @@ from lxml.html import HtmlElement
 
 from reports.document import Claim, Dataset, Report
 from reports.exports import blocks, markup, provenance
-from reports.exports.slides.outline import Outline, Slide
+from reports.exports.outline import Outline, Slide
 
 MAX_SLIDES = 60
 MAX_ROWS_SHOWN = 15

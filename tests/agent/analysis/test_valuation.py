@@ -9,7 +9,7 @@ from agent.evidence.result import Result, Source
 from agent.market.errors import NotFound
 from agent.market.prices import quote_result
 from agent.market.routing import Market
-from agent.tools.context import ToolContext
+from agent.tools.toolbox import new_context
 from tests.support.market import run
 
 
@@ -49,7 +49,7 @@ class Company:
 def metrics(symbol, *providers, **arguments):
     market = Market()
     market.providers = [*providers, *(provider for provider in market.providers if provider.name == "sec")]
-    return ToolContext(market).run("get_key_metrics", {"symbol": symbol, **arguments}).result
+    return new_context(market).run("get_key_metrics", {"symbol": symbol, **arguments}).result
 
 
 def says(result, words):
@@ -114,7 +114,7 @@ def test_years_in_another_currency_give_no_growth():
 
 
 def test_multiples_as_of_a_date_use_that_days_price_and_filings(mirror):
-    context = ToolContext(Market(date(2024, 11, 1)))
+    context = new_context(Market(date(2024, 11, 1)))
     evidence = context.run("get_key_metrics", {"symbol": "AAPL"})
     values = evidence.result.values
     cap = values["price"] * 15_115_823_000
@@ -159,7 +159,7 @@ def test_a_quarter_is_never_valued_as_if_it_were_a_year(mirror):
 
 @pytest.mark.parametrize(("symbol", "as_of"), [("NVDA", date(2024, 7, 1)), ("TSM", None)], ids=["split", "no price"])
 def test_metrics_replay_from_a_bundle_with_no_request(mirror, tmp_path, symbol, as_of):
-    context = ToolContext(Market(as_of))
+    context = new_context(Market(as_of))
     evidence = context.run("get_key_metrics", {"symbol": symbol})
     report = f"The margin is [{evidence.result.values['net_margin']:.1%}](ev:{evidence.id}.net_margin)."
     (tmp_path / "bundle.zip").write_bytes(build(report, context.store.get, as_of=as_of))

@@ -16,7 +16,7 @@ from agent.bundles.bundle import build
 from agent.evidence.formatting import show
 from agent.market.config import MarketConfig
 from agent.market.routing import Market
-from agent.tools.context import ToolContext
+from agent.tools.toolbox import new_context
 from sandbox import host
 from vquant.cli import main
 
@@ -37,7 +37,7 @@ def main():
 def files():
     if not host.isolation().on:
         pytest.skip("needs the sandbox")
-    context = ToolContext(Market(config=MarketConfig(providers="sample")))
+    context = new_context(Market(config=MarketConfig(providers="sample")))
     python = context.run("run_python", {"code": CODE, "context": {"spread": 5}}, "E20").result.values
     rsi = context.run("get_rsi", {"symbol": "MSFT"}, "E21").result.values["rsi"]
     markdown = (
@@ -116,7 +116,7 @@ def test_a_bundle_zipped_again_inside_a_folder_replays(files, tmp_path):
 
 def test_a_run_pinned_to_a_date_replays_as_of_that_date(mirror, monkeypatch, tmp_path):
     monkeypatch.setenv("VQUANT_PROVIDERS", "sec,sample")
-    context = ToolContext(Market(date(2024, 12, 2)))
+    context = new_context(Market(date(2024, 12, 2)))
     ratio = context.run("get_key_metrics", {"symbol": "NVDA"}, "E50").result.values["pe_ratio"]
     bundle = tmp_path / "bundle.zip"
     bundle.write_bytes(build(f"[{ratio:.1f}x](ev:E50.pe_ratio)", context.store.get, as_of=context.as_of))
@@ -126,7 +126,7 @@ def test_a_run_pinned_to_a_date_replays_as_of_that_date(mirror, monkeypatch, tmp
 
 
 def test_calculations_on_an_upload_and_those_that_call_others_replay(shared, tmp_path):
-    context = ToolContext(attachments={"mine.csv": (shared / "market/prices/daily/AAPL.csv").read_bytes()})
+    context = new_context(attachments={"mine.csv": (shared / "market/prices/daily/AAPL.csv").read_bytes()})
     context.run("value_at_risk", {"symbol": "mine.csv", "method": "simulated"}, "E50")
     dcf = context.run("value_dcf", {"base_cash_flow": 1e9, "net_debt": 0, "shares": 1e8}, "E51").result
     bundle = tmp_path / "bundle.zip"

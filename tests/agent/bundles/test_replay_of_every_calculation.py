@@ -2,8 +2,7 @@ import pytest
 from click.testing import CliRunner
 
 from agent.bundles.bundle import build
-from agent.tools.context import ToolContext
-from agent.tools.registry import all_tools
+from agent.tools.toolbox import all_tools, new_context
 from vquant.cli import main
 
 REQUIRED = {
@@ -35,7 +34,7 @@ def test_it_replays_the_same_with_no_request(name, mirror, monkeypatch, tmp_path
     monkeypatch.setenv("VQUANT_CONTACT", "analyst@example.com")
     fields = all_tools()[name].arguments.model_fields
     arguments = {each: REQUIRED[each] for each, field in fields.items() if field.is_required() or each == "symbol"}
-    context = ToolContext()
+    context = new_context()
     context.run(name, arguments | ({"kind": "line"} if name == "draw_chart" else {}), "E50")
     bundle = tmp_path / "bundle.zip"
     bundle.write_bytes(build("![](figure:E50.1)" if name == "draw_chart" else "![](table:E50)", context.store.get))

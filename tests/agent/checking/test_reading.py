@@ -4,6 +4,7 @@ import pytest
 from lxml import html
 
 from reports.markdown import split_settled
+from reports.privacy import public_copy
 from tests.support.analyst import ask
 from tests.support.evidence import checked, make, picture, statuses
 
@@ -126,10 +127,10 @@ def test_a_public_copy_keeps_cited_values_and_nothing_else_of_the_data_or_an_upl
     )
     derived = make("E10", inputs=["E9"], title="secret.pdf risk", values={"x": 2.5}, calculation={"code": "'secret'"})
     report = checked("[$130.5B](ev:E1.revenue[FY2025]), a [$12.5M](ev:E9) bid, [2.5](ev:E10.x)", upload, derived)
-    public = report.public().model_dump_json()
+    public = public_copy(report).model_dump_json()
     assert "secret" not in public
     assert "60922" not in public
-    assert [claim.cited[0].value for claim in report.public().claims] == [130_497e6, 12.5e6, 2.5]
+    assert [claim.cited[0].value for claim in public_copy(report).claims] == [130_497e6, 12.5e6, 2.5]
     assert "secret" in report.model_dump_json()
 
 

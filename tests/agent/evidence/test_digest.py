@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from agent.evidence.digest import digest
 from agent.evidence.result import Evidence, Passage, Result, Source
-from agent.tools.context import ToolContext
+from agent.tools.toolbox import new_context
 
 
 def evidence(**parts):
@@ -22,7 +22,7 @@ def test_a_long_series_shows_its_newest_whole_rows_and_says_how_to_read_the_rest
 
 
 def test_reading_on_reaches_every_row_once():
-    context = ToolContext()
+    context = new_context()
     context.store.put(evidence(rows=[{"key": f"S{number}", "size": number} for number in range(900)]))
     seen = []
     while len(seen) < 900:

@@ -10,6 +10,7 @@ import pytest
 from agent.market import allowance
 from agent.market.config import MarketConfig
 from agent.market.errors import Unavailable
+from agent.market.routing import Market
 from tests.support.market import run
 
 
@@ -42,7 +43,7 @@ def test_usage_counts_requests_and_cache_hits(mirror, monkeypatch):
     monkeypatch.setenv("VQUANT_PROVIDERS", "treasury,sample")
     for _ in range(3):
         run("get_yield_curve", on="2024-06-03")
-    assert allowance.usage_today() == [
+    assert allowance.usage_today(Market().providers) == [
         allowance.Usage("treasury", "4/second", 1, 2),
         allowance.Usage("sample", "", 0, 0),
     ]

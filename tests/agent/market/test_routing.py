@@ -9,7 +9,7 @@ from agent.evidence.result import ToolError
 from agent.market import fetch, transport
 from agent.market.errors import NotFound, Unavailable
 from agent.market.routing import Market
-from agent.tools.registry import offered_tools
+from agent.tools.toolbox import offered_tools
 from tests.support import recordings
 from tests.support.market import asked, run
 from tests.support.mirror import Mirror
@@ -176,6 +176,6 @@ def test_the_secs_profile_stands_alone_when_yahoo_is_down(live_then_sample, monk
     assert run("get_company_profile", symbol="NVDA").values["name"] == "NVIDIA CORP"
 
 
-def test_providers_are_found_by_their_modules_and_asked_by_rank(monkeypatch):
+def test_providers_have_a_default_order(monkeypatch):
     monkeypatch.delenv("VQUANT_PROVIDERS")
     assert Market().config.providers == "fmp,sec,yahoo,fred,treasury,sample"

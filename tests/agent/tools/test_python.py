@@ -7,8 +7,7 @@ from click.testing import CliRunner
 
 from agent.evidence.result import Evidence, Result, Source, ToolError
 from agent.market.routing import Market
-from agent.tools.context import ToolContext
-from agent.tools.registry import offered_tools
+from agent.tools.toolbox import new_context, offered_tools
 from tests.sandbox.support import need_level
 from vquant.cli import main
 
@@ -16,7 +15,7 @@ from vquant.cli import main
 @pytest.fixture
 def tools():
     need_level("landlock")
-    return ToolContext()
+    return new_context()
 
 
 def python(tools, code, **arguments):

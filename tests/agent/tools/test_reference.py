@@ -1,5 +1,5 @@
 from agent.tools.reference import reference
-from agent.tools.registry import all_tools
+from agent.tools.toolbox import all_tools
 from tests.support.shared import ROOT
 
 

@@ -3,8 +3,9 @@ from typing import Annotated, Literal
 from jsonschema import Draft202012Validator
 from pydantic import BaseModel, Field
 
-from agent.tools.registry import Tool, all_tools
+from agent.tools.registry import Tool
 from agent.tools.schema import definition, index
+from agent.tools.toolbox import all_tools
 
 
 class Leg(BaseModel):

@@ -5,9 +5,8 @@ import pytest
 
 from agent.evidence.digest import digest
 from agent.market.routing import Market
-from agent.tools.context import ToolContext
-from agent.tools.registry import all_tools
 from agent.tools.search import search
+from agent.tools.toolbox import all_tools, new_context
 from benchmarks import tool_search
 
 
@@ -18,7 +17,7 @@ def every_provider(monkeypatch):
 
 
 def found(query, as_of=None):
-    output = ToolContext(Market(as_of)).run("find_tools", {"query": query}).result.output
+    output = new_context(Market(as_of)).run("find_tools", {"query": query}).result.output
     return [json.loads(line)["name"] for line in output.splitlines()]
 
 
@@ -57,12 +56,12 @@ def test_only_tools_that_can_answer_are_found(every_provider, monkeypatch):
 
 @pytest.mark.parametrize("query", ["zzzq", "the", "?"])
 def test_a_query_that_matches_nothing_says_so(query):
-    assert "No tool" in ToolContext().run("find_tools", {"query": query}).result.output
+    assert "No tool" in new_context().run("find_tools", {"query": query}).result.output
 
 
 def test_the_five_longest_schemas_reach_the_model_whole(every_provider):
     longest = sorted(all_tools().values(), key=lambda tool: -len(json.dumps(tool.input_schema)))[:5]
-    evidence = ToolContext().run("find_tools", {"query": " ".join(tool.name for tool in longest)})
+    evidence = new_context().run("find_tools", {"query": " ".join(tool.name for tool in longest)})
     shown = digest(evidence, all_tools()["find_tools"].digest_limit)
     assert "".join(evidence.result.output.split()) in "".join(shown.split())
 

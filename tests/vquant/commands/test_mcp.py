@@ -8,7 +8,7 @@ import sys
 from mcp import Client, StdioServerParameters
 
 from agent.market.routing import Market
-from agent.tools.registry import offered_tools
+from agent.tools.toolbox import offered_tools
 from tests.support.fmp import Fmp
 from tests.support.shared import ROOT
 

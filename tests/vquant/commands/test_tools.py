@@ -2,7 +2,7 @@ import json
 
 from click.testing import CliRunner
 
-from agent.tools.registry import all_tools
+from agent.tools.toolbox import all_tools
 from vquant.cli import main
 
 

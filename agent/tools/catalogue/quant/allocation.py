@@ -5,9 +5,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from agent.analysis.histories import Start, by_name, default_years, in_window, source_notes
-from agent.analysis.holdings import Symbols, load_holdings, to_one_currency
+from agent.analysis.histories import by_name, default_years, in_window, source_notes
+from agent.analysis.holdings import load_holdings, to_one_currency
 from agent.evidence.result import Calculation, Result, ToolError
+from agent.tools.catalogue.quant.arguments import Start, Symbols
 from agent.tools.catalogue.quant.running import Rate, check_fractions, compute, in_unit, quant_tool
 from agent.tools.context import ToolContext
 

@@ -7,10 +7,10 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, StringConstraints
 
 from agent.analysis.histories import listed
-from agent.analysis.holdings import as_list
 from agent.evidence.formatting import label
 from agent.evidence.result import Calculation, Result, Row, ToolError
 from agent.tools.arguments import SymbolOrFile
+from agent.tools.catalogue.quant.arguments import as_list
 from agent.tools.catalogue.quant.running import Computed, compute, quant_tool
 from agent.tools.context import ToolContext
 

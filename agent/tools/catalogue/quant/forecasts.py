@@ -5,9 +5,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from agent.analysis.histories import Start, by_name, one_history, source_notes
+from agent.analysis.histories import by_name, one_history, source_notes
 from agent.evidence.result import Calculation, Result, ToolError
 from agent.tools.arguments import SymbolOrFile
+from agent.tools.catalogue.quant.arguments import Start
 from agent.tools.catalogue.quant.running import DEFAULT_SEED, Seed, check_fractions, compute, in_unit, quant_tool
 from agent.tools.context import ToolContext
 

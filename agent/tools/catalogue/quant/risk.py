@@ -6,20 +6,12 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from agent.analysis.histories import (
-    History,
-    Start,
-    by_name,
-    default_years,
-    fetch_history,
-    in_window,
-    listed,
-    source_notes,
-)
-from agent.analysis.holdings import Symbols, Weights, chosen, load_holdings, to_one_currency
+from agent.analysis.histories import History, by_name, default_years, fetch_history, in_window, listed, source_notes
+from agent.analysis.holdings import load_holdings, to_one_currency
 from agent.evidence.result import Calculation, Result, ToolError
 from agent.market.prices import whole_currency
 from agent.tools.arguments import SymbolOrFile
+from agent.tools.catalogue.quant.arguments import Start, Symbols, Weights, chosen
 from agent.tools.catalogue.quant.running import DEFAULT_SEED, Rate, Seed, check_fractions, compute, in_unit, quant_tool
 from agent.tools.context import ToolContext
 from sandbox.names import distinct

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from agent.evidence.result import ToolError
 from agent.market import files
 from agent.market.routing import Market
-from agent.tools.context import ToolContext
+from agent.tools.toolbox import new_context
 from tests.support.workbooks import PRICES, workbook_of
 
 WIDE = b"Date,AAA,BBB\n01/02/2024,10,20\n02/02/2024,11,21\n"
@@ -89,19 +89,19 @@ def test_a_jumbled_table_is_read_or_refused_but_never_crashes(rows, separator):
 
 @pytest.mark.parametrize(("tool", "argument"), [("read_file", "name"), ("get_price_history", "symbol")])
 def test_a_name_can_carry_the_column_and_the_date_order(tool, argument):
-    rows = ToolContext(attachments={"Wide.csv": WIDE}).run(tool, {argument: "wide.csv#BBB#dmy"}).result.rows
+    rows = new_context(attachments={"Wide.csv": WIDE}).run(tool, {argument: "wide.csv#BBB#dmy"}).result.rows
     assert [(row["key"], row["close"]) for row in rows] == [("2024-02-01", 20), ("2024-02-02", 21)]
 
 
 def test_prices_after_a_pinned_date_are_withheld():
-    context = ToolContext(Market(date(2024, 2, 1)), attachments={"w.csv": WIDE})
+    context = new_context(Market(date(2024, 2, 1)), attachments={"w.csv": WIDE})
     assert context.run("read_file", {"name": "w.csv#AAA#dmy"}).result.values["last_date"] == "2024-02-01"
     assert len(context.run("read_file", {"name": "w.csv", "date_order": "dmy"}).result.rows) == 1
 
 
 def test_a_missing_file_lists_those_attached():
     with pytest.raises(ToolError, match=r"Attached: w\.csv"):
-        ToolContext(attachments={"w.csv": WIDE}).run("read_file", {"name": "x.csv"})
+        new_context(attachments={"w.csv": WIDE}).run("read_file", {"name": "x.csv"})
 
 
 @pytest.mark.parametrize(("name", "data"), [("a.xlsx", lambda: workbook_of(PRICES)), ("a.pdf", lambda: pdf("Sales"))])

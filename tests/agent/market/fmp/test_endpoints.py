@@ -9,7 +9,7 @@ import pytest
 from agent.evidence.result import ToolError
 from agent.market.fmp.declarations import endpoints
 from agent.market.routing import Market
-from agent.tools.registry import offered_tools
+from agent.tools.toolbox import offered_tools
 from tests.support.fmp import KEY
 from tests.support.shared import ROOT
 

@@ -6,13 +6,13 @@ import openpyxl
 import pytest
 
 from agent.evidence.result import Evidence, Passage, Result, Source, ToolError
-from agent.tools.context import ToolContext
+from agent.tools.toolbox import new_context
 
 ROWS = [{"key": "FY2025", "revenue": 130_497_000_000, "change": -0.5}, {"key": "FY2024", "note": "=1+1", "tags": ["é"]}]
 
 
 def download(format, sample=False, **parts):
-    context = ToolContext()
+    context = new_context()
     result = Result(title="NVDA / income", source=Source(provider="sec", sample=sample), **parts)
     context.store.put(Evidence(id="E1", tool="get_income_statement", arguments={}, result=result))
     (file,) = context.run("download", {"evidence": "e1", "format": format}).result.files
@@ -63,4 +63,4 @@ def test_an_empty_or_unknown_result_is_refused():
     with pytest.raises(ToolError, match="holds no rows"):
         download("csv")
     with pytest.raises(ToolError, match="no evidence E9"):
-        ToolContext().run("download", {"evidence": "E9"})
+        new_context().run("download", {"evidence": "E9"})

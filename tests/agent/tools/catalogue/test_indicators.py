@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from agent.evidence.result import ToolError
-from agent.tools.context import ToolContext
+from agent.tools.toolbox import new_context
 from tests.support.market import by_key, run
 
 
@@ -77,7 +77,7 @@ def test_a_reading_does_not_depend_on_the_rows_shown():
 
 
 def test_indicators_share_one_stored_price_history_and_inherit_its_label():
-    context = ToolContext()
+    context = new_context()
     rsi, macd = (context.run(tool, {"symbol": "NVDA"}) for tool in ("get_rsi", "get_macd"))
     assert rsi.inputs == macd.inputs == ["E1"]
     assert rsi.result.source.sample

@@ -3,7 +3,7 @@ import pytest
 from agent.checking.reading import read
 from agent.evidence.store import MemoryStore
 from agent.market.routing import Market
-from agent.tools.context import ToolContext
+from agent.tools.toolbox import new_context
 from reports.exports import export
 from tests.support.exports import exported, libreoffice, resaved, workbook
 
@@ -13,7 +13,7 @@ INPUTS = {"base_cash_flow": 60_853e6, "growth": 0.15, "years": 7, "net_debt": -3
 def valued(rate):
     """The routine's value per share and its sensitivity grid, and a report that cites it."""
     store = MemoryStore()
-    evidence = ToolContext(Market(None), store).run("value_dcf", {**INPUTS, "discount_rate": rate})
+    evidence = new_context(Market(None), store).run("value_dcf", {**INPUTS, "discount_rate": rate})
     value = evidence.result.values["value_per_share"]
     rows = store.get(evidence.result.values["sensitivity"]).result.rows
     grid = [cell for row in rows for field, cell in row.items() if field.startswith("growth_")]

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from agent.tools.context import ToolContext
+from agent.tools.toolbox import new_context
 
 
 @pytest.fixture
@@ -10,7 +10,7 @@ def run():
     """Run a tool in a session of its own, and check what every quant result owes."""
 
     def run(name, files=None, context=None, **arguments):
-        result = (context or ToolContext(attachments=files or {})).run(name, arguments).result
+        result = (context or new_context(attachments=files or {})).run(name, arguments).result
         json.dumps([result.values, result.rows], allow_nan=False)
         assert result.calculation.method
         assert all(figure.data.startswith(b"\x89PNG") and figure.caption for figure in result.figures)

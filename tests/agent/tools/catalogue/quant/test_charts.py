@@ -1,7 +1,7 @@
 import pytest
 
 from agent.evidence.result import Evidence, Result, Source, ToolError
-from agent.tools.context import ToolContext
+from agent.tools.toolbox import new_context
 from tests.support.prices import as_csv, noise
 
 YEARS = [
@@ -11,7 +11,7 @@ YEARS = [
 
 
 def holding(rows, **units):
-    context = ToolContext()
+    context = new_context()
     result = Result(title="Accounts", rows=rows, units=units, source=Source(provider="sec"))
     context.store.put(Evidence(id="E1", tool="test", arguments={}, result=result))
     return context

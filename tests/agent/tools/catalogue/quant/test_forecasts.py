@@ -5,7 +5,7 @@ import pytest
 
 from agent.evidence.result import ToolError
 from agent.market.routing import Market
-from agent.tools.context import ToolContext
+from agent.tools.toolbox import new_context
 from tests.support.prices import as_csv, from_returns, noise, reference, sp500
 
 
@@ -24,7 +24,7 @@ def test_a_simulation_of_sample_prices_has_a_fan_and_a_histogram_that_say_so(run
 
 def test_a_simulation_of_a_weekly_file_estimates_yearly_figures_up_to_the_as_of_date(run):
     prices = noise(400, size=0.03, frequency="W")
-    context = ToolContext(Market(date(2021, 1, 1)), attachments={"weekly.csv": as_csv(prices)})
+    context = new_context(Market(date(2021, 1, 1)), attachments={"weekly.csv": as_csv(prices)})
     values, known = run("simulate_paths", context=context, symbol="weekly.csv", drift=0).values, prices[:"2021-01-01"]
     assert values["spot"] == pytest.approx(known.iloc[-1])
     assert values["volatility"] == pytest.approx(np.log(known).diff().std() * np.sqrt(52))

@@ -4,7 +4,7 @@ import pytest
 
 from agent.evidence.result import Source, ToolError
 from agent.market.prices import bars_result
-from agent.tools.context import ToolContext
+from agent.tools.toolbox import new_context
 from tests.support.prices import as_csv, noise, reference, sp500, with_moments
 
 POSITIONS = b"Symbol,Quantity,Market Value\nAAA,10,$3000\nBBB,5,$1000\nZZZQ,1,$1000\nCash,,$200\n"
@@ -26,7 +26,7 @@ class Exchange:
 
 
 def session(files=None, more=None):
-    return ToolContext(Exchange(LISTED | (more or {})), attachments=files or {})
+    return new_context(Exchange(LISTED | (more or {})), attachments=files or {})
 
 
 def returns(symbol):

@@ -1,7 +1,7 @@
 import pytest
 
 from agent.evidence.result import ToolError
-from agent.tools.context import ToolContext
+from agent.tools.toolbox import new_context
 
 GIVEN = {"base_cash_flow": 100, "growth": 0.1, "discount_rate": 0.1, "terminal_growth": 0, "net_debt": -200}
 
@@ -10,11 +10,11 @@ GIVEN = {"base_cash_flow": 100, "growth": 0.1, "discount_rate": 0.1, "terminal_g
 def filings(mirror, monkeypatch):
     monkeypatch.setenv("VQUANT_PROVIDERS", "sec,yahoo")
     monkeypatch.setenv("VQUANT_CONTACT", "analyst@example.com")
-    return ToolContext()
+    return new_context()
 
 
 def test_a_dcf_of_given_figures_holds_its_inputs_and_a_sensitivity_table(run):
-    context = ToolContext()
+    context = new_context()
     result = run("value_dcf", context=context, shares=10, price=85, currency="EUR", **GIVEN)
     assert GIVEN.items() <= result.values.items()
     assert [result.values["value_per_share"], result.values["upside"]] == pytest.approx([170, 1])
@@ -36,7 +36,7 @@ def test_a_dcf_of_a_symbol_takes_its_figures_from_the_statements(run, filings):
 
 def test_the_sensitivity_table_traces_to_the_data_and_carries_its_warning(run, filings, monkeypatch):
     monkeypatch.setenv("VQUANT_PROVIDERS", "sec,sample")
-    context = ToolContext()
+    context = new_context()
     table = context.store.get(run("value_dcf", context=context, symbol="NVDA").values["sensitivity"])
     assert "get_key_metrics" in [context.store.get(name).tool for name in table.inputs]
     assert table.result.source.sample
@@ -74,4 +74,4 @@ def test_a_listed_chain_gives_its_smile_and_names_the_expiries_it_lacks(run, fil
 
 def test_the_models_python_has_the_routines_as_quant():
     code = "import quant\ndef main():\n    return quant.value_dcf(100, 0.1, 5, 0.1, 0, -200, 10)"
-    assert ToolContext().run("run_python", {"code": code}).result.values["value_per_share"] == pytest.approx(170)
+    assert new_context().run("run_python", {"code": code}).result.values["value_per_share"] == pytest.approx(170)

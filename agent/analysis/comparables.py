@@ -1,0 +1,67 @@
+"""Several companies' key metrics side by side."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import date
+from statistics import median
+
+from agent.analysis.data import DataSource
+from agent.analysis.histories import listed
+from agent.evidence.result import Result, Row, ToolError
+
+MOST_PEERS = 6
+AMOUNTS = ("market_cap", "revenue")
+SHARES = ("revenue_growth", "gross_margin", "operating_margin", "net_margin")
+MULTIPLES = ("pe_ratio", "ev_to_ebitda", "price_to_sales")
+
+
+@dataclass
+class Comparison:
+    """A row for each company. `excluded` gives the reason for each that has none."""
+
+    rows: list[Row]
+    medians: dict[str, float | None]
+    excluded: dict[str, str]
+    notes: list[str]
+    as_of: str | None
+
+
+def compare(context: DataSource, symbols: list[str]) -> Comparison:
+    """One symbol is compared with its peers."""
+    symbols = list(dict.fromkeys(symbols))
+    if len(symbols) == 1:
+        symbols += _peers(context, symbols[0])
+    found, excluded = context.for_each(symbols, _key_metrics)
+    if len(found) < 2:
+        raise ToolError(f"A comparison needs two companies with statements. {' '.join(list(excluded.values())[:3])}")
+    fields = ("period_end", "currency", *AMOUNTS, *SHARES, *MULTIPLES)
+    rows: list[Row] = [{"key": symbol, **{f: result.values.get(f) for f in fields}} for symbol, result in found.items()]
+    known = {field: [row[field] for row in rows if row[field] is not None] for field in (*SHARES, *MULTIPLES)}
+    medians = {field: median(values) if values else None for field, values in known.items()}
+    notes = [f"Left out: {symbol}. {reason}" for symbol, reason in excluded.items()]
+    if len({row["currency"] for row in rows}) > 1:
+        notes.append("Market cap and revenue are in each row's own currency, so compare only the ratios.")
+    ends = sorted((date.fromisoformat(row["period_end"]), row["key"]) for row in rows)
+    if (ends[-1][0] - ends[0][0]).days > 190:
+        (oldest, behind), (newest, ahead) = ends[0], ends[-1]
+        notes.append(f"The periods are far apart: {behind}'s ends on {oldest}, and {ahead}'s on {newest}.")
+    subjects: dict[str, list[str]] = {}
+    for symbol, result in found.items():
+        for note in (note for note in result.notes if not note.startswith("eps_")):
+            subjects.setdefault(note, []).append(symbol)
+    notes += [f"{listed(names)}: {note}" for note, names in subjects.items()]
+    as_of = max(filter(None, (result.source.as_of for result in found.values())), default=None)
+    return Comparison(rows, medians, excluded, notes, as_of)
+
+
+def _key_metrics(context: DataSource, symbol: str) -> Result:
+    return context.call("get_key_metrics", symbol=symbol).result
+
+
+def _peers(context: DataSource, symbol: str) -> list[str]:
+    try:
+        rows = context.call("get_peers", symbol=symbol).result.rows
+    except ToolError as error:
+        raise ToolError(f"{error} Name the companies to compare {symbol} with.") from None
+    return [row["key"] for row in rows if row["key"] != symbol][:MOST_PEERS]

@@ -1,0 +1,85 @@
+"""The cash flow, net debt, shares and price on which a company's DCF rests."""
+
+from __future__ import annotations
+
+import math
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from agent.analysis.data import DataSource
+from agent.evidence.result import ToolError
+
+ABOUT_MULTIPLES = re.compile(r"^(Null means|P/E|eps_|ebitda)|the multiples use")
+
+
+@dataclass
+class Inputs:
+    """`known` holds base_cash_flow, net_debt, shares and price, as far as they were given or have been found."""
+
+    known: dict[str, Any]
+    currency: str | None = None
+    as_of: str | None = None
+    notes: list[str] = field(default_factory=list)
+
+
+def fill_in(context: DataSource, symbol: str, inputs: Inputs, needed: bool) -> None:
+    """Add what `inputs` lacks, from the key metrics, which put the accounts and the price on one share basis.
+
+    Unless the statements are `needed`, a company with none only gets a note.
+    """
+    try:
+        result = context.call("get_key_metrics", symbol=symbol).result
+    except ToolError as error:
+        if needed:
+            raise ToolError(f"{error} Without statements, give base_cash_flow, net_debt and shares.") from None
+        inputs.notes.append(f"There is no price to compare with. {error}")
+        return
+    metrics, known = result.values, inputs.known
+    if inputs.currency and metrics["currency"] not in (inputs.currency, None):
+        raise ToolError(f"{symbol} reports in {metrics['currency']}. Give amounts in that, and leave out currency.")
+    inputs.currency, inputs.as_of = metrics["currency"], result.source.as_of
+    if "base_cash_flow" not in known:
+        cash_flow = known["base_cash_flow"] = metrics["free_cash_flow"]
+        if cash_flow is None or cash_flow <= 0:
+            state = "not reported" if cash_flow is None else f"{cash_flow:,.0f} {inputs.currency}"
+            raise ToolError(
+                f"{symbol}'s free cash flow for {metrics['period']} is {state}, which a DCF cannot grow. Give a normal "
+                "year's base_cash_flow, or use compare_companies."
+            )
+        inputs.notes.append(
+            f"The base is operating cash flow less capital expenditure for {metrics['period']}, to "
+            f"{metrics['period_end']}. It is after interest and before stock pay, and does not suit banks or insurers."
+        )
+    if known.setdefault("net_debt", metrics["net_debt"]) is None:
+        raise ToolError(
+            f"{symbol}'s statements do not show both debt and cash. Check get_balance_sheet and give net_debt: debt "
+            "less cash, negative if it has no debt."
+        )
+    _share_basis(context, symbol, metrics, inputs)
+    inputs.notes += [note for note in result.notes if not ABOUT_MULTIPLES.search(note)]
+
+
+def _share_basis(context: DataSource, symbol: str, metrics: dict[str, Any], inputs: Inputs) -> None:
+    known = inputs.known
+    if metrics["market_cap"] and metrics["price"]:
+        price = metrics["price"]
+        if metrics["price_currency"] != inputs.currency:
+            pair = {"base": metrics["price_currency"], "quote": inputs.currency, "on": metrics["price_date"]}
+            price *= context.call("get_fx_rate", **pair).result.values["rate"]
+        listed = metrics["market_cap"] / price
+        same = metrics["shares"] and math.isclose(metrics["shares"], listed, rel_tol=0.001)
+        if "shares" not in known:
+            known["shares"] = metrics["shares"] if same else round(listed)
+            inputs.notes.append("Shares are the market value divided by the price, so they count the listed share.")
+        if "price" not in known:
+            known["price"] = price
+            inputs.notes.append(f"The price is from {metrics['price_date']}, in {inputs.currency}.")
+            if metrics["price_date"] < metrics["period_end"]:
+                inputs.notes.append("The price is older than the statements, so upside is out of date: give price.")
+    elif "shares" not in known:
+        latest = context.call("get_income_statement", symbol=symbol, period="annual", limit=1).result.rows[0]
+        if not latest.get("shares_diluted"):
+            raise ToolError(f"{symbol}'s statements give no share count. Give shares.")
+        known["shares"] = latest["shares_diluted"]
+        inputs.notes.append(f"Shares are the diluted average of {latest['key']} as filed, before any later split.")

@@ -1,0 +1,11 @@
+"""What a ticker may look like."""
+
+from typing import Annotated
+
+from pydantic import Field, StringConstraints
+
+Symbol = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, to_upper=True, pattern=r"^[A-Za-z0-9^][A-Za-z0-9.&=^-]{0,23}$"),
+    Field(description="Ticker, such as NVDA or SHEL.L"),
+]

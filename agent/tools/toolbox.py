@@ -1,0 +1,37 @@
+"""The whole catalogue, loaded, and a context in which to run it."""
+
+from __future__ import annotations
+
+import importlib
+import pkgutil
+from collections.abc import Mapping
+from functools import cache
+
+from agent.evidence.store import EvidenceStore, MemoryStore
+from agent.market.routing import Market
+from agent.tools import catalogue
+from agent.tools.context import ToolContext
+from agent.tools.registry import Tool, declared_tools
+
+
+@cache
+def all_tools() -> dict[str, Tool]:
+    """Importing a module of the catalogue declares its tools."""
+    for module in pkgutil.walk_packages(catalogue.__path__, f"{catalogue.__name__}."):
+        importlib.import_module(module.name)
+    return dict(sorted(declared_tools.items()))
+
+
+def offered_tools(market: Market) -> dict[str, Tool]:
+    return {name: declared for name, declared in all_tools().items() if declared.available(market)}
+
+
+def new_context(
+    market: Market | None = None,
+    store: EvidenceStore | None = None,
+    attachments: Mapping[str, bytes] | None = None,
+    owner: str = "",
+) -> ToolContext:
+    """By default it has today's data from the configured providers, and keeps its evidence in memory."""
+    files = {} if attachments is None else attachments
+    return ToolContext(all_tools(), market or Market(), store or MemoryStore(), files, owner)
