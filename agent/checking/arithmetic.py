@@ -16,9 +16,9 @@ from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
 
-from agent.evidence import units
 from agent.evidence.fields import REFERENCE, Dangling, Field, Fields
-from agent.evidence.units import Unit
+from sandbox.vocabulary import units
+from sandbox.vocabulary.units import Unit
 
 MAX_CHARACTERS = 2_000
 MAX_OPERATIONS = 100

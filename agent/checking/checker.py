@@ -16,11 +16,11 @@ from agent.checking.periods import contradicted_period, mentions
 from agent.checking.printed import passages_of
 from agent.checking.unsourced import is_financial, is_label, is_setting
 from agent.evidence.fields import REFERENCE, Dangling, Field, Fields
-from agent.evidence.formatting import period_label
 from agent.evidence.result import Evidence, Passage
-from agent.evidence.units import UNKNOWN, UnitError
 from reports.document import Claim, Figure
 from reports.markdown import Block, Citation, Mark, Table
+from sandbox.vocabulary.periods import period_label
+from sandbox.vocabulary.units import UNKNOWN, UnitError
 
 _WHOLE_EVIDENCE = re.compile(r"[Ee]\d{1,9}")
 _SEPARATOR = re.compile(r", ?(?:ev:)?(?=[-(\d]*[Ee]\d+\b(?![^\[]*\]))")

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from agent.checking.arithmetic import Outcome
 from agent.checking.numerals import FORMS, Form, Numeral
 from agent.checking.wording import Heading, Wording, heading, implies_negative, sentence_bounds, wording
-from agent.evidence.formatting import decimals_for, show, signed
-from agent.evidence.units import Unit
 from reports.markdown import Cell
+from sandbox.vocabulary.formatting import decimals_for, show, signed
+from sandbox.vocabulary.units import Unit
 
 # Fields that state a loss, a cost or a fall as a positive amount, and those whose sign says which way something went.
 ADVERSE_FIELD = re.compile(

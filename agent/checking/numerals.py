@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from agent.evidence.units import SYMBOLS
+from sandbox.vocabulary.currencies import SYMBOLS
 
 Form = Literal["plain", "percent", "basis points", "multiple"]
 FORMS = {"plain": 1.0, "multiple": 1.0, "percent": 0.01, "basis points": 0.0001}

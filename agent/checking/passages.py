@@ -11,8 +11,8 @@ from agent.checking.numerals import Numeral
 from agent.checking.printed import Printed, printed_numbers
 from agent.checking.wording import NO_HEADING, implies_negative, sentence_bounds, wording
 from agent.evidence.result import Evidence, Passage
-from agent.evidence.units import UNKNOWN, Unit
 from reports.document import CitedValue, Claim
+from sandbox.vocabulary.units import UNKNOWN, Unit
 
 # Past this many numbers, a text holds nearly any two-digit number by chance.
 CROWDED = 40

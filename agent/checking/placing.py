@@ -7,11 +7,14 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from agent.evidence.fields import Dangling, Field, Fields, as_number
-from agent.evidence.formatting import currency_sign, decimals_for, label, period_label, show, signed
+from agent.evidence.formatting import label
 from agent.evidence.result import Evidence, Row
 from reports.document import Claim, Figure
 from reports.markdown import Table
 from reports.markdown.figures import SUFFIXES
+from sandbox.vocabulary.currencies import currency_sign
+from sandbox.vocabulary.formatting import decimals_for, show, signed
+from sandbox.vocabulary.periods import period_label
 
 MAX_ROWS = 60
 MAX_ROWS_ASKED = 500

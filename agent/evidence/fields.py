@@ -8,10 +8,12 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from agent.evidence.formatting import exact, label, period_label
+from agent.evidence.formatting import label
 from agent.evidence.result import Evidence, Row
-from agent.evidence.units import Unit, exchange_unit, unit_of
 from reports.document import CitedValue
+from sandbox.vocabulary.formatting import exact
+from sandbox.vocabulary.periods import period_label
+from sandbox.vocabulary.units import Unit, exchange_unit, unit_of
 
 Lookup = Callable[[str], Evidence | None]
 

@@ -8,8 +8,10 @@ from dataclasses import dataclass
 
 from agent.analyst.understanding.measures import MEASURES
 from agent.evidence.digest import cell, heading
-from agent.evidence.formatting import label, period_label, show
+from agent.evidence.formatting import label
 from agent.evidence.result import Evidence, Row
+from sandbox.vocabulary.formatting import show
+from sandbox.vocabulary.periods import period_label
 
 MOST_ROWS = 6
 MOST_NOTES = 2

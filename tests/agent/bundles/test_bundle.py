@@ -13,11 +13,11 @@ from nbclient import NotebookClient
 
 from agent.bundles import unpacking
 from agent.bundles.bundle import build
-from agent.evidence.formatting import show
 from agent.market.config import MarketConfig
 from agent.market.routing import Market
 from agent.tools.toolbox import new_context
 from sandbox import host
+from sandbox.vocabulary.formatting import show
 from vquant.cli import main
 
 CODE = """\

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agent.evidence.formatting import show
 from agent.evidence.result import Calculation
+from sandbox.vocabulary.formatting import show
 from tests.support.evidence import checked, make, statuses
 
 REVENUE = "E1.revenue[FY2025]"

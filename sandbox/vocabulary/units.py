@@ -6,26 +6,9 @@ import re
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-Kind = Literal["money", "ratio", "quantity", "exchange", "unknown"]
+from sandbox.vocabulary.currencies import minor_unit
 
-SYMBOLS = {
-    "USD": "$",
-    "EUR": "€",
-    "GBP": "£",
-    "JPY": "¥",
-    "INR": "₹",
-    "KRW": "₩",
-    "CAD": "C$",
-    "AUD": "A$",
-    "HKD": "HK$",
-    "TWD": "NT$",
-    "SGD": "S$",
-    "NZD": "NZ$",
-    "BRL": "R$",
-    "MXN": "MX$",
-    "CNY": "CN¥",
-}
-MINOR_CURRENCIES = {"GBp": "GBP", "GBX": "GBP", "ZAc": "ZAR", "ZAC": "ZAR", "ILA": "ILS", "USX": "USD"}
+Kind = Literal["money", "ratio", "quantity", "exchange", "unknown"]
 
 _RATIOS = {"fraction": 1.0, "multiple": 1.0, "ratio": 1.0, "percent": 0.01, "%": 0.01, "bps": 0.0001}
 _QUANTITIES = {"shares", "count", "points", "days", "years"}
@@ -73,9 +56,8 @@ def unit_of(name: str | None, field: str = "") -> Unit:
     if name in _QUANTITIES:
         return Unit("quantity", name=name)
     currency, _, per = name.partition("/")
-    if currency in MINOR_CURRENCIES:
-        whole = MINOR_CURRENCIES[currency]
-        return Unit("money", whole, 0.01, name.replace(currency, whole), True)
+    if minor := minor_unit(currency):
+        return Unit("money", minor.currency, 1 / minor.per_whole, name.replace(currency, minor.currency), True)
     if re.fullmatch("[A-Z]{3}", currency):
         return Unit("money", currency, 1.0, name, per_share or bool(per))
     return Unit("unknown", name=name)

@@ -1,0 +1,1 @@
+"""Periods, units, currencies, measures and companies' names, each defined once. Every layer may import these."""
