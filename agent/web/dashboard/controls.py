@@ -39,8 +39,8 @@ def budgets(request: HttpRequest) -> HttpResponse:
         request.POST or None, initial=dict(Budget.objects.filter(user=None).values_list("scope", "limit_usd"))
     )
     if form.is_valid():
-        for scope, limit in form.cleaned_data.items():
-            set_budget(scope, limit)
+        for scope in form.changed_data:
+            set_budget(scope, form.cleaned_data[scope])
         return back(request, "The budgets apply from the next model call.", "admin_budgets")
     form.fields["run"].help_text = f"Empty for ${Config().run_budget_usd}, from VQUANT_RUN_BUDGET_USD."
     columns = [

@@ -37,9 +37,15 @@ def set_budget(scope: str, limit: Decimal | None, user_id: int | None = None) ->
 
 
 class BudgetsForm(forms.Form):
-    run = DollarsField("Each run", required=False)
-    user = DollarsField("Each user, per month", required=False, help_text="Empty for no limit.")
-    site = DollarsField("The whole site, per month", required=False, help_text="Empty for no limit.")
+    """It sends back what it first showed, so that a page left open does not undo another's change."""
+
+    run = DollarsField("Each run", required=False, show_hidden_initial=True)
+    user = DollarsField(
+        "Each user, per month", required=False, show_hidden_initial=True, help_text="Empty for no limit."
+    )
+    site = DollarsField(
+        "The whole site, per month", required=False, show_hidden_initial=True, help_text="Empty for no limit."
+    )
 
 
 class UserBudgetForm(forms.Form):

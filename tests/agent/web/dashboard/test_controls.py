@@ -2,6 +2,7 @@ from decimal import Decimal
 
 import pytest
 from django.test import Client
+from lxml import html
 
 from agent import publishing
 from agent.ledger.budgets import monthly_allowances, run_limit
@@ -16,12 +17,24 @@ def limits(user):
     return {allowance.scope: allowance.limit for allowance in monthly_allowances(user.id)} | {"run": run_limit()}
 
 
+def budgets_form(admin):
+    [form] = html.fromstring(admin.get("/admin/budgets/").text).xpath("//form[.//input[@name='site']]")
+    return dict(form.form_values())
+
+
+def test_a_budgets_page_left_open_changes_only_what_was_typed_in_it(admin, ada):
+    first_tab, second_tab = budgets_form(admin), budgets_form(admin)
+    admin.post("/admin/budgets/", first_tab | {"site": "100"})
+    admin.post("/admin/budgets/", second_tab | {"user": "10"})
+    assert limits(ada) == {"run": 5, "user": 10, "site": 100}
+
+
 def test_budgets_are_set_and_cleared(admin, ada):
     admin.post("/admin/budgets/", {"run": " $2.50", "user": "0", "site": "1,500.00"})
     assert limits(ada) == {"run": Decimal("2.5"), "user": 0, "site": 1500}
     assert 'value="1500"' in admin.get("/admin/budgets/").text
     admin.post(f"/admin/users/{ada.id}/", {"limit": "75"})
-    admin.post("/admin/budgets/", {"run": "", "user": "10", "site": ""})
+    admin.post("/admin/budgets/", budgets_form(admin) | {"run": "", "user": "10", "site": ""})
     assert limits(ada) == {"run": 5, "user": 75}
     admin.post(f"/admin/users/{ada.id}/", {"limit": ""})
     assert limits(ada)["user"] == 10
