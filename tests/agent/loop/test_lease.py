@@ -5,6 +5,7 @@ from django.db import OperationalError, transaction
 from django.db.models import F
 
 from agent import runs
+from agent.analysis.holdings import load_holdings
 from agent.database import lease
 from agent.evidence.result import Evidence, Result, Source
 from agent.evidence.session_store import SessionStore
@@ -12,6 +13,7 @@ from agent.models import LedgerEntry, Run
 from agent.progress import events
 from agent.runs import sweeping
 from agent.runs.sweeping import RunState, Sweeper
+from agent.tools.toolbox import new_context
 from tests.support.messages import say
 from tests.support.runs import answer
 
@@ -40,6 +42,16 @@ def test_a_tool_that_lost_its_lease_stores_no_evidence():
     evidence = Evidence(id="E1", tool="act", arguments={}, result=Result(source=Source(provider="test")))
     with pytest.raises(lease.Superseded):
         stale.run(SessionStore(run.session_id).put, evidence)
+    assert not run.session.evidence.exists()
+
+
+def test_fetches_for_several_symbols_store_no_evidence_after_the_lease_is_lost():
+    run, stale = runs.ask("Go"), contextvars.copy_context()
+    stale.run(lease.current.set, lease.claim(run.id))
+    lease.claim(run.id)
+    context = new_context(store=SessionStore(run.session_id))
+    with pytest.raises(lease.Superseded):
+        stale.run(load_holdings, context, ["NVDA", "MSFT"], None, None)
     assert not run.session.evidence.exists()
 
 
