@@ -1,5 +1,6 @@
 """Settings for exports, read from the environment, and the place of their templates."""
 
+from importlib.metadata import distribution
 from pathlib import Path
 from typing import Literal
 
@@ -12,6 +13,8 @@ ROOT = Path(__file__).resolve().parents[2]
 ASSETS = ROOT / "vquant" if (ROOT / "vquant" / "templates").is_dir() else ROOT
 TEMPLATES = ASSETS / "templates" / "reports" / "exports"
 STYLESHEET = ASSETS / "static" / "css" / "print.css"
+# For machines with no mathematics font of their own, on which Chromium would leave out a square root's sign.
+MATH_FONT = Path(str(distribution("matplotlib").locate_file("matplotlib/mpl-data/fonts/ttf/DejaVuSerif.ttf")))
 
 Paper = Literal["letter", "a4"]
 

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import base64
 import functools
-import importlib.util
-from pathlib import Path
 
 from reports.exports import measure
 from reports.exports.annotation import Annotated
-from reports.exports.config import STYLESHEET
+from reports.exports.config import MATH_FONT, STYLESHEET
 from reports.exports.job import Job
 from reports.exports.markup import element
 from reports.exports.rendering import render
@@ -18,10 +16,10 @@ SHORT_TABLE_ROWS = 12
 
 
 def write(job: Job) -> bytes:
-    return page(job, embed_math_font=True).encode()
+    return page(job).encode()
 
 
-def page(job: Job, *, embed_math_font: bool) -> str:
+def page(job: Job) -> str:
     document = Annotated(job)
     document.embed_figures()
     document.fit_tables()
@@ -44,7 +42,7 @@ def page(job: Job, *, embed_math_font: bool) -> str:
         "page.html",
         **document.context,
         stylesheet=STYLESHEET.read_text(encoding="utf-8"),
-        math_font=math_font() if embed_math_font and "<math" in job.report.html else "",
+        math_font=math_font() if "<math" in job.report.html else "",
         header_left=_css_string(job.running_title),
         header_right=_css_string(job.firm),
         footer_left=_css_string(job.footer),
@@ -53,10 +51,7 @@ def page(job: Job, *, embed_math_font: bool) -> str:
 
 @functools.cache
 def math_font() -> str:
-    """STIX Two Math in base64, from the ziamath package, which is slow to import and so is only located."""
-    spec = importlib.util.find_spec("ziamath")
-    assert spec and spec.origin
-    return base64.b64encode((Path(spec.origin).parent / "fonts" / "STIXTwoMath-Regular.ttf").read_bytes()).decode()
+    return base64.b64encode(MATH_FONT.read_bytes()).decode()
 
 
 def _css_string(text: str) -> str:

@@ -10,7 +10,7 @@ from playwright.sync_api import Browser, Error, Page, Playwright, sync_playwrigh
 
 from reports.exports.annotation import text_points
 from reports.exports.job import BrowserMissing, ExportError, Job
-from reports.exports.page import math_font, page
+from reports.exports.page import page
 from reports.exports.programs import INSTALL_CHROMIUM
 
 PIXELS_PER_POINT = 96 / 72
@@ -20,13 +20,7 @@ JOBS_PER_TAB = 50
 # No name resolves, and glyphs keep their true widths instead of a screen's.
 FLAGS = ["--host-resolver-rules=MAP * ~NOTFOUND", "--font-render-hinting=none"]
 
-# The font outlives `set_content`, so a tab decodes it once.
-ADD_MATH_FONT = """data => {
-    const bytes = Uint8Array.from(atob(data), character => character.charCodeAt(0));
-    window.mathFont = new FontFace("VQuant Math", bytes);
-}"""
 SHRINK_WHAT_OVERFLOWS = """() => {
-    if (window.mathFont) document.fonts.add(window.mathFont);
     const boxes = [...document.querySelectorAll(".table, math[display=block]")];
     const scales = boxes.map(box => box.clientWidth / box.scrollWidth);
     boxes.forEach((box, index) => { if (scales[index] < 0.999) box.style.zoom = scales[index] * 0.98; });
@@ -40,10 +34,9 @@ class Printer:
         self._program: str | None = None
         self._tab: Page | None = None
         self._jobs = 0
-        self._has_math_font = False
 
     def print(self, job: Job) -> bytes:
-        html = page(job, embed_math_font=False)
+        html = page(job)
         try:
             return self._print(job, html)
         except Error:
@@ -59,9 +52,6 @@ class Printer:
 
     def _print(self, job: Job, html: str) -> bytes:
         tab = self._ready(job.chromium)
-        if "<math" in html and not self._has_math_font:
-            tab.evaluate(ADD_MATH_FONT, math_font())
-            self._has_math_font = True
         width = round(text_points(job) * PIXELS_PER_POINT)
         if tab.viewport_size != {"width": width, "height": 900}:
             tab.set_viewport_size({"width": width, "height": 900})
@@ -81,7 +71,6 @@ class Printer:
             self._tab = self._browser.new_page(java_script_enabled=False, offline=True, service_workers="block")
             self._tab.set_default_timeout(0)
             self._tab.emulate_media(media="print")
-            self._has_math_font = False
         return self._tab
 
     def _launch(self, program: str | None) -> Browser:

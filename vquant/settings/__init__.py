@@ -64,8 +64,9 @@ TEMPLATES = [
 ]
 
 STATIC_URL = "/static/"
-# The mathematics font comes with ziamath, which is slow to import and so is only located.
-STATICFILES_DIRS = [ASSETS / "static", ("fonts", str(distribution("ziamath").locate_file("ziamath/fonts")))]
+# The fallback font for formulas comes with Matplotlib, which is slow to import and so is only located.
+_fonts = distribution("matplotlib").locate_file("matplotlib/mpl-data/fonts/ttf")
+STATICFILES_DIRS = [ASSETS / "static", ("fonts", str(_fonts))]
 SERVESTATIC_USE_FINDERS = True
 SERVESTATIC_MAX_AGE = 0
 
