@@ -18,6 +18,7 @@ from typing import NamedTuple
 
 from agent.evidence.fields import REFERENCE, Dangling, Field, Fields
 from sandbox.vocabulary import units
+from sandbox.vocabulary.periods import Period
 from sandbox.vocabulary.units import Unit
 
 MAX_CHARACTERS = 2_000
@@ -200,15 +201,15 @@ def _belongs(kind: type, data: _Term, constant: float, inverts: bool) -> bool:
     if abs(constant) == 1 or (kind is ast.Div and constant == data.addends):
         return True
     if kind is ast.Mult and constant == 4:
-        return all(re.fullmatch(r"FY\d{4}Q\d", field.key) for field in data.fields) and data.addends == 1
+        return data.addends == 1 and all((period := Period.parse(f.key)) and period.is_quarter for f in data.fields)
     return pure and any(math.isclose(constant, factor) for factor in _ANNUALISING)
 
 
 @lru_cache(maxsize=4096)
 def moment_of(key: str) -> float | None:
     """A row's key as a year and its fraction."""
-    if fiscal := re.fullmatch(r"(?:FY|TTM)(\d{4})(?:Q([1-4]))?", key):
-        return int(fiscal[1]) + int(fiscal[2] or 4) / 4
+    if period := Period.parse(key):
+        return period.quarters_elapsed / 4
     try:
         return date.fromisoformat(key[:10]).toordinal() / 365.25
     except ValueError:

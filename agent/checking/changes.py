@@ -6,6 +6,7 @@ import re
 
 from agent.checking.arithmetic import Outcome, moment_of, years_spanned
 from agent.checking.comparison import POINTS, Written
+from sandbox.vocabulary.periods import Period
 
 _DIFFERENCE = "r0-r1"
 # The simple ways to write a relative change, and which of the two fields each divides by.
@@ -44,10 +45,11 @@ def _span_fault(written: Written, outcome: Outcome) -> str:
     years = years_spanned(outcome.fields)
     if years is None or (outcome.shape not in _BASES and outcome.shape != _DIFFERENCE):
         return ""
+    first = Period.parse(outcome.fields[0].key)
     for span, words, wording in _SPANS:
         said = wording.match(written.text, written.numeral.end) or (written.cell and wording.match(written.cell.column))
         # Annual figures are sequential a year apart.
-        if said and abs(years - span) > 0.06 and not (years == 1 and "Q" not in outcome.fields[0].key):
+        if said and abs(years - span) > 0.06 and (years != 1 or (first and first.quarter)):
             return f"The text compares periods {words} apart, and the formula does not."
     return ""
 

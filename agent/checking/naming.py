@@ -7,6 +7,7 @@ import re
 from agent.checking.arithmetic import Outcome
 from agent.checking.comparison import Written
 from agent.evidence.fields import Field
+from sandbox.vocabulary.periods import Period
 
 _AMOUNTS = {
     "revenue": "(?:total |net )?(?:revenues?|sales)",
@@ -119,8 +120,10 @@ def naming_fault(written: Written, outcome: Outcome) -> str:
 def _mixed(top: Field, bottom: Field) -> str:
     if top.symbol and bottom.symbol and top.symbol != bottom.symbol:
         return f"{top.symbol} by {bottom.symbol}"
-    fiscal = top.period[:2] == bottom.period[:2] == "FY"
-    return f"{top.period} by {bottom.period}" if fiscal and top.period != bottom.period else ""
+    upper, lower = Period.parse(top.period), Period.parse(bottom.period)
+    if upper and lower and upper != lower and not (upper.trailing or lower.trailing):
+        return f"{upper.label} by {lower.label}"
+    return ""
 
 
 def _as_named(written: Written) -> re.Match[str] | None:

@@ -9,11 +9,10 @@ from typing import NamedTuple
 
 from agent.checking.numerals import Numeral
 from agent.checking.wording import respective, sentence_bounds
-from agent.evidence.fields import PERIOD_PREFIXES, Field
+from agent.evidence.fields import Field
 from reports.markdown import Cell
+from sandbox.vocabulary.periods import ISO_DATE, MONTH, Period, is_dated, month_number
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-MONTH = r"(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sep(?:t|tember)?|Oct(?:ober)?|Nov(?:ember)?|Dec(?:ember)?)\b\.?"  # noqa: E501
 _ORDINALS = ("first", "second", "third", "fourth")
 _YEAR = r"(?:19|20)\d\d"
 _MENTION = re.compile(
@@ -30,7 +29,6 @@ _MENTION = re.compile(
     re.VERBOSE,
 )
 _ANY_YEAR = re.compile(r"19\d\d|20\d\d|FY|iscal|Q")
-_KEY = re.compile(r"FY(\d{4})(?:Q([1-4]))?")
 _LINK = re.compile(r"(?: [a-z]+){0,3}? (?:in|for|during|on|at|as of) (?:the )?(?:end of )?| ?\(")
 _RELATIVE = re.compile(
     r"\b(?:from|since|versus|vs|against|than|compared|prior|previous(?:ly)?|earlier|before|ago|last|next|after|later"
@@ -47,8 +45,8 @@ _PART_OF_YEAR = re.compile(
 _TRAILING = re.compile(r"trailing|[TL]TM|(?:twelve|12)[ -]months?|quarter|\bQ[1-4]|run[ -]rate", re.IGNORECASE)
 
 
-class Period(NamedTuple):
-    """`fiscal` is unset for a bare year, which may be the calendar's."""
+class Mention(NamedTuple):
+    """A period as the text names it. `fiscal` is unset for a bare year, which may be the calendar's."""
 
     text: str
     year: int
@@ -60,37 +58,37 @@ class Period(NamedTuple):
 
     @property
     def key(self) -> str:
-        return self.day.isoformat() if self.day else f"FY{self.year}{f'Q{self.quarter}' if self.quarter else ''}"
+        return self.day.isoformat() if self.day else Period(self.year, self.quarter or None).key
 
 
 @lru_cache(maxsize=1024)
-def mentions(text: str) -> tuple[Period, ...]:
+def mentions(text: str) -> tuple[Mention, ...]:
     if not _ANY_YEAR.search(text):
         return ()
-    return tuple(filter(None, map(_period, _MENTION.finditer(text))))
+    return tuple(filter(None, map(_mention, _MENTION.finditer(text))))
 
 
-def _period(match: re.Match[str]) -> Period | None:
+def _mention(match: re.Match[str]) -> Mention | None:
     try:
         if match["iso"]:
             day = date.fromisoformat(match["iso"])
-            return Period(match[0], day.year, 0, False, day, *match.span())
+            return Mention(match[0], day.year, 0, False, day, *match.span())
         if match["month"]:
             number = int(re.sub(r"\D", "", match["day_first"] or match["day"] or ""))
-            day = date(int(match["of_year"]), _MONTHS.index(match["month"][:3].lower()) + 1, number)
-            return Period(match[0], day.year, 0, False, day, *match.span())
+            day = date(int(match["of_year"]), month_number(match["month"]), number)
+            return Mention(match[0], day.year, 0, False, day, *match.span())
     except ValueError:
         return None
     year = int((match["short"] or match["year"]).lstrip("'’"))
     quarter = int(match["quarter"] or match["leading"] or match["trailing"] or 0)
     if match["ordinal"]:
         quarter = _ORDINALS.index(match["ordinal"].lower()) + 1
-    return Period(match[0], year + 2000 * (year < 100), quarter, bool(match["fiscal"]), None, *match.span())
+    return Mention(match[0], year + 2000 * (year < 100), quarter, bool(match["fiscal"]), None, *match.span())
 
 
-def contradicted_period(text: str, numeral: Numeral, cell: Cell | None, fields: list[Field]) -> Period | None:
+def contradicted_period(text: str, numeral: Numeral, cell: Cell | None, fields: list[Field]) -> Mention | None:
     """The period that the text gives this number, if it is none of those cited. In doubt, None."""
-    dated = [field for field in fields if field.period.startswith(PERIOD_PREFIXES)]
+    dated = [field for field in fields if is_dated(field.period)]
     if not dated or len(dated) < len(fields):
         return None
     named, context = _in_sentence(text, numeral, dated)
@@ -105,7 +103,7 @@ def contradicted_period(text: str, numeral: Numeral, cell: Cell | None, fields: 
     return named
 
 
-def _in_sentence(text: str, numeral: Numeral, fields: list[Field]) -> tuple[Period | None, str]:
+def _in_sentence(text: str, numeral: Numeral, fields: list[Field]) -> tuple[Mention | None, str]:
     if not _ANY_YEAR.search(text, max(0, numeral.start - 300), numeral.end + 300):
         return None, ""
     start, end = sentence_bounds(text, numeral)
@@ -128,18 +126,16 @@ def _in_sentence(text: str, numeral: Numeral, fields: list[Field]) -> tuple[Peri
     return (None if re.search(r"\d", between) or before.day else before), sentence
 
 
-def _agrees(named: Period, field: Field, context: str) -> bool:
-    if field.period.startswith("TTM"):
+def _agrees(named: Mention, field: Field, context: str) -> bool:
+    cited = Period.parse(field.period)
+    if cited is None:
+        return not (named.day and ISO_DATE.match(field.key)) or field.key.startswith(named.key)
+    if cited.trailing:
         names_one_year = named.fiscal and not named.quarter and not _TRAILING.search(context)
-        return not names_one_year or field.period == f"TTM{named.year}Q4"
-    fiscal = _KEY.fullmatch(field.period)
-    if not fiscal:
-        if named.day and re.match(r"\d{4}-\d\d-\d\d", field.key):
-            return field.key.startswith(named.day.isoformat())
+        return not names_one_year or cited.closing == Period(named.year, 4)
+    if named.day or cited.to_date:
         return True
-    if named.day:
-        return True
-    year, quarter = int(fiscal[1]), int(fiscal[2] or 0)
+    year, quarter = cited.year, cited.quarter or 0
     if quarter and not named.quarter and not _PART_OF_YEAR.search(context):
         return quarter == 4 and named.year == year and "balance" in field.evidence.tool
     readings = {(year, quarter or 4)}

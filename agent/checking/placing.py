@@ -14,7 +14,7 @@ from reports.markdown import Table
 from reports.markdown.figures import SUFFIXES
 from sandbox.vocabulary.currencies import currency_sign
 from sandbox.vocabulary.formatting import decimals_for, show, signed
-from sandbox.vocabulary.periods import period_label
+from sandbox.vocabulary.periods import ISO_DATE, Period, label_periods, period_label
 
 MAX_ROWS = 60
 MAX_ROWS_ASKED = 500
@@ -23,8 +23,6 @@ MAX_CELLS_IN_REPORT = 50_000
 MISSING = "–"
 
 _TARGET = re.compile(r"(table|figure):([Ee]\d{1,9})(?:\.(\d{1,4}))?(?:\?(.*))?")
-_FISCAL = re.compile(r"(?:FY|TTM)\d{4}(?:Q\d)?")
-_DATED = re.compile(r"\d{4}-\d\d-\d\d.*")
 _NOT_SHOWN = {"key", "symbol", "currency", "url", "accession", "cik"}
 _WHOLE_NUMBER = re.compile(r"(?:^|_)(?:year|seed|cik|id)$")
 
@@ -73,9 +71,11 @@ class _TableMaker:
             table = self._values(self._names([result.values]))
         else:
             rows = self._rows()
-            fiscal = all(_FISCAL.fullmatch(str(row.get("key"))) for row in rows) and len(rows) <= MAX_COLUMNS
+            fiscal = all(Period.parse(str(row.get("key"))) for row in rows) and len(rows) <= MAX_COLUMNS
             if fiscal and len({row.get("key") for row in rows}) == len(rows):
-                table = self._statement(sorted(rows, key=lambda row: row["key"]), self._names(rows))
+                table = self._statement(
+                    sorted(rows, key=lambda row: Period.parse(row["key"]) or row["key"]), self._names(rows)
+                )
             else:
                 table = self._listing(rows, self._names(rows))
         table.caption, table.note = caption, " ".join(self.notes)
@@ -93,7 +93,7 @@ class _TableMaker:
         count = min(last, MAX_ROWS_ASKED) if last else MAX_ROWS_ASKED if keys else MAX_ROWS
         if len(rows) <= count:
             return rows
-        dated = all(_FISCAL.fullmatch(key := str(row.get("key"))) or _DATED.fullmatch(key) for row in rows)
+        dated = all(Period.parse(key := str(row.get("key"))) or ISO_DATE.match(key) for row in rows)
         if count != last:
             self.notes.append(f"The {'latest' if dated else 'first'} {count} of {len(rows):,} rows.")
         if dated:
@@ -114,7 +114,7 @@ class _TableMaker:
 
     def _note_absent(self, names: list[str]) -> None:
         if names:
-            self.notes.append(f"Not in the source: {', '.join(names)}.")
+            self.notes.append(f"Not in the source: {label_periods(', '.join(names))}.")
 
     def _values(self, names: list[str]) -> Table:
         values = self.evidence.result.values
@@ -166,7 +166,7 @@ class _TableMaker:
 def _newest_first(rows: list[Row]) -> bool:
     """Whether rows with keys that are not dates, such as news or filings, carry a date that falls down the list."""
     return any(
-        _DATED.fullmatch(str(value)) and str(value) > str(rows[-1].get(name) or "") for name, value in rows[0].items()
+        ISO_DATE.match(str(value)) and str(value) > str(rows[-1].get(name) or "") for name, value in rows[0].items()
     )
 
 
@@ -182,9 +182,9 @@ def _labels_rows(rows: list[Row], name: str) -> bool:
 
 
 def _key_heading(keys: list[str]) -> str:
-    if all(map(_DATED.fullmatch, keys)):
+    if all(map(ISO_DATE.match, keys)):
         return "Date"
-    if all(map(_FISCAL.fullmatch, keys)):
+    if all(map(Period.parse, keys)):
         return "Period"
     return "Symbol" if all(re.fullmatch(r"\^?[A-Z][A-Z0-9.=-]{0,11}|Portfolio", key) for key in keys) else "Item"
 
@@ -192,7 +192,7 @@ def _key_heading(keys: list[str]) -> str:
 def _key_labels(keys: list[str]) -> list[str]:
     if all(re.fullmatch(r"year_\d+", key) for key in keys):  # A projection; among months they would be maturities.
         return [key.replace("year_", "Year ") for key in keys]
-    return [label(key) if re.fullmatch(r"[a-z][a-z0-9_]*", key) else period_label(key) for key in keys]
+    return [label(key) if re.fullmatch(r"[a-z][a-z0-9_]*", key) else label_periods(key) for key in keys]
 
 
 def _is_amount(field: Field) -> bool:
@@ -228,7 +228,7 @@ def _cell(field: Field | None, value: Any, scale: Scale) -> str | Claim:
             return "Yes" if value else "No"
         if isinstance(value, list):
             return ", ".join(item for item in value[:20] if isinstance(item, str)) or MISSING
-        return str(value)[:400] if isinstance(value, str | int) else MISSING
+        return label_periods(str(value)[:400]) if isinstance(value, str | int) else MISSING
     if scale.heading:
         size = abs(field.number) / scale.divisor
         text = signed(field.number, f"{size:,.{decimals_for(size, scale.decimals, 1)}f}")

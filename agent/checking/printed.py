@@ -10,6 +10,7 @@ from agent.checking.numerals import CURRENCIES, CURRENCY_BEFORE, Numeral, find_n
 from agent.checking.unsourced import is_year, label_spans
 from agent.checking.wording import PER_SHARE, sentence_bounds, stated_scale
 from agent.evidence.result import Evidence, Passage
+from sandbox.vocabulary.periods import label_periods
 
 _REACH = 300
 _SHORT_LINE = 80
@@ -64,7 +65,7 @@ class Printed(NamedTuple):
 def passages_of(evidence: Evidence) -> list[Passage]:
     """Its passages, and the longer texts in its rows, such as headlines."""
     texts = [
-        Passage(text=cell, title=str(row.get("key", "")))
+        Passage(text=cell, title=label_periods(str(row.get("key", ""))))
         for row in evidence.result.rows[:500]
         for cell in row.values()
         if isinstance(cell, str) and cell.count(" ") >= 3

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 
 from agent.checking.numerals import Numeral
-from agent.checking.periods import MONTH
 from agent.checking.wording import heading
 from reports.markdown import Cell
+from sandbox.vocabulary.periods import MONTH
 
 _LABEL = re.compile(
     rf"""(?:https?://|www\.)\S+

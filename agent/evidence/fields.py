@@ -12,13 +12,12 @@ from agent.evidence.formatting import label
 from agent.evidence.result import Evidence, Row
 from reports.document import CitedValue
 from sandbox.vocabulary.formatting import exact
-from sandbox.vocabulary.periods import period_label
+from sandbox.vocabulary.periods import is_dated, period_label
 from sandbox.vocabulary.units import Unit, exchange_unit, unit_of
 
 Lookup = Callable[[str], Evidence | None]
 
 REFERENCE = re.compile(r"\b([Ee]\d{1,9})((?:\.\w+|\[[^\[\]]+\])*+)")
-PERIOD_PREFIXES = ("FY", "TT", "19", "20")
 _STEP = re.compile(r"\.(\w+)|\[([^\[\]]+)\]")
 _NUMERIC_TEXT = re.compile(r"-?(?:0|[1-9]\d{0,20})(?:\.\d+)?")
 _FLOWS = {"revenue", "net_income", "ebitda", "free_cash_flow", "eps_diluted"}
@@ -45,7 +44,7 @@ class Field(NamedTuple):
     @property
     def symbol(self) -> str:
         """Whose figure it is, if that is known. A table of several companies has them as its keys."""
-        dated = not self.key or self.key.startswith(PERIOD_PREFIXES)
+        dated = not self.key or is_dated(self.key)
         return str(self.evidence.result.values.get("symbol") or "") if dated else self.key
 
     @property
@@ -143,15 +142,19 @@ class Fields:
         if len(rows) == len(steps) == 1 and steps[0] in rows[0]:
             return self.field(evidence, steps[0], rows[0][steps[0]], rows[0])
         if rows and steps[0] in rows[0]:
-            wanted = f"has no row {steps[1]}" if len(steps) > 1 else "has many rows, and the citation names none"
+            wanted = (
+                f"has no row {period_label(steps[1])}"
+                if len(steps) > 1
+                else "has many rows, and the citation names none"
+            )
             raise Dangling(f"{evidence.id} {wanted}.")
-        raise Dangling(f"{evidence.id} has no field {'.'.join(steps)}.")
+        raise Dangling(f"{evidence.id} has no field {'.'.join(map(period_label, steps))}.")
 
     def field(self, evidence: Evidence, name: str, value: Any, row: Row | None = None) -> Field:
         result, key = evidence.result, str(row.get("key", "")) if row else ""
         number = as_number(value)
         if number is None and not isinstance(value, str):
-            raise Dangling(f"{evidence.id} holds no number for {name}{f' in {key}' if key else ''}.")
+            raise Dangling(f"{evidence.id} holds no number for {name}{f' in {period_label(key)}' if key else ''}.")
         unit_name = result.unit(name, row) or result.unit(name.partition(".")[0], row)
         unit = unit_of(unit_name, name)
         if name == "rate" and isinstance(result.values.get("base"), str) and unit_name == result.values.get("quote"):

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 
 from agent.evidence.result import Artifact, Calculation, Evidence, Origin, Passage, Result, Row, Source
 from reports.document import CitedValue, Dataset, Figure, Report
+from sandbox.vocabulary.periods import period_key
 
 # Not the tool that made it: neither a replay nor a workbook can run a calculation again on a part of its inputs.
 TOOL = "shared_report"
 PARTIAL = "From a shared report: only the values that it cited are held, not the whole data set."
-_QUARTER = re.compile(r"(TTM )?(Q\d) FY(\d{4})")
 
 
 def extracts(report: Report) -> dict[str, Evidence]:
@@ -40,7 +39,7 @@ def _extract(dataset: Dataset, cited: list[CitedValue], figures: list[Figure]) -
     )
     fields = [value for value in cited if value.field]
     _fill(result, fields)
-    assumed = [".".join(filter(None, [value.field, _key(value)])) for value in fields if value.assumed]
+    assumed = [".".join(filter(None, [value.field, period_key(value.period)])) for value in fields if value.assumed]
     if assumed or dataset.method or dataset.code is not None:
         result.calculation = Calculation(
             method=dataset.method, code=dataset.code, seed=dataset.seed, assumed=list(dict.fromkeys(assumed))
@@ -54,7 +53,7 @@ def _fill(result: Result, cited: list[CitedValue]) -> None:
     for value in cited:
         units[value.field].add(value.unit)
     for value in cited:
-        key = _key(value)
+        key = period_key(value.period)
         row = rows.setdefault(key, {"key": key}) if key else result.values
         row[value.field] = value.value
         if value.unit and len(units[value.field]) > 1:
@@ -65,12 +64,6 @@ def _fill(result: Result, cited: list[CitedValue]) -> None:
         if origin := _origin(value):
             result.origins.setdefault(key, {})[value.field] = origin
     result.rows = [rows[key] for key in sorted(rows)]
-
-
-def _key(value: CitedValue) -> str:
-    """The row's key, from the label that `period_label` gave it."""
-    quarter = _QUARTER.fullmatch(value.period)
-    return f"{'TTM' if quarter[1] else 'FY'}{quarter[3]}{quarter[2]}" if quarter else value.period
 
 
 def _origin(value: CitedValue) -> Origin | None:

@@ -6,8 +6,14 @@ import re
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+MONTH = (
+    r"(?:Jan(?:uary)?|Feb(?:ruary)?|Mar(?:ch)?|Apr(?:il)?|May|June?|July?|Aug(?:ust)?|Sep(?:t|tember)?|Oct(?:ober)?"
+    r"|Nov(?:ember)?|Dec(?:ember)?)\b\.?"
+)
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _KEY = re.compile(r"(?P<prefix>FY|TTM)(?P<year>[0-9]{4})(?:Q(?P<quarter>[1-4])(?P<to_date>YTD)?)?")
-_KEY_IN_TEXT = re.compile(rf"(?<!\w){_KEY.pattern}(?!\w)")
+_KEY_IN_TEXT = re.compile(rf"(?<![^\W_]){_KEY.pattern}(?![^\W_])")
 _LABEL = re.compile(r"(?P<prefix>TTM )?(?P<to_date>YTD )?(?:Q(?P<quarter>[1-4]) )?FY(?P<year>[0-9]{4})")
 # Tickers such as TTMI, FYBR and 2018.HK begin as periods and dates do.
 _DATED = re.compile(r"FY ?\d|TTM(?![A-Z.])|(?:19|20)\d\d(?!\d*\.[A-Z])")
@@ -15,7 +21,7 @@ _DATED = re.compile(r"FY ?\d|TTM(?![A-Z.])|(?:19|20)\d\d(?!\d*\.[A-Z])")
 
 @dataclass(frozen=True)
 class Period:
-    """A fiscal year, or one of its quarters. Periods sort by when they end, and a shorter one first.
+    """A fiscal year, or one of its quarters. Periods sort by when they end, a year after its last quarter.
 
     `trailing` makes it the twelve months that end with that quarter, and `to_date` the year up to there.
     """
@@ -31,13 +37,6 @@ class Period:
         """The period that a row's key names, or None for any other key, such as a date or a ticker."""
         return _period(_KEY.fullmatch(key))
 
-    @staticmethod
-    def of(key: str) -> Period:
-        """Like `parse`, for a key that has to be a period's."""
-        if (period := Period.parse(key)) is None:
-            raise ValueError(f"{key} is not a fiscal period.")
-        return period
-
     @property
     def key(self) -> str:
         quarter = f"Q{self.quarter}" if self.quarter else ""
@@ -48,12 +47,6 @@ class Period:
         """For a heading or an axis: `FY2025`, `Q4 FY2025` or `TTM Q1 FY2027`."""
         quarter = f"Q{self.quarter} " if self.quarter else ""
         return f"{'TTM ' * self.trailing}{'YTD ' * self.to_date}{quarter}FY{self.year}"
-
-    @property
-    def phrase(self) -> str:
-        """For a sentence: `Q4 FY2025` or `the twelve months to Q1 FY2027`."""
-        lead = "the twelve months to " if self.trailing else "the year to " if self.to_date else ""
-        return lead + self.closing.label
 
     @property
     def closing(self) -> Period:
@@ -80,11 +73,7 @@ class Period:
         return replace(self, quarter=self.quarter - 1) if self.quarter > 1 else replace(self.year_before(), quarter=4)
 
     def __lt__(self, other: Period) -> bool:
-        return self._order < other._order
-
-    @property
-    def _order(self) -> tuple[int, bool, bool, bool]:
-        return self.quarters_elapsed, not self.quarter, self.trailing, self.to_date
+        return (self.quarters_elapsed, not self.quarter) < (other.quarters_elapsed, not other.quarter)
 
 
 def _period(match: re.Match[str] | None) -> Period | None:
@@ -92,6 +81,11 @@ def _period(match: re.Match[str] | None) -> Period | None:
         return None
     quarter = int(match["quarter"]) if match["quarter"] else None
     return Period(int(match["year"]), quarter, "TTM" in (match["prefix"] or ""), bool(match["to_date"]))
+
+
+def month_number(written: str) -> int:
+    """From its digits, or from a name that `MONTH` matched."""
+    return int(written) if written.isdigit() else _MONTHS.index(written[:3].lower()) + 1
 
 
 def is_dated(key: str) -> bool:
@@ -102,6 +96,12 @@ def is_dated(key: str) -> bool:
 def period_label(key: str) -> str:
     """`FY2025Q4` as `Q4 FY2025`. Any other key stays as it is."""
     return period.label if (period := Period.parse(key)) else key
+
+
+def period_phrase(key: str) -> str:
+    """Like `period_label`, for a sentence: `TTM2027Q1` is `the twelve months to Q1 FY2027`."""
+    period = Period.parse(key)
+    return f"the twelve months to {period.closing.label}" if period and period.trailing else period_label(key)
 
 
 def period_key(label: str) -> str:

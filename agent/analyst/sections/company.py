@@ -13,6 +13,7 @@ from agent.analyst.subjects import Subject
 from agent.analyst.understanding.measures import STATEMENTS
 from agent.analyst.understanding.request import Request
 from agent.evidence.result import Evidence, Row
+from sandbox.vocabulary.periods import period_phrase
 
 PERIODS_SHOWN = 5
 TABLES = (
@@ -92,7 +93,7 @@ def valuation(fetcher: Fetcher, request: Request, subject: Subject) -> str:
         metrics, pe_ratio="{} earnings", price_to_sales="{} sales", price_to_free_cash_flow="{} free cash flow"
     )
     size = facts(metrics, market_cap="a market value of {}", enterprise_value="an enterprise value of {}")
-    basis = f", on {fiscal.label(values['valuation_period'])}" if values.get("valuation_period") else ""
+    basis = f", on {period_phrase(values['valuation_period'])}" if values.get("valuation_period") else ""
     returns = facts(metrics, return_on_equity="{} on equity", return_on_invested_capital="{} on invested capital")
     return sentences(
         only_latest(request.when),
@@ -120,7 +121,7 @@ def news(fetcher: Fetcher, request: Request, subject: Subject) -> str:
 
 
 def _earnings(income: Evidence, row: Row) -> str:
-    before = income.rows_by_key.get(fiscal.earlier(row["key"], sequential=False))
+    before = income.rows_by_key.get(fiscal.period_of(row).year_before().key)
 
     def line(name: str, field: str) -> str:
         new, old = cite(income, field, row), cite(income, field, before) if before else None
@@ -137,7 +138,7 @@ def _earnings(income: Evidence, row: Row) -> str:
         if (profit := cite(income, field, row)) and revenue and revenue.value > 0
     ]
     return sentences(
-        f"**{fiscal.label(row['key'])}**, ended {day(row['period_end'])}.",
+        f"**{period_phrase(row['key'])}**, ended {day(row['period_end'])}.",
         line("Revenue", "revenue"),
         line("Net income", "net_income"),
         line("Diluted EPS", "eps_diluted"),

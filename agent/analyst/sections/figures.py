@@ -15,6 +15,7 @@ from agent.analyst.subjects import Subject
 from agent.analyst.understanding.measures import BALANCE, STATEMENTS, Measure
 from agent.analyst.understanding.request import Request
 from agent.evidence.result import Evidence, Row
+from sandbox.vocabulary.periods import Period, period_phrase
 
 
 @dataclass(frozen=True)
@@ -83,10 +84,9 @@ def _answer(fetcher: Fetcher, request: Request, measure: Measure, subject: Subje
         else ""
     )
     origins = [evidence.result.origins.get(rows[-1]["key"], {}).get(measure.field) for evidence in held]
-    derived = rows[-1]["key"].endswith("Q4") and any(origin and " − " in (origin.note or "") for origin in origins)
-    note = (
-        derived and not rows[-1]["key"].startswith("TTM") and "A fourth quarter is the year less its first nine months."
-    )
+    period = fiscal.period_of(rows[-1])
+    derived = period == Period(period.year, 4) and any(origin and " − " in (origin.note or "") for origin in origins)
+    note = derived and "A fourth quarter is the year less its first nine months."
     return Answer(sentences(answer.text, note), answer.headline, history)
 
 
@@ -102,7 +102,7 @@ def _latest(evidence: Evidence, measure: Measure, what: str) -> Answer:
     if measure.field == "net_debt":
         return Answer(f"T{what[1:]} is {number.in_millions}, as reported for {day(values.get('period_end'))}.", number)
     if basis and values.get("valuation_period") and measure.field != "market_cap":
-        basis += f" and {fiscal.label(values['valuation_period'])}"
+        basis += f" and {period_phrase(values['valuation_period'])}"
     return Answer(f"T{what[1:]} is {number}{basis}.", number)
 
 
@@ -122,22 +122,23 @@ class _Books:
         base = self._line(over, row["key"])
         if self.measure.averaged:
             base = base.averaged_with(
-                self._line(over, fiscal.earlier(row["key"], sequential=not row["key"].startswith("TTM")))
+                self._line(over, fiscal.earlier(row["key"], sequential=not fiscal.period_of(row).trailing))
             )
         if base.value <= 0:
-            raise NotHeld(f"for {fiscal.label(row['key'])}, as {over.label} was not positive: {base.in_millions}.")
+            raise NotHeld(f"for {period_phrase(row['key'])}, as {over.label} was not positive: {base.in_millions}.")
         return number.over(base, self.measure.unit)
 
     def _line(self, measure: Measure, key: str) -> Number:
-        key = key.replace("TTM", "FY") if measure.tool == BALANCE else key
+        period = Period.parse(key)
+        key = period.closing.key if period and measure.tool == BALANCE else key
         for evidence in self.held:
             row = evidence.rows_by_key.get(key) if evidence.tool == measure.tool else None
             if row and (number := cite(evidence, measure.field, row)):
                 return number
         reason = "Companies seldom file it for a fourth quarter, and it cannot be had by subtraction."
-        per_share = key.endswith("Q4") and measure.field.startswith(("eps", "shares"))
+        per_share = period and period.quarter == 4 and measure.field.startswith(("eps", "shares"))
         raise NotHeld(
-            sentences(f"for {fiscal.label(key)}: the statements give no {measure.label} then.", per_share and reason)
+            sentences(f"for {period_phrase(key)}: the statements give no {measure.label} then.", per_share and reason)
         )
 
 
@@ -153,11 +154,11 @@ def _difference(gap: Number) -> str:
 
 def _during(measure: Measure, row: Row) -> str:
     ended = day(row.get("period_end"))
-    if row["key"].startswith("TTM"):
+    if fiscal.period_of(row).trailing:
         return f"in the twelve months to {ended}"
     if measure.tool == BALANCE:
-        return f"at the end of {fiscal.label(row['key'])} ({ended})"
-    return f"in {fiscal.label(row['key'])} (ended {ended})"
+        return f"at the end of {period_phrase(row['key'])} ({ended})"
+    return f"in {period_phrase(row['key'])} (ended {ended})"
 
 
 def _levels(measure: Measure, rows: list[Row], numbers: list[Number], what: str) -> Answer:

@@ -6,9 +6,10 @@ from datetime import date
 
 from agent.analyst.citing import day
 from agent.analyst.understanding.measures import BALANCE, Measure
-from agent.analyst.understanding.periods import Period
+from agent.analyst.understanding.periods import NamedPeriod
 from agent.analyst.understanding.request import Request
 from agent.evidence.result import Row
+from sandbox.vocabulary.periods import Period, period_phrase
 
 # A year of 52 or 53 weeks ends within a week of the month's end.
 DAYS_OF_SLACK = 7
@@ -68,27 +69,24 @@ def find(rows: list[Row], key: str) -> Row:
     for row in rows:
         if row["key"] == key:
             return row
-    raise NotHeld(f"for {label(key)}. {_held(rows)}")
+    raise NotHeld(f"for {period_phrase(key)}. {_held(rows)}")
 
 
 def earlier(key: str, *, sequential: bool) -> str:
-    """The period before, or the same period of the year before."""
-    prefix = "TTM" if key.startswith("TTM") else "FY"
-    year, _, quarter = key.removeprefix(prefix).partition("Q")
-    if not quarter:
-        return f"{prefix}{int(year) - 1}"
-    count = int(year) * 4 + int(quarter) - 1 - (1 if sequential else 4)
-    return f"{prefix}{count // 4}Q{count % 4 + 1}"
+    """The key of the period before, or of the same period a year before. A row that has only a date has neither."""
+    if (period := Period.parse(key)) is None:
+        raise NotHeld(f"for the period before {day(key)}, as the statements do not name their quarters.")
+    return (period.previous() if sequential else period.year_before()).key
 
 
-def label(key: str) -> str:
-    year, _, quarter = key.replace("TTM", "FY").partition("Q")
-    return f"{'the twelve months to ' * key.startswith('TTM')}Q{quarter} {year}" if quarter else year
+def period_of(row: Row) -> Period:
+    """Year 0 stands for a row that has only a date, so that no question names it."""
+    return Period.parse(row["key"]) or Period(0)
 
 
 def _recent(request: Request, rows: list[Row]) -> list[Row]:
     count, unit = request.when.recent or (1, "quarter")
-    per_year = 4 if "Q" in rows[-1]["key"] else 1
+    per_year = 4 if period_of(rows[-1]).quarter else 1
     if (count, unit) == (12, "month") or request.when.recent is None:
         return rows[-1:]
     if unit not in ("quarter", "year", "last year") or count != int(count) or count < 1:
@@ -100,7 +98,7 @@ def _recent(request: Request, rows: list[Row]) -> list[Row]:
     return rows[-wanted:]
 
 
-def _named(period: Period, rows: list[Row], *, by_calendar: bool) -> list[Row]:
+def _named(period: NamedPeriod, rows: list[Row], *, by_calendar: bool) -> list[Row]:
     if period.month or (by_calendar and period.year):
         for row in rows:
             end = date.fromisoformat(row["period_end"])
@@ -110,19 +108,19 @@ def _named(period: Period, rows: list[Row], *, by_calendar: bool) -> list[Row]:
         raise NotHeld(
             f"for a period ending on {day(period.last)}, as no fiscal period that is held ends then. {_held(rows)}"
         )
-    prefix = "TTM" if rows[-1]["key"].startswith("TTM") else "FY"
     if period.year is None:
-        return [row for row in rows if row["key"].endswith(f"Q{period.quarter}")][-1:] or [
-            find(rows, f"FYQ{period.quarter}")
-        ]
-    if period.quarter or prefix == "TTM":
-        return [find(rows, f"{prefix}{period.year}Q{period.quarter or 4}")]
-    quarters = [row for row in rows if row["key"].startswith(f"FY{period.year}Q")]
-    return quarters if quarters and all("Q" in row["key"] for row in rows) else [find(rows, f"FY{period.year}")]
+        if alike := [row for row in rows if period_of(row).quarter == period.quarter]:
+            return alike[-1:]
+        raise NotHeld(f"for Q{period.quarter}. {_held(rows)}")
+    trailing = period_of(rows[-1]).trailing
+    if period.quarter or trailing:
+        return [find(rows, Period(period.year, period.quarter or 4, trailing).key)]
+    quarters = [row for row in rows if period_of(row).year == period.year]
+    quarterly = all(period_of(row).quarter for row in rows)
+    return quarters if quarters and quarterly else [find(rows, Period(period.year).key)]
 
 
 def _held(rows: list[Row]) -> str:
     first, last = (pick(rows, key=lambda row: row["period_end"]) for pick in (min, max))
-    return (
-        f"The statements held run from {label(first['key'])} to {label(last['key'])}, ended {day(last['period_end'])}."
-    )
+    span = f"from {period_phrase(first['key'])} to {period_phrase(last['key'])}"
+    return f"The statements held run {span}, ended {day(last['period_end'])}."

@@ -9,7 +9,7 @@ from agent.analyst.citing import Number, blocks, cite, day, facts, figure, sente
 from agent.analyst.fetcher import Fetcher, call
 from agent.analyst.sections.common import no_data, reach_back, window
 from agent.analyst.subjects import Subject
-from agent.analyst.understanding.periods import Period, When
+from agent.analyst.understanding.periods import NamedPeriod, When
 from agent.analyst.understanding.request import Request
 from agent.evidence.result import Evidence, Row
 
@@ -118,7 +118,7 @@ def _reaches(rows: list[Row], when: date) -> bool:
     return when <= last or (when.weekday() >= 5 and (when - last).days <= when.weekday() - 4)
 
 
-def _close_on(history: Evidence, subject: Subject, field: str, period: Period | None) -> str:
+def _close_on(history: Evidence, subject: Subject, field: str, period: NamedPeriod | None) -> str:
     rows, what = history.result.rows, "adjusted close" if field == "adj_close" else "close"
     when = period.last if period else date.fromisoformat(rows[-1]["key"])
     row = close_before(rows, when)

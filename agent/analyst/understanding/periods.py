@@ -8,18 +8,15 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from agent.analyst.understanding.scanner import COUNT, Scanner, number
+from sandbox.vocabulary.periods import MONTH, month_number
 
-MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-MONTH = (
-    r"(?P<m>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
-    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
-)
+NAMED_MONTH = f"(?P<m>{MONTH})"
 DAY = r"(?P<d>\d\d?)(?:st|nd|rd|th)?"
 YEAR = r"(?P<y>(?:19|20)\d\d)"
 DATES = (
     rf"{YEAR}[-/](?P<m>\d\d?)[-/]{DAY}",
-    rf"{MONTH} {DAY},? {YEAR}",
-    rf"{DAY}[ -](?:of )?{MONTH},?[ -]{YEAR}",
+    rf"{NAMED_MONTH} {DAY},? {YEAR}",
+    rf"{DAY}[ -](?:of )?{NAMED_MONTH},?[ -]{YEAR}",
     rf"(?P<m>\d\d?)[/.](?P<d>1[3-9]|[23]\d|(?P=m))[/.]{YEAR}",
     rf"(?P<d>1[3-9]|[23]\d)[/.](?P<m>\d\d?)[/.]{YEAR}",
 )
@@ -31,7 +28,7 @@ DAYS_IN = {"day": 1, "week": 7, "month": 365.25 / 12, "quarter": 365.25 / 4, "ye
 
 
 @dataclass(frozen=True)
-class Period:
+class NamedPeriod:
     """A year, a quarter, a month or a day. `first` and `last` are its days on the calendar."""
 
     position: int
@@ -53,7 +50,7 @@ class Period:
 
 @dataclass
 class When:
-    periods: list[Period] = field(default_factory=list)
+    periods: list[NamedPeriod] = field(default_factory=list)
     recent: tuple[float, str] | None = None
     since: bool = False
     until: bool = False
@@ -74,12 +71,15 @@ def take_when(scanner: Scanner) -> When:
     when = When()
     for pattern in DATES:
         when.periods += _days(scanner, pattern)
-    when.periods += [Period(m.start(), int(m["y"]), month=_month(m["m"])) for m in scanner.take(rf"{MONTH},? {YEAR}")]
+    when.periods += [
+        NamedPeriod(m.start(), int(m["y"]), month=month_number(m["m"]))
+        for m in scanner.take(rf"{NAMED_MONTH},? {YEAR}")
+    ]
     for pattern in (rf"{QUARTER},?(?: of| in)?[ -]?{FISCAL_YEAR}", rf"{FISCAL_YEAR}(?:'s)?[ -]?{QUARTER}", FISCAL_YEAR):
         when.periods += map(_fiscal, scanner.take(pattern))
     years = {period.year for period in when.periods}
     year = years.pop() if len(years) == 1 else None
-    when.periods += [Period(match.start(), year, _quarter(match["q"])) for match in scanner.take(QUARTER)]
+    when.periods += [NamedPeriod(match.start(), year, _quarter(match["q"])) for match in scanner.take(QUARTER)]
     when.periods.sort(key=lambda period: period.position)
 
     when.year_to_date = bool(scanner.take(r"ytd|year[ -]to[ -]date|(?:so far )?this year"))
@@ -114,28 +114,24 @@ def _recent(scanner: Scanner) -> tuple[float, str] | None:
     return number(match["n"] or "1"), kind
 
 
-def _days(scanner: Scanner, pattern: str) -> list[Period]:
+def _days(scanner: Scanner, pattern: str) -> list[NamedPeriod]:
     """A day that does not exist, or that could be read two ways, is left in the question as not understood."""
     days = []
     for match in re.finditer(rf"\b{pattern}\b", scanner.rest, re.IGNORECASE):
-        year, month, day = int(match["y"]), _month(match["m"]), int(match["d"])
+        year, month, day = int(match["y"]), month_number(match["m"]), int(match["d"])
         if 1 <= month <= 12 and 1 <= day <= calendar.monthrange(year, month)[1]:
-            days.append(Period(match.start(), year, month=month, day=day))
+            days.append(NamedPeriod(match.start(), year, month=month, day=day))
             scanner.strike(*match.span())
     return days
 
 
-def _fiscal(match: re.Match[str]) -> Period:
+def _fiscal(match: re.Match[str]) -> NamedPeriod:
     year, quarter = int(match["y"]), match.groupdict().get("q")
     fiscal = bool(match["fiscal"]) or "fiscal" in match[0].lower()
-    return Period(
+    return NamedPeriod(
         match.start(), year if year > 99 else 2000 + year, _quarter(quarter) if quarter else None, fiscal=fiscal
     )
 
 
 def _quarter(written: str) -> int:
     return (ORDINALS | {"last": 4}).get(re.split("[ -]", written.lower())[0]) or int(written.strip("FfQq"))
-
-
-def _month(written: str) -> int:
-    return int(written) if written.isdigit() else MONTHS.index(written[:3].lower()) + 1

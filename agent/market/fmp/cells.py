@@ -8,6 +8,8 @@ from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Any
 
+from sandbox.vocabulary.periods import Period
+
 GAPS = frozenset({"", "N/A", "None", "null", "--", "NaN"})
 TRUTHS = {"true": True, "True": True, "false": False, "False": False}  # TRUE is a ticker.
 WORD_BOUNDARY = re.compile(r"(?<=[a-z])(?=[A-Z0-9])|(?<=[A-Z0-9])(?=[A-Z][a-z])")
@@ -60,5 +62,7 @@ def moment(timestamp: Any) -> str | None:
     return datetime.fromtimestamp(count / 1_000 if count > 1e11 else count, UTC).isoformat(timespec="seconds")
 
 
-def fiscal_key(year: Any, period: Any) -> str:
-    return f"FY{year}{period if period in ('Q1', 'Q2', 'Q3', 'Q4') else ''}"
+def fiscal_key(year: Any, part: Any, trailing: bool = False) -> str:
+    """`part` is a quarter, such as Q3, or anything else for the whole year."""
+    quarter = int(part[1]) if part in ("Q1", "Q2", "Q3", "Q4") else 4 if trailing else None
+    return Period(int(year), quarter, trailing).key

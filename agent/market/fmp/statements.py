@@ -86,8 +86,7 @@ def statement(client: Client, path: str, symbol: str, period: str, limit: int, a
 
     latest: dict[str, Record] = {}
     for record in records:
-        year, part = record["fiscalYear"], record["period"]
-        latest.setdefault(f"TTM{year}{part.replace('FY', 'Q4')}" if trailing else cells.fiscal_key(year, part), record)
+        latest.setdefault(cells.fiscal_key(record["fiscalYear"], record["period"], trailing), record)
     kept = dict(list(latest.items())[:limit])
     rows = [_row(key, record, LINES[path]) for key, record in kept.items()]
     if any(value is None for row in rows for value in row.values()):

@@ -18,6 +18,7 @@ from agent.market.sec.fields import STATEMENTS, field
 from agent.market.sec.figures import Books, Figure, total
 from agent.market.sec.periods import FiscalYear
 from agent.market.sec.splits import factor_since
+from sandbox.vocabulary.periods import Period
 
 Figures = dict[str, Figure | None]
 # A period that has none of these is only mentioned in passing, as an opening balance is.
@@ -88,9 +89,9 @@ def _periods(books: Books, period: str) -> Iterator[tuple[str, FiscalYear, int]]
     for year in reversed(books.years):
         for quarter in sorted(year.ends, reverse=True):
             if period != "annual":
-                yield f"{'TTM' if period == 'ttm' else 'FY'}{year.number}Q{quarter}", year, quarter
+                yield Period(year.number, quarter, trailing=period == "ttm").key, year, quarter
             elif quarter == 4:
-                yield f"FY{year.number}", year, quarter
+                yield Period(year.number).key, year, quarter
 
 
 def _figures(books: Books, kind: str, period: str, year: FiscalYear, quarter: int) -> Figures:
@@ -163,11 +164,11 @@ def _unreconciled(books: Books, line: str, table: dict[str, Figures]) -> list[st
     """A restatement reaches a year's total for longer than it reaches the year's quarters."""
     apart = []
     for year in books.years:
-        if len(year.ends) == 4 and any(key.startswith(f"FY{year.number}") for key in table):
+        if len(year.ends) == 4 and any(Period(year.number, quarter).key in table for quarter in year.ends):
             whole, quarters = books.trailing(line, year, 4), [books.quarter(line, year, q) for q in year.ends]
             added = total(*quarters)
             if whole and added and all(quarters) and abs(added.value - whole.value) > 0.002 * abs(whole.value):
-                apart.append(f"FY{year.number}")
+                apart.append(Period(year.number).label)
     return [f"The quarters of {', '.join(apart)} do not add up to the year: only part was restated."] if apart else []
 
 

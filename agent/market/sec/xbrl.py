@@ -13,6 +13,7 @@ from agent.market.sec.companies import Company
 from agent.market.sec.facts import Fact, Span
 from agent.market.sec.figures import Books
 from agent.market.sec.splits import factor_since
+from sandbox.vocabulary.periods import Period
 
 
 def concept_history(books: Books, company: Company, concept: str, period: str, limit: int, source: Source) -> Result:
@@ -60,15 +61,15 @@ def _key(books: Books, span: Span, period: str) -> str | None:
     end, quarters = span
     year, quarter = next(((y, q) for y in books.years for q, day in y.ends.items() if day == end), (None, 0))
     if year and quarter == 4 and (quarters == 4 or (quarters == 0 and period == "annual")):
-        return f"FY{year.number}" if period != "quarter" else None
+        return Period(year.number).key if period != "quarter" else None
     if period == "annual":
         return None
     if year and quarters <= 1:
-        return f"FY{year.number}Q{quarter}"
+        return Period(year.number, quarter).key
     if period == "quarter":
         return None
     if year and quarters == quarter:
-        return f"FY{year.number}Q{quarter}YTD"
+        return Period(year.number, quarter, to_date=True).key
     return f"{end}-{3 * quarters}M" if quarters else end
 
 

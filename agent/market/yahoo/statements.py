@@ -11,6 +11,7 @@ from agent.market.errors import NotFound
 from agent.market.fetch import DAY
 from agent.market.yahoo.api import YahooApi, stamp
 from agent.market.yahoo.charts import spelling
+from sandbox.vocabulary.periods import Period
 
 # Yahoo now sends some lines empty under their names, and fills them under codes that begin with EQ.
 INCOME = {
@@ -167,9 +168,9 @@ def _key(period: str, day: str, year_end: str | None) -> str:
     """With no year end known, a quarter cannot be named and its date stands in."""
     end = date.fromisoformat(day)
     if period == "annual":
-        return f"FY{end.year}"
+        return Period(end.year).key
     if year_end is None:
         return day
     last_month = date.fromisoformat(year_end).month
     quarter = (end.month - last_month - 1) % 12 // 3 + 1
-    return f"{'TTM' if period == 'ttm' else 'FY'}{end.year + (end.month > last_month)}Q{quarter}"
+    return Period(end.year + (end.month > last_month), quarter, trailing=period == "ttm").key

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from typing import Any
 
 from openpyxl.utils import get_column_letter
 
+from sandbox.vocabulary.periods import Period
+
 MARGINS = {"gross_margin": "gross_profit", "operating_margin": "operating_income", "net_margin": "net_income"}
-PERIOD = re.compile(r"(FY|TTM)(\d{4})(Q\d)?")
 
 
 def margin_columns(fields: list[str], rows: list[dict[str, Any]], first_line: int) -> dict[str, dict[int, str]]:
@@ -22,12 +22,12 @@ def margin_columns(fields: list[str], rows: list[dict[str, Any]], first_line: in
 
     columns: dict[str, dict[int, str]] = {name: {} for name in (*MARGINS, "revenue_growth")}
     for key, (line, _) in lines.items():
-        period, revenue = PERIOD.fullmatch(key), cell(key, "revenue", positive=True)
+        period, revenue = Period.parse(key), cell(key, "revenue", positive=True)
         if not period or not revenue:
             continue
         for name, field in MARGINS.items():
             if profit := cell(key, field):
                 columns[name][line] = f"={profit}/{revenue}"
-        if before := cell(f"{period[1]}{int(period[2]) - 1}{period[3] or ''}", "revenue", positive=True):
+        if before := cell(period.year_before().key, "revenue", positive=True):
             columns["revenue_growth"][line] = f"={revenue}/{before}-1"
     return {name: formulas for name, formulas in columns.items() if formulas and name not in fields}

@@ -23,6 +23,7 @@ from sandbox.quant.routines.drawing import (
     side_legend,
 )
 from sandbox.style import INK
+from sandbox.vocabulary.periods import Period, label_periods
 
 Series = dict[str, Any]
 MOST_PANELS = 4
@@ -137,8 +138,10 @@ def _table(series: list[Series], dated: bool) -> pd.DataFrame:
         table = table.set_axis(pd.to_datetime(table.index, format="ISO8601")).sort_index()
         if all(each.get("as_returns") for each in series):
             table = table.dropna().pct_change().iloc[1:]
-    elif table.index.str.fullmatch(r"(FY|TTM)\d{4}(Q\d)?").all():
-        table = table.sort_index()
+    else:
+        if all(map(Period.parse, table.index)):
+            table = table.sort_index(key=lambda keys: keys.map(Period.parse))
+        table = table.rename(index=label_periods)
     if table.empty:
         raise QuantError("These series share too few dates to chart. Check their dates.")
     return table
