@@ -12,8 +12,15 @@ from agent.evidence.result import Result, Row, ToolError
 
 MOST_PEERS = 6
 AMOUNTS = ("market_cap", "revenue")
-SHARES = ("revenue_growth", "gross_margin", "operating_margin", "net_margin")
-MULTIPLES = ("pe_ratio", "ev_to_ebitda", "price_to_sales")
+RATIOS = (
+    "revenue_growth",
+    "gross_margin",
+    "operating_margin",
+    "net_margin",
+    "pe_ratio",
+    "ev_to_ebitda",
+    "price_to_sales",
+)
 
 
 @dataclass
@@ -35,9 +42,9 @@ def compare(context: DataSource, symbols: list[str]) -> Comparison:
     found, excluded = context.for_each(symbols, _key_metrics)
     if len(found) < 2:
         raise ToolError(f"A comparison needs two companies with statements. {' '.join(list(excluded.values())[:3])}")
-    fields = ("period_end", "currency", *AMOUNTS, *SHARES, *MULTIPLES)
+    fields = ("period_end", "currency", *AMOUNTS, *RATIOS)
     rows: list[Row] = [{"key": symbol, **{f: result.values.get(f) for f in fields}} for symbol, result in found.items()]
-    known = {field: [row[field] for row in rows if row[field] is not None] for field in (*SHARES, *MULTIPLES)}
+    known = {field: [row[field] for row in rows if row[field] is not None] for field in RATIOS}
     medians = {field: median(values) if values else None for field, values in known.items()}
     notes = [f"Left out: {symbol}. {reason}" for symbol, reason in excluded.items()]
     if len({row["currency"] for row in rows}) > 1:

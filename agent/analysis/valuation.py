@@ -11,12 +11,13 @@ from typing import Any
 
 from agent.analysis.accounts import Accounts, days_from
 from agent.analysis.data import DataSource
-from agent.analysis.ratios import Number, net_debt, over, plus, times
+from agent.analysis.ratios import Number
 from agent.evidence.result import Result, Row, ToolError
 from agent.market.prices import whole_currency
+from sandbox.vocabulary.formulas import compute
+from sandbox.vocabulary.measures import measures_in
 
-MULTIPLES = ("pe_ratio", "price_to_sales", "price_to_book", "price_to_free_cash_flow", "ev_to_sales", "ev_to_ebitda")
-YIELDS = ("earnings_yield", "free_cash_flow_yield", "dividend_yield")
+PRICE_RATIOS = tuple(measure.name for measure in measures_in("multiples", "yields"))
 FIELDS = ("price", "price_date", "price_currency", "valuation_period", "shares", "market_cap", "enterprise_value")
 # A 10-Q is due within about 135 days of the previous quarter's end, and a 20-F within 16 months of the previous year's.
 AGEING_DAYS = 160
@@ -46,7 +47,7 @@ class Valuation:
         self.symbol = symbol
         self.accounts = accounts
         self.adr_ratio = adr_ratio
-        self.values: dict[str, Any] = dict.fromkeys(FIELDS + MULTIPLES + YIELDS)
+        self.values: dict[str, Any] = dict.fromkeys(FIELDS + PRICE_RATIOS)
         self.notes: list[str] = []
         try:
             self._value()
@@ -74,12 +75,12 @@ class Valuation:
             shares = round(cap / quoted) if same_share else None
         else:
             per_share = quoted * self._listed_shares_per_share(price)
-            cap = times(per_share, shares)
+            cap = shares and per_share * shares
         self._multiples(row, cap, per_share)
         self.values["shares"] = shares
 
     def _multiples(self, row: Row, cap: Number, per_share: Number) -> None:
-        eps, enterprise = row.get("eps_diluted"), plus(cap, net_debt(row))
+        eps, enterprise = row.get("eps_diluted"), compute("enterprise_value", row | {"market_cap": cap})
         paid: Number
         if per_share and eps is not None:
             paid, earned = per_share, eps
@@ -88,19 +89,9 @@ class Valuation:
             if cap:
                 self.notes.append("P/E is market cap over net income: EPS is missing or for another kind of share.")
         positive = enterprise if enterprise and enterprise > 0 else None
-        self.values |= {
-            "market_cap": cap and round(cap),
-            "enterprise_value": enterprise and round(enterprise),
-            "pe_ratio": over(paid, earned),
-            "price_to_sales": over(cap, row.get("revenue")),
-            "price_to_book": over(cap, row.get("total_equity")),
-            "price_to_free_cash_flow": over(cap, row.get("free_cash_flow")),
-            "ev_to_sales": over(positive, row.get("revenue")),
-            "ev_to_ebitda": over(positive, row.get("ebitda")),
-            "earnings_yield": over(earned, paid),
-            "free_cash_flow_yield": over(row.get("free_cash_flow"), cap),
-            "dividend_yield": over(row.get("dividends_paid"), cap),
-        }
+        priced = row | {"price": paid, "eps_diluted": earned, "market_cap": cap, "enterprise_value": positive}
+        self.values |= {"market_cap": cap and round(cap), "enterprise_value": enterprise and round(enterprise)}
+        self.values |= {name: compute(name, priced) for name in PRICE_RATIOS}
         if cap is None:
             self.notes.append("Market cap, and all that needs it, is null: there is no share count.")
         elif enterprise is None:

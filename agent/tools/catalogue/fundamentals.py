@@ -6,15 +6,17 @@ from pydantic import Field
 
 from agent.analysis import valuation
 from agent.analysis.accounts import Accounts, load_accounts
-from agent.analysis.ratios import compound_growth, growth, net_debt, ratio_unit, ratios
+from agent.analysis.ratios import compound_growth, growth, ratios
 from agent.evidence.result import Calculation, Result, Row, Source, ToolError
 from agent.market.symbols import Symbol
 from agent.tools.arguments import Period
 from agent.tools.context import ToolContext
 from agent.tools.registry import served, tool
+from sandbox.vocabulary.formulas import compute
+from sandbox.vocabulary.measures import units_of
 
 Periods = Annotated[int, Field(ge=1, le=80)]
-HEADLINE_AMOUNTS = ("revenue", "net_income", "ebitda", "free_cash_flow")
+HEADLINE_AMOUNTS = ("revenue", "net_income", "ebitda", "free_cash_flow", "eps_diluted")
 HEADLINE_RATIOS = ("gross_margin", "operating_margin", "net_margin", "return_on_equity", "return_on_invested_capital")
 INPUTS = "revenue gross_profit net_income ebitda eps_diluted free_cash_flow cash short_term_investments total_debt"
 INPUTS += " total_equity"
@@ -56,9 +58,7 @@ def get_key_metrics(
     result.rows = rows if limit > 1 else []
     unexplained = result.values["market_cap"] and None in valued.values.values()
     result.notes = list(dict.fromkeys(valued.notes + result.notes + ([NULLS] if unexplained else [])))
-    result.units |= dict.fromkeys(valuation.MULTIPLES, "multiple") | dict.fromkeys(valuation.YIELDS, "fraction")
-    amounts = (*HEADLINE_AMOUNTS, "net_debt", "market_cap", "enterprise_value")
-    result.units |= dict.fromkeys(amounts, accounts.currency or "") | {"shares": "shares"}
+    result.units |= units_of(valued.values, accounts.currency)
     result.units["eps_diluted"] = accounts.income.units.get("eps_diluted", "")
     result.units["price"] = valued.values["price_currency"] or ""
     result.units = {name: unit for name, unit in result.units.items() if unit}
@@ -119,8 +119,8 @@ def _headlines(accounts: Accounts, row: Row) -> Row:
     computed = ratios(accounts, row) | growth(accounts, row)
     return (
         _dated(row)
-        | {name: row.get(name) for name in (*HEADLINE_AMOUNTS, "eps_diluted")}
-        | {"net_debt": net_debt(row)}
+        | {name: row.get(name) for name in HEADLINE_AMOUNTS}
+        | {"net_debt": compute("net_debt", row)}
         | {name: computed[name] for name in ("revenue_growth", *HEADLINE_RATIOS, "debt_to_equity")}
     )
 
@@ -136,7 +136,7 @@ def _result(symbol: str, subject: str, accounts: Accounts, rows: list[Row], meth
         title=f"{symbol} {subject}, {accounts.period}",
         values={"symbol": symbol, "currency": accounts.currency, **latest},
         rows=rows,
-        units={name: ratio_unit(name) for name in rows[0] if name not in _dated(rows[0])},
+        units=units_of(rows[0], accounts.currency) | {name: "fraction" for name in rows[0] if name.endswith("_growth")},
         source=Source(provider="vquant", as_of=accounts.income.source.as_of),
         notes=notes,
         calculation=Calculation(method=method),

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from agent.analysis.comparables import AMOUNTS, MULTIPLES, SHARES, compare
+from agent.analysis.comparables import AMOUNTS, RATIOS, compare
 from agent.analysis.histories import listed
 from agent.evidence.result import Calculation, Result
 from agent.market.symbols import Symbol
@@ -12,15 +12,9 @@ from agent.tools.catalogue.quant.arguments import as_list
 from agent.tools.catalogue.quant.running import Computed, compute, in_unit, quant_tool
 from agent.tools.context import ToolContext
 from agent.tools.registry import served
+from sandbox.vocabulary.measures import label, units_of
 
-CHARTED = {
-    "pe_ratio": "P/E",
-    "ev_to_ebitda": "EV to EBITDA",
-    "revenue_growth": "Revenue growth",
-    "operating_margin": "Operating margin",
-    "net_margin": "Net margin",
-    "gross_margin": "Gross margin",
-}
+CHARTED = ("pe_ratio", "ev_to_ebitda", "revenue_growth", "operating_margin", "net_margin", "gross_margin")
 METHOD = (
     "Each row is that company's key metrics for its latest twelve months. A median is over the companies that have the "
     "figure; a multiple of a loss is null."
@@ -38,10 +32,10 @@ def compare_companies(
     with its peers."""
     compared = compare(context, symbols)
     rows, medians = compared.rows, compared.medians
-    units = in_unit("fraction", SHARES) | in_unit("multiple", MULTIPLES)
+    units = {"revenue_growth": "fraction"} | units_of(RATIOS, None)
     panels = [
-        {"field": field, "title": title, "unit": units[field], "median": medians[field]}
-        for field, title in CHARTED.items()
+        {"field": field, "title": label(field), "unit": units[field], "median": medians[field]}
+        for field in CHARTED
         if medians[field] is not None
     ]
     figures = compute(context, "comparables", rows=rows, panels=panels[:4]).figures if panels else []

@@ -12,6 +12,7 @@ from agent.evidence.result import Artifact, Calculation, Result, Row, Source, To
 from agent.tools.context import ToolContext
 from agent.tools.registry import Function, tool
 from sandbox.host import RoutineError, call_routine
+from sandbox.vocabulary.measures import units_of
 
 DEFAULT_SEED = 42
 # The sandbox holds the time limit on the work itself. This one also allows for fetching and for its queue.
@@ -22,19 +23,20 @@ Currency = Annotated[str | None, Field(pattern="^[A-Z]{2}[A-Za-z]$", description
 Seed = Annotated[int, Field(ge=0, lt=2**63)]
 Rate = Annotated[float, Field(description="Yearly fraction: 0.04 is 4%")]
 
+# The routines' own settings and by-products. The vocabulary has the units of measures.
 _FIELDS_BY_UNIT = {
-    "fraction": "alpha atm_volatility cagr change confidence covered_weight current_expected_return current_volatility "
-    "current_weight discount_rate dividend_yield drift expected_return expected_shortfall forecast_volatility growth "
-    "implied_volatility long_run_volatility max_drawdown max_weight min_weight mu probability_above_target "
-    "probability_of_loss rate risk_contribution risk_free_rate sample_volatility skew target_return terminal_growth "
-    "terminal_share total_return turnover upside var volatility volatility_90 volatility_110 weight",
-    "ratio": "average_correlation beta calmar correlation current_sharpe delta discount_factor gamma half_life "
-    "highest_correlation log_likelihood lowest_correlation nu omega persistence sharpe slope sortino variance",
+    "fraction": "atm_volatility cagr change confidence covered_weight current_expected_return current_volatility "
+    "current_weight discount_rate drift expected_return forecast_volatility growth implied_volatility "
+    "long_run_volatility max_weight min_weight mu probability_above_target probability_of_loss rate risk_contribution "
+    "risk_free_rate sample_volatility skew target_return terminal_growth terminal_share turnover upside volatility_90 "
+    "volatility_110 weight",
+    "ratio": "average_correlation current_sharpe delta discount_factor gamma half_life highest_correlation "
+    "log_likelihood lowest_correlation nu omega persistence slope variance",
     "count": "companies days_per_year holdings horizon observations paths periods_per_year points quotes "
     "quotes_dropped quotes_used seed step year",
     "days": "day days",
     "years": "years",
-    "shares": "quantity shares",
+    "shares": "quantity",
 }
 UNITS = {field: unit for unit, fields in _FIELDS_BY_UNIT.items() for field in fields.split()}
 
@@ -72,7 +74,7 @@ class Computed:
         as_of: str | None = None,
     ) -> Result:
         fields = dict.fromkeys([*self.values, *(field for row in self.rows for field in row)])
-        known = UNITS | dict(units or {})
+        known = units_of(fields, None) | UNITS | dict(units or {})
         calculation.assumed = [field for field in calculation.assumed if field in fields]
         return Result(
             title=title,
