@@ -16,9 +16,9 @@ from edgar.entity.parser import EntityFactsParser
 from agent.evidence.result import Source
 from agent.market.sec.companies import Company
 from agent.market.sec.facts import Facts
-from agent.market.sec.fields import STATEMENTS
 from agent.market.sec.figures import Books
 from agent.market.sec.statements import statement
+from sandbox.vocabulary.measures import STATEMENTS
 from tests.support.shared import shared_folder
 
 COMPANIES = {"NVDA": 1045810, "AAPL": 320193, "GOOGL": 1652044, "COST": 909832, "TSM": 1046179}

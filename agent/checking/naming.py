@@ -7,75 +7,12 @@ import re
 from agent.checking.arithmetic import Outcome
 from agent.checking.comparison import Written
 from agent.evidence.fields import Field
+from sandbox.vocabulary.measures import MEASURES
 from sandbox.vocabulary.periods import Period
 
-_AMOUNTS = {
-    "revenue": "(?:total |net )?(?:revenues?|sales)",
-    "cost_of_revenue": "cost of (?:revenues?|sales|goods sold)",
-    "gross_profit": "gross profit",
-    "research_and_development": "(?:r&d|research and development)(?: expenses?| spending)?",
-    "operating_income": "operating (?:income|profit)",
-    "net_income": "net (?:income|profit)",
-    "ebitda": "ebitda",
-    "eps_basic": "basic eps",
-    "eps_diluted": "diluted eps",
-    "operating_cash_flow": "operating cash flow|cash (?:flow )?from operations",
-    "free_cash_flow": "free cash flow|fcf",
-    "capital_expenditure": "capex|capital expenditures?",
-    "share_repurchases": "(?:share |stock )?(?:buybacks|repurchases)",
-    "dividends_paid": "dividends(?: paid)?",
-    "inventory": "inventor(?:y|ies)",
-    "receivables": "(?:accounts )?receivables?",
-    "current_assets": "current assets",
-    "current_liabilities": "current liabilities",
-    "total_assets": "total assets",
-    "total_liabilities": "total liabilities",
-    "total_debt": "total debt",
-    "long_term_debt": "long-term debt",
-    "net_debt": "net debt",
-    "total_equity": "(?:total|shareholders['’]) equity",
-    "market_cap": "market cap(?:itali[sz]ation)?",
-    "enterprise_value": "enterprise value",
-    "equity_value": "equity value",
-    "depreciation_and_amortization": "d&a|depreciation and amorti[sz]ation",
-    "price": "share price",
-}
-_RATIOS = {
-    "gross_margin": "gross margin",
-    "operating_margin": "operating margin",
-    "ebitda_margin": "ebitda margin",
-    "net_margin": "net margin",
-    "free_cash_flow_margin": "(?:free cash flow|fcf) margin",
-    "return_on_equity": "return on equity|roe",
-    "return_on_assets": "return on assets|roa",
-    "return_on_invested_capital": "return on invested capital|roic",
-    "current_ratio": "current ratio",
-    "quick_ratio": "quick ratio",
-    "debt_to_equity": "debt(?:/|[ -]to[ -])equity(?: ratio)?",
-    "pe_ratio": "p/e(?: ratio)?",
-    "price_to_sales": "p/s(?: ratio)?",
-    "price_to_book": "p/b(?: ratio)?",
-    "ev_to_ebitda": "ev/ebitda",
-    "sharpe": "sharpe(?: ratio)?",
-    "sortino": "sortino(?: ratio)?",
-    "calmar": "calmar(?: ratio)?",
-    "var": "var|value[ -]at[ -]risk",
-    "expected_shortfall": "expected shortfall|cvar",
-    "max_drawdown": "max(?:imum)? drawdown",
-}
-_QUOTIENTS = {
-    "gross_margin": ("gross_profit", "revenue"),
-    "operating_margin": ("operating_income", "revenue"),
-    "ebitda_margin": ("ebitda", "revenue"),
-    "net_margin": ("net_income", "revenue"),
-    "free_cash_flow_margin": ("free_cash_flow", "revenue"),
-}
-_UPSIDE_DOWN = {
-    "debt_to_equity": ("total_equity", "total_debt"),
-    "current_ratio": ("current_liabilities", "current_assets"),
-    "pe_ratio": ("eps_diluted", "price"),
-}
-_NAMES = _RATIOS | _AMOUNTS
+_NAMES = {name: measure.names for name, measure in MEASURES.items() if measure.names}
+_AMOUNTS = {name: words for name, words in _NAMES.items() if MEASURES[name].unit in ("money", "per_share")}
+_RATIOS = {name: words for name, words in _NAMES.items() if name not in _AMOUNTS}
 
 
 def _any_of(names: dict[str, str]) -> str:
@@ -104,15 +41,16 @@ def naming_fault(written: Written, outcome: Outcome) -> str:
     if not (name := _as_named(written)) or not name.lastgroup:
         return ""
     cited = tuple(field.name for field in outcome.fields)
+    quotient = MEASURES[name.lastgroup].quotient
     if not outcome.computed:
         fits = cited == (name.lastgroup,)
-    elif name.lastgroup in _QUOTIENTS:
-        is_the_margin = cited == _QUOTIENTS[name.lastgroup]
+    elif name.lastgroup.endswith("_margin"):
+        is_the_margin = cited == quotient
         if is_the_margin and (mixed := _mixed(*outcome.fields)):
             return f"The formula divides {mixed}, and a margin is of one period and one company."
         fits = is_the_margin or cited[0] == cited[1]
     else:
-        fits = cited != _UPSIDE_DOWN.get(name.lastgroup)
+        fits = cited[::-1] != quotient
     labels = " over ".join(field.cited.label for field in outcome.fields)
     return "" if fits else f"The text says {name[name.lastgroup]}, and the citation is for {labels}."
 

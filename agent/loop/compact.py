@@ -6,11 +6,10 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from agent.analyst.understanding.measures import MEASURES
 from agent.evidence.digest import cell, heading
-from agent.evidence.formatting import label
 from agent.evidence.result import Evidence, Row
 from sandbox.vocabulary.formatting import show
+from sandbox.vocabulary.measures import MEASURES, find_measures, label
 from sandbox.vocabulary.periods import period_label
 
 MOST_ROWS = 6
@@ -20,17 +19,6 @@ NUMBER = re.compile(
     r"|(?<![\w.])(?P<number>[-−]?[$€£]?\d+(?:,\d{3})*(?:\.\d+)?(?:[%xKMBT]| (?:trillion|billion|million))?)(?!\w|\.\d)"
 )
 SENTENCE_END = re.compile(r"((?<=[.!?])\s+|\n)")
-# Longer names come first, so that “cost of revenue” does not also name the revenue.
-NAMES = [
-    *((measure.field, measure.words) for measure in MEASURES if not measure.over),
-    ("previous_close", r"previous clos\w+"),
-    ("adj_close", r"adj\w* clos\w*"),
-    ("close", r"clos\w+"),
-    ("price", r"price[ds]?|trad\w+|quoted?|worth"),
-    ("change_percent", "change|up|down"),
-    ("total_return", r"return\w*"),
-    ("max_drawdown", "drawdown"),
-]
 
 
 @dataclass(frozen=True)
@@ -63,11 +51,8 @@ def cited(text: str, held: Sequence[Evidence]) -> str:
 
 
 def _cite_sentence(sentence: str, figures: list[Figure]) -> str:
-    named, rest = set(), sentence
-    for field, words in NAMES:
-        rest, count = re.subn(rf"\b(?:{words})\b", " ", rest, flags=re.IGNORECASE)
-        named |= {field} if count else set()
-    listed = {field for field, _ in NAMES}
+    named = {measure.name for measure, _ in find_measures(sentence, MEASURES.values())}
+    listed = {name for name, measure in MEASURES.items() if measure.words}
     named |= {f.field for f in figures if f.field not in listed and label(f.field).lower() in sentence.lower()}
     meant = [f for f in figures if f.field in named and all(year in sentence for year in re.findall(r"\d{4}", f.key))]
 

@@ -12,7 +12,7 @@ from agent.analyst.sections import fiscal
 from agent.analyst.sections.common import no_data
 from agent.analyst.sections.fiscal import NotHeld
 from agent.analyst.subjects import Subject
-from agent.analyst.understanding.measures import BALANCE, STATEMENTS, Measure
+from agent.analyst.understanding.measures import BALANCE, STATEMENTS, AskedMeasure
 from agent.analyst.understanding.request import Request
 from agent.evidence.result import Evidence, Row
 from sandbox.vocabulary.periods import Period, period_phrase
@@ -38,7 +38,7 @@ def look_up(fetcher: Fetcher, request: Request, subjects: list[Subject]) -> str:
     return blocks(*parts, *dict.fromkeys(details))
 
 
-def _calls(request: Request, measure: Measure, subject: Subject) -> list[Call]:
+def _calls(request: Request, measure: AskedMeasure, subject: Subject) -> list[Call]:
     if measure.tool not in STATEMENTS:
         return [] if request.when.named or request.change else [call(measure.tool, symbol=subject.symbol)]
     tools = [measure.tool, *([measure.over.tool] if measure.over else [])]
@@ -54,7 +54,7 @@ def _calls(request: Request, measure: Measure, subject: Subject) -> list[Call]:
     ]
 
 
-def _answer(fetcher: Fetcher, request: Request, measure: Measure, subject: Subject) -> Answer:
+def _answer(fetcher: Fetcher, request: Request, measure: AskedMeasure, subject: Subject) -> Answer:
     what = f"the {measure.label} of {subject.in_full}"
     outcomes = fetcher.fetch(*_calls(request, measure, subject))
     if not outcomes:
@@ -90,7 +90,7 @@ def _answer(fetcher: Fetcher, request: Request, measure: Measure, subject: Subje
     return Answer(sentences(answer.text, note), answer.headline, history)
 
 
-def _latest(evidence: Evidence, measure: Measure, what: str) -> Answer:
+def _latest(evidence: Evidence, measure: AskedMeasure, what: str) -> Answer:
     number, values = cite(evidence, measure.field), evidence.result.values
     if number is None:
         return Answer(
@@ -109,7 +109,7 @@ def _latest(evidence: Evidence, measure: Measure, what: str) -> Answer:
 class _Books:
     """A measure in any period of the statements that were fetched for it."""
 
-    def __init__(self, measure: Measure, held: list[Evidence]) -> None:
+    def __init__(self, measure: AskedMeasure, held: list[Evidence]) -> None:
         self.measure = measure
         self.held = held
         own = {evidence.id: evidence for evidence in held if evidence.tool == measure.tool}
@@ -128,7 +128,7 @@ class _Books:
             raise NotHeld(f"for {period_phrase(row['key'])}, as {over.label} was not positive: {base.in_millions}.")
         return number.over(base, self.measure.unit)
 
-    def _line(self, measure: Measure, key: str) -> Number:
+    def _line(self, measure: AskedMeasure, key: str) -> Number:
         period = Period.parse(key)
         key = period.closing.key if period and measure.tool == BALANCE else key
         for evidence in self.held:
@@ -142,7 +142,7 @@ class _Books:
         )
 
 
-def _written(measure: Measure, number: Number) -> str:
+def _written(measure: AskedMeasure, number: Number) -> str:
     return number.written(2) if measure.over else number.in_millions
 
 
@@ -152,7 +152,7 @@ def _difference(gap: Number) -> str:
     return f"[{gap.value * 100:.2f} percentage points](ev:{gap.expression})".replace("[-", "[−")
 
 
-def _during(measure: Measure, row: Row) -> str:
+def _during(measure: AskedMeasure, row: Row) -> str:
     ended = day(row.get("period_end"))
     if fiscal.period_of(row).trailing:
         return f"in the twelve months to {ended}"
@@ -161,7 +161,7 @@ def _during(measure: Measure, row: Row) -> str:
     return f"in {period_phrase(row['key'])} (ended {ended})"
 
 
-def _levels(measure: Measure, rows: list[Row], numbers: list[Number], what: str) -> Answer:
+def _levels(measure: AskedMeasure, rows: list[Row], numbers: list[Number], what: str) -> Answer:
     lines = [f"{_written(measure, number)} {_during(measure, row)}" for row, number in zip(rows, numbers, strict=True)]
     verb = "were" if not measure.over and measure.label.endswith(("s", "paid")) else "was"
     if len(rows) > 2 and measure.over:
@@ -197,7 +197,7 @@ def _change(request: Request, books: _Books, rows: list[Row], what: str) -> Answ
     return Answer(sentences(f"Growth in {what} was {growth.written(2)}: to {both}.", amount, yearly_text), growth)
 
 
-def _ranking(request: Request, measure: Measure, subjects: list[Subject], answers: list[Answer]) -> str:
+def _ranking(request: Request, measure: AskedMeasure, subjects: list[Subject], answers: list[Answer]) -> str:
     numbers = [answer.headline for answer in answers if answer.headline]
     if len(subjects) < 2 or len(numbers) < len(subjects) or len({number.unit for number in numbers}) > 1:
         return ""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from datetime import date
 
 from agent.analyst.citing import day
-from agent.analyst.understanding.measures import BALANCE, Measure
+from agent.analyst.understanding.measures import BALANCE, AskedMeasure
 from agent.analyst.understanding.periods import NamedPeriod
 from agent.analyst.understanding.request import Request
 from agent.evidence.result import Row
@@ -19,7 +19,7 @@ class NotHeld(Exception):
     """The message finishes the sentence “… is not available”."""
 
 
-def kinds(request: Request, measure: Measure) -> list[str]:
+def kinds(request: Request, measure: AskedMeasure) -> list[str]:
     """The `period` arguments with which to fetch the statements."""
     when = request.when
     if when.trailing or when.recent == (12, "month"):

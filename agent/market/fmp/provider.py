@@ -18,6 +18,7 @@ from agent.market.fmp.currencies import listing_currency, quoted_in
 from agent.market.fmp.declarations import Endpoint
 from agent.market.fmp.statements import statement
 from agent.market.provider import Provider
+from sandbox.vocabulary.measures import measures_in
 
 INTERVALS = {"1m": "1min", "5m": "5min", "15m": "15min", "30m": "30min", "1h": "1hour"}
 MATURITIES = [f"month_{n}" for n in (1, "1_5", 2, 3, 4, 6)] + [f"year_{n}" for n in (1, 2, 3, 5, 7, 10, 20, 30)]
@@ -143,14 +144,10 @@ class FMP(Provider):
     def income_statement(self, symbol: str, period: str = "annual", limit: int = 5) -> Result:
         result = statement(self.client, "income-statement", symbol, period, limit, self.as_of)
         if (factor := prices.later_splits(self._split_ratios(symbol), self.as_of)) != 1:
-            scales = {
-                "eps_basic": factor,
-                "eps_diluted": factor,
-                "shares_basic": 1 / factor,
-                "shares_diluted": 1 / factor,
-            }
+            by_unit = {"per_share": factor, "shares": 1 / factor}
+            scales = {m.name: by_unit[m.unit] for m in measures_in("income_statement") if m.unit in by_unit}
             for row in result.rows:
-                row |= {line: round(row[line] * scale, 6) for line, scale in scales.items() if row[line]}
+                row |= {line: round(row[line] * scale, 6) for line, scale in scales.items() if row.get(line)}
             result.notes.append(f"EPS and share counts are for the share as it stood on {self.as_of}.")
         return result
 

@@ -9,6 +9,8 @@ from agent.market.errors import NotFound, Unsupported
 from agent.market.fetch import HOUR
 from agent.market.fmp import cells
 from agent.market.fmp.client import Client, Record
+from sandbox.vocabulary.formulas import compute
+from sandbox.vocabulary.measures import MEASURES, units_of
 
 LINES = {
     "income-statement": {
@@ -60,7 +62,6 @@ LINES = {
     },
 }
 TITLES = dict(zip(LINES, ("income statement", "balance sheet", "cash flow"), strict=True))
-PAYMENTS = ("capital_expenditure", "dividends_paid", "share_repurchases")
 NOTES = {
     "income-statement": "EBITDA is operating income plus depreciation and amortisation.",
     "balance-sheet-statement": "Total debt is short-term plus long-term debt, without the leases that FMP lists apart.",
@@ -103,7 +104,7 @@ def statement(client: Client, path: str, symbol: str, period: str, limit: int, a
         title=f"{symbol} {title} ({period})",
         values={"symbol": symbol, "currency": currencies[0]},
         rows=rows,
-        units={line: unit for line in LINES[path] if (unit := _unit(line, money))},
+        units=units_of(LINES[path], money),
         source=answer.source,
         notes=notes,
         origins={
@@ -119,7 +120,7 @@ def _row(key: str, record: Record, lines: dict[str, str]) -> Row:
     record = record | _as_we_define_them(record)
     for line, name in lines.items():
         value = cells.number(record.get(name))
-        row[line] = (-value if line in PAYMENTS else value) if value else None
+        row[line] = (-value if MEASURES[line].paid else value) if value else None
     return row
 
 
@@ -129,13 +130,8 @@ def _as_we_define_them(record: Record) -> Record:
         cells.number(record.get(name)) or 0
         for name in ("operatingIncome", "depreciationAndAmortization", "shortTermDebt", "longTermDebt")
     )
-    return {"ebitda": operating + depreciation if operating and depreciation else None, "totalDebt": short + long}
-
-
-def _unit(line: str, money: str | None) -> str | None:
-    if line.startswith("shares_"):
-        return "shares"
-    return f"{money}/share" if money and line.startswith("eps_") else money
+    parts = {"operating_income": operating or None, "depreciation_and_amortization": depreciation or None}
+    return {"ebitda": compute("ebitda", parts), "totalDebt": short + long}
 
 
 def _filed(record: Record) -> str | None:

@@ -1,5 +1,7 @@
 """The XBRL concepts behind each line. Those of one line mean the same, and the first that a filing has is taken."""
 
+from sandbox.vocabulary.measures import MEASURES
+
 
 def name_lists(**lines: str) -> dict[str, tuple[str, ...]]:
     return {line: tuple(concepts.split()) for line, concepts in lines.items()}
@@ -152,7 +154,7 @@ IFRS = name_lists(
 )
 
 TAXONOMIES = {"us-gaap": US_GAAP, "ifrs-full": IFRS}
-PER_SHARE = ("eps_basic", "eps_diluted")
-SHARE_COUNTS = ("shares_basic", "shares_diluted", "shares_outstanding")
+PER_SHARE = tuple(name for name, measure in MEASURES.items() if measure.unit == "per_share")
+SHARE_COUNTS = tuple(name for name, measure in MEASURES.items() if measure.unit == "shares")
 # Every set of statements has one of these, so they show the company's periods, taxonomy and currency.
 ANCHORS = ("revenue", "net_income", "group_profit", "operating_cash_flow")

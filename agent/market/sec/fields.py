@@ -1,26 +1,18 @@
-"""The fields of the three statements, and how each is made where a filer does not tag it outright."""
+"""How each line of the three statements is made where a filer does not tag it outright."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 
-from agent.market.sec.concepts import name_lists
 from agent.market.sec.debt import Lookup, debt
 from agent.market.sec.figures import Figure, total
-
-STATEMENTS = name_lists(
-    income_statement="""revenue cost_of_revenue gross_profit research_and_development
-        selling_general_and_administrative operating_income interest_expense income_before_tax income_tax net_income
-        ebitda eps_basic eps_diluted shares_basic shares_diluted""",
-    balance_sheet="""cash short_term_investments receivables inventory current_assets property_plant_equipment
-        goodwill total_assets accounts_payable current_liabilities short_term_debt long_term_debt total_debt
-        total_liabilities total_equity retained_earnings""",
-    cash_flow="""net_income depreciation_and_amortization stock_based_compensation operating_cash_flow
-        capital_expenditure investing_cash_flow dividends_paid share_repurchases financing_cash_flow free_cash_flow""",
-)
+from sandbox.vocabulary.formulas import compute, inputs_of
+from sandbox.vocabulary.measures import MEASURES
 
 
 def field(name: str, get: Lookup) -> Figure | None:
+    if MEASURES[name].formula:
+        return compute(name, {line: field(line, get) for line in inputs_of(name)})
     return RULES[name](get) if name in RULES else get(name)
 
 
@@ -126,7 +118,6 @@ RULES: dict[str, Callable[[Lookup], Figure | None]] = {
     "gross_profit": _gross_profit,
     "selling_general_and_administrative": _overheads,
     "net_income": _net_income,
-    "ebitda": lambda get: _plus(get("operating_income"), _depreciation_and_amortization(get)),
     "cash": _cash,
     "short_term_investments": _short_term_investments,
     "short_term_debt": lambda get: debt(get).short,
@@ -136,5 +127,4 @@ RULES: dict[str, Callable[[Lookup], Figure | None]] = {
     "total_equity": _equity,
     "depreciation_and_amortization": _depreciation_and_amortization,
     "operating_cash_flow": _operating_cash_flow,
-    "free_cash_flow": lambda get: _minus(_operating_cash_flow(get), get("capital_expenditure")),
 }

@@ -14,10 +14,11 @@ from agent.market.sec.client import filing_page
 from agent.market.sec.companies import Company
 from agent.market.sec.concepts import ANCHORS, PER_SHARE, SHARE_COUNTS
 from agent.market.sec.debt import LAST_YEAR, Lookup
-from agent.market.sec.fields import STATEMENTS, field
+from agent.market.sec.fields import field
 from agent.market.sec.figures import Books, Figure, total
 from agent.market.sec.periods import FiscalYear
 from agent.market.sec.splits import factor_since
+from sandbox.vocabulary.measures import measures_in, units_of
 from sandbox.vocabulary.periods import Period
 
 Figures = dict[str, Figure | None]
@@ -58,7 +59,6 @@ def statement(books: Books, company: Company, kind: str, period: str, limit: int
         raise NotFound(f"Not found: the SEC has no {period} figures for the {title}{by_then}.{advice}")
 
     currency = books.facts.currency
-    units = {name: _unit(name, currency) for name in STATEMENTS[kind]}
     origins = {
         key: {name: _origin(company, figure) for name, figure in figures.items() if figure}
         for key, figures in table.items()
@@ -67,7 +67,7 @@ def statement(books: Books, company: Company, kind: str, period: str, limit: int
         title=f"{title}, {period}",
         values={"symbol": company.symbol, "name": books.facts.name, "currency": currency},
         rows=rows,
-        units=units,
+        units=units_of(rows[0], currency),
         source=source.model_copy(update={"as_of": max(o.filed or "" for r in origins.values() for o in r.values())}),
         notes=[METHODS[kind, period]] if (kind, period) in METHODS else [],
         origins=origins,
@@ -103,7 +103,7 @@ def _figures(books: Books, kind: str, period: str, year: FiscalYear, quarter: in
             return books.reported(line, (year.ends[quarter], 0))
         return books.quarter(line, year, quarter) if period == "quarter" else books.trailing(line, year, quarter)
 
-    figures = {name: field(name, get) for name in STATEMENTS[kind]}
+    figures = {line.name: field(line.name, get) for line in measures_in(kind)}
     if kind == "income_statement" and period == "ttm" and quarter < 4:
         figures |= {f"eps_{basis}": _trailing_eps(get, basis) for basis in ("basic", "diluted")}
     return figures
@@ -117,10 +117,6 @@ def _trailing_eps(get: Lookup, basis: str) -> Figure | None:
     method = f"Twelve months' earnings of {earnings.value:,} over {shares.value:,} average shares"
     figure = replace(earnings, value=round(earnings.value / shares.value, 4), method=method)
     return figure.but("twelve months' earnings over their average share count; not a filed figure")
-
-
-def _unit(name: str, currency: str) -> str:
-    return f"{currency}/share" if name in PER_SHARE else "shares" if name in SHARE_COUNTS else currency
 
 
 def _origin(company: Company, figure: Figure) -> Origin:

@@ -11,6 +11,8 @@ from agent.market.errors import NotFound
 from agent.market.fetch import DAY
 from agent.market.yahoo.api import YahooApi, stamp
 from agent.market.yahoo.charts import spelling
+from sandbox.vocabulary.formulas import compute
+from sandbox.vocabulary.measures import MEASURES, units_of
 from sandbox.vocabulary.periods import Period
 
 # Yahoo now sends some lines empty under their names, and fills them under codes that begin with EQ.
@@ -61,7 +63,6 @@ CASH_FLOW = {
     "financing_cash_flow": "FinancingCashFlow",
     "free_cash_flow": "FreeCashFlow",
 }
-PAID = ("capital_expenditure", "dividends_paid", "share_repurchases")
 PREFIXES = {"annual": "annual", "quarter": "quarterly", "ttm": "trailing"}
 CODE_SUFFIXES = {"annual": "12M", "quarterly": "3M", "trailing": "TTM"}
 YEAR_ENDS = "annualTotalAssets"
@@ -77,8 +78,7 @@ class Statements(YahooApi):
     def income_statement(self, symbol: str, period: str = "annual", limit: int = 5) -> Result:
         result = self._statement(symbol, "income statement", INCOME, PREFIXES[period], period, limit)
         for row in result.rows:
-            operating, depreciation = row["operating_income"], row["ebitda"]
-            row["ebitda"] = None if None in (operating, depreciation) else operating + depreciation
+            row["ebitda"] = compute("ebitda", row | {"depreciation_and_amortization": row["ebitda"]})
         result.notes.append("EBITDA is operating income plus depreciation and amortisation.")
         return result
 
@@ -125,12 +125,11 @@ class Statements(YahooApi):
             raise NotFound(missing)
         source.as_of, currency = rows[0]["period_end"], rows[0]["currency"]
         money = currency if all(row["currency"] == currency for row in rows) and currency else "{currency}"
-        per_share = {"eps": f"{money}/share", "shares": "shares"}
         return Result(
             title=f"{symbol} {title}",
             values={"symbol": symbol, "currency": currency},
             rows=rows,
-            units={field: per_share.get(field.split("_")[0], money) for field in lines},
+            units=units_of(lines, money),
             source=source,
             notes=list(NOTES),
         )
@@ -158,9 +157,9 @@ def _figures(points: dict[str, dict[str, Any]], types: dict[str, list[str]]) -> 
     currency = next(filter(None, (total.get("currencyCode") for total in totals)), None)
     row: Row = {"currency": currency}
     for field, point in found.items():
-        comparable = point and (field.startswith("shares") or point.get("currencyCode", currency) == currency)
+        comparable = point and (MEASURES[field].unit == "shares" or point.get("currencyCode", currency) == currency)
         value = _value(point) if point and comparable else None
-        row[field] = -value if value and field in PAID else value
+        row[field] = -value if value and MEASURES[field].paid else value
     return row
 
 
