@@ -16,14 +16,20 @@ from agent.bundles.notebook import notebook
 from agent.checking.reading import read
 from agent.evidence.fields import Lookup
 from agent.evidence.result import now
+from reports.document import Report
 from sandbox import packages
 
 _ALWAYS_RECORDED = ("vquant-research", "ta-lib", "clarabel")
 
 
-def build(markdown: str, lookup: Lookup, question: str = "", as_of: date | None = None) -> bytes:
-    """`markdown` is the report as written, with its citations, and `as_of` the date to which its run was pinned."""
-    report = read(markdown, lookup, as_of=as_of)
+def build(
+    markdown: str, lookup: Lookup, question: str = "", as_of: date | None = None, report: Report | None = None
+) -> bytes:
+    """`markdown` is the report as written, with its citations, and `as_of` the date to which its run was pinned.
+
+    `report` is that text as it was checked, with its figures' bytes. Without one, the text is checked now.
+    """
+    report = report or read(markdown, lookup, as_of=as_of)
     used = [evidence for dataset in report.datasets if (evidence := lookup(dataset.id))]
     files = {SOURCE: markdown.encode(errors="replace"), "report.md": report.markdown.encode(errors="replace")}
     files |= {f"figures/{figure.name}": figure.data for figure in report.figures}

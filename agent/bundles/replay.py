@@ -12,7 +12,7 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from agent.bundles.bundle import package_versions
-from agent.bundles.manifest import RecordedClaim
+from agent.bundles.manifest import SHARED_REPORT, RecordedClaim
 from agent.bundles.unpacking import Bundle
 from agent.checking.reading import read
 from agent.evidence.result import Evidence, ToolError
@@ -25,7 +25,7 @@ from reports.document import Claim
 # Wide enough for another machine's floating point, and far below any digit that a report shows.
 TOLERANCE = 1e-9
 
-Verdict = Literal["same", "changed", "failed"]
+Verdict = Literal["same", "changed", "failed", "skipped"]
 
 
 class Rerun(BaseModel):
@@ -46,13 +46,17 @@ class Number(BaseModel):
 
 
 class Replay(BaseModel):
-    """`packages` holds the recorded and the installed version of each package that differs."""
+    """`packages` holds the recorded and the installed version of each package that differs.
+
+    `copied` names the evidence that came from a share. It has the cited values alone, so none of it is recomputed.
+    """
 
     identical: bool
     altered: list[str]
     packages: dict[str, tuple[str, str | None]]
     calculations: list[Rerun]
     numbers: list[Number]
+    copied: list[str]
 
 
 def replay(bundle: Bundle) -> Replay:
@@ -63,18 +67,23 @@ def replay(bundle: Bundle) -> Replay:
         replayer.get(evidence_id)
     calculations = [replayer.outcome(evidence) for evidence in bundle.evidence.values() if _is_calculation(evidence)]
     numbers = _compare(bundle.manifest.claims, read(bundle.markdown, replayer.get).claims)
+    copied = [name for name, evidence in bundle.evidence.items() if evidence.tool == SHARED_REPORT]
+    if copied and len(copied) == len(bundle.evidence) and not bundle.altered:
+        for number in (number for number in numbers if number.verdict != "same"):
+            number.verdict, number.now = "skipped", "The share does not hold all that its check needs."
     installed = package_versions(name for name in bundle.manifest.packages if re.fullmatch(r"[\w.-]{1,60}", name))
     return Replay(
-        identical=all(item.verdict == "same" for items in (calculations, numbers) for item in items),
+        identical=all(item.verdict in ("same", "skipped") for items in (calculations, numbers) for item in items),
         altered=bundle.altered,
         packages={n: (v, installed.get(n)) for n, v in bundle.manifest.packages.items() if installed.get(n) != v},
         calculations=calculations,
         numbers=numbers,
+        copied=copied,
     )
 
 
 def _is_calculation(evidence: Evidence) -> bool:
-    if evidence.tool == "shared_report":  # Values copied from a share page, without what they were computed from.
+    if evidence.tool == SHARED_REPORT:
         return False
     declared = all_tools().get(evidence.tool)
     return declared.kind == "calculation" if declared else evidence.result.calculation is not None

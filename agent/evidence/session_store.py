@@ -1,11 +1,10 @@
-"""A session's evidence, in the database and the file storage."""
+"""A session's evidence, in the database and the file storage. Data that it fetches twice is kept once."""
 
 from __future__ import annotations
 
-import secrets
+import hashlib
 import threading
 import zlib
-from collections.abc import Iterator
 from uuid import UUID
 
 from cachetools import LRUCache
@@ -13,13 +12,15 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import F
+from pydantic_core import from_json
 
 from agent.database.lease import under_lease
 from agent.database.threads import db_blocking
 from agent.evidence.result import Artifact, Evidence
-from agent.models import Session, StoredEvidence
+from agent.models import Session, StoredData, StoredEvidence
 from agent.models.fields import storable
 
+DATA_FIELDS = {"rows", "origins", "passages"}
 # Evidence never changes once stored. Sizes are of the JSON; in memory it takes several times as much.
 _recent: LRUCache[tuple[UUID, str], tuple[Evidence, int]] = LRUCache(64_000_000, getsizeof=lambda item: item[1])
 _recent_lock = threading.Lock()
@@ -35,21 +36,27 @@ def reserve_ids(session_id: UUID, count: int) -> list[str]:
 
 class SessionStore:
     def __init__(self, session_id: UUID) -> None:
-        self.session_id = session_id
+        self.session_id, self._folder = session_id, Session(id=session_id).folder
+        self._data = StoredData.objects.filter(session_id=session_id)
 
     def reserve(self) -> str:
         return db_blocking(reserve_ids, self.session_id, 1)[0]
 
     def put(self, evidence: Evidence) -> None:
-        text = evidence.model_dump_json().encode()
-        tag = f"-{secrets.token_hex(4)}"
-        for path, artifact in self._artifacts(evidence, tag):
-            default_storage.save(path, ContentFile(artifact.data))
-        title, body = storable(evidence.result.title), zlib.compress(text, 1)
+        data = evidence.result.model_dump_json(include=DATA_FIELDS).encode()
         row = StoredEvidence(
-            session_id=self.session_id, name=evidence.id, tool=evidence.tool, title=title, body=body, tag=tag
+            session_id=self.session_id,
+            name=evidence.id,
+            tool=evidence.tool,
+            title=storable(evidence.result.title),
+            body=zlib.compress(evidence.model_dump_json(exclude={"result": DATA_FIELDS}).encode(), 1),
+            digest=hashlib.sha256(data).hexdigest(),
+            paths=[self._save(artifact.data) for artifact in _artifacts(evidence).values()],
         )
-        # After an outage the row may be there already.
+        # After an outage either row may be there already.
+        if not db_blocking(self._data.filter(digest=row.digest).exists):
+            new = StoredData(session_id=self.session_id, digest=row.digest, body=zlib.compress(data, 1))
+            db_blocking(under_lease, StoredData.objects.bulk_create, [new], ignore_conflicts=True)
         db_blocking(under_lease, StoredEvidence.objects.bulk_create, [row], ignore_conflicts=True)
 
     def get(self, evidence_id: str) -> Evidence | None:
@@ -58,13 +65,16 @@ class SessionStore:
             if key in _recent:
                 return _recent[key][0]
         rows = StoredEvidence.objects.filter(session_id=self.session_id, name=storable(evidence_id))
-        row = db_blocking(rows.values_list("body", "tag").first)
-        if row is None:
+        if (row := db_blocking(rows.first)) is None:
             return None
-        body, tag = row
-        text = zlib.decompress(body)
-        evidence, size = Evidence.model_validate_json(text), len(text)
-        for path, artifact in self._artifacts(evidence, tag):
+        body = db_blocking(self._data.filter(digest=row.digest).values_list("body", flat=True).first)
+        text, data = zlib.decompress(row.body), zlib.decompress(body) if body else b"{}"
+        fields = from_json(text)
+        fields["result"] = from_json(data) | fields["result"]
+        evidence, size = Evidence.model_validate(fields), len(text) + len(data)
+        artifacts = _artifacts(evidence)
+        paths = row.paths or [f"{self._folder}/{evidence.id}-{place}{row.tag}" for place in artifacts]
+        for path, artifact in zip(paths, artifacts.values(), strict=True):
             try:
                 with default_storage.open(path) as file:
                     artifact.data = file.read()
@@ -76,7 +86,14 @@ class SessionStore:
                 _recent[key] = (evidence, size)
         return evidence
 
-    def _artifacts(self, evidence: Evidence, tag: str) -> Iterator[tuple[str, Artifact]]:
-        for kind, artifacts in (("figure", evidence.result.figures), ("file", evidence.result.files)):
-            for number, artifact in enumerate(artifacts, 1):
-                yield f"{Session(id=self.session_id).folder}/{evidence.id}-{kind}-{number}{tag}", artifact
+    def _save(self, content: bytes) -> str:
+        """Returns its path. A file of the wrong size is half written, by a crashed worker or by another just now."""
+        path = f"{self._folder}/{hashlib.sha256(content).hexdigest()}"
+        if default_storage.exists(path) and default_storage.size(path) == len(content):
+            return path
+        return default_storage.save(path, ContentFile(content))
+
+
+def _artifacts(evidence: Evidence) -> dict[str, Artifact]:
+    kinds = {"figure": evidence.result.figures, "file": evidence.result.files}
+    return {f"{kind}-{number}": each for kind in kinds for number, each in enumerate(kinds[kind], 1)}

@@ -1,6 +1,7 @@
 from agent.models.installation import Installation
 from agent.models.ledger import Budget, LedgerEntry, Price
-from agent.models.sessions import Attachment, Event, Message, Run, SearchText, Session, StoredEvidence, ToolCall
+from agent.models.sessions import Attachment, Event, Message, Run, SearchText, Session, ToolCall
+from agent.models.stored import StoredData, StoredEvidence, StoredReport
 
 __all__ = [
     "Attachment",
@@ -13,6 +14,8 @@ __all__ = [
     "Run",
     "SearchText",
     "Session",
+    "StoredData",
     "StoredEvidence",
+    "StoredReport",
     "ToolCall",
 ]

@@ -41,6 +41,7 @@ class Run(models.Model):
     """One question and its answer. `answer` is Markdown with citations, as the exports read it.
 
     `lease` counts the times that a process has claimed the run, and `heartbeats` rises while one is at work on it.
+    A run with `shared_by` (author, firm and date) is the copy of a shared report: nobody asked its question.
     """
 
     class Status(models.TextChoices):
@@ -64,6 +65,7 @@ class Run(models.Model):
     answer = models.TextField(default="")
     error = models.TextField(default="")
     outline = models.TextField(default="")
+    shared_by = VerbatimJSONField(null=True)
     claims_total = models.PositiveIntegerField(default=0)
     claims_verified = models.PositiveIntegerField(default=0)
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
@@ -130,24 +132,6 @@ class Event(models.Model):
     class Meta:
         ordering = ["id"]
         indexes = [models.Index(fields=["run", "id"])]
-
-
-class StoredEvidence(models.Model):
-    """`body` is an Evidence as zlib-compressed JSON. Its figures and files are in the session's storage folder.
-
-    Their names end in `tag`, so that two attempts at one tool call never write to the same file.
-    """
-
-    session = models.ForeignKey(Session, models.CASCADE, related_name="evidence")
-    name = models.CharField(max_length=12)
-    tool = models.CharField(max_length=200)
-    title = models.TextField(default="")
-    body = models.BinaryField()
-    tag = models.CharField(max_length=12, default="")
-
-    class Meta:
-        ordering = ["id"]
-        constraints = [models.UniqueConstraint(fields=["session", "name"], name="one_evidence_per_name")]
 
 
 class Attachment(models.Model):

@@ -4,30 +4,30 @@ from __future__ import annotations
 
 from collections import defaultdict
 
+from agent.bundles.manifest import SHARED_REPORT
 from agent.evidence.result import Artifact, Calculation, Evidence, Origin, Passage, Result, Row, Source
-from reports.document import CitedValue, Dataset, Figure, Report
+from agent.runs.stored_reports import figure_source
+from reports.document import CitedValue, Dataset, Report
 from sandbox.vocabulary.periods import period_key
 
-# Not the tool that made it: neither a replay nor a workbook can run a calculation again on a part of its inputs.
-TOOL = "shared_report"
 PARTIAL = "From a shared report: only the values that it cited are held, not the whole data set."
+ABSENT_FIGURE = Artifact(name="absent", media_type="", caption="Not in the share, so it cannot be placed")
 
 
 def extracts(report: Report) -> dict[str, Evidence]:
     cited: dict[str, list[CitedValue]] = defaultdict(list)
     for value in (value for claim in report.claims for value in claim.cited if value.value is not None):
         cited[value.evidence_id].append(value)
-    return {
-        dataset.id: _extract(dataset, cited[dataset.id], figures_of(report, dataset.id)) for dataset in report.datasets
-    }
+    figures: dict[str, list[Artifact]] = defaultdict(list)
+    for figure in report.figures:
+        evidence_id, number = figure_source(figure.name)
+        # A figure keeps its number, though those before it were not shared.
+        figures[evidence_id] += [ABSENT_FIGURE] * (number - len(figures[evidence_id]))
+        figures[evidence_id][number - 1] = Artifact(**vars(figure))
+    return {dataset.id: _extract(dataset, cited[dataset.id], figures[dataset.id]) for dataset in report.datasets}
 
 
-def figures_of(report: Report, evidence_id: str) -> list[Figure]:
-    """In the order in which the extract numbers them."""
-    return [figure for figure in report.figures if figure.name.partition("-")[0] == evidence_id]
-
-
-def _extract(dataset: Dataset, cited: list[CitedValue], figures: list[Figure]) -> Evidence:
+def _extract(dataset: Dataset, cited: list[CitedValue], figures: list[Artifact]) -> Evidence:
     quoted = {(value.label, value.passage): value for value in cited if value.passage}
     result = Result(
         title=dataset.title,
@@ -35,7 +35,7 @@ def _extract(dataset: Dataset, cited: list[CitedValue], figures: list[Figure]) -
         source=Source(**dataset.model_dump(include=set(Source.model_fields))),
         notes=list(dict.fromkeys([PARTIAL, *dataset.notes])),
         passages=[Passage(text=text, title=title, origin=_origin(value)) for (title, text), value in quoted.items()],
-        figures=[Artifact(**vars(figure)) for figure in figures],
+        figures=figures,
     )
     fields = [value for value in cited if value.field]
     _fill(result, fields)
@@ -44,7 +44,9 @@ def _extract(dataset: Dataset, cited: list[CitedValue], figures: list[Figure]) -
         result.calculation = Calculation(
             method=dataset.method, code=dataset.code, seed=dataset.seed, assumed=list(dict.fromkeys(assumed))
         )
-    return Evidence(id=dataset.id, tool=TOOL, arguments=dataset.arguments, result=result, inputs=dataset.inputs)
+    return Evidence(
+        id=dataset.id, tool=SHARED_REPORT, arguments=dataset.arguments, result=result, inputs=dataset.inputs
+    )
 
 
 def _fill(result: Result, cited: list[CitedValue]) -> None:

@@ -6,10 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db import transaction
-from django.utils import timezone
 
 from agent import runs
-from agent.config import Config
 from agent.models import Attachment, Run
 from reports import editing
 from reports.document import Report
@@ -30,7 +28,7 @@ class Contents:
 
 def publish(run: Run, contents: Contents | None = None, **terms: Any) -> Share:
     """A report has one link, so publishing it again returns that. `terms` are `listed` and `expires_at`."""
-    session, snapshot = run.session, snapshot_of(run, runs.report_of(run), contents or Contents())
+    session, snapshot = run.session, snapshot_of(run, runs.report_of(run, rows=False), contents or Contents())
     with transaction.atomic():
         # Holding the run orders this against a second click, and against the session's deletion.
         Run.objects.select_for_update(no_key=True).values("id").get(id=run.id)
@@ -44,14 +42,7 @@ def snapshot_of(run: Run, report: Report, contents: Contents) -> Snapshot:
     files = file_names_of(run)
     if not contents.with_file_figures:
         report = editing.without_figures(report, files.figures_at_risk(report))
-    snapshot = Snapshot.of(
-        report,
-        timezone.localdate(run.created_at),
-        author=runs.author_of(run),
-        firm=Config().firm,
-        as_of=run.session.as_of,
-        with_code=contents.with_code,
-    )
+    snapshot = Snapshot.of(report, **runs.credit_of(run), as_of=run.session.as_of, with_code=contents.with_code)
     if not contents.with_file_names:
         snapshot.report = files.removed_from(snapshot.report)
     if contents.title not in ("", snapshot.report.title):

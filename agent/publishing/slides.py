@@ -86,7 +86,11 @@ async def _ask(run: Run, report: Report) -> str:
     owner_id = await db(lambda: run.session.owner_id)
     await db(settle_abandoned, run.id)
     charge = Charge(run.id, owner_id, "slides", LedgerEntry.Purpose.SLIDES, config.slides_model, endpoint.local)
-    lookup = SessionStore(run.session_id).get
+    store, own = SessionStore(run.session_id), {dataset.id for dataset in report.datasets}
+
+    def check(markdown: str) -> Report:
+        return read(markdown, lambda name: store.get(name) if name in own else None)
+
     try:
         reply = await calls.complete(endpoint, charge, *await asyncio.to_thread(outline_request, report), MAX_TOKENS)
     except Declined as error:
@@ -94,7 +98,7 @@ async def _ask(run: Run, report: Report) -> str:
     except (ModelError, OverBudget) as error:
         return f"failed:{error}"
     try:
-        outline = await asyncio.to_thread(parse_outline, reply, report, lambda markdown: read(markdown, lookup))
+        outline = await asyncio.to_thread(parse_outline, reply, report, check)
     except ValueError as error:
         return f"unusable:{error}"
     return outline.model_dump_json()

@@ -9,16 +9,14 @@ from uuid import UUID
 from django.db import transaction
 from django.utils import timezone
 
-from agent.checking.reading import read
 from agent.database.lease import db_under_lease
 from agent.database.threads import db
-from agent.evidence.session_store import SessionStore
 from agent.ledger.entries import settle_abandoned
 from agent.loop import history
 from agent.models import Event, Run, Session
 from agent.models.fields import storable
 from agent.progress import events, wake
-from agent.progress.transcript import Transcript
+from agent.runs.stored_reports import CheckedAnswer, check, save
 
 logger = logging.getLogger(__name__)
 
@@ -28,30 +26,26 @@ async def finish(run_id: UUID, status: str, error: str) -> None:
     run = await db(Run.objects.filter(id=run_id).first)
     if run is None:
         return
-    transcript = Transcript(await db(events.read, run_id))
-    run.answer = storable(transcript.markdown(remarks=False, interrupted=status != Run.Status.DONE))
     try:
-        claims = (await asyncio.to_thread(read, run.answer, SessionStore(run.session_id).get)).claims
+        answer = await asyncio.to_thread(check, run, status)
     except Exception:
-        logger.exception("The answer could not be checked")
-        claims = []
-    run.claims_total, run.claims_verified = len(claims), sum(claim.status == "verified" for claim in claims)
-    await db_under_lease(close, run, status, error)
+        logger.exception("The answer could not be checked; that is tried again when it is first needed")
+        answer = None
+    await db_under_lease(close, run, status, error, answer)
 
 
-def close(run: Run, status: str, error: str = "", only_from: tuple[str, ...] = Run.ACTIVE) -> bool:
-    """Of two that race to close a run, one changes the row and the other does nothing."""
+def close(
+    run: Run, status: str, error: str = "", answer: CheckedAnswer | None = None, only_from: tuple[str, ...] = Run.ACTIVE
+) -> bool:
+    """Of two that race to close a run, one changes the row and stores its answer, and the other does nothing."""
     now = timezone.now()
     with transaction.atomic():
         closed = Run.objects.filter(id=run.id, status__in=only_from).update(
-            status=status,
-            error=storable(error),
-            answer=run.answer,
-            claims_total=run.claims_total,
-            claims_verified=run.claims_verified,
-            finished_at=now,
+            status=status, error=storable(error), finished_at=now
         )
         if closed:
+            if answer:
+                save(run, answer)
             history.answer_open_calls(run)
             settle_abandoned(run.id)
             Session.objects.filter(id=run.session_id).update(updated_at=now)

@@ -6,13 +6,14 @@ import contextlib
 import textwrap
 from collections.abc import Sequence
 from datetime import date
+from typing import TypedDict
 
 from django.core.files.storage import default_storage
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
 from agent import disk
-from agent.checking.reading import read
+from agent.config import Config
 from agent.evidence.result import ToolError
 from agent.evidence.session_store import SessionStore
 from agent.loop.attachments import SessionFiles, Upload, named_apart
@@ -20,18 +21,25 @@ from agent.market.files import MAX_FILES
 from agent.models import Run, Session
 from agent.models.fields import storable
 from agent.runs.ending import close
+from agent.runs.stored_reports import report_of, stored
 from reports.document import Report
 from reports.exports import forget
 from reports.exports.service import MAX_NAME
 from reports.models import Share
 
 LONGEST_QUESTION = 20_000
+STILL_ANSWERING = "The last question is still being answered. Wait for it, or stop it."
 TOO_MANY_FILES = f"A question can carry at most {MAX_FILES} files."
-UNFINISHED = "This report is unfinished: its run ended early."
 
 
 class BadQuestion(Exception):
     pass
+
+
+class Credit(TypedDict):
+    author: str
+    firm: str
+    date: date
 
 
 def ask(
@@ -69,7 +77,7 @@ def ask(
             for upload in uploads:
                 upload.save(run)
     except IntegrityError:
-        raise BadQuestion("The last question is still being answered. Wait for it, or stop it.") from None
+        raise BadQuestion(STILL_ANSWERING) from None
     return run
 
 
@@ -82,26 +90,26 @@ def stop(run: Run) -> None:
     close(run, Run.Status.CANCELLED, only_from=(Run.Status.QUEUED,))
 
 
-def report_of(run: Run) -> Report:
-    notices = [] if run.status == Run.Status.DONE else [UNFINISHED]
-    return read(run.answer, SessionStore(run.session_id).get, as_of=run.session.as_of, notices=notices)
-
-
-def author_of(run: Run) -> str:
+def credit_of(run: Run) -> Credit:
+    """Whose report it is, and of which day. The copy of a share stays its author's."""
+    if shared := run.shared_by:
+        return Credit(author=shared["author"], firm=shared["firm"], date=date.fromisoformat(shared["date"]))
     owner = run.session.owner
-    return (owner.get_full_name() or owner.get_username())[:MAX_NAME] if owner else ""
+    author = (owner.get_full_name() or owner.get_username())[:MAX_NAME] if owner else ""
+    return Credit(author=author, firm=Config().firm, date=timezone.localdate(run.created_at))
 
 
 def bundle_of(run: Run) -> bytes:
     from agent.bundles.bundle import build
 
-    return build(run.answer, SessionStore(run.session_id).get, question=run.question, as_of=run.session.as_of)
+    report = report_of(run, rows=False)
+    return build(run.answer, SessionStore(run.session_id).get, run.question, report.as_of, report)
 
 
 def delete_session(session: Session) -> None:
     """Its ledger entries stay. A run in progress notices that it is gone, and stops."""
     folder, shares = session.folder, Share.objects.filter(session_id=session.id)
-    reports = [report_of(run) for run in session.runs.exclude(answer="")]
+    reports = [answer.report for answer in map(stored, session.runs.all()) if answer]
     if disk.is_full():
         # Deleting the rows takes room, so all that can give some goes first.
         disk.release_reserve()

@@ -8,9 +8,10 @@ from uuid import UUID
 from django.conf import settings
 from django.contrib.auth import get_user
 from django.contrib.auth.models import User
-from django.http import HttpRequest
+from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 
+from agent import runs
 from agent.models import Run, Session
 
 
@@ -28,3 +29,10 @@ def own_session(request: HttpRequest, session_id: UUID) -> Session:
 
 def own_run(request: HttpRequest, run_id: UUID) -> Run:
     return get_object_or_404(Run.objects.select_related("session"), id=run_id, session__owner=request.user)
+
+
+def own_run_with_report(request: HttpRequest, run_id: UUID) -> Run:
+    run = own_run(request, run_id)
+    if run.active or not (run.answer or runs.answer_of(run).markdown):
+        raise Http404
+    return run

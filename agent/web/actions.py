@@ -18,6 +18,7 @@ from agent import runs
 from agent.config import Config
 from agent.models import Run, Session
 from agent.runs import engine
+from agent.runs.operations import STILL_ANSWERING
 from agent.web.access import own_run, own_session
 
 MOST_NUMBERS_TO_MEND = 60
@@ -54,6 +55,10 @@ def _on_latest_run(action: Callable[[HttpRequest, Run], HttpResponse]) -> Callab
         run = own_run(request, run_id)
         if run != run.session.runs.last():
             return _refusal("Nothing was asked: this session has gone on since that answer.")
+        if run.shared_by:
+            return _refusal("This report was shared with you, so there is no question to ask again. Ask your own.")
+        if run.active:
+            return _refusal(STILL_ANSWERING)
         return action(request, run)
 
     return view
@@ -83,7 +88,7 @@ def carry_on(request: HttpRequest, run: Run) -> HttpResponse:
 
 @_on_latest_run
 def mend(request: HttpRequest, run: Run) -> HttpResponse:
-    flagged = [claim for claim in runs.report_of(run).claims if claim.status in ("mismatch", "unsourced")]
+    flagged = [claim for claim in runs.answer_of(run).report.claims if claim.status in ("mismatch", "unsourced")]
     if not flagged:
         return _refusal("No number in this report is flagged.")
     lines = [

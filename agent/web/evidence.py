@@ -16,7 +16,7 @@ from agent import runs
 from agent.evidence.digest import cell, clip
 from agent.evidence.result import Artifact, Evidence
 from agent.evidence.session_store import SessionStore
-from agent.web.access import own_run, own_session
+from agent.web.access import own_run_with_report, own_session
 from reports.summary import provider_name
 
 SHOWN_ROWS = 40
@@ -76,10 +76,7 @@ def file(request: HttpRequest, session_id: UUID, name: str, number: int) -> File
 @require_safe
 @inert
 def bundle(request: HttpRequest, run_id: UUID) -> FileResponse:
-    run = own_run(request, run_id)
-    if not run.answer:
-        raise Http404
-    return download(runs.bundle_of(run), "report-bundle.zip")
+    return download(runs.bundle_of(own_run_with_report(request, run_id)), "report-bundle.zip")
 
 
 def download(data: bytes, name: str) -> FileResponse:

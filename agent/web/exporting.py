@@ -6,25 +6,17 @@ from uuid import UUID
 
 from asgiref.sync import sync_to_async
 from django.http import Http404, HttpRequest, HttpResponse
-from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from agent import disk, runs
-from agent.config import Config
 from agent.database.threads import db
 from agent.models import Run
 from agent.publishing.slides import outline_for
-from agent.web.access import own_run
+from agent.runs.operations import Credit
+from agent.web.access import own_run_with_report
 from reports import exports
 from reports.document import Report
 from reports.sharing.downloads import attachment, release_database
-
-
-def finished_run(request: HttpRequest, run_id: UUID) -> Run:
-    run = own_run(request, run_id)
-    if run.active or not run.answer:
-        raise Http404
-    return run
 
 
 @require_POST
@@ -32,12 +24,10 @@ async def export(request: HttpRequest, run_id: UUID, format: str) -> HttpRespons
     """`sync_to_async` uses this request's own thread. Waiting exports would fill a shared pool, and stall runs."""
     if (kind := exports.FORMATS.get(format)) is None:
         raise Http404
-    run, report, author = await sync_to_async(_load)(request, run_id)
+    run, report, credit = await sync_to_async(_load)(request, run_id, kind.uses_data)
     outline, warnings = await outline_for(run, report) if kind.uses_outline else (None, [])
     try:
-        exported = await sync_to_async(exports.export)(
-            report, format, author=author, firm=Config().firm, date=timezone.localdate(run.created_at), outline=outline
-        )
+        exported = await sync_to_async(exports.export)(report, format, **credit, outline=outline)
     except exports.ExportError as error:
         message = f"{error} {disk.FULL}" if disk.is_full() else str(error)
         return HttpResponse(message, status=422, content_type="text/plain; charset=utf-8")
@@ -47,8 +37,8 @@ async def export(request: HttpRequest, run_id: UUID, format: str) -> HttpRespons
     return attachment(exported.data, kind, report.title, [*warnings, *exported.warnings])
 
 
-def _load(request: HttpRequest, run_id: UUID) -> tuple[Run, Report, str]:
-    run = finished_run(request, run_id)
-    author = runs.author_of(run)
+def _load(request: HttpRequest, run_id: UUID, rows: bool) -> tuple[Run, Report, Credit]:
+    run = own_run_with_report(request, run_id)
+    credit = runs.credit_of(run)
     release_database()
-    return run, runs.report_of(run), author
+    return run, runs.report_of(run, rows=rows), credit

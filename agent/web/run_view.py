@@ -10,7 +10,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
-from agent import disk
+from agent import disk, runs
 from agent.checking.reading import read
 from agent.config import Config
 from agent.database.threads import db_blocking
@@ -19,17 +19,21 @@ from agent.ledger.entries import Totals
 from agent.models import Event, Run
 from agent.progress import events
 from agent.progress.transcript import Card, Transcript
+from agent.runs.stored_reports import figure_source
 from reports.display import body_html
 from reports.markdown import split_settled
+from reports.source_cards import cards_html
 
 # An open block is sent whole each time. Past this size it waits for a share of growth, which keeps the total linear.
 SHORT_TAIL = 1_500
 TAIL_GROWTH = 1.1
+# The latest report brings its source cards along, up to this many. Others are fetched when a number is first selected.
+CARDS_SENT_AHEAD = 300
 
 
 class RunView:
-    def __init__(self, run: Run) -> None:
-        self.run = run
+    def __init__(self, run: Run, latest: bool = True) -> None:
+        self.run, self._latest = run, latest
         self.prefix = f"r{run.id.hex[:8]}"
         self.transcript = Transcript()
         self._lookup = SessionStore(run.session_id).get
@@ -38,14 +42,16 @@ class RunView:
         self._thinking_sent = self._settled = self._tail_sent = 0
         self._cards: dict[str, Card] = {}
 
-    @classmethod
-    def load(cls, run: Run) -> RunView:
-        view = cls(run)
-        view.transcript.extend(events.read(run.id))
-        return view
-
     def whole(self) -> SafeString:
+        self.transcript.extend(events.read(self.run.id))
         return self._render("run", body=self._body(), attachments=self.run.attachments.all())
+
+    def placeholder(self) -> SafeString:
+        """The question alone, which fetches the whole run when it is scrolled to."""
+        return self._render("run_placeholder")
+
+    def source_cards(self) -> str:
+        return cards_html(runs.answer_of(self.run).on_page, self.prefix)
 
     def changes(self, batch: list[Event]) -> str:
         self.transcript.extend(batch)
@@ -66,17 +72,19 @@ class RunView:
 
     def _finished_body(self) -> SafeString:
         db_blocking(self.run.refresh_from_db)
-        markdown = self.transcript.markdown(remarks=True, interrupted=self.run.status != Run.Status.DONE)
-        report = read(markdown, self._lookup) if markdown else None
-        flagged = sum(claim.status in ("mismatch", "unsourced") for claim in report.claims) if report else 0
+        answer = runs.answer_of(self.run)
+        claims = answer.on_page.claims
+        flagged = sum(claim.status in ("mismatch", "unsourced") for claim in claims)
         continuable = self.run.status in (Run.Status.CANCELLED, Run.Status.OVER_BUDGET) or self.transcript.cut_short
+        cards_ahead = self._latest and len(claims) <= CARDS_SENT_AHEAD
         return self._render(
             "run_finished",
-            report=report,
+            report=answer.on_page if answer.markdown else None,
+            cards_url="" if cards_ahead else reverse("source_cards", args=[self.run.id]),
             figure_url=self._figure_url,
             totals=db_blocking(Totals.of_run, self.run.id),
             continuable=continuable,
-            mendable=flagged if Config().has_model and not continuable else 0,
+            mendable=flagged if Config().has_model and not continuable and not self.run.shared_by else 0,
         )
 
     def _new_status(self) -> list[str]:
@@ -125,8 +133,7 @@ class RunView:
         return mark_safe(body_html(report, self.prefix, self._figure_url, interactive=False))
 
     def _figure_url(self, name: str) -> str:
-        evidence_id, number = name.partition(".")[0].split("-")
-        return reverse("figure", args=[self.run.session_id, evidence_id, number])
+        return reverse("figure", args=[self.run.session_id, *figure_source(name)])
 
     def _swap(self, target: str, content: str, how: str = "innerHTML") -> str:
         return format_html('<div id="{}-{}" hx-swap-oob="{}">{}</div>', self.prefix, target, how, content)

@@ -88,4 +88,4 @@ def _asked(run: Run) -> str:
 
 def _report_text(run: Run) -> str:
     """As it is shown: with its tables filled in, and without the markup of its citations."""
-    return " ".join(lxml.html.fragment_fromstring(runs.report_of(run).html, create_parent=True).itertext())
+    return " ".join(lxml.html.fragment_fromstring(runs.answer_of(run).report.html, create_parent=True).itertext())

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 from agent import publishing, runs
 from agent.models import Run
 from agent.publishing.sharing import Contents, file_names_of, snapshot_of
-from agent.web.exporting import finished_run
+from agent.web.access import own_run_with_report
 from reports.models import LONGEST_TITLE, Share, columns_of
 from reports.sharing.gate import by_link, unindexed
 from reports.sharing.owner import Terms
@@ -20,7 +20,7 @@ from reports.sharing.owner import Terms
 
 @require_http_methods(["GET", "POST"])
 def publish(request: HttpRequest, run_id: UUID) -> HttpResponse:
-    run = finished_run(request, run_id)
+    run = own_run_with_report(request, run_id)
     share = Share.objects.filter(run_id=run.id).defer("snapshot").first()
     if request.method == "GET":
         return render(request, "reports/sharing/link.html", {"share": share}) if share else _form(request, run)
@@ -42,10 +42,10 @@ def publish(request: HttpRequest, run_id: UUID) -> HttpResponse:
 @csp_update({"img-src": ["data:"]})  # type: ignore[arg-type]  # Its types allow no URL arguments.
 def preview(request: HttpRequest, run_id: UUID) -> HttpResponse:
     """The readers' page as the Share form would make it. Nothing is stored, so the figures are part of the page."""
-    run, terms = finished_run(request, run_id), Terms(request.POST)
+    run, terms = own_run_with_report(request, run_id), Terms(request.POST)
     if not terms.is_valid():
         return terms.refusal()
-    snapshot = snapshot_of(run, runs.report_of(run), _contents(terms))
+    snapshot = snapshot_of(run, runs.report_of(run, rows=False), _contents(terms))
     context = {"share": Share(**columns_of(snapshot)), "snapshot": snapshot, "report": snapshot.report}
     return render(request, "reports/sharing/preview.html", context)
 
@@ -56,12 +56,12 @@ def _contents(terms: Terms) -> Contents:
 
 
 def _form(request: HttpRequest, run: Run) -> HttpResponse:
-    report, files = runs.report_of(run), file_names_of(run)
+    report, files = runs.answer_of(run).report, file_names_of(run)
     public = snapshot_of(run, report, Contents(with_code=True)).report
     context = {
         "run": run,
         "title": public.title[:LONGEST_TITLE],
-        "author": runs.author_of(run),
+        "author": runs.credit_of(run)["author"],
         "has_code": any(dataset.code for dataset in public.datasets),
         "has_uploads": bool(files.names) or any(dataset.upload for dataset in report.datasets),
         "file_figures": len(files.figures_at_risk(report)),

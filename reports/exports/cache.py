@@ -76,8 +76,9 @@ def _opened(config: ExportConfig) -> Iterator[diskcache.Cache]:
 
 
 def _tag(report: Report) -> str:
-    """What all the exports of one report are filed under."""
-    return _digest(report.model_dump_json(exclude={"datasets": {"__all__": {"rows", "values"}}}))
+    """What all the exports of one report are filed under. It is the same with the report's data and without."""
+    data = {"datasets": {"__all__": {"rows", "values"}}, "figures": {"__all__": {"data"}}}
+    return _digest(report.model_dump_json(exclude=data))
 
 
 def _digest(text: str) -> str:

@@ -10,6 +10,27 @@ function reconnect(run) {
   htmx.process(copy);
 }
 
+// A report's source cards are fetched when one is first asked for. The click is then repeated, which opens it.
+async function openSourceCard({ target }, problem) {
+  const button = target.closest(".report [popovertarget]");
+  const holder = button?.closest(".report").querySelector("[data-cards]");
+  if (!holder || button.popoverTargetElement) return;
+  const reply = await fetch(holder.dataset.cards, { redirect: "error" }).catch(() => null);
+  if (!reply?.ok) return (problem.textContent = "The source could not be loaded. Reload the page and try again.");
+  const cards = await reply.text();
+  if (holder.isConnected) holder.outerHTML = cards;
+  if (!button.popoverTargetElement?.matches(":popover-open")) button.click();
+}
+
+// An id begins with its run's, so a link can lead into a run that is not loaded yet.
+async function followLink() {
+  const id = location.hash.slice(1);
+  const run = document.getElementById(id.split("-")[0]);
+  if (!run?.matches(".unloaded")) return;
+  await htmx.ajax("GET", run.getAttribute("hx-get"), { source: run, target: run, swap: "outerHTML" });
+  document.getElementById(id)?.scrollIntoView();
+}
+
 export function followSession(laterRuns, problem) {
   const runs = document.getElementById("runs");
   const check = () => htmx.trigger(laterRuns, "check");
@@ -39,5 +60,8 @@ export function followSession(laterRuns, problem) {
     run.classList.add("disconnected");
     if (CLOSED_CLEANLY.includes(event.code)) setTimeout(reconnect, CHECK_MILLISECONDS, run);
   });
-  if (!location.hash) showLatest();
+  runs.addEventListener("click", (event) => openSourceCard(event, problem));
+  addEventListener("hashchange", followLink);
+  if (location.hash) followLink();
+  else showLatest();
 }

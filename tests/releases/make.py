@@ -1,10 +1,14 @@
-"""Write the data folder that later releases must open: `python -m tests.releases.make tests/releases/format-N.zip`.
+"""Write what later releases must open: `python -m tests.releases.make tests/releases/format-N.zip`.
 
-It holds no market data. The upload is a made-up series, and a scripted model writes the first answer.
+The zip has `bundle.zip`, a data folder in `home/`, its `backup.zip`, and in `interrupted/` a data folder whose server
+was killed during a run. Name some of these four after the zip's path to get only those.
+
+It holds no market data. The upload is a made-up series, and a scripted model writes the answers but one.
 """
 
 import os
 import sqlite3
+import subprocess
 import sys
 import tempfile
 import zipfile
@@ -30,6 +34,8 @@ It gained [21%](ev:E1.gain). A call is worth [10.45](ev:E2.price), and not [11.4
 ![A made-up series](figure:E1.1)
 """
 OPTION = {"kind": "call", "spot": 100, "strike": 100, "years": 1, "rate": 0.05, "volatility": 0.2}
+CITES_TOO_EARLY = "It is [10.45](ev:E1.price) now, and [10.45](ev:E2.price) later."
+PARTS = ("bundle.zip", "home", "backup.zip", "interrupted")
 USAGE = {"input_tokens": 1_000, "output_tokens": 500}
 
 
@@ -45,8 +51,16 @@ def use_the_product(home, page):
         bundle_address = page.get_attribute("[data-export$='bundle.zip']", "data-export")
         run_address = site.url + bundle_address.removesuffix("bundle.zip")
         token = next(cookie["value"] for cookie in page.context.cookies() if cookie["name"] == "csrftoken")
-        assert page.request.post(f"{run_address}share/", form={"csrfmiddlewaretoken": token}).ok
+        share = page.request.post(f"{run_address}share/", form={"csrfmiddlewaretoken": token})
+        assert share.ok and page.request.post(f"{share.url}continue/", form={"csrfmiddlewaretoken": token}).ok
         bundle = page.request.get(site.url + bundle_address).body()
+
+        model.script = [say(use("price_option", **OPTION)), say(CITES_TOO_EARLY)]
+        model.script += [say(use("price_option", **OPTION)), say("The same again.")]
+        page.goto(site.url)
+        for number, question in enumerate(["Cite too early", "Price it again"]):
+            ask(page, question)
+            page.locator(".run-foot[data-status=done]").nth(number).wait_for()
     with Site(home) as site:
         page.goto(site.url)
         ask(page, "Price a 1-year call with spot 100, strike 100, volatility 20% and rate 5%")
@@ -56,19 +70,43 @@ def use_the_product(home, page):
     return bundle
 
 
-def main(target):
+def interrupt_a_run(home, page):
+    """The server dies after the run's tool has finished, while the model writes."""
+    with MessagesServer() as model, Site(home, ANTHROPIC_BASE_URL=model.url) as site:
+        model.script = [
+            say(use("price_option", **OPTION)),
+            say("It is worth, " + "on reflection, " * 5 + "$", hold_at="$"),
+        ]
+        site.create_admin(page)
+        ask(page, "Price the call")
+        page.wait_for_selector("text=It is worth")
+
+
+def add_data_folder(archive, home):
+    for database in home.glob("*.sqlite3"):
+        sqlite3.connect(database).executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
+    for path in [*home.glob("*.sqlite3"), home / "secret-key", *(home / "artifacts").rglob("*")]:
+        archive.write(path, path.relative_to(home.parent))
+
+
+def main(target, *parts):
     os.environ["VQUANT_PROVIDERS"] = "sample"
-    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        home, page = Path(folder), launch_chromium(playwright).new_page()
+    with tempfile.TemporaryDirectory() as name, sync_playwright() as playwright:
+        folder, page = Path(name), launch_chromium(playwright).new_page()
+        home, interrupted = folder / "home", folder / "interrupted"
+        home.mkdir(), interrupted.mkdir()
         page.set_default_timeout(120_000)
-        bundle = use_the_product(home, page)
-        for database in home.glob("*.sqlite3"):
-            sqlite3.connect(database).executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
+        (folder / "bundle.zip").write_bytes(use_the_product(home, page))
+        backup = [sys.executable, "-P", "-m", "vquant", "backup", folder / "backup.zip"]
+        subprocess.run(backup, env=os.environ | {"VQUANT_HOME": str(home)}, cwd=folder, check=True)
+        interrupt_a_run(interrupted, page)
         with zipfile.ZipFile(target, "x", zipfile.ZIP_DEFLATED) as archive:
-            archive.writestr("bundle.zip", bundle)
-            for path in [*home.glob("*.sqlite3"), home / "secret-key", *(home / "artifacts").rglob("*")]:
-                archive.write(path, Path("home") / path.relative_to(home))
+            for part in parts or PARTS:
+                if (folder / part).is_dir():
+                    add_data_folder(archive, folder / part)
+                else:
+                    archive.write(folder / part, part)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

@@ -59,6 +59,8 @@ ROUTES = {
     "evidence": Rule(OWNER),
     "figure": Rule(OWNER),
     "file": Rule(OWNER),
+    "earlier_run": Rule(OWNER),
+    "source_cards": Rule(OWNER),
     "retry": post(OWNER),
     "continue": post(OWNER),
     "mend": post(OWNER),

@@ -72,6 +72,8 @@ def _add_session(archive: zipfile.ZipFile, session: Session) -> None:
 
 
 def _add_run(archive: zipfile.ZipFile, folder: str, run: Run) -> None:
+    if not run.active and runs.answer_of(run).markdown:
+        _add_report(archive, folder, run)
     fields = ("id", "question", "answer", "status", "model", "error", "outline", "created_at", "finished_at")
     record = {name: getattr(run, name) for name in fields} | {
         "messages": list(run.messages.values("role", "content")),
@@ -80,14 +82,12 @@ def _add_run(archive: zipfile.ZipFile, folder: str, run: Run) -> None:
         "attachments": [attachment.name for attachment in run.attachments.all()],
     }
     archive.writestr(f"{folder}/run.json", _json(record))
-    if run.answer:
-        _add_report(archive, folder, run)
     for number, attachment in enumerate(run.attachments.all(), 1):
         _add_attachment(archive, f"{folder}/attachments/{number}-{_plain(attachment.name)}", attachment)
 
 
 def _add_report(archive: zipfile.ZipFile, folder: str, run: Run) -> None:
-    report = runs.report_of(run)
+    report = runs.report_of(run, rows=False)
     archive.writestr(f"{folder}/report.md", report.markdown)
     for figure in report.figures:
         archive.writestr(f"{folder}/figures/{figure.name}", figure.data)

@@ -58,7 +58,7 @@ def command(
     asyncio.run(_play(run))
     run.refresh_from_db()
     outcome: dict[str, Any] = {"status": run.status, "error": run.error or None}
-    if run.answer:
+    if not run.active and runs.answer_of(run).markdown:
         report = runs.report_of(run)
         outcome |= {
             "report": report.markdown,

@@ -51,7 +51,13 @@ def _describe(outcome: Replay) -> Iterator[str]:
     for noun, items in (("Calculations", outcome.calculations), ("Numbers", outcome.numbers)):
         counts = Counter(item.verdict for item in items)
         yield f"{noun}: {', '.join(f'{count} {verdict}' for verdict, count in counts.items()) or 'none'}."
-    yield "Every number is the same." if outcome.identical else "The report does not replay as it was."
+    if outcome.copied:
+        yield (
+            f"Not recomputed: {', '.join(outcome.copied)}. A shared report holds the values that it cites, and not "
+            "the data behind them. Its author's bundle replays in full."
+        )
+    same = "No number that could be compared has changed." if outcome.copied else "Every number is the same."
+    yield same if outcome.identical else "The report does not replay as it was."
 
 
 def _printable(line: str) -> str:

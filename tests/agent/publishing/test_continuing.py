@@ -67,11 +67,11 @@ def test_the_copy_keeps_the_shape_of_the_text():
     assert html.count("<table>") == 3
 
 
-def test_a_number_that_the_cited_values_cannot_bear_out_becomes_unsourced():
+def test_a_verdict_is_kept_though_the_cited_values_alone_would_not_give_it():
     """Only rows that the report does not cite show that the amount cannot be in euros."""
     original = finished("It is [€5.00](ev:E9.amount).", [make("E9", inputs=["E3"], values={"amount": 5.0})])
     assert verdicts(original) == [("€5.00", "mismatch")]
-    assert verdicts(continued(original).runs.get()) == [("€5.00", "unsourced")]
+    assert verdicts(continued(original).runs.get()) == [("€5.00", "mismatch")]
 
 
 def test_a_calculation_keeps_the_currency_of_the_data_behind_it():

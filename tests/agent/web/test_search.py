@@ -100,7 +100,7 @@ def test_a_long_history_is_indexed_a_part_at_a_time(monkeypatch):
 
 
 def test_sessions_of_the_first_release_are_found(tmp_path, page):
-    zipfile.ZipFile(Path(__file__).parents[1] / "releases/format-1.zip").extractall(tmp_path)
+    zipfile.ZipFile(Path(__file__).parents[2] / "releases/format-1.zip").extractall(tmp_path)
     with Site(tmp_path / "home") as site:
         page.goto(site.url)
         page.fill("[name=login]", "admin")
