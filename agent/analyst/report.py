@@ -8,7 +8,7 @@ from agent.analyst.brief import Brief
 from agent.analyst.citing import blocks, day, listed, plain, quoted, remark, sentences
 from agent.analyst.fetcher import Fetcher
 from agent.analyst.outline import Section
-from agent.evidence.formatting import label
+from sandbox.vocabulary.measures import label
 
 EXAMPLES = {
     "Review a company": "Review NVDA: its fundamentals, its technicals and a Monte Carlo of the price",

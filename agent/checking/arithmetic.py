@@ -16,7 +16,8 @@ from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
 
-from agent.evidence.fields import REFERENCE, Dangling, Field, Fields
+from agent.evidence.facts import Fact
+from agent.evidence.fields import REFERENCE, Dangling, Fields
 from sandbox.vocabulary import units
 from sandbox.vocabulary.periods import Period
 from sandbox.vocabulary.units import Unit
@@ -48,7 +49,7 @@ class Outcome(NamedTuple):
     value: float
     literal: float
     unit: Unit
-    fields: list[Field]
+    fields: list[Fact]
     computed: bool = False
     typed: tuple[float, ...] = ()
     rescaled: bool = False
@@ -67,7 +68,7 @@ class _Term(NamedTuple):
     value: float
     literal: float
     unit: Unit = units.UNKNOWN
-    fields: tuple[Field, ...] = ()
+    fields: tuple[Fact, ...] = ()
     addends: int = 1
     shifted: bool = False
 
@@ -107,14 +108,14 @@ def _parse(shape: str) -> ast.expr:
         raise Dangling(_UNREADABLE) from None
 
 
-def _number(field: Field) -> float:
+def _number(field: Fact) -> float:
     if field.number is None:
         raise Dangling(f"{field.evidence.id} holds text for {field.name}, not a number.")
     return field.number
 
 
 class _Evaluation:
-    def __init__(self, found: dict[str, Field], nudged: Field | None = None) -> None:
+    def __init__(self, found: dict[str, Fact], nudged: Fact | None = None) -> None:
         self.found = found
         self.nudged = nudged
         self.typed: list[float] = []
@@ -138,7 +139,7 @@ class _Evaluation:
             term.value, term.literal, unit, fields, True, tuple(self.typed), self.rescaled, trend, negated, shape
         )
 
-    def _response(self, tree: ast.expr, field: Field, value: float) -> int:
+    def _response(self, tree: ast.expr, field: Fact, value: float) -> int:
         change = _Evaluation(self.found, field).term(tree).value - value
         return 0 if abs(change) <= abs(value) * 1e-14 else 1 if change > 0 else -1
 
@@ -201,13 +202,13 @@ def _belongs(kind: type, data: _Term, constant: float, inverts: bool) -> bool:
     if abs(constant) == 1 or (kind is ast.Div and constant == data.addends):
         return True
     if kind is ast.Mult and constant == 4:
-        return data.addends == 1 and all((period := Period.parse(f.key)) and period.is_quarter for f in data.fields)
+        return data.addends == 1 and all(f.period and f.period.is_quarter for f in data.fields)
     return pure and any(math.isclose(constant, factor) for factor in _ANNUALISING)
 
 
 @lru_cache(maxsize=4096)
 def moment_of(key: str) -> float | None:
-    """A row's key as a year and its fraction."""
+    """A period's key or a date as a year and its fraction."""
     if period := Period.parse(key):
         return period.quarters_elapsed / 4
     try:
@@ -216,16 +217,20 @@ def moment_of(key: str) -> float | None:
         return None
 
 
-def years_spanned(fields: Iterable[Field]) -> float | None:
-    moments = {moment for field in fields if (moment := moment_of(field.key)) is not None}
+def years_spanned(fields: Iterable[Fact]) -> float | None:
+    moments = {moment for field in fields if (moment := moment_of(field.when)) is not None}
     return max(moments) - min(moments) if len(moments) > 1 else None
 
 
-def _latest(fields: list[Field]) -> Field | None:
+def _latest(fields: list[Fact]) -> Fact | None:
     """The first field of the latest period, where the formula compares that field across periods."""
-    dated = [(moment, field) for field in fields if (moment := moment_of(field.key)) is not None]
+    dated = [(moment, field) for field in fields if (moment := moment_of(field.when)) is not None]
     if len(dated) < 2:
         return None
     _, latest = max(dated, key=lambda pair: pair[0])
-    alike = (field for field in fields if (field.name, field.symbol) == (latest.name, latest.symbol))
-    return latest if any(field.key != latest.key for field in alike) else None
+    alike = (field for field in fields if _series(field) == _series(latest))
+    return latest if any(field.when != latest.when for field in alike) else None
+
+
+def _series(fact: Fact) -> tuple[str, str, str]:
+    return fact.entity, fact.member, fact.name

@@ -6,7 +6,6 @@ import re
 
 from agent.checking.arithmetic import Outcome, moment_of, years_spanned
 from agent.checking.comparison import POINTS, Written
-from sandbox.vocabulary.periods import Period
 
 _DIFFERENCE = "r0-r1"
 # The simple ways to write a relative change, and which of the two fields each divides by.
@@ -45,7 +44,7 @@ def _span_fault(written: Written, outcome: Outcome) -> str:
     years = years_spanned(outcome.fields)
     if years is None or (outcome.shape not in _BASES and outcome.shape != _DIFFERENCE):
         return ""
-    first = Period.parse(outcome.fields[0].key)
+    first = outcome.fields[0].period
     for span, words, wording in _SPANS:
         said = wording.match(written.text, written.numeral.end) or (written.cell and wording.match(written.cell.column))
         # Annual figures are sequential a year apart.
@@ -60,7 +59,7 @@ def _base_fault(written: Written, outcome: Outcome) -> str:
     first, second = outcome.fields
     if outcome.shape == "r0/r1" and first.evidence.id == second.evidence.id:
         return "The text gives a change, and the formula is a ratio: it lacks the −1."
-    moments = [moment for field in outcome.fields if (moment := moment_of(field.key)) is not None]
+    moments = [moment for field in outcome.fields if (moment := moment_of(field.when)) is not None]
     if outcome.shape in _BASES and len(set(moments)) == 2 and moments[_BASES[outcome.shape]] == max(moments):
         return "The formula divides by the later period, and a change is measured from the earlier one."
     return ""

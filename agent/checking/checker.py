@@ -15,7 +15,8 @@ from agent.checking.passages import PassageIndex
 from agent.checking.periods import contradicted_period, mentions
 from agent.checking.printed import passages_of
 from agent.checking.unsourced import is_financial, is_label, is_setting
-from agent.evidence.fields import REFERENCE, Dangling, Field, Fields
+from agent.evidence.facts import Fact
+from agent.evidence.fields import REFERENCE, Dangling, Fields
 from agent.evidence.result import Evidence, Passage
 from reports.document import Claim, Figure
 from reports.markdown import Block, Citation, Mark, Table
@@ -102,14 +103,14 @@ class EvidenceChecker:
             field = self.fields.find(reference)
         except Dangling:
             return None
-        if not re.match(r"\d{4}-\d\d-\d\d", held := str(field.cited.value)):
+        if not re.match(r"\d{4}-\d\d-\d\d", held := str(field.value)):
             return None
         claim = Claim(
             id=0, text=label, status="verified", reference=reference, source_text=held[:10], cited=[field.cited]
         )
         if held[:10] != days[0].isoformat():
             claim.status, claim.reason = "mismatch", "The source holds a different date."
-        elif field.cited.assumed:
+        elif field.assumed:
             claim.status, claim.reason = "assumed", "The date was given to the calculation, or is its own text."
         return claim
 
@@ -131,13 +132,13 @@ class EvidenceChecker:
             claim.cited = [self.fields.find(match[0]).cited for match in REFERENCE.finditer(reference)]
         return claim
 
-    def _check_text(self, written: Written, claim: Claim, evidence: Evidence, field: Field | None = None) -> None:
+    def _check_text(self, written: Written, claim: Claim, evidence: Evidence, field: Fact | None = None) -> None:
         if evidence.result.calculation and evidence.result.calculation.code is not None:
             raise Dangling("Python can print or write any text, so only the numbers that it returns can be cited.")
         if claim.reference not in self._indexes:
             if field:
-                held = (field.row or evidence.result.values).get(field.name, field.cited.value)
-                passages = [Passage(text=str(held), title=field.cited.label)]
+                held = (field.row or evidence.result.values).get(field.name, field.value)
+                passages = [Passage(text=str(held), title=field.label)]
             elif not (passages := passages_of(evidence)) or (
                 evidence.result.calculation and not evidence.result.passages
             ):
@@ -152,7 +153,7 @@ class EvidenceChecker:
         claim.unit = (
             (unit.name or ("fraction" if written.numeral.form == "percent" else None))
             if outcome.computed
-            else first.cited.unit
+            else first.unit_name
         )
         claim.unit = "fraction" if outcome.computed and claim.unit in ("percent", "bps") else claim.unit
         possible: set[str] = set()
@@ -179,7 +180,7 @@ class EvidenceChecker:
         )
         if reason:
             first = outcome.fields[0]
-            cited = " ".join(filter(None, [first.symbol, first.cited.label]))
+            cited = " ".join(filter(None, [first.entity, first.member, first.label]))
             claim.status, claim.reason = "mismatch", reason
             claim.source_text += " is the formula's result" if outcome.computed else f" is {cited}"
 
@@ -203,12 +204,12 @@ class EvidenceChecker:
         if named is None:
             return
         first = outcome.fields[0]
-        cited = " and ".join(dict.fromkeys(period_label(field.period) for field in outcome.fields))
+        cited = " and ".join(dict.fromkeys(period_label(field.when) for field in outcome.fields))
         claim.status, claim.reason = "mismatch", f"The text says {named.text}, and the citation is for {cited}."
         claim.source_text = f"{claim.source_text} is {cited}"
         row = first.evidence.rows_by_key.get(named.key)
         if row and not outcome.computed and isinstance(row.get(first.name), int | float):
-            meant = self.fields.field(first.evidence, first.name, row[first.name], row)
+            meant = self.fields.fact(first.evidence, first.name, row[first.name], row)
             reading = comparison.readings(written, meant.unit)[0]
             shown = comparison.in_format(written, reading, row[first.name] * meant.unit.factor, meant.unit)
             claim.source_text = f"{shown} in {period_label(named.key)}"
@@ -237,7 +238,7 @@ def _uncited(block: Block, numeral: Numeral, floor: int, ceiling: int) -> Mark:
 def _assumption(outcome: Outcome) -> str:
     if outcome.typed:
         return f"It rests on {', '.join(f'{constant:,.6g}' for constant in outcome.typed)}, typed into the formula."
-    if given := [field.cited.label for field in outcome.fields if field.cited.assumed]:
+    if given := [field.label for field in outcome.fields if field.assumed]:
         subject = f"It rests on “{given[0]}”, which" if outcome.computed else "It"
         return f"{subject} was given to the calculation or typed into its code. No data stands behind it."
     if outcome.negated and not ADVERSE_FIELD.search(outcome.fields[0].name) and outcome.value < 0:

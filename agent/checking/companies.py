@@ -39,9 +39,13 @@ class Companies:
                 self._learn(name, symbol)
 
     def fault(self, written: Written, outcome: Outcome) -> str:
-        own = outcome.fields[0].symbol
+        own = outcome.fields[0].entity
         self._catch_up()
-        if len(self._symbols) < 2 or own not in self._symbols or any(f.symbol != own for f in outcome.fields):
+        if (
+            len(self._symbols) < 2
+            or own not in self._symbols
+            or any(f.entity != own or f.member for f in outcome.fields)
+        ):
             return ""
         name = self._owner(written)
         symbols = self._meant_by(name)

@@ -6,9 +6,8 @@ import re
 
 from agent.checking.arithmetic import Outcome
 from agent.checking.comparison import Written
-from agent.evidence.fields import Field
+from agent.evidence.facts import Fact
 from sandbox.vocabulary.measures import MEASURES
-from sandbox.vocabulary.periods import Period
 
 _NAMES = {name: measure.names for name, measure in MEASURES.items() if measure.names}
 _AMOUNTS = {name: words for name, words in _NAMES.items() if MEASURES[name].unit in ("money", "per_share")}
@@ -51,14 +50,14 @@ def naming_fault(written: Written, outcome: Outcome) -> str:
         fits = is_the_margin or cited[0] == cited[1]
     else:
         fits = cited[::-1] != quotient
-    labels = " over ".join(field.cited.label for field in outcome.fields)
+    labels = " over ".join(field.label for field in outcome.fields)
     return "" if fits else f"The text says {name[name.lastgroup]}, and the citation is for {labels}."
 
 
-def _mixed(top: Field, bottom: Field) -> str:
-    if top.symbol and bottom.symbol and top.symbol != bottom.symbol:
-        return f"{top.symbol} by {bottom.symbol}"
-    upper, lower = Period.parse(top.period), Period.parse(bottom.period)
+def _mixed(top: Fact, bottom: Fact) -> str:
+    if top.entity and bottom.entity and top.entity != bottom.entity:
+        return f"{top.entity} by {bottom.entity}"
+    upper, lower = top.period, bottom.period
     if upper and lower and upper != lower and not (upper.trailing or lower.trailing):
         return f"{upper.label} by {lower.label}"
     return ""

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from agent.checking.numerals import Numeral
 from agent.checking.wording import respective, sentence_bounds
-from agent.evidence.fields import Field
+from agent.evidence.facts import Fact
 from reports.markdown import Cell
-from sandbox.vocabulary.periods import ISO_DATE, MONTH, Period, is_dated, month_number
+from sandbox.vocabulary.formulas import groups_behind
+from sandbox.vocabulary.periods import ISO_DATE, MONTH, Period, month_number
 
 _ORDINALS = ("first", "second", "third", "fourth")
 _YEAR = r"(?:19|20)\d\d"
@@ -86,9 +87,9 @@ def _mention(match: re.Match[str]) -> Mention | None:
     return Mention(match[0], year + 2000 * (year < 100), quarter, bool(match["fiscal"]), None, *match.span())
 
 
-def contradicted_period(text: str, numeral: Numeral, cell: Cell | None, fields: list[Field]) -> Mention | None:
+def contradicted_period(text: str, numeral: Numeral, cell: Cell | None, fields: list[Fact]) -> Mention | None:
     """The period that the text gives this number, if it is none of those cited. In doubt, None."""
-    dated = [field for field in fields if is_dated(field.period)]
+    dated = [field for field in fields if field.when]
     if not dated or len(dated) < len(fields):
         return None
     named, context = _in_sentence(text, numeral, dated)
@@ -97,13 +98,13 @@ def contradicted_period(text: str, numeral: Numeral, cell: Cell | None, fields: 
         in_labels = mentions(cell.row) + mentions(cell.column)
         if len(in_labels) == 1 and not _RELATIVE.search(context):
             named, context = in_labels[0], f"{context} {cell.corner} {cell.lead_in}"
-            dated = [max(dated, key=lambda field: field.period)]
+            dated = [max(dated, key=lambda field: field.when)]
     if named is None or any(_agrees(named, field, context) for field in dated):
         return None
     return named
 
 
-def _in_sentence(text: str, numeral: Numeral, fields: list[Field]) -> tuple[Mention | None, str]:
+def _in_sentence(text: str, numeral: Numeral, fields: list[Fact]) -> tuple[Mention | None, str]:
     if not _ANY_YEAR.search(text, max(0, numeral.start - 300), numeral.end + 300):
         return None, ""
     start, end = sentence_bounds(text, numeral)
@@ -126,8 +127,8 @@ def _in_sentence(text: str, numeral: Numeral, fields: list[Field]) -> tuple[Ment
     return (None if re.search(r"\d", between) or before.day else before), sentence
 
 
-def _agrees(named: Mention, field: Field, context: str) -> bool:
-    cited = Period.parse(field.period)
+def _agrees(named: Mention, field: Fact, context: str) -> bool:
+    cited = field.period
     if cited is None:
         return not (named.day and ISO_DATE.match(field.key)) or field.key.startswith(named.key)
     if cited.trailing:
@@ -137,19 +138,23 @@ def _agrees(named: Mention, field: Field, context: str) -> bool:
         return True
     year, quarter = cited.year, cited.quarter or 0
     if quarter and not named.quarter and not _PART_OF_YEAR.search(context):
-        return quarter == 4 and named.year == year and "balance" in field.evidence.tool
+        return quarter == 4 and named.year == year and _is_balance(field)
     readings = {(year, quarter or 4)}
     if not named.fiscal:
         readings |= _calendar_readings(field, year, quarter)
-    if named.quarter and not quarter and "balance" not in field.evidence.tool:
+    if named.quarter and not quarter and not _is_balance(field):
         return False
     return any(named.year == year and named.quarter in (0, quarter) for year, quarter in readings)
 
 
-def _calendar_readings(field: Field, year: int, quarter: int) -> set[tuple[int, int]]:
+def _is_balance(fact: Fact) -> bool:
+    if fact.measure:
+        return groups_behind(fact.measure.name) == {"balance_sheet"}
+    return "balance" in fact.evidence.tool
+
+
+def _calendar_readings(field: Fact, year: int, quarter: int) -> set[tuple[int, int]]:
     """The calendar year and quarter in which a fiscal period ends, and in which most of it lies."""
-    try:
-        end = date.fromisoformat(str((field.row or field.evidence.result.values).get("period_end")))
-    except ValueError:
+    if (end := field.end) is None:
         return {(year - 1, quarter or 4)}
     return {(day.year, (day.month + 2) // 3) for day in (end, end - timedelta(days=45 if quarter else 182))}

@@ -6,14 +6,15 @@ import re
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from agent.evidence.fields import Dangling, Field, Fields, as_number
-from agent.evidence.formatting import label
+from agent.evidence.facts import Fact
+from agent.evidence.fields import Dangling, Fields, as_number
 from agent.evidence.result import Evidence, Row
 from reports.document import Claim, Figure
 from reports.markdown import Table
 from reports.markdown.figures import SUFFIXES
 from sandbox.vocabulary.currencies import currency_sign
 from sandbox.vocabulary.formatting import decimals_for, show, signed
+from sandbox.vocabulary.measures import label
 from sandbox.vocabulary.periods import ISO_DATE, Period, label_periods, period_label
 
 MAX_ROWS = 60
@@ -150,14 +151,14 @@ class _TableMaker:
             columns.append([_cell(field, row.get(name), scale) for field, row in zip(line, rows, strict=True)])
         return Table("", header, [list(row) for row in zip(*columns, strict=True)], numeric)
 
-    def _field(self, name: str, value: Any, row: Row | None = None) -> Field | None:
+    def _field(self, name: str, value: Any, row: Row | None = None) -> Fact | None:
         if (
             isinstance(value, str)
             or as_number(value) is None
             or (isinstance(value, int) and _WHOLE_NUMBER.search(name) and not self._measured(name))
         ):
             return None
-        return self.fields.field(self.evidence, name, value, row)
+        return self.fields.fact(self.evidence, name, value, row)
 
     def _measured(self, name: str) -> bool:
         return self.evidence.result.units.get(name, "count") not in ("count", "years")
@@ -195,14 +196,14 @@ def _key_labels(keys: list[str]) -> list[str]:
     return [label(key) if re.fullmatch(r"[a-z][a-z0-9_]*", key) else label_periods(key) for key in keys]
 
 
-def _is_amount(field: Field) -> bool:
+def _is_amount(field: Fact) -> bool:
     return field.unit.kind == "money" and not field.unit.per_share
 
 
-def _scale(line: list[Field | None], largest: float, in_full: bool) -> Scale:
+def _scale(line: list[Fact | None], largest: float, in_full: bool) -> Scale:
     """A statement is in millions, as filings are. A listing takes the scale that leaves each column a few digits."""
     found = [field for field in line if field]
-    if not found or len({field.cited.unit for field in found}) > 1:
+    if not found or len({field.unit_name for field in found}) > 1:
         return Scale()
     unit, sizes = found[0].unit, [abs(field.number or 0) for field in found]
     if unit.name == "fraction":
@@ -222,7 +223,7 @@ def _scale(line: list[Field | None], largest: float, in_full: bool) -> Scale:
     return Scale(f" ({sign}{letter})", divisor, decimals_for(max(sizes) / divisor, 0 if whole else 1))
 
 
-def _cell(field: Field | None, value: Any, scale: Scale) -> str | Claim:
+def _cell(field: Fact | None, value: Any, scale: Scale) -> str | Claim:
     if field is None or field.number is None:
         if isinstance(value, bool):
             return "Yes" if value else "No"
@@ -232,26 +233,26 @@ def _cell(field: Field | None, value: Any, scale: Scale) -> str | Claim:
     if scale.heading:
         size = abs(field.number) / scale.divisor
         text = signed(field.number, f"{size:,.{decimals_for(size, scale.decimals, 1)}f}")
-    elif field.cited.unit == "fraction":
+    elif field.unit_name == "fraction":
         decimals = scale.decimals or (1 if abs(field.number) >= 0.1 else 2)
         text = signed(field.number, f"{abs(field.number):,.{decimals}%}")
     else:
         text = show(
-            field.number * (field.unit.factor if field.cited.unit is None else 1), field.cited.unit or _implied(field)
+            field.number * (field.unit.factor if field.unit_name is None else 1), field.unit_name or _implied(field)
         )
     return Claim(
         id=0,
         text=text,
-        status="assumed" if field.cited.assumed else "verified",
+        status="assumed" if field.assumed else "verified",
         reference=f"{field.evidence.id}.{field.name}" + (f"[{field.key}]" if field.key else ""),
         value=field.number,
-        unit=field.cited.unit,
+        unit=field.unit_name,
         source_text=text,
-        reason="It was given to the calculation or typed into its code." if field.cited.assumed else "",
+        reason="It was given to the calculation or typed into its code." if field.assumed else "",
         cited=[field.cited],
         placed=True,
     )
 
 
-def _implied(field: Field) -> str | None:
+def _implied(field: Fact) -> str | None:
     return "fraction" if field.unit.kind == "ratio" else None

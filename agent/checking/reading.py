@@ -8,12 +8,12 @@ from html import escape
 
 from agent.checking.checker import EvidenceChecker
 from agent.evidence.fields import Fields, Lookup, as_number
-from agent.evidence.formatting import label
 from agent.evidence.result import Calculation, Evidence
 from reports.document import Dataset, Report
 from reports.markdown import ReportTooLarge, read_markdown
 from reports.summary import framed_markdown
 from sandbox.vocabulary.formatting import show
+from sandbox.vocabulary.measures import label
 
 _ASSUMPTIONS_SHOWN = 12
 

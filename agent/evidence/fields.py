@@ -5,22 +5,19 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from typing import Any
 from urllib.parse import unquote
 
-from agent.evidence.formatting import label
+from agent.evidence.facts import Fact, fact_of
 from agent.evidence.result import Evidence, Row
-from reports.document import CitedValue
-from sandbox.vocabulary.formatting import exact
-from sandbox.vocabulary.periods import is_dated, period_label
-from sandbox.vocabulary.units import Unit, exchange_unit, unit_of
+from sandbox.vocabulary.periods import period_label
+from sandbox.vocabulary.units import unit_of
 
 Lookup = Callable[[str], Evidence | None]
 
 REFERENCE = re.compile(r"\b([Ee]\d{1,9})((?:\.\w+|\[[^\[\]]+\])*+)")
 _STEP = re.compile(r"\.(\w+)|\[([^\[\]]+)\]")
 _NUMERIC_TEXT = re.compile(r"-?(?:0|[1-9]\d{0,20})(?:\.\d+)?")
-_FLOWS = {"revenue", "net_income", "ebitda", "free_cash_flow", "eps_diluted"}
 MAX_INPUT_ROWS = 100_000
 _ROWS_ALWAYS_KEPT = 250
 _MISSING = object()
@@ -30,33 +27,8 @@ class Dangling(LookupError):
     """A reference that leads nowhere. The message says where it stopped."""
 
 
-class Field(NamedTuple):
-    """`number` is None where the value is text. `key` is the row's, or empty for one of the `values`."""
-
-    evidence: Evidence
-    name: str
-    key: str
-    row: Row | None
-    number: float | None
-    unit: Unit
-    cited: CitedValue
-
-    @property
-    def symbol(self) -> str:
-        """Whose figure it is, if that is known. A table of several companies has them as its keys."""
-        dated = not self.key or is_dated(self.key)
-        return str(self.evidence.result.values.get("symbol") or "") if dated else self.key
-
-    @property
-    def period(self) -> str:
-        """The row's key or, for a year's flow among the `values`, the period that they state."""
-        if self.key or self.name not in _FLOWS:
-            return self.key
-        return str(self.evidence.result.values.get("period") or "")
-
-
 class Fields:
-    """The evidence as one reading sees it: each piece is fetched once, and each field found once.
+    """The evidence as one reading sees it: each piece is fetched once, and each fact found once.
 
     A portfolio's results can rest on millions of rows that no number cites. Past `MAX_INPUT_ROWS` of those, only the
     first rows of a long input are kept, and its id is in `abridged` until something asks for it by name.
@@ -65,7 +37,7 @@ class Fields:
     def __init__(self, lookup: Lookup) -> None:
         self._lookup = lookup
         self._evidence: dict[str, Evidence | None] = {}
-        self._found: dict[str, Field] = {}
+        self._found: dict[str, Fact] = {}
         self._currencies: dict[str, set[str]] = {}
         self._assumed: dict[str, set[str]] = {}
         self._input_rows = 0
@@ -117,12 +89,12 @@ class Fields:
             self._currencies[evidence.id] = {unit.currency for unit in map(unit_of, names) if unit.currency}
         return self._currencies[evidence.id]
 
-    def find(self, reference: str) -> Field:
+    def find(self, reference: str) -> Fact:
         if reference not in self._found:
             self._found[reference] = self._find(reference)
         return self._found[reference]
 
-    def _find(self, reference: str) -> Field:
+    def _find(self, reference: str) -> Fact:
         evidence_id, path = REFERENCE.fullmatch(reference).groups()  # type: ignore[union-attr]
         evidence = self.evidence(evidence_id)
         steps = [name or key.strip("'\" ") for name, key in _STEP.findall(path)]
@@ -132,15 +104,15 @@ class Fields:
             for name, key in (steps, steps[::-1]):
                 row = _pick(evidence.rows_by_key, key)
                 if row is not _MISSING and name in row:
-                    return self.field(evidence, name, row[name], row)
+                    return self.fact(evidence, name, row[name], row)
         value = _walk(evidence.result.values, steps)
         if value is _MISSING and (flattened := "_".join(steps).lower()) in evidence.result.values:
             value, steps = evidence.result.values[flattened], [flattened]
         if value is not _MISSING:
-            return self.field(evidence, ".".join(steps), value)
+            return self.fact(evidence, ".".join(steps), value)
         rows = evidence.result.rows
         if len(rows) == len(steps) == 1 and steps[0] in rows[0]:
-            return self.field(evidence, steps[0], rows[0][steps[0]], rows[0])
+            return self.fact(evidence, steps[0], rows[0][steps[0]], rows[0])
         if rows and steps[0] in rows[0]:
             wanted = (
                 f"has no row {period_label(steps[1])}"
@@ -150,31 +122,13 @@ class Fields:
             raise Dangling(f"{evidence.id} {wanted}.")
         raise Dangling(f"{evidence.id} has no field {'.'.join(map(period_label, steps))}.")
 
-    def field(self, evidence: Evidence, name: str, value: Any, row: Row | None = None) -> Field:
-        result, key = evidence.result, str(row.get("key", "")) if row else ""
+    def fact(self, evidence: Evidence, name: str, value: Any, row: Row | None = None) -> Fact:
+        key = str(row.get("key", "")) if row else ""
         number = as_number(value)
         if number is None and not isinstance(value, str):
             raise Dangling(f"{evidence.id} holds no number for {name}{f' in {period_label(key)}' if key else ''}.")
-        unit_name = result.unit(name, row) or result.unit(name.partition(".")[0], row)
-        unit = unit_of(unit_name, name)
-        if name == "rate" and isinstance(result.values.get("base"), str) and unit_name == result.values.get("quote"):
-            unit = exchange_unit(result.values["base"], str(unit_name))
-        period = key or result.values.get("period")
-        cited = CitedValue(
-            evidence_id=evidence.id,
-            field=name,
-            period=period_label(key),
-            value=value[:300] if number is None else number,
-            unit=unit_name,
-            label=label(name),
-            exact=value[:300] if number is None else exact(number, unit_name),
-            assumed=self._is_assumed(evidence, name, key, value),
-        )
-        origins = result.origins.get(key) or result.origins.get(str(period))
-        if origins and (origin := origins.get(name)):
-            cited.form, cited.filed, cited.url = origin.form, origin.filed, origin.url
-            cited.note = " ".join(filter(None, [origin.concept and f"XBRL: {origin.concept}.", origin.note])) or None
-        return Field(evidence, name, key, row, number, unit, cited)
+        assumed = self._is_assumed(evidence, name, key, value)
+        return fact_of(evidence, name, value if number is None else number, row, assumed)
 
     def _is_assumed(self, evidence: Evidence, name: str, key: str, value: Any) -> bool:
         calculation = evidence.result.calculation

@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from datetime import UTC, datetime
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
+from sandbox.vocabulary.periods import Period, is_dated
+
 Row = dict[str, Any]
+KeyKind = Literal["period", "date", "symbol", "member", "period_and_member"]
+_TICKER = re.compile(r"\^?[A-Z][A-Z0-9.=-]{0,11}|\d{3,6}\.[A-Z]{1,2}")
 
 
 class ToolError(Exception):
@@ -37,6 +42,22 @@ class Origin(BaseModel):
     filed: str | None = None
     url: str | None = None
     note: str | None = None
+
+
+class Scope(BaseModel):
+    """What a column or a cell is, where its field's name and its row do not say."""
+
+    entity: str | None = None
+    measure: str | None = None  # A name in the vocabulary.
+    label: str | None = None
+    period: str | None = None  # A period's key.
+    start: str | None = None
+    end: str | None = None
+    member: str | None = None
+    unit: str | None = None
+
+
+_UNSAID = Scope()
 
 
 class Passage(BaseModel):
@@ -68,12 +89,20 @@ class Result(BaseModel):
 
     A unit is a currency code (`USD`, `GBp`), `USD/share`, `fraction`, `multiple`, `shares`, `count`, `points`, `days`
     or `years`. Where rows differ in currency, `{currency}` in a unit stands for the row's `currency` field.
+
+    `keyed_by` says what a row's `key` is. A member is any part or item, such as a segment or a printed line, and is
+    named by the row's `member` or `label`. A period and a member are keyed as `FY2025:data_center`. A row may also
+    state its `symbol`, `period`, `period_start` and `period_end`. `columns` is by field, and `cells`, like `origins`,
+    by key and then field.
     """
 
     title: str = ""
     values: dict[str, Any] = {}
     rows: list[Row] = []
+    keyed_by: KeyKind | None = None
     units: dict[str, str] = {}
+    columns: dict[str, Scope] = {}
+    cells: dict[str, dict[str, Scope]] = {}
     source: Source
     notes: list[str] = []
     origins: dict[str, dict[str, Origin]] = {}
@@ -83,12 +112,30 @@ class Result(BaseModel):
     files: list[Artifact] = []
     calculation: Calculation | None = None
 
+    def kind_of(self, key: str) -> KeyKind | None:
+        """What this row's key is. None for the empty key of the `values`."""
+        return (self.keyed_by or _apparent_kind(key)) if key else None
+
+    def scope(self, field: str, key: str) -> Scope:
+        """What is declared of a cell, over what is declared of its column."""
+        column, cell = self.columns.get(field, _UNSAID), self.cells.get(key, {}).get(field)
+        return column.model_copy(update=cell.model_dump(exclude_none=True)) if cell else column
+
     def unit(self, field: str, row: Row | None = None) -> str | None:
-        unit = self.units.get(field)
+        unit = self.scope(field, str(row.get("key")) if row else "").unit or self.units.get(field)
         if unit and "{currency}" in unit:
             currency = (self.values if row is None else row).get("currency")
             return unit.replace("{currency}", currency) if currency else None
         return unit
+
+
+def _apparent_kind(key: str) -> KeyKind:
+    """For rows that nobody declared: Python's, a user's file's, and those stored before results said."""
+    if Period.parse(key):
+        return "period"
+    if Period.parse(key.partition(":")[0]):
+        return "period_and_member"
+    return "date" if is_dated(key) else "symbol" if _TICKER.fullmatch(key) else "member"
 
 
 class Evidence(BaseModel):

@@ -100,6 +100,7 @@ class ToolContext:
     def _run(self, declared: Tool, parsed: BaseModel, evidence_id: str | None = None) -> Evidence:
         inner = replace(self, inputs=dict(self._handed_down), _handed_down={})
         result = declared.function(inner, **vars(parsed))
+        result.keyed_by = result.keyed_by or declared.keyed_by
         for source in inner.inputs.values():
             result.source.sample |= source.sample
             result.source.stale |= source.stale

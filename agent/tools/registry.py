@@ -11,7 +11,7 @@ from typing import Any, Literal, TypeVar, get_type_hints
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
 from agent.evidence.digest import digest
-from agent.evidence.result import Evidence, Result, ToolError
+from agent.evidence.result import Evidence, KeyKind, Result, ToolError
 from agent.market.routing import Market
 
 Function = TypeVar("Function", bound=Callable[..., Result])
@@ -38,6 +38,7 @@ class Tool:
     available: Callable[[Market], bool] = lambda market: True
     timeout: float = 60
     digest_limit: int = 3_000
+    keyed_by: KeyKind | None = None  # For its results, whichever provider answers.
 
     @cached_property
     def input_schema(self) -> dict[str, Any]:

@@ -61,5 +61,12 @@ def inputs_of(name: str) -> list[str]:
 
 
 @cache
+def groups_behind(name: str) -> frozenset[str]:
+    """The groups of the measures that this one is made of in the end: a P/E rests on more than the statements."""
+    measure = MEASURES[name]
+    return frozenset().union(*map(groups_behind, inputs_of(name))) if measure.formula else frozenset([measure.group])
+
+
+@cache
 def _parsed(name: str) -> ast.expr:
     return ast.parse(MEASURES[name].formula, mode="eval").body

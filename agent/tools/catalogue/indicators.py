@@ -49,6 +49,7 @@ def _read(
         title=f"{symbol} {name.strip().upper()}",
         values={"symbol": symbol, "date": rows[-1]["key"], **latest},
         rows=rows,
+        keyed_by="date",
         units={field: known for field, known in units.items() if known},
         source=prices.source.model_copy(),
         notes=list(prices.notes),

@@ -24,6 +24,7 @@ SeriesId = Annotated[
     "macro",
     available=served("macro_series"),
     keywords="FRED economy inflation CPI PCE GDP unemployment payrolls jobs fed funds interest rate recession oil",
+    keyed_by="date",
 )
 def get_macro_series(
     context: ToolContext, series_id: SeriesId, start: date | None = None, end: date | None = None
@@ -34,7 +35,7 @@ def get_macro_series(
     return context.market.ask("macro_series", series_id=series_id, start=start, end=end)
 
 
-@tool("macro", available=served("macro_search"), keywords="FRED find economic indicator series id")
+@tool("macro", available=served("macro_search"), keywords="FRED find economic indicator series id", keyed_by="member")
 def search_macro_series(context: ToolContext, query: Query, limit: Count = 10) -> Result:
     """Find the FRED id of an economic series by its subject."""
     return context.market.ask("macro_search", query=query, limit=limit)
@@ -44,6 +45,7 @@ def search_macro_series(context: ToolContext, query: Query, limit: Count = 10) -
     "macro",
     available=served("yield_history"),
     keywords="treasury rates risk-free rate term structure 10-year bond yield T-bill inversion spread",
+    keyed_by="member",
 )
 def get_yield_curve(context: ToolContext, on: date | None = None) -> Result:
     """US Treasury par yields from one month to thirty years on one day: the latest, or the last on or before a date."""
@@ -65,7 +67,12 @@ def get_yield_curve(context: ToolContext, on: date | None = None) -> Result:
     return result
 
 
-@tool("macro", available=served("yield_history"), keywords="historical treasury rates over time steepening flattening")
+@tool(
+    "macro",
+    available=served("yield_history"),
+    keywords="historical treasury rates over time steepening flattening",
+    keyed_by="date",
+)
 def get_yield_history(context: ToolContext, start: date | None = None, end: date | None = None) -> Result:
     """US Treasury par yields of every maturity, day by day, oldest first; the last year if no dates are given."""
     check_dates(context, start, end)

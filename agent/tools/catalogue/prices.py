@@ -29,7 +29,12 @@ def get_quote(context: ToolContext, symbol: SymbolOrFile) -> Result:
     return context.market.ask("quote", symbol=_ticker(context, symbol))
 
 
-@tool("prices", core=True, keywords="historical daily closing stock price OHLCV chart return performance time series")
+@tool(
+    "prices",
+    core=True,
+    keywords="historical daily closing stock price OHLCV chart return performance time series",
+    keyed_by="date",
+)
 def get_price_history(
     context: ToolContext,
     symbol: SymbolOrFile,
@@ -60,7 +65,9 @@ def get_price_history(
     return result
 
 
-@tool("prices", available=served("intraday_prices"), keywords="minute hourly bars candles today session")
+@tool(
+    "prices", available=served("intraday_prices"), keywords="minute hourly bars candles today session", keyed_by="date"
+)
 def get_intraday_prices(
     context: ToolContext,
     symbol: Symbol,
@@ -73,14 +80,19 @@ def get_intraday_prices(
     return context.market.ask("intraday_prices", symbol=symbol, interval=interval, start=start, end=end)
 
 
-@tool("prices", available=served("dividends"), keywords="dividend history per share payout ex-date distribution income")
+@tool(
+    "prices",
+    available=served("dividends"),
+    keywords="dividend history per share payout ex-date distribution income",
+    keyed_by="date",
+)
 def get_dividends(context: ToolContext, symbol: Symbol, start: date | None = None, end: date | None = None) -> Result:
     """Cash dividends per share by ex-dividend date, adjusted for splits, oldest first."""
     check_dates(context, start, end)
     return context.market.ask("dividends", symbol=symbol, start=start, end=end)
 
 
-@tool("prices", available=served("splits"), keywords="stock split history reverse split ratio")
+@tool("prices", available=served("splits"), keywords="stock split history reverse split ratio", keyed_by="date")
 def get_splits(context: ToolContext, symbol: Symbol) -> Result:
     """A company's share splits, oldest first. ratio is new shares per old share."""
     return context.market.ask("splits", symbol=symbol)
@@ -107,6 +119,7 @@ def get_fx_rate(context: ToolContext, base: Currency, quote: Currency, on: date 
     available=served("option_chain"),
     honours_as_of=False,
     keywords="options calls puts strikes expiry expiration implied volatility open interest premium",
+    keyed_by="member",
 )
 def get_option_chain(context: ToolContext, symbol: Symbol, expiry: date | None = None) -> Result:
     """Listed calls and puts for one expiry, the nearest by default, with bid, ask, open interest and implied

@@ -7,12 +7,12 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, StringConstraints
 
 from agent.analysis.histories import listed
-from agent.evidence.formatting import label
 from agent.evidence.result import Calculation, Result, Row, ToolError
 from agent.tools.arguments import SymbolOrFile
 from agent.tools.catalogue.quant.arguments import as_list
 from agent.tools.catalogue.quant.running import Computed, compute, quant_tool
 from agent.tools.context import ToolContext
+from sandbox.vocabulary.measures import label
 
 DATED = re.compile(r"\d{4}-\d\d-\d\d(T[\d:]+)?")
 BAR_FIELDS = ("open", "high", "low", "close")

@@ -24,6 +24,7 @@ METHOD = (
 @quant_tool(
     "comps comparable companies peer comparison relative valuation multiples competitors margins side by side",
     available=served("income_statement"),
+    keyed_by="symbol",
 )
 def compare_companies(
     context: ToolContext, symbols: Annotated[list[Symbol], BeforeValidator(as_list), Field(min_length=1, max_length=20)]
