@@ -23,7 +23,7 @@ def change_fault(written: Written, outcome: Outcome) -> str:
     if len(outcome.fields) != 2 or outcome.fields[0].name != outcome.fields[1].name:
         return ""
     fault = _points_fault(written, outcome)
-    if fault or outcome.fields[0].symbol != outcome.fields[1].symbol:
+    if fault or outcome.fields[0].entity != outcome.fields[1].entity:
         return fault
     return _span_fault(written, outcome) or _base_fault(written, outcome)
 
