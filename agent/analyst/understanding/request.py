@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from agent.analyst.understanding import settings
-from agent.analyst.understanding.measures import Measure, take_measures
+from agent.analyst.understanding.measures import AskedMeasure, take_measures
 from agent.analyst.understanding.periods import When, take_when
 from agent.analyst.understanding.scanner import STRUCK, Scanner
 from agent.analyst.understanding.settings import Settings
@@ -103,7 +103,7 @@ class Request:
     unknown: list[Phrase] = field(default_factory=list)
     topics: dict[str, int] = field(default_factory=dict)
     settings: dict[str, Settings] = field(default_factory=dict)
-    measures: list[Measure] = field(default_factory=list)
+    measures: list[AskedMeasure] = field(default_factory=list)
     risk_measures: list[str] = field(default_factory=list)
     indicators: dict[str, list[int]] = field(default_factory=dict)
     when: When = field(default_factory=When)
