@@ -9,10 +9,13 @@ from datetime import date
 from typing import Any
 
 from agent.evidence.result import Evidence, Row
+from sandbox.vocabulary import formatting
+from sandbox.vocabulary.currencies import SIGN_CHARACTERS
+from sandbox.vocabulary.periods import label_periods
 
-SIGNS = {"USD": "$", "EUR": "€", "GBP": "£"}
-SCALES = ((1e12, " trillion"), (1e9, " billion"), (1e6, " million"))
-AMOUNT = re.compile(r"[$€£¥] ?\d|\d[.,]\d|\d ?(?:%|×|(?:x|[KMB]|bps?|percent|[a-z]+illion|[A-Z]{3}|shares)\b)|\d{5}")
+AMOUNT = re.compile(
+    rf"[{SIGN_CHARACTERS}] ?\d" r"|\d[.,]\d|\d ?(?:%|×|(?:x|[KMB]|bps?|percent|[a-z]+illion|[A-Z]{3}|shares)\b)|\d{5}"
+)
 MARKUP = re.compile(r"[\\`*_\[\]<>|~$!#&]")
 
 
@@ -50,16 +53,11 @@ class Number:
         return self.written()
 
     def written(self, places: int | None = None) -> str:
-        return f"[{_shown(self.value, self.unit, places)}](ev:{self.expression})"
+        return self._cited(formatting.show(self.value, self.unit, places, in_words=True))
 
     @property
     def in_millions(self) -> str:
-        """As a statement prints it."""
-        if abs(self.value) < 1e6:
-            return str(self)
-        places = 0 if self.value % 1e6 == 0 or abs(self.value) >= 1e10 else 1
-        text = _with_unit(f"{abs(self.value) / 1e6:,.{places}f} million", self.unit, self.value < 0)
-        return f"[{text}](ev:{self.expression})"
+        return self._cited(formatting.in_millions(self.value, self.unit))
 
     @property
     def up_or_down(self) -> str:
@@ -67,34 +65,10 @@ class Number:
 
     @property
     def as_given(self) -> str:
-        """An input, with no more decimals than it needs."""
-        size = self.value * 100 if self.unit == "fraction" else self.value
-        return self.written(next((places for places in range(5) if abs(round(size, places) - size) < 1e-9), None))
+        return self._cited(formatting.as_given(self.value, self.unit))
 
-
-def _shown(value: float, unit: str | None, places: int | None) -> str:
-    size, suffix, usual = abs(value), "", 2
-    if unit == "fraction":
-        size, suffix, usual = size * 100, "%", 1 if size >= 0.1 else 2
-    elif unit == "multiple":
-        suffix, usual = "x", 1 if size >= 10 else 2
-    elif size >= 1e6 and unit != "count":
-        scale, suffix = next(pair for pair in SCALES if size >= pair[0])
-        size /= scale
-        usual = 1 if size >= 10 else 2
-    elif unit in ("count", "shares", "days"):
-        usual = 0 if size == round(size) else 1
-    elif 0 < size < 0.1:
-        usual = 4
-    digits = f"{size:,.{usual if places is None else places}f}"
-    return _with_unit(digits + suffix, unit, value < 0 and bool(digits.strip("0.")))
-
-
-def _with_unit(text: str, unit: str | None, negative: bool) -> str:
-    currency, sign = (unit or "").removesuffix("/share"), "−" * negative
-    if currency in SIGNS:
-        return f"{sign}{SIGNS[currency]}{text}"
-    return f"{sign}{text} {currency}" if re.fullmatch(r"[A-Z]{2}[A-Zpc]", currency) else sign + text
+    def _cited(self, text: str) -> str:
+        return f"[{text}](ev:{self.expression})"
 
 
 def cite(evidence: Evidence | None, field: str, row: Row | None = None) -> Number | None:
@@ -156,7 +130,8 @@ def quoted(text: Any) -> str:
 
 def remark(text: Any) -> str:
     """A tool's note or error, as prose unless it holds an amount, which would read as an uncited claim."""
-    return quoted(text) if AMOUNT.search(str(text)) else plain(text)
+    text = label_periods(str(text))
+    return quoted(text) if AMOUNT.search(text) else plain(text)
 
 
 def day(iso: Any) -> str:

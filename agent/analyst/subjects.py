@@ -9,8 +9,9 @@ from agent.analyst.citing import listed, plain, quoted, remark
 from agent.analyst.fetcher import Fetcher, call
 from agent.analyst.planning import Outcome
 from agent.analyst.understanding.request import TICKER, Phrase, Request
-from agent.analyst.understanding.words import FILLER, LEGAL_FORMS, NARROWING, SUPERLATIVES
+from agent.analyst.understanding.words import FILLER, NARROWING, SUPERLATIVES
 from agent.evidence.result import Row
+from sandbox.vocabulary.companies import dashed_class, spoken_words, without_state
 
 MOST_SEARCHES = 12
 LIST_BEFORE = re.compile(r"(?:,|\band|&|\bor|\bvs\.?|\bversus|\bwith|\bagainst|\bto) $", re.IGNORECASE)
@@ -61,7 +62,9 @@ class Found:
 def find_subjects(fetcher: Fetcher, request: Request, *, use_files: bool) -> Found:
     """With `use_files`, a question that names nothing is about what is attached."""
     symbols = list(request.symbols)
-    unknown = [phrase for phrase in request.unknown if _name_words(phrase.text) and not _labels_ticker(phrase, request)]
+    unknown = [
+        phrase for phrase in request.unknown if spoken_words(phrase.text) and not _labels_ticker(phrase, request)
+    ]
     names = [phrase.text for phrase in symbols if fetcher.is_file(phrase.text)]
     if not names and (request.says("attach\\w+|upload\\w*|my|files?") or (use_files and not symbols)):
         names = fetcher.attachments
@@ -160,12 +163,12 @@ def _stray_symbol(request: Request, positions: list[int]) -> Phrase | None:
 
 
 def _subject(row: Row) -> Subject:
-    return Subject(row["key"], re.sub(r" ?/\w{2,3}/?$", "", row.get("name") or ""))
+    return Subject(row["key"], without_state(row.get("name") or ""))
 
 
 def _is_ordinary_word(phrase: Phrase, query: str, match: Row, request: Request, names: list[Phrase]) -> bool:
     """Many words begin some company's name, as “monthly” or “global” may. Beside another name, one must be listed."""
-    whole = query.upper() == match["key"] or _name_words(query) == _name_words(match.get("name") or "")
+    whole = query.upper() == match["key"] or spoken_words(query) == spoken_words(match.get("name") or "")
     others = [name for name in names if name != phrase]
     if whole or not query.islower() or not others:
         return False
@@ -202,15 +205,11 @@ def _readings(text: str) -> list[str]:
     return [text, lead[0].strip()] if lead else [text]
 
 
-def _name_words(name: str) -> list[str]:
-    return [word for word in re.findall(r"[^\W_]+", name.lower().replace("'", "")) if word not in LEGAL_FORMS]
-
-
 def _matches(query: str, search: Outcome) -> list[Row]:
     """The listings that the words name: one for each company, its home or American listing first."""
     rows = sorted(search.evidence.result.rows if search.evidence else [], key=lambda row: "." in row["key"])
-    wanted = _name_words(query)
-    names = [(_name_words(row.get("name") or ""), row) for row in rows]
+    wanted = spoken_words(query)
+    names = [(spoken_words(row.get("name") or ""), row) for row in rows]
     if exact := [row for words, row in names if "".join(words) == "".join(wanted)]:
         return exact[:1]
     companies: dict[str, Row] = {}
@@ -219,7 +218,7 @@ def _matches(query: str, search: Outcome) -> list[Row]:
         if (words[: len(wanted)] == wanted or within) and not FUND.search(row.get("name") or ""):
             companies.setdefault("".join(words), row)
     by_name = [row for row in companies.values() if "." not in row["key"]] or list(companies.values())
-    by_ticker = [row for row in rows if row["key"] == re.sub(r"\.([AB])$", r"-\1", query.upper())]
+    by_ticker = [row for row in rows if row["key"] == dashed_class(query.upper())]
     if by_ticker and (by_ticker[0] in by_name or query.isupper()):
         return by_ticker
     return by_name + by_ticker

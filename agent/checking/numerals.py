@@ -6,53 +6,35 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from sandbox.vocabulary.currencies import SYMBOLS
+from sandbox.vocabulary.currencies import CODES, MINOR_UNITS, SIGN, SIGN_CHARACTERS, SIGNS
+from sandbox.vocabulary.scales import power_of
 
 Form = Literal["plain", "percent", "basis points", "multiple"]
 FORMS = {"plain": 1.0, "multiple": 1.0, "percent": 0.01, "basis points": 0.0001}
 
-_CODES = "USD EUR GBP JPY CNY RMB CHF CAD AUD HKD TWD KRW INR SGD NZD BRL MXN SEK NOK DKK PLN ZAR ILS SAR AED IDR TRY"
-_CODES += " ARS CLP COP CZK EGP HUF MYR PHP RUB THB VND"
 CURRENCIES: dict[str, tuple[str, ...]] = {
-    **{code: (code,) for code in _CODES.split()},
-    **{symbol: (code,) for code, symbol in SYMBOLS.items()},
-    **dict.fromkeys(("US$", "U.S.$", "dollar", "dollars"), ("USD",)),
-    **dict.fromkeys(("RMB", "yuan"), ("CNY",)),
-    **dict.fromkeys(("euro", "euros"), ("EUR",)),
-    **dict.fromkeys(("p", "pence", "GBp", "GBX", "pounds"), ("GBP",)),
+    **{code: (code,) for code in CODES},
+    **{code: (minor.currency,) for code, minor in MINOR_UNITS.items()},
+    **SIGNS,
+    **dict.fromkeys(("dollar", "dollars", "美元", "ドル"), ("USD",)),
+    **dict.fromkeys(("euro", "euros", "欧元", "ユーロ"), ("EUR",)),
+    **dict.fromkeys(("p", "pence", "GBX", "pounds"), ("GBP",)),
     **dict.fromkeys(("¢", "cent", "cents"), ("USD", "EUR")),
-    "₽": ("RUB",),
-    "₺": ("TRY",),
-    "₫": ("VND",),
-    "₱": ("PHP",),
-    "₪": ("ILS",),
-    "฿": ("THB",),
-    **dict.fromkeys(("Rs", "Rs."), ("INR",)),
-    "¥": ("JPY", "CNY"),
-    "yen": ("JPY",),
-    "CA$": ("CAD",),
-    "AU$": ("AUD",),
-    "rupees": ("INR",),
-    **dict.fromkeys(("美元", "ドル"), ("USD",)),
-    **dict.fromkeys(("欧元", "ユーロ"), ("EUR",)),
-    **dict.fromkeys(("日元", "円"), ("JPY",)),
+    **dict.fromkeys(("yen", "日元", "円"), ("JPY",)),
+    **dict.fromkeys(("RMB", "yuan"), ("CNY",)),
+    **dict.fromkeys(("Rs", "Rs.", "rupees"), ("INR",)),
+    "fils": ("KWD",),
     "港元": ("HKD",),
     "元": ("CNY", "TWD"),
 }
-_HUNDREDTHS = ("p", "pence", "GBp", "GBX", "¢", "cent", "cents")
-SCALES = {
-    **dict.fromkeys(("k", "thousand"), 1e3),
-    **dict.fromkeys(("m", "mm", "mn", "mln", "mil", "million"), 1e6),
-    **dict.fromkeys(("b", "bn", "bln", "bil", "billion"), 1e9),
-    **dict.fromkeys(("t", "tn", "trn", "trillion"), 1e12),
-    "lakh": 1e5,
-    "crore": 1e7,
-    **dict.fromkeys(("万", "萬"), 1e4),
-    **dict.fromkeys(("亿", "億"), 1e8),
-    **dict.fromkeys(("万亿", "兆"), 1e12),
+_PARTS_IN_WHOLE = {
+    **{code: minor.per_whole for code, minor in MINOR_UNITS.items()},
+    **dict.fromkeys(("p", "pence", "GBX", "¢", "cent", "cents"), 100),
+    "fils": 1_000,
 }
-_CODE = f"(?:{_CODES.replace(' ', '|')})"
-CURRENCY_BEFORE = rf"(?:(?<![A-Za-z])(?:U\.S\.|US|CA|AU|HK|NT|NZ|MX|[CASR]))?\$|(?:CN)?¥|[€£₹₩₽₺₫₱₪฿]|\bRs\.?|\b{_CODE}"
+_CODE = f"(?:{'|'.join(CODES)}|RMB)"
+_MINOR_CODE = "|".join(MINOR_UNITS)
+CURRENCY_BEFORE = rf"(?<![A-Za-z])(?:{SIGN})|[{SIGN_CHARACTERS}]|\bRs\.?|\b{_CODE}"
 _IN_CJK = "|".join(name for name in CURRENCIES if name.isalpha() and not name.isascii())
 _GAP = "[ \u00a0\u202f\u2009]?"
 _MINUS = "(?:[-+–‑‒—]|− ?)"
@@ -70,7 +52,7 @@ _DIGITS = re.compile(
       | (?P<basis>(?i:basis[ -]points?|bps?)\b)
       | (?P<multiple>(?:(?<=[0-9)])[xX×](?=[ ])|[xX×](?!\w|[ ]?[0-9$(]))|times\b|fold\b)
       | (?P<after>[€¢](?![0-9])|{_IN_CJK}
-          |(?:(?<=[0-9])p|pence|GBp|GBX|cents?|dollars?|euros?|pounds|yen|yuan|rupees|{_CODE})\b)
+          |(?:(?<=[0-9])p|pence|fils|{_MINOR_CODE}|GBX|cents?|dollars?|euros?|pounds|yen|yuan|rupees|{_CODE})\b)
     ))?
     """,
     re.VERBOSE,
@@ -151,11 +133,11 @@ def _read(match: re.Match[str], floor: int) -> Numeral:
     if end > last:
         numeral.suffix = text[last + bool(early) : end]
         if word or letters:
-            numeral.scale = SCALES[(word or letters).lower()]
+            numeral.scale = 10.0 ** power_of(word or letters)
         numeral.form = "percent" if percent else "basis points" if basis else "multiple" if multiple else "plain"
         if after:
             numeral.currencies = CURRENCIES[after] if numeral.prefix in ("", "$") else numeral.currencies
-            numeral.scale *= 0.01 if after in _HUNDREDTHS else 1
+            numeral.scale /= _PARTS_IN_WHOLE.get(after, 1)
     if opened and (early or text[end : end + 1] == ")"):
         numeral.bracketed = True
         numeral.end += not early

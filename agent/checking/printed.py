@@ -11,10 +11,10 @@ from agent.checking.unsourced import is_year, label_spans
 from agent.checking.wording import PER_SHARE, sentence_bounds, stated_scale
 from agent.evidence.result import Evidence, Passage
 from sandbox.vocabulary.periods import label_periods
+from sandbox.vocabulary.scales import WORDS
 
 _REACH = 300
 _SHORT_LINE = 80
-_SCALE_WORDS = {1e3: " thousand", 1e6: " million", 1e9: " billion"}
 _NOT_PER_SHARE = re.compile(r"except|shares used|used in|average shares|purchase price", re.IGNORECASE)
 
 
@@ -31,7 +31,7 @@ class Printed(NamedTuple):
 
     @property
     def text(self) -> str:
-        return self.passage.text[self.numeral.start : self.numeral.end] + _SCALE_WORDS.get(self.table_scale, "")
+        return f"{self.passage.text[self.numeral.start : self.numeral.end]} {WORDS.get(self.table_scale, '')}".rstrip()
 
     @property
     def statement(self) -> str:

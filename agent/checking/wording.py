@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
-from agent.checking.numerals import CURRENCIES, CURRENCY_BEFORE, SCALES, Form, Numeral, find_numerals
+from agent.checking.numerals import CURRENCIES, CURRENCY_BEFORE, Form, Numeral, find_numerals
 from reports.markdown import Cell
+from sandbox.vocabulary.scales import power_of
 
 T = TypeVar("T")
 
@@ -147,7 +148,7 @@ def stated_scale(text: str) -> float | None:
     """The scale in `Revenue ($M)` or `(In millions, except per share data)`."""
     if not (match := _STATED_SCALE.search(text)):
         return None
-    return 1e3 if match["zeros"] else SCALES[match[match.lastgroup or 0].lower()]
+    return 1e3 if match["zeros"] else 10.0 ** power_of(match[match.lastgroup or 0])
 
 
 @lru_cache(maxsize=4096)

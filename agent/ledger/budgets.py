@@ -13,6 +13,7 @@ from django.utils import timezone
 from agent.config import Config
 from agent.ledger.sums import DollarSum
 from agent.models import Budget, LedgerEntry
+from sandbox.vocabulary.formatting import exact_dollars
 
 # No call may last longer. An older open entry was left by a dead process: it still counts, but nobody waits for it.
 LONGEST_CALL = timedelta(minutes=30)
@@ -40,7 +41,7 @@ class Allowance:
         return max(self.limit - self.spent, Decimal(0))
 
     def refusal(self, shortfall: str) -> str:
-        limit = f"${self.limit:,.2f}" if self.limit == round(self.limit, 2) else f"${self.limit.normalize():f}"
+        limit = exact_dollars(self.limit)
         passed = {
             "run": f"this run past its budget of {limit}",
             "user": f"you past your budget of {limit} for this month",

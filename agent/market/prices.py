@@ -8,33 +8,21 @@ from datetime import date, timedelta
 from typing import Any
 
 from agent.evidence.result import Result, Row, Source
+from sandbox.vocabulary.currencies import MINOR_UNITS, minor_unit, whole_currency
 
 PRICE_FIELDS = ("open", "high", "low", "close", "adj_close")
 QUOTED_PRICES = ("price", "previous_close", "change", "year_high", "year_low")
 QUOTE_FIELDS = ("symbol", "name", *QUOTED_PRICES, "change_percent", "volume", "market_cap", "currency")
-
-# Prices that are quoted in a part of a currency: the code, the currency, how many make one, and the part's name.
-SUBUNITS = {
-    "GBp": ("GBP", 100, "pence"),
-    "ZAc": ("ZAR", 100, "South African cents"),
-    "ILA": ("ILS", 100, "agorot"),
-    "USX": ("USD", 100, "US cents"),
-    "KWF": ("KWD", 1_000, "fils"),
-}
-SUBUNIT_SPELLINGS = {"GBX": "GBp", "ZAC": "ZAc"}
-
-
-def whole_currency(code: str) -> tuple[str, int]:
-    """The currency that a code counts in, and how many of the code make one: GBp gives (GBP, 100)."""
-    code = SUBUNIT_SPELLINGS.get(code, code)
-    return SUBUNITS[code][:2] if code in SUBUNITS else (code, 1)
+SUBUNITS, SUBUNIT_SPELLINGS = MINOR_UNITS, {"GBX": "GBp", "ZAC": "ZAc"}
 
 
 def subunit_notes(currency: str | None) -> list[str]:
-    if currency not in SUBUNITS:
-        return []
-    whole, count, name = SUBUNITS[currency]
-    return [f"Prices are in {name} ({currency}): {count} {currency} = 1 {whole}."]
+    minor = minor_unit(currency)
+    return (
+        [f"Prices are in {minor.name} ({currency}): {minor.per_whole} {currency} = 1 {minor.currency}."]
+        if minor
+        else []
+    )
 
 
 def between(rows: list[Row], start: date | None, end: date | None) -> list[Row]:

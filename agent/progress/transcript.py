@@ -9,10 +9,13 @@ from typing import Any
 
 from agent.models import Event
 from reports.markdown import without_cut_off_end
+from sandbox.vocabulary.currencies import SIGN_CHARACTERS
 
 CUT_SHORT = "\n\n*The answer was cut short here, at the model's length limit. Ask it to continue.*"
 LONGEST_REMARK = 280
-SUBSTANCE = re.compile(r"\n\s*\n|^\s*(?:#|[-*] |\d+\. )|\||\]\(|\*\*|[$€£¥]\s?\d|\d\s?%|\d[.,]\d", re.MULTILINE)
+SUBSTANCE = re.compile(
+    rf"\n\s*\n|^\s*(?:#|[-*] |\d+\. )|\||\]\(|\*\*|[{SIGN_CHARACTERS}]\s?\d|\d\s?%|\d[.,]\d", re.MULTILINE
+)
 
 
 @dataclass

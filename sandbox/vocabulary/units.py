@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from sandbox.vocabulary.currencies import minor_unit
+from sandbox.vocabulary.scales import power_of
 
 Kind = Literal["money", "ratio", "quantity", "exchange", "unknown"]
 
@@ -14,15 +15,9 @@ _RATIOS = {"fraction": 1.0, "multiple": 1.0, "ratio": 1.0, "percent": 0.01, "%":
 _QUANTITIES = {"shares", "count", "points", "days", "years"}
 _PER_SHARE = re.compile(r"(?<![a-z])(?:price|close|open|high|low|spot|strike|target|eps|per_share)(?![a-z])")
 _NAMED_PERCENT = re.compile(r"(?:^|[_ .(])(?:pct|percent|percentage)(?:$|[_ .)])|%")
-_NAMED_SCALES = {
-    **dict.fromkeys(("thousands", "k"), 1e3),
-    **dict.fromkeys(("million", "millions", "m", "mm", "mn", "musd"), 1e6),
-    **dict.fromkeys(("billion", "billions", "b", "bn", "busd"), 1e9),
-    **dict.fromkeys(("trillion", "trillions", "tn"), 1e12),
-}
 _NAMED_SCALE = re.compile(
     r"(?:(?:revenue|sales|income|profit|cap|value|debt|cash|fcf|ebitda|ebit|capex|ev|shares|usd)_([kmb])"
-    r"|_([a-z]{2,9}))(?:_usd)?$"
+    r"|_(thousands|(?:m|b|tr)illions?|mm|mn|bn|tn)|_([mb])usd)(?:_usd)?$"
 )
 
 
@@ -74,7 +69,7 @@ def _named_unit(field: str, per_share: bool) -> Unit:
     if field.endswith("_bps"):
         return Unit("ratio", None, 0.0001, "bps")
     scale = _NAMED_SCALE.search(field)
-    factor = _NAMED_SCALES.get(scale[1] or scale[2], 1.0) if scale else 1.0
+    factor = 10.0 ** power_of(scale[1] or scale[2] or scale[3]) if scale else 1.0
     return Unit("unknown", factor=factor, per_share=per_share)
 
 

@@ -14,6 +14,8 @@ from agent.analyst.understanding.scanner import STRUCK, Scanner
 from agent.analyst.understanding.settings import Settings
 from agent.analyst.understanding.words import ALIASES, FILLER, NARROWING, SUPERLATIVES, TERMS
 from agent.market.files.names import numbered_namesakes
+from sandbox.vocabulary.companies import dashed_class
+from sandbox.vocabulary.currencies import SIGN_CHARACTERS
 
 # Calculations are found first, as each decides what the numbers in the question mean.
 CALCULATIONS = {
@@ -82,7 +84,7 @@ WHICH_COMPANY = re.compile(
     rf"(?:(?:has|had) the|performed(?: the)?) ({'|'.join(SUPERLATIVES)})\b",
     re.IGNORECASE,
 )
-WORD = re.compile(r"[$€£^]?[^\W_](?:[\w&=%]|[-./,'](?=\w)(?!s\b))*")
+WORD = re.compile(rf"[{SIGN_CHARACTERS}^]?[^\W_](?:[\w&=%]|[-./,'](?=\w)(?!s\b))*")
 NEW_QUESTION = re.compile(
     r"(?:[?;!.,]| and| also) (?=(?:who|why|what|when|which|where|how|should|is|will|does|do|can)\b)", re.IGNORECASE
 )
@@ -179,7 +181,7 @@ def _take_marked_symbols(scanner: Scanner, request: Request, attachments: list[s
         request.date_order = "dmy" if order[1] else "mdy"
     request.unknown += [Phrase(m.start(), m[0]) for m in scanner.take(r"[\w-]{1,80}\.(?:csv|tsv|xlsx?|pdf|txt)")]
     marked = scanner.take(r"(?:\$|(?:nasdaq|nyse|ticker): ?)([a-z]{1,5}(?:[.-][a-z]{1,3})?)")
-    request.symbols += [Phrase(match.start(), _ticker(match[1])) for match in marked]
+    request.symbols += [Phrase(match.start(), dashed_class(match[1].upper())) for match in marked]
     for words, symbol in ALIASES.items():
         request.symbols += [Phrase(m.start(), m[0] if m[0] == "GOLD" else symbol) for m in scanner.take(words)]
     request.symbols += [Phrase(match.start(), match[0].upper()) for match in scanner.take(r"\d{4,6}\.[a-z]{1,2}")]
@@ -266,7 +268,7 @@ def _take_rest(scanner: Scanner, request: Request) -> None:
         follows_name = end >= 0 and scanner.rest[end : match.start()] == " " and word.istitle()
         is_filler = word.lower() in harmless and not follows_name
         if re.fullmatch(TICKER, word) and word not in TERMS and not (shouted and is_filler):
-            request.symbols.append(Phrase(match.start(), _ticker(word)))
+            request.symbols.append(Phrase(match.start(), dashed_class(word.upper())))
         elif not is_filler:
             gap = scanner.rest[end : match.start()]
             if end >= 0 and STRUCK not in gap and (gap in (" ", " & ") or (gap == " of " and word.istitle())):
@@ -275,7 +277,3 @@ def _take_rest(scanner: Scanner, request: Request) -> None:
                 start = match.start()
             end = match.end()
             request.unknown.append(Phrase(start, request.question[start:end]))
-
-
-def _ticker(written: str) -> str:
-    return re.sub(r"\.([AB])$", r"-\1", written.upper())

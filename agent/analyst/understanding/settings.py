@@ -6,13 +6,14 @@ import re
 from typing import Any
 
 from agent.analyst.understanding.scanner import COUNT, NUMBER, Scanner, number
+from sandbox.vocabulary.currencies import SIGN_CHARACTERS
 
 Settings = dict[str, Any]
 
 LINK = r"(?: rate| price| level)?(?: is| of| at| to| equal to| set at|:)? ?=? ?"
 RATE = rf"(?P<n>{NUMBER})(?P<percent> ?%| per ?cent)?"
 PERCENT = rf"(?P<n>{NUMBER})(?P<percent> ?%| per ?cent)"
-MONEY = rf"[$€£]?(?P<n>{NUMBER})(?! ?%|[ -](?:day|week|month|year))"
+MONEY = rf"[{SIGN_CHARACTERS}]?(?P<n>{NUMBER})(?! ?%|[ -](?:day|week|month|year))"
 SPAN = rf"(?P<n>{COUNT}|half an?|an?)[ -](?P<trading>trading )?(?P<unit>day|week|month|year|yr)s?"
 AHEAD = rf"(?<!last )(?<!past )(?:next )?{SPAN}(?! of (?:history|data|prices))(?: ahead| out| horizon| from now)?"
 RISK_FREE = r"risk[ -]free(?: interest)?(?: rate)?|rf"

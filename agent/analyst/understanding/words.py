@@ -54,10 +54,3 @@ TERMS = frozenset(
     MD&A NAV NPV OK PDF PEG ROI ROIC SEC UK US USA USD WACC XLSX
     """.split()  # noqa: SIM905
 )
-
-LEGAL_FORMS = frozenset(
-    """
-    the inc incorporated corp corporation co company companies ltd limited plc holdings holding group sa nv ag se lp
-    llc com new de
-    """.split()  # noqa: SIM905
-)

@@ -8,18 +8,17 @@ from collections.abc import Iterable
 from decimal import Decimal
 
 from agent.market.files.grids import Cell
+from sandbox.vocabulary.currencies import COMMON_CODES, SIGN, SIGNS
+from sandbox.vocabulary.scales import power_of
 
 MISSING = re.compile(r"|\.|[-–—]{1,3}|n/?a|nan|null|none|nd|[+-]?inf(inity)?|#[\w/ ]+[!?]?", re.IGNORECASE)
-CURRENCIES = {"US$": "USD", "C$": "CAD", "A$": "AUD", "HK$": "HKD", "$": "USD", "€": "EUR", "£": "GBP", "₹": "INR"}
-CODES = "USD|EUR|GBP|GBp|CHF|CAD|AUD|JPY|CNY|HKD|INR|SEK|NOK|DKK|PLN"
-CURRENCY = re.compile("|".join(map(re.escape, CURRENCIES)) + "|" + CODES)
+CURRENCY = re.compile("|".join([SIGN, *COMMON_CODES, "GBp"]))
 NUMBER = re.compile(
-    rf"(?P<before>(?:[-+−–(¥ ]|{CURRENCY.pattern}){{0,5}})"
+    rf"(?P<before>(?:[-+−–( ]|{CURRENCY.pattern}){{0,5}})"
     r"(?P<digits>[\d.,](?:[\d.,'’ ]{0,40}\d)?)(?P<exponent>[eE][-+]?\d{1,2})?"
-    rf" ?(?P<scale>[KkMBT%]|bn|mn)?(?P<after>(?:[-)¥ ]|{CURRENCY.pattern}|shares){{0,4}})"
+    rf" ?(?P<scale>[KkMBT%]|bn|mn)?(?P<after>(?:[-) ]|{CURRENCY.pattern}|shares){{0,4}})"
 )
 PLAIN = re.compile(r"-?\d{1,40}(?:\.\d+)?")
-POWERS = {None: 0, "%": -2, "K": 3, "k": 3, "M": 6, "mn": 6, "B": 9, "bn": 9, "T": 12}
 # Digits in groups of three, or in India's groups of two and three, then the decimals.
 WRITTEN_WITH = {
     ".": re.compile(r"(?:\d*|[1-9]\d{0,2}(?:[,'’ ]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.\d+)?"),
@@ -44,7 +43,9 @@ def parse(cell: Cell, decimal_mark: str) -> float | None:
     if not match or not WRITTEN_WITH[decimal_mark].fullmatch(match["digits"]):
         return None
     digits = re.sub(rf"[^\d{decimal_mark}]", "", match["digits"]).replace(",", ".")
-    size = float(Decimal(digits + (match["exponent"] or "")).scaleb(POWERS[match["scale"]]))
+    size = float(
+        Decimal(digits + (match["exponent"] or "")).scaleb(-2 if match["scale"] == "%" else power_of(match["scale"]))
+    )
     return -size if size and set(match["before"] + match["after"]) & set("-−–(") else size
 
 
@@ -60,5 +61,7 @@ def decimal_mark(cells: Iterable[Cell]) -> str | None:
 
 def currency(cells: Iterable[Cell]) -> str | None:
     """The currency that these cells show, when they show just one."""
-    shown = {CURRENCIES.get(found, found) for cell in cells for found in CURRENCY.findall(str(cell))}
+    shown = {found for cell in cells for found in CURRENCY.findall(str(cell))}
+    # A sign of several currencies, as ¥ is, leaves it to a code elsewhere.
+    shown = {SIGNS.get(found, (found,))[0] for found in shown if len(SIGNS.get(found, ())) < 2}
     return shown.pop() if len(shown) == 1 else None

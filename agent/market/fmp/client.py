@@ -5,7 +5,6 @@ from __future__ import annotations
 import csv
 import io
 import json
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -15,6 +14,7 @@ from agent.market.config import MarketConfig
 from agent.market.errors import NotFound, Unavailable
 from agent.market.fetch import Reply, fetch
 from agent.market.fmp.refusals import OutsidePlan, Refusals
+from sandbox.vocabulary.companies import dashed_class
 
 BASE = "https://financialmodelingprep.com/stable/"
 RATE = "300/minute"
@@ -39,8 +39,7 @@ class Client:
     def get(self, path: str, params: Mapping[str, Any], lifetime: float) -> Answer:
         """The records of a path, which may be none. A `limit` above the plan's is lowered to it, with a note."""
         params = {name: value for name, value in params.items() if value is not None}
-        # FMP writes the share class BRK.B as BRK-B; its other dots come before an exchange.
-        params |= {name: re.sub(r"\.([ABC])(?=,|$)", r"-\1", params[name]) for name in params.keys() & SYMBOLS}
+        params |= {name: ",".join(map(dashed_class, params[name].split(","))) for name in params.keys() & SYMBOLS}
         try:
             return self._within_limit(path, params, lifetime)
         except OutsidePlan as refusal:

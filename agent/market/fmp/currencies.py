@@ -6,7 +6,7 @@ from agent.market.errors import Unavailable
 from agent.market.fetch import DAY
 from agent.market.fmp import cells
 from agent.market.fmp.client import Client, Record
-from agent.market.prices import SUBUNIT_SPELLINGS
+from sandbox.vocabulary.currencies import usual_code
 
 
 def listing_currency(client: Client, symbol: str) -> str | None:
@@ -30,7 +30,7 @@ def sole_currency(client: Client, symbol: str) -> str | None:
 
 def quoted_in(profile: Record) -> str | None:
     code = cells.text(profile.get("currency"))
-    return SUBUNIT_SPELLINGS.get(code, code)
+    return code and usual_code(code)
 
 
 def _first(client: Client, path: str, **params: object) -> Record:

@@ -12,7 +12,7 @@ from agent.evidence.result import Row
 from agent.market.fmp import cells
 from agent.market.fmp.client import Record
 from agent.market.fmp.declarations import Endpoint, among, common_names
-from agent.market.prices import SUBUNITS
+from sandbox.vocabulary.currencies import MINOR_UNITS
 
 FIXED_UNITS = {"percent": "fraction"} | {unit: unit for unit in ("fraction", "multiple", "shares", "count", "points")}
 MONEY_KINDS = ("money", "per_share", "price")
@@ -54,7 +54,7 @@ def units(endpoint: Endpoint, names: Iterable[str], currencies: set[str | None])
     known = dict(FIXED_UNITS)
     if any(currencies):
         known["price"] = currency = "{currency}" if len(currencies) > 1 else str(*currencies)
-        if currencies.isdisjoint(SUBUNITS):
+        if currencies.isdisjoint(MINOR_UNITS):
             known |= {"money": currency, "per_share": f"{currency}/share"}
     return {name: known[kind] for name in names if (kind := endpoint.kind_of(name) or "") in known}
 

@@ -11,8 +11,7 @@ from agent.evidence.result import Result
 from agent.market.errors import NotFound, Unavailable
 from agent.market.fetch import DAY, Reply
 from agent.market.sec.client import Edgar
-
-LEGAL_WORDS = {"the", "inc", "incorporated", "corp", "corporation", "co", "company", "ltd", "limited", "plc", "com"}
+from sandbox.vocabulary.companies import dashed_class, name_words, without_state
 
 
 @dataclass(frozen=True)
@@ -27,7 +26,7 @@ def find_company(edgar: Edgar, symbol: str) -> Company:
     symbol = symbol.strip().upper()
     if number := re.fullmatch(r"CIK(\d{1,10})|(\d{10})", symbol):
         return Company(symbol, int(number[1] or number[2]), symbol)
-    company = _by_ticker(_ticker_file(edgar).body).get(_sec_spelling(symbol))
+    company = _by_ticker(_ticker_file(edgar).body).get(dashed_class(symbol))
     if company is None:
         raise NotFound(f"Not found: the SEC lists no company with the ticker {symbol}.")
     return Company(symbol, company.cik, company.name)
@@ -36,7 +35,7 @@ def find_company(edgar: Edgar, symbol: str) -> Company:
 def search_companies(edgar: Edgar, query: str, limit: int) -> Result:
     """The exact ticker, then names that equal, begin with or hold the query's words. Larger companies come first."""
     reply = _ticker_file(edgar)
-    ticker, wanted = _sec_spelling(query.strip().upper()), name_words(query)
+    ticker, wanted = dashed_class(query.strip().upper()), name_words(without_state(query))
     # A listing abroad, such as SHEL.L, is a ticker and not the words of a name.
     by_name = bool(wanted) and not re.fullmatch(r"[\w-]+\.[A-Z]{1,2}", ticker)
     ranked = []
@@ -44,7 +43,7 @@ def search_companies(edgar: Edgar, query: str, limit: int) -> Result:
         if company.symbol == ticker:
             ranked.append((0, company))
         elif by_name and wanted[0] in company.name.lower().replace("'", "").replace(".", ""):
-            words = name_words(company.name)
+            words = name_words(without_state(company.name))
             if set(wanted) <= set(words):
                 ranked.append((1 if words == wanted else 2 if words[: len(wanted)] == wanted else 3, company))
     if not ranked:
@@ -53,15 +52,6 @@ def search_companies(edgar: Edgar, query: str, limit: int) -> Result:
     rows = [{"key": c.symbol, "name": c.name, "exchange": None, "cik": f"{c.cik:010d}"} for _, c in ranked[:limit]]
     notes = ["Tickers and names are today's."] if edgar.as_of else []
     return Result(title=f"Companies matching {query}", rows=rows, source=reply.source("sec"), notes=notes)
-
-
-def name_words(name: str) -> list[str]:
-    plain = re.sub(r"\s*/\w+/?$|['’]|\.(?!com)", "", name.lower())
-    return [word for word in re.findall(r"\w+", plain) if word not in LEGAL_WORDS]
-
-
-def _sec_spelling(symbol: str) -> str:
-    return re.sub(r"\.([ABC])$", r"-\1", symbol)
 
 
 def _ticker_file(edgar: Edgar) -> Reply:

@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-PREFIXES = {"$", "US$", "NT$", "€", "£", "¥", "(", "$("}
+from sandbox.vocabulary.currencies import SIGNS
+
+PREFIXES = {*SIGNS, "(", "$("}
 SUFFIX = re.compile(r"\)|%|\) ?%|% ?\)|pts?|bps")
 
 

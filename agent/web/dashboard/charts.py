@@ -15,6 +15,7 @@ from agent.ledger.sums import Amount
 from agent.web.dashboard.selection import Selection
 from agent.web.dashboard.spending import COUNT_TITLES, Spending
 from agent.web.dashboard.tables import shown
+from sandbox.vocabulary.formatting import brief
 
 HEIGHT = 150
 MOST_BARS = 93
@@ -95,12 +96,7 @@ def _round_step(least: float, smallest: float) -> float:
 def _level(height: float, step: float, money: bool) -> str:
     if money and height and step < 1:
         return f"${height:.{2 if step >= 0.01 else 3}f}"
-    return ("$" if money else "") + _brief(height)
-
-
-def _brief(number: float) -> str:
-    size, suffix = next((pair for pair in ((1e9, "B"), (1e6, "M"), (1e3, "k")) if number >= pair[0]), (1, ""))
-    return f"{number / size:g}{suffix}"
+    return ("$" if money else "") + (f"{height / 1e3:g}k" if 1e3 <= height < 1e6 else brief(height))
 
 
 def cost(spending: Spending, route: str) -> dict[str, Any]:

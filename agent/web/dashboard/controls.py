@@ -22,6 +22,7 @@ from agent.models import Budget, LedgerEntry, Price, Run, Session
 from agent.models.fields import storable
 from agent.web.dashboard.forms import BudgetsForm, PriceForm, set_budget
 from agent.web.dashboard.tables import Action, AdminTable, Column
+from sandbox.vocabulary.formatting import exact_dollars
 
 page_with_form = require_http_methods(["GET", "HEAD", "POST"])
 
@@ -69,7 +70,7 @@ class ModelRates:
 
 def _rate_column(name: str, title: str) -> Column:
     def show(rate: Decimal | None) -> str:
-        return "unknown" if rate is None else f"${rate:,.2f}" if rate == round(rate, 2) else f"${rate.normalize():f}"
+        return "unknown" if rate is None else exact_dollars(rate)
 
     return Column(name, title, lambda row: row.rates.get(name), show=show)
 

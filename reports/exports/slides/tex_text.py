@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from reports.exports.blocks import Span
 from reports.exports.job import Job
 from reports.exports.rendering import pandoc
+from sandbox.vocabulary.currencies import SIGN_CHARACTERS, SIGNS
 
 PLACEHOLDER = "{[?]}"
 LONG_WORD = 18
@@ -43,11 +44,7 @@ ESCAPES = {
     "‐": "-",
     "\u00a0": "~",
     "\n": "\\newline{}",
-    "₹": "INR\\,",
-    "₩": "KRW\\,",
-    "₽": "RUB\\,",
-    "₺": "TRY\\,",
-    "₪": "ILS\\,",
+    **{sign: f"{SIGNS[sign][0]}\\," for sign in SIGN_CHARACTERS if sign not in "$€£¥"},
     "₿": "BTC\\,",
     "✗": "×",
     "✘": "×",

@@ -6,27 +6,17 @@ import functools
 import re
 from dataclasses import dataclass, replace
 
-SCALES = {
-    "k": 3,
-    "m": 6,
-    "mm": 6,
-    "mn": 6,
-    "million": 6,
-    "b": 9,
-    "bn": 9,
-    "billion": 9,
-    "t": 12,
-    "tn": 12,
-    "trillion": 12,
-}
-SYMBOLS = {"USD": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹"}
+from sandbox.vocabulary.currencies import CODES, SIGN, currency_decimals, currency_sign
+from sandbox.vocabulary.scales import power_of
+from sandbox.vocabulary.units import unit_of
+
 # Excel keeps 15 digits, so a longer run is an identifier. So is one with a leading zero.
 MAX_DIGITS = 15
 NUMBER = re.compile(
-    r"""(?P<sign>[-+−–]?)
-    (?P<currency>[A-Z]{0,2}\$|[€£¥₹₩]|(?:USD|EUR|GBP|JPY|CHF|CNY|CAD|AUD|HKD|TWD|INR|KRW|SEK|DKK|NOK)[ ])?
+    rf"""(?P<sign>[-+−–]?)
+    (?P<currency>[A-Z]{{0,2}}\$|{SIGN}|(?:{"|".join(CODES)})[ ])?
     (?P<late_sign>[-−–]?)
-    (?P<whole>0|[1-9][0-9]{0,2}(?:,[0-9]{3})+|[1-9][0-9]*)(?:\.(?P<fraction>[0-9]+))?
+    (?P<whole>0|[1-9][0-9]{{0,2}}(?:,[0-9]{{3}})+|[1-9][0-9]*)(?:\.(?P<fraction>[0-9]+))?
     (?P<suffix>[ ]?(?:[%x×p]|bps?|pp|[KkMmBbT]|mm|MM|mn|bn|tn|million|billion|trillion))?""",
     re.VERBOSE,
 )
@@ -65,7 +55,7 @@ def read_number(text: str) -> Number | None:
     if len(whole + fraction) > MAX_DIGITS:
         return None
     percent = suffix.strip() == "%"
-    exponent = -2 if percent else SCALES.get(suffix.strip().lower(), 0)
+    exponent = -2 if percent else power_of(suffix.strip())
     negative = bracketed or match["late_sign"] or match["sign"] not in ("", "+")
     value = float(f"{'-' if negative else ''}{whole}.{fraction or 0}e{exponent}")
 
@@ -83,8 +73,9 @@ def read_number(text: str) -> Number | None:
 def unit_format(unit: str | None, largest: float) -> str:
     """The format for stored values in `unit`, the greatest of which is `largest` in size."""
     currency, _, per = (unit or "").partition("/")
-    if re.fullmatch("[A-Z]{3}|GBp", currency):
-        return _literal(SYMBOLS.get(currency, f"{currency} ")) + ("#,##0.00" if per or largest < 1e5 else "#,##0")
+    if unit_of(unit).kind == "money":
+        decimals = "." + "0" * currency_decimals(currency) if per or largest < 1e5 else ""
+        return f"{_literal(currency_sign(currency))}#,##0{decimals}"
     known = {"fraction": "0.00%", "percent": '0.00"%"', "multiple": '0.00"x"', "shares": "#,##0", "count": "#,##0"}
     return known.get(unit or "", "#,##0" if largest >= 1e5 else "#,##0.00" if unit == "points" else "General")
 

@@ -19,10 +19,10 @@ from sandbox.quant.routines.drawing import (
     line_style,
     log_scale_if_wide,
     new_axes,
-    number,
     side_legend,
 )
 from sandbox.style import INK
+from sandbox.vocabulary.formatting import brief
 from sandbox.vocabulary.periods import Period, label_periods
 
 Series = dict[str, Any]
@@ -53,7 +53,7 @@ def series_chart(kind: str, title: str, series: list[Series], dated: bool, rebas
                 places = np.arange(len(table)) - 0.4 + width * (place + 0.5)
                 bars = axes.bar(places, column, width, label=name, color=line_style(index)["color"])
                 if len(table) * len(members) <= 16:
-                    axes.bar_label(bars, ["" if np.isnan(v) else number(v, unit, 3) for v in column], fontsize=8)
+                    axes.bar_label(bars, ["" if np.isnan(v) else brief(v, unit, 3) for v in column], fontsize=8)
             else:
                 known = (column if dated else column.reset_index(drop=True)).dropna()
                 axes.plot(known, label=name, marker="o" if len(known) <= 30 else "", **line_style(index))
@@ -104,7 +104,7 @@ def histogram(title: str, series: list[Series], dated: bool) -> dict[str, Any]:
         axes.hist(table.iloc[:, index].dropna(), edges.tolist(), color=colour, alpha=solid, label=each["name"])
     if len(series) == 1:
         middle = table.iloc[:, 0].median()
-        axes.axvline(middle, color=INK, linestyle="--", linewidth=1, label=f"Median {number(middle, unit, 3)}")
+        axes.axvline(middle, color=INK, linestyle="--", linewidth=1, label=f"Median {brief(middle, unit, 3)}")
     axes.set_ylabel("Count")
     format_axis(axes.xaxis, unit)
     side_legend(axes)
@@ -127,7 +127,7 @@ def heatmap(title: str, series: list[Series], dated: bool, monthly: bool) -> dic
     reach = max(-low, high)
     limits, colours = ((-reach, reach), "RdBu") if low < 0 else ((low, high), "Blues")
     heat_map(
-        axes, table, lambda value: f"{value:.1%}" if unit == "fraction" else number(value, unit, 3), limits, colours
+        axes, table, lambda value: f"{value:.1%}" if unit == "fraction" else brief(value, unit, 3), limits, colours
     )
     return {"values": {"points": table.count().sum()}}
 

@@ -13,9 +13,9 @@ from matplotlib.axis import Axis
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from sandbox.style import INK, PALETTE
+from sandbox.vocabulary.formatting import brief
 
 BLUE, ORANGE, GREEN, RED = PALETTE[:4]
-SCALES = ((1e12, "T"), (1e9, "B"), (1e6, "M"))
 MOST_LABELS = 40
 
 
@@ -25,17 +25,8 @@ def new_axes(title: str, x_label: str = "", y_label: str | None = "", height: fl
     return axes
 
 
-def number(value: float, unit: str | None = None, digits: int = 6) -> str:
-    """Short enough for an axis or a cell: 12.5%, 1.2B, 31x."""
-    value, suffix = (value * 100, "%") if unit == "fraction" else (value, "x" * (unit == "multiple"))
-    scale, letter = next((each for each in SCALES if abs(value) >= each[0]), (1, ""))
-    value = round(value / scale, 12) + 0.0
-    text = f"{value:,.0f}" if abs(value) >= 10**digits - 0.5 else f"{value:,.{digits}g}"
-    return f"{text}{letter}{suffix}".replace("-", "−")
-
-
 def format_axis(axis: Axis, unit: str | None = None) -> None:
-    axis.set_major_formatter(FuncFormatter(lambda value, _: number(value, unit)))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: brief(value, unit)))
 
 
 def labelled(name: str, unit: str | None) -> str:

@@ -9,8 +9,9 @@ import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
 from sandbox.quant import value_dcf
-from sandbox.quant.routines.drawing import BLUE, ORANGE, format_axis, heat_map, labelled, new_axes, number
+from sandbox.quant.routines.drawing import BLUE, ORANGE, format_axis, heat_map, labelled, new_axes
 from sandbox.style import INK, MUTED
+from sandbox.vocabulary.formatting import brief
 
 
 def dcf(name: str, currency: str | None, price: float | None, draw: bool, **terms: Any) -> dict[str, Any]:
@@ -41,7 +42,7 @@ def comparables(rows: list[dict[str, Any]], panels: list[dict[str, Any]]) -> dic
         axes = figure.add_subplot(2, 2, index)
         found = [row[panel["field"]] for row in rows]
         bars = axes.barh([row["key"] for row in rows], [value or 0 for value in found], color=BLUE)
-        labels = ["n/a" if value is None else number(value, panel["unit"], 3) for value in found]
+        labels = ["n/a" if value is None else brief(value, panel["unit"], 3) for value in found]
         axes.bar_label(bars, labels, padding=3, fontsize=8, bbox={"color": "white", "pad": 0.5})
         axes.axvline(panel["median"], color=MUTED, linestyle="--", linewidth=1, zorder=0.8)
         axes.set_title(panel["title"], fontsize=10)
@@ -57,7 +58,7 @@ def _sensitivity_chart(title: str, grid: pd.DataFrame, price: float | None) -> N
     axes = new_axes(title, f"Terminal growth{against}", "Discount rate", height=4)
     centre = price or grid.iloc[2, 2]
     reach = 1.3 * (grid - centre).abs().max().max()
-    table = grid.rename(index=lambda rate: number(rate, "fraction"), columns=lambda rate: number(rate, "fraction"))
+    table = grid.rename(index=lambda rate: brief(rate, "fraction"), columns=lambda rate: brief(rate, "fraction"))
     limits = (centre - reach, centre + reach)
-    heat_map(axes, table, lambda value: f"{value:,.2f}" if abs(value) < 1e5 else number(value, digits=4), limits)
+    heat_map(axes, table, lambda value: f"{value:,.2f}" if abs(value) < 1e5 else brief(value, digits=4), limits)
     axes.add_patch(plt.Rectangle((1.5, 1.5), 1, 1, fill=False, edgecolor=INK, linewidth=1.5))
