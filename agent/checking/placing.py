@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from agent.evidence.facts import Fact
 from agent.evidence.fields import Dangling, Fields, as_number
-from agent.evidence.result import Evidence, Row
+from agent.evidence.result import Evidence, KeyKind, Row
 from reports.document import Claim, Figure
 from reports.markdown import Table
 from reports.markdown.figures import SUFFIXES
@@ -72,11 +72,9 @@ class _TableMaker:
             table = self._values(self._names([result.values]))
         else:
             rows = self._rows()
-            fiscal = all(Period.parse(str(row.get("key"))) for row in rows) and len(rows) <= MAX_COLUMNS
-            if fiscal and len({row.get("key") for row in rows}) == len(rows):
-                table = self._statement(
-                    sorted(rows, key=lambda row: Period.parse(row["key"]) or row["key"]), self._names(rows)
-                )
+            periods = {period: row for row in rows if (period := Period.parse(str(row.get("key"))))}
+            if self._kinds(rows) == {"period"} and len(periods) == len(rows) <= MAX_COLUMNS:
+                table = self._statement([periods[period] for period in sorted(periods)], self._names(rows))
             else:
                 table = self._listing(rows, self._names(rows))
         table.caption, table.note = caption, " ".join(self.notes)
@@ -94,12 +92,21 @@ class _TableMaker:
         count = min(last, MAX_ROWS_ASKED) if last else MAX_ROWS_ASKED if keys else MAX_ROWS
         if len(rows) <= count:
             return rows
-        dated = all(Period.parse(key := str(row.get("key"))) or ISO_DATE.match(key) for row in rows)
+        dated = self._kinds(rows) <= {"period", "date"}
         if count != last:
             self.notes.append(f"The {'latest' if dated else 'first'} {count} of {len(rows):,} rows.")
         if dated:
             return sorted(rows, key=lambda row: row["key"])[-count:]
         return rows[-count:] if last and not _newest_first(rows) else rows[:count]
+
+    def _kinds(self, rows: list[Row]) -> set[KeyKind | None]:
+        return {self.evidence.result.kind_of(str(row.get("key", ""))) for row in rows}
+
+    def _naming_fields(self, rows: list[Row]) -> list[str]:
+        """Segments and printed lines are shown under the filer's words for them, in place of their keys."""
+        result = self.evidence.result
+        fields = ["period", "member"] if result.keyed_by == "period_and_member" else ["label"] if result.columns else []
+        return fields if all(field in row for row in rows for field in fields) else []
 
     def _names(self, rows: list[Row]) -> list[str]:
         present = dict.fromkeys(name for row in rows for name in row)
@@ -140,13 +147,17 @@ class _TableMaker:
         keys = [str(row.get("key", "")) for row in rows]
         header, numeric = [], []
         columns: list[list[str | Claim]] = []
-        repeated = [str(row.get(names[0])) for row in rows] == keys
+        kinds = self._kinds([row for row in rows if row.get("key") != "Portfolio"])
+        naming = self._naming_fields(rows)
+        names = list(dict.fromkeys([*naming, *names]))
+        repeated = naming or [str(row.get(names[0])) for row in rows] == keys
         if not repeated and (not _only_counts(keys) or (any(keys) and not _labels_rows(rows, names[0]))):
-            header, numeric, columns = [_key_heading(keys)], [False], [[*_key_labels(keys)]]
+            header, numeric, columns = [_key_heading(keys, kinds)], [False], [[*_key_labels(keys)]]
         for name in names:
             line = [self._field(name, row.get(name), row) for row in rows]
             scale = _scale(line, max((abs(field.number or 0) for field in line if field), default=0), in_full=False)
-            header.append((name.upper() if name.upper() in keys else label(name)) + scale.heading)
+            declared = self.evidence.result.scope(name, "").label
+            header.append((declared or (name.upper() if name.upper() in keys else label(name))) + scale.heading)
             numeric.append(any(line))
             columns.append([_cell(field, row.get(name), scale) for field, row in zip(line, rows, strict=True)])
         return Table("", header, [list(row) for row in zip(*columns, strict=True)], numeric)
@@ -182,12 +193,10 @@ def _labels_rows(rows: list[Row], name: str) -> bool:
     return names_it and None not in cells
 
 
-def _key_heading(keys: list[str]) -> str:
-    if all(map(ISO_DATE.match, keys)):
-        return "Date"
-    if all(map(Period.parse, keys)):
-        return "Period"
-    return "Symbol" if all(re.fullmatch(r"\^?[A-Z][A-Z0-9.=-]{0,11}|Portfolio", key) for key in keys) else "Item"
+def _key_heading(keys: list[str], kinds: set[KeyKind | None]) -> str:
+    if kinds and kinds <= {"date", "period"}:
+        return "Date" if all(map(ISO_DATE.match, keys)) else "Period"
+    return "Symbol" if kinds == {"symbol"} else "Item"
 
 
 def _key_labels(keys: list[str]) -> list[str]:
@@ -244,7 +253,7 @@ def _cell(field: Fact | None, value: Any, scale: Scale) -> str | Claim:
         id=0,
         text=text,
         status="assumed" if field.assumed else "verified",
-        reference=f"{field.evidence.id}.{field.name}" + (f"[{field.key}]" if field.key else ""),
+        reference=field.reference,
         value=field.number,
         unit=field.unit_name,
         source_text=text,

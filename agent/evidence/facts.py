@@ -50,7 +50,11 @@ class Fact:
         """The key of its fiscal period, or its place in a series by date."""
         if self.period:
             return self.period.key
-        return self.key if self.evidence.result.kind_of(self.key) == "date" else ""
+        return self.key if self.evidence.result.kind_of(self.key) in ("date", "period") else ""
+
+    @property
+    def reference(self) -> str:
+        return f"{self.evidence.id}.{self.name}" + (f"[{self.key}]" if self.key else "")
 
     @property
     def cited(self) -> CitedValue:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from agent.evidence.digest import cell, heading
+from agent.evidence.facts import Fact, fact_of
 from agent.evidence.result import Evidence, Row
 from sandbox.vocabulary.formatting import show
-from sandbox.vocabulary.measures import MEASURES, find_measures, label
+from sandbox.vocabulary.measures import MEASURES, find_measures
 from sandbox.vocabulary.periods import period_label
 
 MOST_ROWS = 6
@@ -21,24 +21,16 @@ NUMBER = re.compile(
 SENTENCE_END = re.compile(r"((?<=[.!?])\s+|\n)")
 
 
-@dataclass(frozen=True)
-class Figure:
-    field: str
-    key: str
-    shown: str
-    reference: str
-
-
 def short_digest(evidence: Evidence) -> str:
     """Each figure beside its name, rounded as it should be written."""
     result = evidence.result
     lines = [heading(evidence), *(f"Note: {cell(note)}" for note in result.notes[:MOST_NOTES])]
-    lines += [f"{label(figure.field)}: {figure.shown}" for figure in _figures(evidence, None)]
+    lines += [f"{fact.label}: {_shown(fact)}" for fact in _facts(evidence, None)]
     rows = _rows(evidence)
     for row in rows:
         ended = f" (ended {row['period_end']})" if row.get("period_end") else ""
-        figures = "; ".join(f"{label(figure.field)} {figure.shown}" for figure in _figures(evidence, row))
-        lines.append(f"{period_label(str(row['key']))}{ended}: {figures}")
+        facts = "; ".join(f"{fact.label} {_shown(fact)}" for fact in _facts(evidence, row))
+        lines.append(f"{period_label(str(row['key']))}{ended}: {facts}")
     if len(rows) < len(result.rows):
         lines.append(f"{len(result.rows) - len(rows):,} rows in between are left out.")
     return "\n".join(lines)
@@ -46,20 +38,20 @@ def short_digest(evidence: Evidence) -> str:
 
 def cited(text: str, held: Sequence[Evidence]) -> str:
     """Links each number that the model was shown, where its sentence names that figure and its year."""
-    figures = [figure for evidence in held for row in (None, *_rows(evidence)) for figure in _figures(evidence, row)]
-    return "".join(_cite_sentence(sentence, figures) for sentence in SENTENCE_END.split(text))
+    facts = [fact for evidence in held for row in (None, *_rows(evidence)) for fact in _facts(evidence, row)]
+    return "".join(_cite_sentence(sentence, facts) for sentence in SENTENCE_END.split(text))
 
 
-def _cite_sentence(sentence: str, figures: list[Figure]) -> str:
+def _cite_sentence(sentence: str, facts: list[Fact]) -> str:
     named = {measure.name for measure, _ in find_measures(sentence, MEASURES.values())}
     listed = {name for name, measure in MEASURES.items() if measure.words}
-    named |= {f.field for f in figures if f.field not in listed and label(f.field).lower() in sentence.lower()}
-    meant = [f for f in figures if f.field in named and all(year in sentence for year in re.findall(r"\d{4}", f.key))]
+    named |= {f.name for f in facts if f.name not in listed and f.label.lower() in sentence.lower()}
+    meant = [f for f in facts if f.name in named and all(year in sentence for year in re.findall(r"\d{4}", f.key))]
 
     def link(match: re.Match[str]) -> str:
         written = match["number"] or ""
-        fits = [figure for figure in meant if _digits(figure.shown) == _digits(written)]
-        if not fits or len({figure.key for figure in fits} - {""}) > 1:
+        fits = [fact for fact in meant if _digits(_shown(fact)) == _digits(written)]
+        if not fits or len({fact.key for fact in fits} - {""}) > 1:
             return match[0]
         return f"[{written}](ev:{fits[-1].reference})"
 
@@ -76,9 +68,11 @@ def _rows(evidence: Evidence) -> list[Row]:
     return rows if len(rows) <= MOST_ROWS else [*rows[: MOST_ROWS // 2], *rows[-MOST_ROWS // 2 :]]
 
 
-def _figures(evidence: Evidence, row: Row | None) -> Iterator[Figure]:
-    key = str(row["key"]) if row else ""
-    for field, value in (row or evidence.result.values).items():
+def _facts(evidence: Evidence, row: Row | None) -> Iterator[Fact]:
+    for name, value in (row or evidence.result.values).items():
         if isinstance(value, int | float) and not isinstance(value, bool):
-            shown = show(value, evidence.result.unit(field, row))
-            yield Figure(field, key, shown, f"{evidence.id}.{field}{f'[{key}]' if row else ''}")
+            yield fact_of(evidence, name, value, row)
+
+
+def _shown(fact: Fact) -> str:
+    return show(float(fact.value), fact.unit_name)

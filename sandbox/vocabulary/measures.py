@@ -12,6 +12,7 @@ from pathlib import Path
 from sandbox.vocabulary.formatting import MINUS
 
 STATEMENTS = ("income_statement", "balance_sheet", "cash_flow")
+USUAL_MARGINS = ("gross_margin", "operating_margin", "net_margin")
 _USUAL_UNITS = {"ratios": "fraction", "yields": "fraction", "multiples": "multiple", "risk": "ratio"}
 _QUOTIENT = re.compile(r"(?:yearly\()?(\w+)\)? / (?:average\()?(\w+)\)?")
 _ACRONYM = re.compile(

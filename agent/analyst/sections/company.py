@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from agent.analyst.citing import blocks, cite, day, facts, listed, plain, sentences, table
+from agent.analyst.citing import Number, blocks, cite, day, facts, listed, plain, sentences, table
 from agent.analyst.fetcher import Fetcher, call
 from agent.analyst.sections import fiscal
 from agent.analyst.sections.common import no_data, only_latest
@@ -13,6 +13,7 @@ from agent.analyst.subjects import Subject
 from agent.analyst.understanding.measures import STATEMENTS
 from agent.analyst.understanding.request import Request
 from agent.evidence.result import Evidence, Row
+from sandbox.vocabulary.measures import MEASURES, USUAL_MARGINS, label
 from sandbox.vocabulary.periods import period_phrase
 
 PERIODS_SHOWN = 5
@@ -43,8 +44,8 @@ def profile(fetcher: Fetcher, request: Request, subject: Subject) -> str:
     if outcome.evidence is None:
         return no_data("the company's profile", outcome)
     result = outcome.evidence.result
-    labels = {"sector": "Sector", "industry": "Industry", "exchange": "Exchange", "country": "Country"}
-    known = [f"{label}: {plain(result.values[field])}." for field, label in labels.items() if result.values.get(field)]
+    fields = ("sector", "industry", "exchange", "country")
+    known = [f"{label(field)}: {plain(result.values[field])}." for field in fields if result.values.get(field)]
     opening = re.split(r"(?<=[a-z]{3}\.) (?=[A-Z])", result.passages[0].text)[:2] if result.passages else []
     described = [plain(each) for each in opening if not re.search(r"(?<!\w)\d", each) and len(each) < 700]
     return blocks(
@@ -123,42 +124,37 @@ def news(fetcher: Fetcher, request: Request, subject: Subject) -> str:
 def _earnings(income: Evidence, row: Row) -> str:
     before = income.rows_by_key.get(fiscal.period_of(row).year_before().key)
 
-    def line(name: str, field: str) -> str:
+    def line(field: str) -> str:
+        name = label(field)
         new, old = cite(income, field, row), cite(income, field, before) if before else None
         if not new or not old:
             return f"{name} was {new.in_millions}." if new else ""
         change = f"{new.growth_from(old).up_or_down} from" if min(old.value, new.value) > 0 else "against"
         return f"{name} was {new.in_millions}, {change} {old.in_millions} a year before."
 
-    revenue = cite(income, "revenue", row)
-    lines = {"gross": "gross_profit", "operating": "operating_income", "net": "net_income"}
     margins = [
-        f"{profit.over(revenue)} {name}"
-        for name, field in lines.items()
-        if (profit := cite(income, field, row)) and revenue and revenue.value > 0
+        f"{margin} {name.removesuffix('_margin')}" for name in USUAL_MARGINS if (margin := _ratio(income, name, row))
     ]
     return sentences(
         f"**{period_phrase(row['key'])}**, ended {day(row['period_end'])}.",
-        line("Revenue", "revenue"),
-        line("Net income", "net_income"),
-        line("Diluted EPS", "eps_diluted"),
+        *map(line, ("revenue", "net_income", "eps_diluted")),
         margins and f"Margins were {listed(margins)}.",
     )
 
 
 def _position(balance: Evidence, row: Row) -> str:
-    names = {
-        "cash": "cash",
-        "short_term_investments": "short-term investments",
-        "total_debt": "debt",
-        "total_equity": "equity",
-    }
-    held = [f"{name} of {number}" for field, name in names.items() if (number := cite(balance, field, row))]
-    assets, due = cite(balance, "current_assets", row), cite(balance, "current_liabilities", row)
+    lines = ("cash", "short_term_investments", "total_debt", "total_equity")
+    held = [f"{MEASURES[line].phrase} of {number}" for line in lines if (number := cite(balance, line, row))]
+    ratio = _ratio(balance, "current_ratio", row)
     return sentences(
         held and f"On {day(row['period_end'])} the company had {listed(held)}.",
-        assets and due and due.value > 0 and f"Its current ratio was {assets.over(due, 'multiple')}.",
+        ratio and f"Its current ratio was {ratio}.",
     )
+
+
+def _ratio(statement: Evidence, name: str, row: Row) -> Number | None:
+    top, bottom = (cite(statement, line, row) for line in MEASURES[name].quotient or ())
+    return top.over(bottom, MEASURES[name].unit) if top and bottom and bottom.value > 0 else None
 
 
 def _cash(flows: Evidence, row: Row) -> str:

@@ -12,18 +12,10 @@ from agent.analyst.understanding.request import Request
 from agent.evidence.result import Evidence
 
 MARKET = "^GSPC"
-LOSSES = {"var": "value at risk", "expected_shortfall": "expected shortfall"}
-METRICS = {
-    "cagr": "compound annual return",
-    "volatility": "annualised volatility",
-    "sharpe": "Sharpe ratio",
-    "sortino": "Sortino ratio",
-    "calmar": "Calmar ratio",
-    "max_drawdown": "worst drawdown",
-    "beta": "beta",
-    "alpha": "alpha",
-    "correlation": "correlation",
-}
+from sandbox.vocabulary.measures import MEASURES
+
+LOSSES = ("var", "expected_shortfall")
+METRICS = ("cagr", "volatility", "sharpe", "sortino", "calmar", "max_drawdown", "beta", "alpha", "correlation")
 RELATIVE = {"beta", "alpha", "correlation"}
 OBJECTIVES = {
     "max_sharpe": "the highest Sharpe ratio",
@@ -49,9 +41,9 @@ def risk(fetcher: Fetcher, request: Request, subjects: list[Subject]) -> str:
         common: dict[str, Any] = _holdings(group, weights) | window(fetcher, request.when, group[0])
         common["risk_free_rate"] = given.get("risk_free_rate")
         loss = {"confidence": given.get("confidence"), "method": given.get("method"), "horizon": given.get("days")}
-        if whole or LOSSES.keys() & set(asked):
+        if whole or set(LOSSES) & set(asked):
             requests.append((group, call("value_at_risk", **common, **loss)))
-        if whole or METRICS.keys() & set(asked):
+        if whole or set(METRICS) & set(asked):
             requests.append((group, call("risk_metrics", **common, benchmark=benchmark)))
     parts, pictures, mix = [], [], "that mix" if weights else "equal parts"
     for (group, _), outcome in zip(requests, fetcher.fetch(*(each for _, each in requests)), strict=True):
@@ -60,7 +52,7 @@ def risk(fetcher: Fetcher, request: Request, subjects: list[Subject]) -> str:
         if evidence is None:
             parts.append(not_done(f"The {'value at risk' if is_loss else 'risk metrics'} of {name}", outcome))
         elif is_loss:
-            parts += [_losses(evidence, name, asked), table("Loss by method", evidence, tuple(LOSSES))]
+            parts += [_losses(evidence, name, asked), table("Loss by method", evidence, LOSSES)]
             pictures.append(figure("Returns and the loss thresholds", evidence))
         else:
             parts.append(
@@ -148,8 +140,8 @@ def _losses(loss: Evidence, name: str, asked: list[str]) -> str:
     )
     step = {"daily": "day", "weekly": "week", "monthly": "month"}.get(values.get("frequency", "daily"), "period")
     return sentences(
-        f"The {values['horizon']}-{step} {LOSSES[order[0]]} of {name} is {first},",
-        f"and the {LOSSES[order[1]]} is {second},",
+        f"The {values['horizon']}-{step} {MEASURES[order[0]].phrase} of {name} is {first},",
+        f"and the {MEASURES[order[1]].phrase} is {second},",
         f"at {sure(loss, 'confidence').as_given} confidence by the {values['method']} method.",
         "Losses stay within the value at risk with that confidence; the shortfall is their mean when they do not.",
         f"Both rest on returns {span(loss)}.",
@@ -160,7 +152,7 @@ def _losses(loss: Evidence, name: str, asked: list[str]) -> str:
 def _metrics(metrics: Evidence, name: str, fields: list[str]) -> str:
     values = metrics.result.values
     numbers = [(field, cite(metrics, field)) for field in fields]
-    found = [f"the {METRICS[field]} was {number.written(2)}" for field, number in numbers if number]
+    found = [f"the {MEASURES[field].phrase} was {number.written(2)}" for field, number in numbers if number]
     if not found:
         return (
             "" if metrics.result.rows else f"That measure is not available for {name}: it is undefined on these prices."

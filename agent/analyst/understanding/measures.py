@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from agent.analyst.understanding.scanner import Scanner
-from sandbox.vocabulary.measures import MEASURES, Measure, find_measures
+from sandbox.vocabulary.measures import MEASURES, USUAL_MARGINS, Measure, find_measures
 
 INCOME, BALANCE, CASH_FLOW = STATEMENTS = ("get_income_statement", "get_balance_sheet", "get_cash_flow")
 TOOLS = {
@@ -16,7 +16,6 @@ TOOLS = {
     "quote": "get_quote",
     "profile": "get_company_profile",
 }
-MARGINS = ("gross_margin", "operating_margin", "net_margin")
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,7 @@ def take_measures(scanner: Scanner) -> list[AskedMeasure]:
         if match[0].lower() != "dividends":  # In a question, that is more often the dividend on each share.
             scanner.strike(*match.span())
             found.append((match.start(), measure.name))
-    found += [(match.start(), margin) for match in scanner.take("margins?") for margin in MARGINS]
+    found += [(match.start(), margin) for match in scanner.take("margins?") for margin in USUAL_MARGINS]
     measures = list(dict.fromkeys(_ASKABLE[name] for _, name in sorted(found, key=lambda pair: pair[0])))
     if of_revenue:
         revenue = _ASKABLE["revenue"]

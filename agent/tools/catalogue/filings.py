@@ -28,6 +28,7 @@ Limit = Annotated[int, Field(ge=1, le=1000)]
     core=True,
     available=served("filing_list"),
     keywords="SEC EDGAR 10-K 10-Q 8-K 20-F S-1 proxy DEF 14A annual quarterly report accession filed",
+    keyed_by="member",
 )
 def list_filings(
     context: ToolContext,
@@ -78,14 +79,22 @@ def read_filing(
     )
 
 
-@tool("filings", available=served("filing_documents"), keywords="exhibits attachments EX-99 contract agreement index")
+@tool(
+    "filings",
+    available=served("filing_documents"),
+    keywords="exhibits attachments EX-99 contract agreement index",
+    keyed_by="member",
+)
 def list_filing_documents(context: ToolContext, symbol: Symbol, accession: Accession) -> Result:
     """The documents and exhibits inside one SEC filing, by the names that read_filing takes."""
     return context.market.ask("filing_documents", symbol=symbol, accession=accession)
 
 
 @tool(
-    "filings", available=served("filing_search"), keywords="EDGAR full-text keyword phrase mention disclose companies"
+    "filings",
+    available=served("filing_search"),
+    keywords="EDGAR full-text keyword phrase mention disclose companies",
+    keyed_by="member",
 )
 def search_filings(
     context: ToolContext,
@@ -106,6 +115,7 @@ def search_filings(
     available=served("insider_trades"),
     timeout=120,
     keywords="Form 4 insider buying selling transactions officers directors CEO CFO sold bought stock",
+    keyed_by="member",
 )
 def get_insider_trades(
     context: ToolContext,
@@ -124,6 +134,7 @@ def get_insider_trades(
     "institutions",
     available=served("manager_holdings"),
     keywords="13F hedge fund institutional investor portfolio positions owns stake largest holdings",
+    keyed_by="member",
 )
 def get_fund_holdings_13f(
     context: ToolContext,
@@ -139,6 +150,7 @@ def get_fund_holdings_13f(
     "statements",
     available=served("xbrl_concept"),
     keywords="XBRL tag line item history leases backlog deferred revenue advertising tax dividends per share",
+    keyed_by="period",
 )
 def get_xbrl_concept(
     context: ToolContext,
@@ -152,7 +164,12 @@ def get_xbrl_concept(
     return context.market.ask("xbrl_concept", symbol=symbol, concept=concept, period=period, limit=limit)
 
 
-@tool("statements", available=served("xbrl_concept_search"), keywords="XBRL tag name find line item us-gaap taxonomy")
+@tool(
+    "statements",
+    available=served("xbrl_concept_search"),
+    keywords="XBRL tag name find line item us-gaap taxonomy",
+    keyed_by="member",
+)
 def search_xbrl_concepts(context: ToolContext, symbol: Symbol, query: Words, limit: Limit = 15) -> Result:
     """Find the XBRL concepts that a company reports, by words of their name."""
     return context.market.ask("xbrl_concept_search", symbol=symbol, query=query, limit=limit)
@@ -163,6 +180,7 @@ def search_xbrl_concepts(context: ToolContext, symbol: Symbol, query: Words, lim
     available=served("xbrl_frame"),
     honours_as_of=False,
     keywords="XBRL frames cross-section rank all companies largest by line item",
+    keyed_by="symbol",
 )
 def get_xbrl_frame(
     context: ToolContext,

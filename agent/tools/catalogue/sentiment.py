@@ -17,6 +17,7 @@ def get_short_interest(context: ToolContext, symbol: Symbol) -> Result:
     available=served("estimate_revisions"),
     honours_as_of=False,
     keywords="earnings estimates forecast forward revised momentum trend",
+    keyed_by="member",
 )
 def get_estimate_revisions(context: ToolContext, symbol: Symbol) -> Result:
     """Consensus EPS for this and the next quarter and year, now and up to 90 days ago, with how many analysts raised

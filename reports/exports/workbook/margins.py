@@ -6,9 +6,8 @@ from typing import Any
 
 from openpyxl.utils import get_column_letter
 
+from sandbox.vocabulary.measures import MEASURES, USUAL_MARGINS
 from sandbox.vocabulary.periods import Period
-
-MARGINS = {"gross_margin": "gross_profit", "operating_margin": "operating_income", "net_margin": "net_income"}
 
 
 def margin_columns(fields: list[str], rows: list[dict[str, Any]], first_line: int) -> dict[str, dict[int, str]]:
@@ -20,13 +19,13 @@ def margin_columns(fields: list[str], rows: list[dict[str, Any]], first_line: in
         usable = isinstance(value := row.get(field), int | float) and (value > 0 or not positive)
         return f"{get_column_letter(fields.index(field) + 1)}{line}" if usable else None
 
-    columns: dict[str, dict[int, str]] = {name: {} for name in (*MARGINS, "revenue_growth")}
+    columns: dict[str, dict[int, str]] = {name: {} for name in (*USUAL_MARGINS, "revenue_growth")}
     for key, (line, _) in lines.items():
         period, revenue = Period.parse(key), cell(key, "revenue", positive=True)
         if not period or not revenue:
             continue
-        for name, field in MARGINS.items():
-            if profit := cell(key, field):
+        for name in USUAL_MARGINS:
+            if (quotient := MEASURES[name].quotient) and (profit := cell(key, quotient[0])):
                 columns[name][line] = f"={profit}/{revenue}"
         if before := cell(period.year_before().key, "revenue", positive=True):
             columns["revenue_growth"][line] = f"={revenue}/{before}-1"

@@ -3,6 +3,7 @@
 from datetime import date
 
 import pytest
+from lxml.html import fromstring
 
 from agent.checking.reading import read
 from agent.evidence.fields import Fields
@@ -104,3 +105,22 @@ def test_a_quote_is_of_its_day():
 def test_a_median_is_no_companys_figure():
     fact = find("E1.median_revenue_growth", values={"median_revenue_growth": 0.1})
     assert (fact.entity, fact.measure.name, fact.statistic) == ("", "revenue", "median growth")
+
+
+def cells(text, **result):
+    html = read(text, {"E1": make("E1", **result)}.get).html
+    return [" ".join(cell.text_content().split()) for cell in fromstring(html).xpath("//th|//td")]
+
+
+def test_a_table_of_segments_shows_periods_and_members_and_no_key():
+    assert cells("![](table:E1?fields=revenue)", **SEGMENTS) == [
+        *("Period", "Member", "Revenue ($M)"),
+        *("FY2025", "Cold Storage", "1,920"),
+    ]
+
+
+def test_a_printed_table_keeps_its_own_headings():
+    rows = [{"key": "net_sales_2", "label": "Net sales", "c1": 3_214e6}]
+    columns = {"c1": Scope(unit="USD", label="Three months")}
+    shown = cells("![](table:E1)", keyed_by="member", rows=rows, columns=columns)
+    assert shown == ["Label", "Three months ($M)", "Net sales", "3,214"]
