@@ -10,10 +10,9 @@ from agent.analyst.sections.common import left_out, not_done, span, window
 from agent.analyst.subjects import Subject
 from agent.analyst.understanding.request import Request
 from agent.evidence.result import Evidence
-
-MARKET = "^GSPC"
 from sandbox.vocabulary.measures import MEASURES
 
+MARKET = "^GSPC"
 LOSSES = ("var", "expected_shortfall")
 METRICS = ("cagr", "volatility", "sharpe", "sortino", "calmar", "max_drawdown", "beta", "alpha", "correlation")
 RELATIVE = {"beta", "alpha", "correlation"}

@@ -16,6 +16,7 @@ from agent.analyst.understanding.words import ALIASES, FILLER, NARROWING, SUPERL
 from agent.market.files.names import numbered_namesakes
 from sandbox.vocabulary.companies import dashed_class
 from sandbox.vocabulary.currencies import SIGN_CHARACTERS
+from sandbox.vocabulary.measures import measures_in
 
 # Calculations are found first, as each decides what the numbers in the question mean.
 CALCULATIONS = {
@@ -27,19 +28,6 @@ CALCULATIONS = {
     ),
     "garch": (r"garch(?: ?\(1, ?1\))?|(?=volatility forecast|forecast (?:\S+ ){0,2}volatility)", settings.garch),
     "simulation": (r"monte[ -]?carlo(?! var)(?: simulations?)?|simulat(?:e|ion)(?! var)", settings.simulation),
-}
-RISK_MEASURES = {
-    "var": r"var|value[ -]at[ -]risk",
-    "expected_shortfall": r"(?:expected )?shortfall|cvar",
-    "volatility": r"(?:historical |reali[sz]ed )?vol(?:atility|atile)?",
-    "sharpe": r"sharpe",
-    "sortino": r"sortino",
-    "calmar": r"calmar",
-    "max_drawdown": r"(?:max(?:imum)? |worst |largest )?draw-?downs?"
-    r"|(?:worst |largest )?peak[ -]to[ -]trough(?: fall| drop| decline| loss)?",
-    "beta": r"beta",
-    "alpha": r"alpha",
-    "correlation": r"correlat(?:ion|ed)",
 }
 INDICATORS = {
     "rsi": r"rsi|relative strength(?: index)?|overbought|oversold",
@@ -205,9 +193,9 @@ def _take_calculations(scanner: Scanner, request: Request) -> None:
             request.indicators.setdefault(name, [])
     if request.indicators:
         request.topics["indicators"] = 0
-    for name, words in RISK_MEASURES.items():
-        if found := scanner.take(words):
-            request.risk_measures.append(name)
+    for measure in measures_in("risk"):
+        if found := [match for words in measure.words for match in scanner.take(words)]:
+            request.risk_measures.append(measure.name)
             request.topics.setdefault("risk", found[0].start())
     if request.risk_measures:
         scanner.take("daily returns")
