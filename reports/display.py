@@ -2,74 +2,85 @@
 
 from __future__ import annotations
 
-import base64
 import re
 from collections.abc import Callable
-from html import escape
+from dataclasses import replace
 
-from reports.document import Report
+from reports.blocks import Code, Heading, Picture, Span, Spans, Table
+from reports.document import Claim, Report
+from reports.html_writer import HtmlWriter, claim_attributes, element
 
-# The body has been sanitised and written out again, so its markup has one spelling and its text holds no "<".
-_CLAIM = re.compile(r'([(\[“]?)<span class="claim claim-\w+" data-claim="(\d+)">([^<]*)</span>([.,;:!?)\]”]{0,3})')
-_FIGURE = re.compile(r'<img src="figures/([\w.-]+)"')
-_NOTE_ID = re.compile(r'<(?:a href="#|li id=")fn\d+"[^<>]*>')
-_EMPTY_HEADER = re.compile(r"<th((?: align=\"\w+\")?)></th>")
-_DISPLAYED = re.compile(r'<math [^<>]*display="block">.*?</math>', re.DOTALL)
-_HEADING = re.compile(r"<h([1-6])>(.*?)</h\1>", re.DOTALL)
+_CLOSING = re.compile(r"[.,;:!?)\]”]{0,3}")
 
 
 def body_html(report: Report, prefix: str, figure_url: Callable[[str], str], interactive: bool = True) -> str:
     """`prefix` keeps ids apart where a page holds several reports. An interactive body needs its source cards."""
-    prefix = escape(prefix)
-    claims = {str(claim.id): claim for claim in report.claims}
-
-    def number(match: re.Match[str]) -> str:
-        before, claim_id, text, after = match.groups()
-        claim = claims[claim_id]
-        attributes = f'class="claim claim-{claim.status}" data-claim="{claim_id}"'
-        if interactive:
-            marked = f'<button type="button" {attributes} popovertarget="{prefix}-claim-{claim_id}">{text}</button>'
-        else:
-            marked = f"<span {attributes}>{text}</span>"
-        if claim.status == "mismatch":
-            return f'{before}{marked} <span class="claim-correction">{escape(claim.correction)}</span>{after}'
-        # A line may break on either side of a button, which would strand the punctuation.
-        return f'<span class="unbroken">{before}{marked}{after}</span>' if before or after else marked
-
-    def note(match: re.Match[str]) -> str:
-        return match[0].replace("fn", f"{prefix}-fn").replace(' role="doc-endnote"', "")
-
-    html = _CLAIM.sub(number, report.html)
-    html = _FIGURE.sub(lambda match: f'<img src="{escape(figure_url(match[1]))}"', html)
-    html = _NOTE_ID.sub(note, html).replace(
-        '<section class="footnotes" role="doc-endnotes">', '<section class="footnotes">'
-    )
-    html = _EMPTY_HEADER.sub(r"<td\1></td>", html)
-    html = _DISPLAYED.sub(
-        r'<span class="report-formula" tabindex="0" role="group" aria-label="Formula">\g<0></span>', html
-    )
-    html = html.replace("<table>", '<div class="report-table" tabindex="0" role="group" aria-label="Table"><table>')
-    html = html.replace("</table>", "</table></div>").replace("<pre>", '<pre tabindex="0">')
-    html = html.replace('<a href="http', '<a rel="noopener noreferrer nofollow" href="http')
-    return _without_skipped_levels(html)
+    return _PageWriter(prefix, figure_url, interactive).blocks(report.body)
 
 
 def embedded_figures(report: Report) -> Callable[[str], str]:
     """A `figure_url` for a page that must stand alone."""
     figures = {figure.name: figure for figure in report.figures}
-    return lambda name: f"data:{figures[name].media_type};base64,{base64.b64encode(figures[name].data).decode()}"
+    return lambda name: figures[name].data_uri
 
 
-def _without_skipped_levels(html: str) -> str:
-    """Screen readers move by heading level, and models go from a title straight to a third-level heading."""
-    open_headings: list[tuple[int, int]] = []
+def _scrolling(tag: str, html: str, name: str) -> str:
+    """What may scroll sideways must be within the keyboard's reach."""
+    return element(tag, html, {"class": f"report-{name.lower()}", "tabindex": "0", "role": "group", "aria-label": name})
 
-    def heading(match: re.Match[str]) -> str:
-        written = int(match[1])
-        while open_headings and open_headings[-1][0] >= written:
-            open_headings.pop()
-        level = open_headings[-1][1] + 1 if open_headings else min(written, 2)
-        open_headings.append((written, level))
-        return f"<h{level}>{match[2]}</h{level}>"
 
-    return _HEADING.sub(heading, html)
+class _PageWriter(HtmlWriter):
+    # No role, since a page with several reports would repeat a landmark.
+    footnotes_tag = '<section class="footnotes">'
+
+    def __init__(self, prefix: str, figure_url: Callable[[str], str], interactive: bool) -> None:
+        self.prefix, self.figure_url, self.interactive = f"{prefix}-", figure_url, interactive
+        self._open_headings: list[tuple[int, int]] = []
+
+    def heading(self, heading: Heading) -> str:
+        """Screen readers move by heading level, and models go from a title straight to a third-level heading."""
+        above = [(written, shown) for written, shown in self._open_headings if written < heading.level]
+        level = above[-1][1] + 1 if above else min(heading.level, 2)
+        self._open_headings = [*above, (heading.level, level)]
+        return super().heading(replace(heading, level=level))
+
+    def table(self, table: Table, attributes: dict[str, str] | None = None) -> str:
+        return _scrolling("div", super().table(table), "Table")
+
+    def cell(self, tag: str, spans: Spans, align: str) -> str:
+        return super().cell(tag if spans else "td", spans, align)
+
+    def image_attributes(self, picture: Picture) -> dict[str, str]:
+        return super().image_attributes(picture) | {"src": self.figure_url(picture.name)}
+
+    def code(self, code: Code, attributes: dict[str, str] | None = None) -> str:
+        return super().code(code, {"tabindex": "0"})
+
+    def link(self, html: str, url: str) -> str:
+        return element("a", html, {"rel": "noopener noreferrer nofollow", "href": url})
+
+    def formula(self, span: Span) -> str:
+        return _scrolling("span", span.mathml, "Formula") if span.displayed else span.mathml
+
+    def claim(self, html: str, claim: Claim) -> str:
+        if self.interactive:
+            card = f"{self.prefix}claim-{claim.id}"
+            number = element("button", html, {"type": "button", **claim_attributes(claim), "popovertarget": card})
+        else:
+            number = super().claim(html, claim)
+        if claim.status == "mismatch":
+            number += " " + element("span", self.words(claim.correction), {"class": "claim-correction"})
+        return number
+
+    def run(self, spans: Spans) -> str:
+        """A line may break on either side of a button, which would strand the punctuation."""
+        parts = ["", *map(self.span, spans), ""]
+        for index, span in enumerate(spans, 1):
+            if span.claim and span.claim.status != "mismatch":
+                before = parts[index - 1][-1] if parts[index - 1].endswith(("(", "[", "“")) else ""
+                after = _CLOSING.findall(parts[index + 1][:3])[0]
+                if before or after:
+                    parts[index - 1] = parts[index - 1].removesuffix(before)
+                    parts[index] = element("span", before + parts[index] + after, {"class": "unbroken"})
+                    parts[index + 1] = parts[index + 1].removeprefix(after)
+        return "".join(parts)

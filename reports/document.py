@@ -2,54 +2,19 @@
 
 from __future__ import annotations
 
+import base64
 import datetime
-from typing import Any, Literal
+from dataclasses import replace
+from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-Status = Literal["verified", "mismatch", "assumed", "unsourced"]
+from reports.blocks import Block, Spans, edited, lines_of, link, plain, spans_of
+from reports.claims import CitedValue, Claim, Status
+from reports.html_writer import HtmlWriter
+from reports.upgrading import blocks_from_html
 
-
-class CitedValue(BaseModel):
-    """One stored value, or one passage, that a claim rests on. `label` and `exact` are `field` and `value` to read."""
-
-    evidence_id: str
-    field: str = ""
-    period: str = ""
-    value: float | str | None = None
-    unit: str | None = None
-    form: str | None = None
-    filed: str | None = None
-    url: str | None = None
-    passage: str | None = None
-    label: str = ""
-    exact: str = ""
-    note: str | None = None
-    assumed: bool = False
-
-
-class Claim(BaseModel):
-    """A number in the text. `value` is what the source holds, and `source_text` is that value in the text's format."""
-
-    id: int
-    text: str
-    status: Status
-    reference: str = ""
-    value: float | None = None
-    unit: str | None = None
-    source_text: str = ""
-    reason: str = ""
-    cited: list[CitedValue] = []
-    computed: bool = False  # the reference is arithmetic, not one stored value
-    placed: bool = False  # a cell of a table that the server filled in
-
-    # The checker fills in hundreds of claims field by field, and pydantic's own setter was a tenth of its time.
-    __setattr__ = object.__setattr__
-
-    @property
-    def correction(self) -> str:
-        """The few words to show beside a mismatch."""
-        return f"source: {self.source_text}" if self.source_text else "not in the source"
+__all__ = ["CitedValue", "Claim", "Dataset", "Figure", "Report", "Status"]
 
 
 class Dataset(BaseModel):
@@ -97,14 +62,13 @@ class Figure(BaseModel):
     media_type: str = "image/png"
     data: bytes
 
+    @property
+    def data_uri(self) -> str:
+        return f"data:{self.media_type};base64,{base64.b64encode(self.data).decode()}"
+
 
 class Report(BaseModel):
-    """`html` is the sanitised body. Beyond plain HTML it holds:
-
-    - `<span class="claim claim-STATUS" data-claim="ID">TEXT</span>` for each claim, in table cells too;
-    - `<figure><img src="figures/NAME" alt="…"><figcaption>…</figcaption></figure>` for each figure;
-    - `<math data-tex="…">` with MathML inside, and `display="block"` when displayed;
-    - footnotes with the ARIA roles `doc-noteref`, `doc-endnotes` and `doc-endnote`.
+    """`body` is what the report shows. Its spans point at `claims`, so change those only through `with_claims`.
 
     `markdown` is the source with placed tables filled in and figures pointing at `figures/NAME`. `notices` are the
     warnings that must show wherever the report does, such as the use of sample data. `as_of` is the past day to which
@@ -113,9 +77,37 @@ class Report(BaseModel):
 
     title: str
     markdown: str
-    html: str
+    body: list[Block]
     claims: list[Claim] = []
     figures: list[Figure] = []
     datasets: list[Dataset] = []
     notices: list[str] = []
     as_of: datetime.date | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _upgrade(cls, stored: Any) -> Any:
+        if isinstance(stored, dict) and "html" in stored:
+            return stored | {"body": blocks_from_html(stored["html"])}
+        return stored
+
+    def model_post_init(self, context: Any) -> None:
+        link(spans_of(*self.body), self.claims)
+
+    @property
+    def html(self) -> str:
+        return HtmlWriter().blocks(self.body)
+
+    @property
+    def text(self) -> str:
+        """The words alone, with a line for each heading, paragraph or cell."""
+        return "\n".join(plain(line) for block in self.body for line in lines_of(block) if line)
+
+    def with_claims(self, claims: list[Claim]) -> Report:
+        """A copy in which these claims take the place of those with the same ids."""
+        by_id = {claim.id: claim for claim in claims}
+
+        def relinked(spans: Spans) -> Spans:
+            return [replace(span, claim=by_id.get(span.claim.id)) if span.claim else span for span in spans]
+
+        return self.model_copy(update={"body": [edited(block, relinked) for block in self.body], "claims": claims})

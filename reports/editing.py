@@ -1,35 +1,32 @@
-"""Changes to a report's body on its way to being shared.
-
-The body was sanitised and written out again, so its markup has one spelling, which these changes rely on and keep.
-"""
+"""Changes to a report's body on its way to being shared."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection
-from html import escape
 
+from reports.blocks import Block, Heading, Picture, Span, in_place_of, spans_of, take_title
 from reports.document import Report
 
-WITHHELD_FIGURE = "<p><em>A figure drawn from an uploaded file is not shared.</em></p>"
-_CLAIM_ID = re.compile(r'<span class="claim claim-\w+" data-claim="(\d+)">')
-_FIGURE = re.compile(r'<figure><img src="figures/([\w.-]+)".*?</figure>', re.DOTALL)
-_TITLE = re.compile(r"<h1>.*?</h1>\n?", re.DOTALL)
+WITHHELD_FIGURE = "A figure drawn from an uploaded file is not shared."
 
 
-def with_body(report: Report, html: str) -> Report:
+def with_body(report: Report, body: list[Block]) -> Report:
     """A copy with this body. A claim that left the body leaves the tally and the source cards too."""
-    removed = set(_CLAIM_ID.findall(report.html)) - set(_CLAIM_ID.findall(html))
-    claims = [claim for claim in report.claims if str(claim.id) not in removed]
-    return report.model_copy(update={"html": html, "claims": claims})
+    kept = {span.claim.id for span in spans_of(*body) if span.claim}
+    return report.model_copy(update={"body": body, "claims": [claim for claim in report.claims if claim.id in kept]})
 
 
 def retitled(report: Report, title: str) -> Report:
-    html = f"<h1>{escape(title, quote=False)}</h1>\n{_TITLE.sub('', report.html, count=1)}"
-    return with_body(report, html).model_copy(update={"title": title})
+    _, rest = take_title(report.body)
+    return with_body(report, [Heading([Span(title)], 1), *rest]).model_copy(update={"title": title})
 
 
 def without_figures(report: Report, names: Collection[str]) -> Report:
-    html = _FIGURE.sub(lambda figure: WITHHELD_FIGURE if figure[1] in names else figure[0], report.html)
+    body = [
+        in_place_of(block, [Span(WITHHELD_FIGURE, italic=True)])
+        if isinstance(block, Picture) and block.name in names
+        else block
+        for block in report.body
+    ]
     figures = [figure for figure in report.figures if figure.name not in names]
-    return with_body(report, html).model_copy(update={"figures": figures})
+    return with_body(report, body).model_copy(update={"figures": figures})

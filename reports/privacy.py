@@ -8,12 +8,8 @@ from reports.summary import reframed_markdown
 
 def public_copy(report: Report) -> Report:
     private = resting_on_uploads(report.datasets)
-    copy = report.model_copy(
-        update={
-            "datasets": [_described(dataset, dataset.id in private) for dataset in report.datasets],
-            "claims": [_without_passages(claim, private) for claim in report.claims],
-        }
-    )
+    copy = report.with_claims([_without_passages(claim, private) for claim in report.claims])
+    copy.datasets = [_described(dataset, dataset.id in private) for dataset in report.datasets]
     if private:
         copy.markdown = reframed_markdown(copy)
     return copy

@@ -9,8 +9,9 @@ from typing import Literal
 from pydantic import BaseModel, model_validator
 
 from reports import summary
+from reports.blocks import Paragraph
 from reports.document import Claim, Dataset, Report
-from reports.exports import blocks, markup, provenance
+from reports.exports import provenance
 from reports.exports.service import MAX_NAME
 from reports.privacy import public_copy
 
@@ -20,7 +21,7 @@ LONGEST_PREVIEW = 260
 class Snapshot(BaseModel):
     """`date` is the day that the report was written, and `as_of` the day to which its session was pinned."""
 
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 2
     report: Report
     date: datetime.date
     author: str = ""
@@ -29,7 +30,8 @@ class Snapshot(BaseModel):
 
     @model_validator(mode="after")
     def _date_the_report(self) -> Snapshot:
-        """The day is stored once, beside the report."""
+        """The day is stored once, beside the report. A report of version 1 has upgraded itself by now."""
+        self.version = 2
         self.report.as_of = self.as_of
         return self
 
@@ -52,7 +54,7 @@ class Snapshot(BaseModel):
             described.units = {} if whole.upload or whole.inputs or whole.code is not None else whole.units
         uploads = {dataset.id for dataset in datasets if dataset.upload}
         claims = [_without_headings(claim, uploads) for claim in public.claims]
-        public = public.model_copy(update={"markdown": "", "datasets": datasets, "claims": claims})
+        public = public.with_claims(claims).model_copy(update={"markdown": "", "datasets": datasets})
         return cls(report=public, date=date, author=author[:MAX_NAME], firm=firm[:MAX_NAME], as_of=as_of)
 
     def stored(self) -> str:
@@ -64,10 +66,9 @@ class Snapshot(BaseModel):
     def preview(self) -> str:
         """The opening words, for a chat app or the gallery. They travel alone, so they carry their own warnings."""
         report = self.report
+        first = next((block.spans for block in report.body if isinstance(block, Paragraph) and block.spans), [])
         words = [
-            span.text + (provenance.written_mark(span.claim) if span.claim else "")
-            for span in _opening(report)
-            if not span.note
+            span.text + (provenance.written_mark(span.claim) if span.claim else "") for span in first if not span.note
         ]
         # A number must not be cut off from the mark that follows it.
         text = "".join(word.replace(" ", "\N{NO-BREAK SPACE}") if "[" in word else word for word in words)
@@ -95,8 +96,3 @@ def _without_headings(claim: Claim, uploads: set[str]) -> Claim:
         for value in claim.cited
     ]
     return claim.model_copy(update={"cited": cited})
-
-
-def _opening(report: Report) -> blocks.Spans:
-    found = blocks.BlockReader(report.claims).blocks(markup.parse(report.html))
-    return next((block.spans for block in found if isinstance(block, blocks.Paragraph)), [])

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from agent.runs.stored_reports import figure_source
+from reports import blocks
 from reports.document import Claim, Report
-from reports.exports import blocks, markup, provenance
+from reports.exports import provenance
 from reports.markdown.tables import markdown_text
 
 
@@ -52,11 +53,11 @@ def _markdown(report: Report, claim: Callable[[Claim], str], figure: Callable[[s
                 grid = "\n".join([header, "|--" * len(block.aligns) + "|", *rows])
                 return "\n\n".join(filter(None, [line(block.caption), grid, line(block.note)]))
             case blocks.Picture():
-                return f"![{markdown_text(block.caption)}]({figure(block.name)})"
+                return f"![{markdown_text(blocks.plain(block.caption))}]({figure(block.name)})"
             case blocks.Code():
                 return "    " + block.text.replace("\n", "\n    ")
             case blocks.Paragraph(marker=marker) if marker:
                 return f"{marker.replace('•', '-')} {line(block.spans)}"
         return line(blocks.spans_of(block))
 
-    return "\n\n".join(map(written, blocks.BlockReader(report.claims).blocks(markup.parse(report.html))))
+    return "\n\n".join(filter(None, map(written, report.body)))

@@ -12,7 +12,6 @@ import unicodedata
 from contextlib import suppress
 from dataclasses import dataclass
 
-import lxml.html
 from django.db import IntegrityError
 
 from agent import runs
@@ -88,4 +87,4 @@ def _asked(run: Run) -> str:
 
 def _report_text(run: Run) -> str:
     """As it is shown: with its tables filled in, and without the markup of its citations."""
-    return " ".join(lxml.html.fragment_fromstring(runs.answer_of(run).report.html, create_parent=True).itertext())
+    return runs.answer_of(run).report.text

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 
-from reports.exports import markup, provenance
-from reports.exports.annotation import Annotated
+from reports.blocks import Picture, Span, Spans, Table, plain, tidy
+from reports.exports import provenance
+from reports.exports.annotation import DocumentWriter
 from reports.exports.job import Job
-from reports.exports.markup import element
-from reports.exports.rendering import pandoc, render, with_tex_formulas, zipped
+from reports.exports.rendering import pandoc, render, tex_for_pandoc, zipped
+from reports.html_writer import attribute_text, element
 
 # pandoc repeats a footnote for each mention, so mentions pass through it as these non-characters around a number.
 MENTION = re.compile("\ufdd0(\\d+)\ufdd1")
@@ -19,32 +21,41 @@ HARMLESS_BRACKET = re.compile(r"[\[(]|\](?![(\[:])|(?<!^\d)(?<!^\d\d)\)")
 DIALECT = "gfm-raw_html-tex_math_gfm-gfm_auto_identifiers+tex_math_dollars"
 
 
+class _MarkdownWriter(DocumentWriter):
+    """A pipe table has no caption and holds one line a cell; an image's caption is its alternative text."""
+
+    comma = ""
+
+    def table(self, table: Table, attributes: dict[str, str] | None = None) -> str:
+        caption = element("p", element("strong", self.spans(table.caption))) if table.caption else ""
+        return caption + super().table(replace(table, caption=[]))
+
+    def cell(self, tag: str, spans: Spans, align: str) -> str:
+        return super().cell(tag, [Span(" ") if span.text == "\n" else span for span in spans], align)
+
+    def picture(self, picture: Picture) -> str:
+        caption = plain(map(_in_words, picture.caption)) or picture.description
+        return element("p", f"<img{attribute_text({'src': f'figures/{picture.name}', 'alt': caption})}>")
+
+    def spans(self, spans: Spans) -> str:
+        return super().spans(tidy(list(map(_in_words, spans))))
+
+    def words(self, text: str) -> str:
+        return super().words(HARMLESS_BRACKET.sub(lambda bracket: BRACKETS[bracket[0]], text))
+
+    def note_mark(self, number: int, first: bool) -> str:
+        return f"\ufdd0{number}\ufdd1"
+
+    def formula(self, span: Span) -> str:
+        return tex_for_pandoc(span.tex, span.displayed)
+
+
+def _in_words(span: Span) -> Span:
+    return replace(span, text=span.text + provenance.written_mark(span.claim), claim=None) if span.claim else span
+
+
 def write(job: Job) -> bytes:
-    document = Annotated(job)
-    body = document.body
-    for span, claim in document.claim_spans():
-        if claim.status != "mismatch":
-            span.tail = provenance.written_mark(claim) + (span.tail or "")
-    for mention in body.xpath(".//sup[@class='note']"):
-        number = mention.get("data-note")
-        markup.replace(mention, element("span", f"\ufdd0{number}\ufdd1" if number else ""))
-    # A pipe table has no caption and holds one line a cell; an image's caption is its alternative text.
-    for table in body.iter("table"):
-        for line_break in list(table.iter("br")):
-            markup.replace(line_break, element("span", " "))
-        if (caption := table.find("caption")) is not None:
-            table.addprevious(paragraph := element("p"))
-            paragraph.append(caption)
-            caption.tag = "strong"
-    for figure in list(body.iter("figure")):
-        figure.tag = "p"
-        if (caption := figure.find("figcaption")) is not None:
-            figure.find("img").set("alt", caption.text_content())
-            caption.drop_tree()
-    for text in body.xpath(".//text()[not(ancestor::code or ancestor::math)]"):
-        hidden = HARMLESS_BRACKET.sub(lambda bracket: BRACKETS[bracket[0]], text)
-        setattr(text.getparent(), "tail" if text.is_tail else "text", hidden)
-    html = with_tex_formulas(render("markdown.html", **document.context))
+    html = render("markdown.html", **_MarkdownWriter(job).context())
     text = pandoc(html, DIALECT, "--wrap=none", "--eol=lf").decode()
     text = text.translate({ord(hidden): bracket for bracket, hidden in BRACKETS.items()})
     files = {f"figures/{figure.name}": figure.data for figure in job.report.figures}

@@ -5,14 +5,31 @@ from __future__ import annotations
 import base64
 import functools
 
-from reports.exports import measure
-from reports.exports.annotation import Annotated
+from reports.blocks import Spans, Table, plain, spans_of
+from reports.exports import measure, provenance
+from reports.exports.annotation import DocumentWriter
 from reports.exports.config import MATH_FONT, STYLESHEET
 from reports.exports.job import Job
-from reports.exports.markup import element
 from reports.exports.rendering import render
+from reports.html_writer import element
 
 SHORT_TABLE_ROWS = 12
+
+
+class _PrintWriter(DocumentWriter):
+    def table(self, table: Table, attributes: dict[str, str] | None = None) -> str:
+        frame = {"class": "table short" if len(table.rows) <= SHORT_TABLE_ROWS else "table"}
+        write = super().table
+        return "".join(
+            element("div", write(part, {"data-size": str(size)}), frame) for part, size in self.fitted(table)
+        )
+
+    def cell(self, tag: str, spans: Spans, align: str) -> str:
+        """Left alone, a browser breaks a date at its hyphens, and never breaks an address."""
+        words = plain(provenance.corrected(spans)).split()
+        long = any(measure.text_width(word) > measure.LONGEST_WORD for word in words)
+        length = "long" if long else "short" if len(words) == 1 else ""
+        return element(tag, self.spans(spans), {"align": align, "class": length})
 
 
 def write(job: Job) -> bytes:
@@ -20,29 +37,11 @@ def write(job: Job) -> bytes:
 
 
 def page(job: Job) -> str:
-    document = Annotated(job)
-    document.embed_figures()
-    document.fit_tables()
-    for mention in document.body.xpath(".//sup[@data-note]"):
-        mention.append(element("a", mention.text, {"href": f"#note-{mention.text}", "role": "doc-noteref"}))
-        mention.text = None
-    for table in list(document.body.iter("table")):
-        short = sum(1 for _ in table.iter("tr")) <= SHORT_TABLE_ROWS
-        frame = element("div", "", {"class": "table short" if short else "table"})
-        table.addprevious(frame)
-        frame.append(table)
-    for cell in document.body.iter("td", "th"):
-        # Left alone, a browser breaks a date at its hyphens, and never breaks an address.
-        words = cell.text_content().split()
-        if any(measure.text_width(word) > measure.LONGEST_WORD for word in words):
-            cell.set("class", "long")
-        elif len(words) == 1:
-            cell.set("class", "short")
     return render(
         "page.html",
-        **document.context,
+        **_PrintWriter(job).context(),
         stylesheet=STYLESHEET.read_text(encoding="utf-8"),
-        math_font=math_font() if "<math" in job.report.html else "",
+        math_font=math_font() if any(span.mathml for span in spans_of(*job.report.body)) else "",
         header_left=_css_string(job.running_title),
         header_right=_css_string(job.firm),
         footer_left=_css_string(job.footer),

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from reports import summary
+from reports.blocks import Spans
 from reports.document import CitedValue, Claim, Dataset, Report, Status
 
 STATUS_WORDS: dict[Status, str] = {
@@ -34,6 +35,15 @@ def tally_line(report: Report) -> str:
 def correction(claim: Claim) -> str:
     """What follows a mismatched number, so that the warning survives a printer with no colour."""
     return f"[{claim.correction}]"
+
+
+def corrected(spans: Spans) -> Spans:
+    return [
+        replace(span, text=f"{span.text} {correction(span.claim)}")
+        if span.claim and span.claim.status == "mismatch"
+        else span
+        for span in spans
+    ]
 
 
 def written_mark(claim: Claim) -> str:

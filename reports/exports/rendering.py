@@ -12,10 +12,10 @@ from typing import Any
 from django.conf import settings
 from django.template import Context, Engine
 
-from reports.exports import markup
 from reports.exports.config import TEMPLATES
 from reports.exports.job import ExportError
 from reports.exports.programs import INSTALL_PANDOC, find_pandoc
+from reports.html_writer import element
 
 
 def render(template: str, **context: Any) -> str:
@@ -34,15 +34,10 @@ def pandoc(html: str, to: str, *options: str) -> bytes:
     return finished.stdout
 
 
-def with_tex_formulas(html: str) -> str:
+def tex_for_pandoc(tex: str, displayed: bool) -> str:
     """pandoc makes better equations from TeX than from MathML. It only parses the TeX, and runs none of it."""
-    root = markup.parse(html)
-    for formula in root.xpath(".//math[@data-tex]"):
-        kind = "math/tex; mode=display" if formula.get("display") == "block" else "math/tex"
-        markup.replace(
-            formula, markup.element("script", re.sub("<(?=[/!])", "< ", formula.get("data-tex")), {"type": kind})
-        )
-    return markup.inner(root)
+    kind = "math/tex; mode=display" if displayed else "math/tex"
+    return element("script", re.sub("<(?=[/!])", "< ", tex), {"type": kind})
 
 
 def zipped(files: dict[str, bytes]) -> bytes:

@@ -14,32 +14,68 @@ from docx.oxml import OxmlElement, parse_xml
 from docx.oxml.ns import qn
 from docx.shared import Pt
 from docx.text.run import Run
-from lxml.html import HtmlElement
 
-from reports.exports import markup, measure
-from reports.exports.annotation import MARGIN_POINTS, PAPER_POINTS, TABLE_SIZES, Annotated, cell_texts, text_points
+from reports.blocks import Picture, Span, Spans, Table
+from reports.document import Claim
+from reports.exports import measure
+from reports.exports.annotation import MARGIN_POINTS, PAPER_POINTS, TABLE_SIZES, DocumentWriter, cell_texts, text_points
 from reports.exports.cleaning import picture_size
 from reports.exports.config import TEMPLATES
 from reports.exports.job import Job
-from reports.exports.markup import element
 from reports.exports.page import SHORT_TABLE_ROWS
-from reports.exports.rendering import pandoc, render, with_tex_formulas
+from reports.exports.rendering import pandoc, render, tex_for_pandoc
+from reports.html_writer import element
 
-MARK_STYLES = {"mismatch": "Mismatch", "unsourced": "Unsourced", "assumed": "Assumed"}
 MAX_FIGURE_POINTS = 250
 
 
+class _WordWriter(DocumentWriter):
+    """`tables` are those written so far, each with its size in points."""
+
+    comma = '<span data-custom-style="Note Again">,</span>'
+
+    def __init__(self, job: Job) -> None:
+        super().__init__(job)
+        self.tables: list[tuple[Table, float]] = []
+
+    def table(self, table: Table, attributes: dict[str, str] | None = None) -> str:
+        parts = self.fitted(table)
+        self.tables += parts
+        return "".join(map(super().table, [part for part, _ in parts]))
+
+    def small_print(self, spans: Spans, kind: str) -> str:
+        return _styled("div", super().small_print(spans, kind), "Source Line")
+
+    def image_attributes(self, picture: Picture) -> dict[str, str]:
+        width, height = picture_size(self.figures[picture.name])
+        scale = min(0.75, text_points(self.job) / width, MAX_FIGURE_POINTS / height)
+        return super().image_attributes(picture) | {"width": f"{width * scale / 72:.3f}in"}
+
+    def claim(self, html: str, claim: Claim) -> str:
+        marked = super().claim(html, claim)
+        return marked if claim.status == "verified" else _styled("span", marked, claim.status.capitalize())
+
+    def note_mark(self, number: int, first: bool) -> str:
+        if first:
+            return element("a", "", {"href": f"#note-{number}", "role": "doc-noteref"})
+        return _styled("span", str(number), "Note Again")
+
+    def formula(self, span: Span) -> str:
+        return tex_for_pandoc(_group_brackets(span.tex), span.displayed)
+
+
+def _styled(tag: str, html: str, style: str) -> str:
+    return element(tag, html, {"data-custom-style": style})
+
+
 def write(job: Job) -> bytes:
-    annotated = Annotated(job)
-    _size_figures(annotated)
-    annotated.embed_figures()
-    annotated.fit_tables()
-    _name_styles(annotated.body)
-    document = docx.Document(io.BytesIO(pandoc(_for_pandoc(annotated), "docx", "--syntax-highlighting=none")))
+    writer = _WordWriter(job)
+    html = render("word.html", **writer.context(), word_styles=True)
+    document = docx.Document(io.BytesIO(pandoc(html, "docx", "--syntax-highlighting=none")))
     _install_styles(document)
     _set_page(document, job)
-    for table, source in zip(document.tables, annotated.body.iter("table"), strict=False):
-        _set_table(table, source, text_points(job))
+    for table, (source, size) in zip(document.tables, writer.tables, strict=False):
+        _set_table(table, source, size, text_points(job))
     _link_repeated_notes(document)
     # pandoc describes a picture by its address, which here is the whole picture again.
     for picture in document.element.body.xpath(".//pic:cNvPr"):
@@ -54,36 +90,6 @@ def write(job: Job) -> bytes:
     output = io.BytesIO()
     document.save(output)
     return output.getvalue()
-
-
-def _size_figures(annotated: Annotated) -> None:
-    for image in annotated.body.iter("img"):
-        width, height = picture_size(annotated.figures[markup.figure_name(image)])
-        scale = min(0.75, text_points(annotated.job) / width, MAX_FIGURE_POINTS / height)
-        image.set("width", f"{width * scale / 72:.3f}in")
-
-
-def _name_styles(body: HtmlElement) -> None:
-    for line in body.xpath(".//p[@class='source' or @class='table-note']"):
-        line.addprevious(styled := element("div", "", {"data-custom-style": "Source Line"}))
-        styled.append(line)
-    for mention in body.xpath(".//sup[@class='note']"):
-        if mention.get("data-first") is not None:
-            markup.replace(mention, element("a", "", {"href": f"#note-{mention.text}", "role": "doc-noteref"}))
-        else:
-            markup.replace(mention, element("span", mention.text, {"data-custom-style": "Note Again"}))
-
-
-def _for_pandoc(annotated: Annotated) -> str:
-    root = markup.parse(render("word.html", **annotated.context))
-    for status, style in MARK_STYLES.items():
-        for span in root.find_class(f"claim-{status}"):
-            span.set("data-custom-style", style)
-    for span in root.find_class("correction"):
-        span.set("data-custom-style", MARK_STYLES["mismatch"])
-    for formula in root.xpath(".//math[@data-tex]"):
-        formula.set("data-tex", _group_brackets(formula.get("data-tex")))
-    return with_tex_formulas(markup.inner(root))
 
 
 def _group_brackets(tex: str) -> str:
@@ -130,8 +136,7 @@ def _set_page(document: Document, job: Job) -> None:
             _make_field(paragraph.add_run("1")._r, "PAGE")
 
 
-def _set_table(table: Any, source: HtmlElement, points: float) -> None:
-    size = float(source.get("data-size"))
+def _set_table(table: Any, source: Table, size: float, points: float) -> None:
     widths = [Pt(ems * size) for ems in measure.column_widths(cell_texts(source), points / size)]
     table.autofit = False
     total = table._tbl.tblPr.find(qn("w:tblW"))

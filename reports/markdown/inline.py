@@ -1,65 +1,76 @@
-"""The inside of one paragraph, heading or cell, as HTML with its claims marked."""
+"""The inside of one paragraph, heading or cell, as spans with its claims marked."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from html import escape
-from typing import NamedTuple
+from dataclasses import replace
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from markdown_it.token import Token
 
+from reports import blocks
+from reports.blocks import Span, Spans
 from reports.document import Claim, Figure
+from reports.html_writer import is_safe_link
 from reports.markdown.checker import Block, Cell, Checker, Citation, Mark
 from reports.markdown.figures import Gallery
-from reports.markdown.mathematics import typeset
 from reports.markdown.protection import EDGE, PLACEHOLDER, Piece, Pieces
-from reports.markdown.tables import markdown_text, table_html, table_markdown
+from reports.markdown.tables import markdown_text, table_markdown
 
 # Stands in a block's plain text for a formula, code or an image, none of which is searched for numbers.
 OBJECT = "\ufffc"
 _PLACEHOLDER_OR_BREAK = re.compile(PLACEHOLDER.pattern + "|<br ?/?>")
-_SAFE_LINK = re.compile(r"https?://|mailto:", re.IGNORECASE)
+_EMPHASIS = {"strong": "bold", "em": "italic", "s": "struck"}
+
+# A figure, a placed table or a fence may be written in the middle of a text.
+Part = Span | blocks.Block
+# The fields of Span that the emphasis and the link around a run have set.
+Style = dict[str, Any]
 
 
 class Run(NamedTuple):
-    """A stretch of a block. Words have no `html` yet; `apart` is set on what cannot stand inside a paragraph."""
+    """A stretch of a block, with the `text` that the checker reads. Words and placements are not yet `shown`."""
 
     text: str
-    html: str | None = None
+    style: Style
+    shown: Part | None = None
     piece: Piece | None = None
-    apart: bool = False
 
 
-class InlineRenderer:
+class InlineReader:
     def __init__(self, pieces: Pieces, gallery: Gallery, checker: Checker | None, notes: dict[str, str]) -> None:
         self.pieces = pieces
         self.gallery = gallery
         self.checker = checker
         self.notes = notes
-        self.note_numbers: dict[str, int] = {}
+        self._note_numbers: dict[str, int] = {}
         self.claims: list[Claim] = []
 
-    def render(self, token: Token, cell: Cell | None = None, in_paragraph: bool = False) -> tuple[str, str]:
-        """The HTML, and the plain text."""
-        return self._join(list(self._runs(token.children or [])), cell, in_paragraph)
+    def read(self, token: Token, cell: Cell | None = None) -> tuple[list[Part], str]:
+        """What is shown, and the plain text."""
+        return self._join(list(self._runs(token.children or [], {})), cell)
 
-    def _join(self, runs: list[Run], cell: Cell | None = None, in_paragraph: bool = False) -> tuple[str, str]:
+    def _join(self, runs: list[Run], cell: Cell | None = None) -> tuple[list[Part], str]:
         text = "".join(run.text for run in runs)
         marks = self._check(text, runs, cell)[::-1]
-        parts, end = [], 0
+        parts: list[Part] = []
+        end = 0
         for run in runs:
             start, end = end, end + len(run.text)
             own = []
             while marks and marks[-1].start < end:
                 own.append(marks.pop())
-            html = self._place(run.piece) if run.piece and run.apart else run.html
-            if html is None:
-                parts.append(self._mark(text, start, end, own, run.piece))
-            else:
-                parts.append(f"</p>{html}<p>" if run.apart and in_paragraph else html)
-        return "".join(parts), text.replace(OBJECT, "")
+            if run.shown:
+                parts.append(
+                    replace(run.shown, **run.style) if run.style and isinstance(run.shown, Span) else run.shown
+                )
+            elif run.piece and run.piece.kind == "placement":
+                parts.append(self._place(run.piece))
+            elif run.text:
+                parts += self._mark(text, start, end, own, run)
+        return parts, text.replace(OBJECT, "")
 
     def _check(self, text: str, runs: list[Run], cell: Cell | None) -> list[Mark]:
         if not self.checker:
@@ -71,107 +82,110 @@ class InlineRenderer:
             position += len(run.text)
         return self.checker.check(Block(text, citations, cell))
 
-    def _mark(self, text: str, start: int, end: int, marks: list[Mark], citation: Piece | None) -> str:
-        parts, position = [], start
+    def _mark(self, text: str, start: int, end: int, marks: list[Mark], run: Run) -> Iterator[Span]:
+        position = start
         for mark in marks:
-            parts.append(escape(text[position : mark.start]))
+            yield Span(text[position : mark.start], **run.style)
             position = min(mark.end, end)
             mark.claim.text = text[mark.start : position]
-            parts.append(self._claim_html(mark.claim))
-            if citation and mark.claim.status == "mismatch":
-                citation.written += f" **[mismatch: {markdown_text(mark.claim.correction)}]**"
-        return "".join(parts) + escape(text[position:end])
+            yield self._numbered(mark.claim, run.style)
+            if run.piece and mark.claim.status == "mismatch":
+                run.piece.written += f" **[mismatch: {markdown_text(mark.claim.correction)}]**"
+        yield Span(text[position:end], **run.style)
 
-    def _claim_html(self, claim: Claim) -> str:
+    def _numbered(self, claim: Claim, style: Style) -> Span:
         self.claims.append(claim)
         claim.id = len(self.claims)
-        return f'<span class="claim claim-{claim.status}" data-claim="{claim.id}">{escape(claim.text)}</span>'
+        return Span(claim.text, claim=claim, **style)
 
-    def _runs(self, tokens: list[Token]) -> Iterator[Run]:
-        link_end = ""
+    def _runs(self, tokens: list[Token], outer: Style) -> Iterator[Run]:
+        styles = [outer]
         for token, following in zip(tokens, [*tokens[1:], None], strict=False):
+            style = styles[-1]
             if token.type in ("text", "text_special"):
-                yield from self._text_runs(token.content)
+                yield from self._text_runs(token.content, style)
             elif token.type == "code_inline":
-                yield Run(OBJECT, f"<code>{escape(self.pieces.restore(token.content))}</code>")
+                yield Run(OBJECT, style, Span(self.pieces.restore(token.content), code=True))
             elif token.type in ("softbreak", "hardbreak"):
                 # Lines that each begin in bold are a list of labelled facts, not one wrapped sentence.
                 labelled = following and following.type == "text" and not following.content
-                yield Run("\n", "<br>") if token.type == "hardbreak" or labelled else Run(" ", "\n")
+                gap = "\n" if token.type == "hardbreak" or labelled else " "
+                yield Run(gap, style, Span(gap))
+            elif token.type == "image":
+                yield from self._image_runs(token, style)
             elif token.type == "link_open":
                 address = self.pieces.restore(str(token.attrs["href"]))
-                link_end = "</a>" if _SAFE_LINK.match(address) else ""
-                yield Run("", link_end and f'<a href="{escape(address)}">')
-            elif token.type == "link_close":
-                yield Run("", link_end)
-            elif token.type == "image":
-                caption = "".join(
-                    self._words(child.content) or " " * (not child.markup) for child in token.children or []
-                )
-                caption = " ".join(caption.split())
-                figure = self.gallery.load(unquote(self.pieces.restore(str(token.attrs["src"]))), caption)
-                if figure:
-                    yield Run(OBJECT, _figure_html(figure.name, caption, escape(caption)), apart=True)
-                else:
-                    yield from self._runs(token.children or [])
-            else:
-                yield Run("", f"<{token.tag}>" if token.nesting > 0 else f"</{token.tag}>")
+                styles.append(style | {"url": address} if is_safe_link(address) else style)
+            elif token.nesting > 0:
+                styles.append(style | {_EMPHASIS[token.tag]: True})
+            elif token.nesting < 0 and len(styles) > 1:
+                styles.pop()
+
+    def _image_runs(self, image: Token, style: Style) -> Iterator[Run]:
+        words = "".join(self._words(child.content) or " " * (not child.markup) for child in image.children or [])
+        caption = " ".join(words.split())
+        if figure := self.gallery.load(unquote(self.pieces.restore(str(image.attrs["src"]))), caption):
+            yield Run(OBJECT, style, blocks.Picture(figure.name, _worded(caption), caption))
+        else:
+            yield from self._runs(image.children or [], style)
 
     def _words(self, text: str) -> str:
         return _PLACEHOLDER_OR_BREAK.sub(lambda match: self.pieces[match[1]].text if match[1] else " ", text)
 
-    def _text_runs(self, text: str) -> Iterator[Run]:
+    def _text_runs(self, text: str, style: Style) -> Iterator[Run]:
         position = 0
         for match in _PLACEHOLDER_OR_BREAK.finditer(text):
-            yield Run(text[position : match.start()])
-            yield self._piece_run(self.pieces[match[1]]) if match[1] else Run("\n", "<br>")
+            yield Run(text[position : match.start()], style)
+            yield self._piece_run(self.pieces[match[1]], style) if match[1] else Run("\n", style, Span("\n"))
             position = match.end()
-        yield Run(text[position:])
+        yield Run(text[position:], style)
 
-    def _piece_run(self, piece: Piece) -> Run:
+    def _piece_run(self, piece: Piece, style: Style) -> Run:
         if piece.kind == "citation":
-            return Run(piece.text, piece=piece)
+            return Run(piece.text, style, piece=piece)
         if piece.kind == "placement":
-            return Run(OBJECT, piece=piece, apart=True)
+            return Run(OBJECT, style, piece=piece)
         if piece.kind == "fence":
-            return Run(OBJECT, code_html(piece.text, piece.target), apart=True)
+            return Run(OBJECT, style, fenced(piece.text, piece.target))
         if piece.kind == "note":
-            return self._note_run(piece)
-        return Run(OBJECT, typeset(piece.text, piece.kind == "display"))
+            return Run(OBJECT, style, self._mention(piece.text))
+        return Run(OBJECT, style, blocks.formula(piece.text, piece.kind == "display"))
 
-    def _note_run(self, piece: Piece) -> Run:
-        if piece.text not in self.notes:
-            return Run(OBJECT, f"<sup>{escape(piece.text)}</sup>")
-        identity = "" if piece.text in self.note_numbers else f' id="fnref{len(self.note_numbers) + 1}"'
-        number = self.note_numbers.setdefault(piece.text, len(self.note_numbers) + 1)
-        return Run(OBJECT, f'<a href="#fn{number}"{identity} role="doc-noteref"><sup>{number}</sup></a>')
+    def note_number(self, name: str) -> int:
+        return self._note_numbers.setdefault(name, len(self._note_numbers) + 1)
 
-    def _place(self, piece: Piece) -> str:
+    def _mention(self, name: str) -> Span:
+        number = str(self.note_number(name)) if name in self.notes else ""
+        return Span(number or name, raised=True, note=number)
+
+    def _place(self, piece: Piece) -> blocks.Block:
         placed = self.checker.place(piece.target, self._words(piece.text)) if self.checker else None
         if piece.text or placed is None:
-            caption, _ = self._join(list(self._text_runs(piece.text)))
+            parts, _ = self._join(list(self._text_runs(piece.text, {})))
+            caption = blocks.as_line(parts)
             written = self.pieces.write(markdown_text(piece.text))
         else:
-            caption, written = escape(placed.caption), markdown_text(placed.caption)
+            caption, written = _worded(placed.caption), markdown_text(placed.caption)
         if placed is None:
             piece.written = written
-            return f"<p>{caption}</p>"
+            return blocks.Paragraph(caption)
         if isinstance(placed, Figure):
             self.gallery.add(placed)
             piece.written = f"{EDGE}![{written}](figures/{placed.name}){EDGE}"
-            return _figure_html(placed.name, placed.caption, caption)
+            return blocks.Picture(placed.name, caption, placed.caption)
         piece.written = f"{EDGE}{table_markdown(placed, written)}{EDGE}"
-        return table_html(placed, caption, self._claim_html)
+        rows = [list(map(self._placed_cell, row)) for row in (placed.header, *placed.rows)]
+        aligns = ["right" if numeric else "" for numeric in placed.numeric]
+        return blocks.Table(rows, aligns, caption, _worded(placed.note))
+
+    def _placed_cell(self, cell: str | Claim) -> Spans:
+        return _worded(cell) if isinstance(cell, str) else [self._numbered(cell, {})]
 
 
-def code_html(code: str, info: str) -> str:
-    language = re.match(r"[\w+-]{1,30}", info)
-    if language and language[0] == "math":
-        return f"<p>{typeset(code.strip(), True)}</p>"
-    attribute = f' class="language-{language[0]}"' if language else ""
-    return f"<pre><code{attribute}>{escape(code.rstrip())}</code></pre>"
+def fenced(code: str, info: str) -> Part:
+    language = match[0] if (match := re.match(r"[\w+-]{1,30}", info)) else ""
+    return blocks.formula(code.strip(), True) if language == "math" else blocks.Code(code.rstrip(), language)
 
 
-def _figure_html(name: str, description: str, caption_html: str) -> str:
-    below = f"<figcaption>{caption_html}</figcaption>" if caption_html else ""
-    return f'<figure><img src="figures/{name}" alt="{escape(description or "Figure")}">{below}</figure>'
+def _worded(text: str) -> Spans:
+    return blocks.tidy([Span(text)])

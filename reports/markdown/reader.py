@@ -1,50 +1,26 @@
-"""The reading itself: protect, normalise, parse once, render, sanitise."""
+"""The reading itself: protect, normalise, parse once, and make blocks."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from functools import cache
 
-import nh3
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from reports import blocks
+from reports.blocks import Block, Level, Span, Spans
 from reports.document import Report
 from reports.markdown.checker import Cell, Checker
 from reports.markdown.figures import FigureLoader, Gallery
-from reports.markdown.inline import InlineRenderer, code_html
+from reports.markdown.inline import InlineReader, Part, fenced
 from reports.markdown.layout import normalise, take_notes
 from reports.markdown.limits import MAX_CHARACTERS, MAX_LIST_DEPTH, ReportTooLarge
-from reports.markdown.mathematics import MATHML_ATTRIBUTES, MATHML_TAGS
 from reports.markdown.operators import escape_operators
 from reports.markdown.protection import EDGE, Pieces, clean
 from reports.markdown.streaming import without_unfinished
 
 _MAX_LEVEL = 2 * MAX_LIST_DEPTH + 5
-
-_ATTRIBUTES = {
-    **dict.fromkeys(MATHML_TAGS, MATHML_ATTRIBUTES),
-    "math": {"data-tex", "display"},
-    "a": {"href", "id", "role"},
-    "code": {"class"},
-    "img": {"src", "alt"},
-    "li": {"id", "role"},
-    "ol": {"start"},
-    "p": {"class"},
-    "section": {"class", "role"},
-    "span": {"class", "data-claim"},
-    "td": {"align"},
-    "th": {"align"},
-}
-_PLAIN_TAGS = "blockquote br caption em figcaption figure h1 h2 h3 h4 h5 h6 hr pre s strong sup table tbody thead tr ul"
-_SANITISER = nh3.Cleaner(
-    tags={*_ATTRIBUTES, *_PLAIN_TAGS.split()},
-    attributes=_ATTRIBUTES,
-    url_schemes={"http", "https", "mailto"},
-    link_rel=None,
-)
-_EMPTY_PARAGRAPH = re.compile(r"<p>(?:\s|<br>)*+</p>")
 
 
 def read_markdown(
@@ -62,27 +38,27 @@ def read_markdown(
     protected = pieces.protect(without_unfinished(clean(markdown)) if partial else clean(markdown))
     protected = escape_operators(protected, pieces.note_marks())
     body, notes = take_notes(protected, pieces)
-    inline = InlineRenderer(pieces, gallery, checker, notes)
-    renderer = _Renderer(inline)
-    html = "".join(renderer.blocks(normalise(body, pieces))) + renderer.endnotes()
+    inline = InlineReader(pieces, gallery, checker, notes)
+    reader = _BlockReader(inline)
+    content = reader.read(normalise(body, pieces)) + reader.footnotes()
     return Report(
-        title=renderer.headings.get("h1") or next(iter(renderer.headings.values()), title),
+        title=reader.headings.get("h1") or next(iter(reader.headings.values()), title),
         markdown=_set_apart(pieces.write(protected)),
-        html=_SANITISER.clean(_EMPTY_PARAGRAPH.sub("", html)),
+        body=content,
         claims=inline.claims,
         figures=list(gallery.figures.values()),
     )
 
 
 def _set_apart(markdown: str) -> str:
-    """Blank lines around the placed tables and figures, whose edges the renderer marked."""
+    """Blank lines around the placed tables and figures, whose edges the reader marked."""
     if EDGE not in markdown:
         return markdown
     return "\n\n".join(filter(None, (part.strip() for part in markdown.split(EDGE)))) + "\n"
 
 
 class _Parser(MarkdownIt):
-    """Every link parses, unchanged, so that an unsafe one shows as its words. The renderer decides which are kept."""
+    """Every link parses, unchanged, so that an unsafe one shows as its words. The reader decides which are kept."""
 
     def validateLink(self, url: str) -> bool:
         return True
@@ -99,62 +75,91 @@ def _parser() -> MarkdownIt:
     return parser
 
 
-class _Renderer:
-    def __init__(self, inline: InlineRenderer) -> None:
+class _BlockReader:
+    def __init__(self, inline: InlineReader) -> None:
         self.inline = inline
         self.headings: dict[str, str] = {}
         self._environment: dict[str, object] = {}
         self._lead_in = ""
-        self._header: list[str] = []
-        self._row: list[str] = []
 
-    def blocks(self, text: str) -> Iterator[str]:
+    def read(self, text: str) -> list[Block]:
         tokens = _parser().parse(text, self._environment)
         if any(token.level >= _MAX_LEVEL for token in tokens):
             raise ReportTooLarge(f"The report nests lists or quotations more than {MAX_LIST_DEPTH} deep.")
-        for number, token in enumerate(tokens):
-            if token.type == "inline":
-                yield self._inline(token, tokens[number - 1])
-            elif token.type == "fence":
-                yield code_html(self.inline.pieces.restore(token.content), token.info)
-            elif not token.hidden:
-                yield self._tag(token)
+        return self._blocks(iter(tokens))
 
-    def endnotes(self) -> str:
-        items = []
+    def footnotes(self) -> list[Block]:
+        notes = {}
         for name, text in self.inline.notes.items():
-            html, _ = self.inline.render(_parser().parseInline(text, self._environment)[0], in_paragraph=True)
-            number = self.inline.note_numbers.setdefault(name, len(self.inline.note_numbers) + 1)
-            items.append((number, f'<li id="fn{number}" role="doc-endnote"><p>{html}</p></li>'))
-        listed = "\n".join(item for _, item in sorted(items))
-        return listed and f'<section class="footnotes" role="doc-endnotes"><ol>{listed}</ol></section>'
+            parts, _ = self.inline.read(_parser().parseInline(text, self._environment)[0])
+            notes[self.inline.note_number(name)] = blocks.paragraphs(parts)
+        return [block for number in sorted(notes) for block in blocks.inside(Level("footnote", number), notes[number])]
 
-    def _tag(self, token: Token) -> str:
-        if token.type == "thead_open":
-            self._header = []
-        elif token.type == "tr_open":
-            self._row = []
-        elif token.type == "table_close":
-            self._lead_in = ""
-        if token.nesting < 0:
-            return f"</{token.tag}>\n"
-        if "style" in token.attrs:
-            return f'<{token.tag} align="{str(token.attrs["style"]).removeprefix("text-align:")}">'
-        return f'<ol start="{token.attrs["start"]}">' if "start" in token.attrs else f"<{token.tag}>"
+    def _blocks(self, tokens: Iterator[Token]) -> list[Block]:
+        """Up to the end of the list item or the quotation that is open."""
+        found: list[Block] = []
+        number = 0
+        for token in tokens:
+            match token.type:
+                case "paragraph_open":
+                    found += blocks.paragraphs(self._prose(next(tokens))[0], tight=token.hidden)
+                case "heading_open":
+                    found += self._heading(token.tag, next(tokens))
+                case "table_open":
+                    found += self._table(tokens)
+                case "fence":
+                    found += blocks.paragraphs([fenced(self.inline.pieces.restore(token.content), token.info)])
+                case "hr":
+                    found.append(blocks.Rule())
+                case "blockquote_open":
+                    found += blocks.inside(Level("quote"), self._blocks(tokens))
+                case "ordered_list_open":
+                    number = int(token.attrs.get("start", 1))
+                case "list_item_open":
+                    level = Level("numbered", number) if token.markup in ".)" else Level("bullet")
+                    found += blocks.inside(level, self._blocks(tokens))
+                    number += 1
+                case "list_item_close" | "blockquote_close":
+                    break
+        return found
 
-    def _inline(self, token: Token, parent: Token) -> str:
-        if parent.tag == "td":
-            row = self._row[0] if self._row else ""
-            html, text = self.inline.render(
-                token, Cell(self._header[len(self._row)], row, self._header[0], self._lead_in)
-            )
-            self._row.append(text)
-            return html
-        html, text = self.inline.render(token, in_paragraph=parent.tag == "p" and not parent.hidden)
-        if parent.tag == "th":
-            self._header.append(text)
-        else:
-            self._lead_in = text[-300:]
-            if parent.type == "heading_open" and text.strip():
-                self.headings.setdefault(parent.tag, text.strip())
-        return html
+    def _prose(self, token: Token) -> tuple[list[Part], str]:
+        parts, text = self.inline.read(token)
+        self._lead_in = text[-300:]
+        return parts, text
+
+    def _heading(self, tag: str, token: Token) -> list[Block]:
+        parts, text = self._prose(token)
+        if text.strip():
+            self.headings.setdefault(tag, text.strip())
+        spans, after = _apart(parts)
+        return [blocks.Heading(spans, int(tag[1])), *after]
+
+    def _table(self, tokens: Iterator[Token]) -> list[Block]:
+        table = blocks.Table([], [])
+        found: list[Block] = [table]
+        texts: list[list[str]] = []
+        while (token := next(tokens)).type != "table_close":
+            if token.type == "tr_open":
+                table.rows.append([])
+                texts.append([])
+            elif token.type == "th_open":
+                table.aligns.append(str(token.attrs.get("style", "")).removeprefix("text-align:"))
+            elif token.type == "inline":
+                header, row = texts[0], texts[-1]
+                cell = (
+                    None if row is header else Cell(header[len(row)], row[0] if row else "", header[0], self._lead_in)
+                )
+                parts, text = self.inline.read(token, cell)
+                spans, after = _apart(parts)
+                table.rows[-1].append(spans)
+                row.append(text)
+                found += after
+        self._lead_in = ""
+        return found
+
+
+def _apart(parts: list[Part]) -> tuple[Spans, list[Block]]:
+    """The text of a heading or a cell, and the blocks that were written in it, which follow it instead."""
+    spans = [part for part in parts if isinstance(part, Span)]
+    return blocks.tidy(spans), [part for part in parts if not isinstance(part, Span)]

@@ -1,10 +1,8 @@
-"""A table that was placed by reference, as HTML and as Markdown."""
+"""A table that was placed by reference, as Markdown."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
-from html import escape
 
 from reports.document import Claim
 from reports.markdown.checker import Table
@@ -13,19 +11,6 @@ from reports.markdown.checker import Table
 def markdown_text(text: str) -> str:
     """Text that stays text when it is written into Markdown."""
     return re.sub(r"[\\`*\[\]<|]|(?<!\w)_|_(?!\w)|(?<=\S)~|~(?=~)", r"\\\g<0>", " ".join(text.split()))
-
-
-def table_html(table: Table, caption_html: str, claim_html: Callable[[Claim], str]) -> str:
-    aligns = [' align="right"' if numeric else "" for numeric in table.numeric]
-
-    def row(tag: str, cells: list[str] | list[str | Claim]) -> str:
-        texts = (escape(cell) if isinstance(cell, str) else claim_html(cell) for cell in cells)
-        return f"<tr>{''.join(f'<{tag}{align}>{text}</{tag}>' for align, text in zip(aligns, texts, strict=True))}</tr>"
-
-    caption = f"<caption>{caption_html}</caption>" if caption_html else ""
-    body = "\n".join(row("td", cells) for cells in table.rows)
-    note = f'<p class="table-note">{escape(table.note)}</p>' if table.note else ""
-    return f"<table>{caption}<thead>{row('th', table.header)}</thead>\n<tbody>{body}</tbody></table>{note}"
 
 
 def table_markdown(table: Table, caption: str) -> str:

@@ -5,22 +5,21 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterable
-from html import escape, unescape
+from dataclasses import replace
+from itertools import islice
 from pathlib import PurePosixPath
 from typing import Any
 
 from pydantic import BaseModel
 
+from reports.blocks import Block, Picture, Span, Spans, edited, lines_of
 from reports.document import Report
 from reports.editing import with_body
 from reports.privacy import resting_on_uploads
 
-_TAG = re.compile(r'(<(?:[^>"]|"[^"]*")*>)')
-_WITHIN_A_WORD = re.compile(r"</?(?:em|s|span|strong)\b")
-_WORDED_ATTRIBUTE = re.compile(r'( (?:alt|data-tex)=")([^"]*)')
 _ACCOUNT_NUMBER = re.compile(r"(?<!\d)(?!(?:19|20)\d\d(?!\d))\d{4}")
-# These fields of a report hold markup, identifiers and addresses, which a replacement would break.
-_NOT_PROSE = {"html", "id", "evidence_id", "inputs", "name", "media_type", "provider", "status", "tool", "url"}
+# These fields hold identifiers and addresses, which a replacement would break. The body is done apart.
+_NOT_PROSE = {"body", "id", "evidence_id", "inputs", "name", "media_type", "provider", "status", "tool", "url"}
 
 
 class FileNames:
@@ -36,7 +35,10 @@ class FileNames:
 
     def removed_from(self, report: Report) -> Report:
         """A copy of a report's public copy that names no file in any text. Its figures' pixels stay as they are."""
-        return self._in_value(with_body(report, self._in_html(report.html))) if self.names else report
+        if not self.names:
+            return report
+        renamed: Report = self._in_value(with_body(report, self._in_body(report.body)))
+        return renamed.with_claims(renamed.claims)
 
     def figures_at_risk(self, report: Report) -> list[str]:
         """The names of the figures that may have a file's name drawn into their title, legend or axes."""
@@ -64,29 +66,36 @@ class FileNames:
                 return value.model_copy(update=prose)
         return value
 
-    def _in_html(self, html: str) -> str:
-        """A name is sought in the text as it reads, since emphasis or a marked number can split it between tags."""
-        parts = _TAG.split(html)
-        texts = [unescape(text) for text in parts[::2]]
-        # The end of a cell or a block ends a word, though no space follows it.
-        breaks = ["" if _WITHIN_A_WORD.match(tag) else " " for tag in parts[1::2]] + [""]
-        whole = "".join(text + gap for text, gap in zip(texts, breaks, strict=True))
+    def _in_body(self, body: list[Block]) -> list[Block]:
+        """A name is sought in the text as it reads, since emphasis or a marked number can split it between spans."""
+        whole = "".join("".join(map(_as_read, line)) + " " for block in body for line in lines_of(block))
         characters = list(whole)
         for match in self._pattern.finditer(whole):
             characters[match.start() : match.end()] = [self._stand_in(match), *[""] * (len(match[0]) - 1)]
-        start = 0
-        for index, text, gap in zip(range(0, len(parts), 2), texts, breaks, strict=True):
-            kept = "".join(characters[start : start + len(text)])
-            start += len(text + gap)
-            if kept != text:
-                parts[index] = escape(kept, quote=False)
-                if index and parts[index - 1].startswith('<span class="claim '):
-                    parts[index - 1] = parts[index + 1] = ""
-        parts[1::2] = [_WORDED_ATTRIBUTE.sub(self._in_attribute, tag) for tag in parts[1::2]]
-        return "".join(parts)
+        remaining = iter(characters)
 
-    def _in_attribute(self, match: re.Match[str]) -> str:
-        return match[1] + escape(self._in_value(unescape(match[2])))
+        def renamed(line: Spans) -> Spans:
+            spans = [self._in_span(span, "".join(islice(remaining, len(_as_read(span))))) for span in line]
+            next(remaining)
+            return [span for span in spans if span.text]
+
+        body = [edited(block, renamed) for block in body]
+        return [
+            replace(block, description=self._in_value(block.description)) if isinstance(block, Picture) else block
+            for block in body
+        ]
+
+    def _in_span(self, span: Span, kept: str) -> Span:
+        """A number or a formula that held part of a name becomes plain words."""
+        if kept == _as_read(span) and not self._pattern.search(span.tex):
+            return span
+        text = kept if _as_read(span) == span.text else kept.removeprefix(" ").removesuffix(" ")
+        return replace(span, text=text, claim=None, tex="", displayed=False)
+
+
+def _as_read(span: Span) -> str:
+    """Code, a link, a formula and a note's mark each end a word, though no space follows."""
+    return f" {span.text} " if span.code or span.url or span.tex or span.raised else span.text
 
 
 def _spellings(name: str) -> list[str]:

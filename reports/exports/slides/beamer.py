@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from reports.blocks import plain
 from reports.document import Figure
 from reports.exports import measure
-from reports.exports.blocks import plain
 from reports.exports.config import TEMPLATES
 from reports.exports.job import Job
 from reports.exports.rendering import zipped

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from reports import summary
+from reports import blocks, summary
+from reports.blocks import Heading, Level, Paragraph, Picture, Rule, Span, Spans, Table, plain
 from reports.document import Claim, Figure, Report
-from reports.exports import blocks, markup, provenance
-from reports.exports.blocks import Heading, Paragraph, Picture, Span, Spans, Table, plain
+from reports.exports import provenance
 from reports.exports.job import ExportError, Job
-from reports.exports.outline import Outline
+from reports.exports.outline import Outline, Slide
+from reports.exports.provenance import corrected
 from reports.exports.slides import layout, lines
 from reports.exports.slides.layout import Equation, Grid, Item, Text
 from reports.exports.slides.outlining import outline_from_report
@@ -19,6 +19,7 @@ from reports.exports.slides.outlining import outline_from_report
 MAX_TITLE = 150
 NOTE_LINES = 3
 MAX_PARTS = 3000
+BULLET = (Level("bullet"),)
 
 
 @dataclass
@@ -46,7 +47,6 @@ class Deck:
     def __init__(self, job: Job) -> None:
         self.job = job
         self.outline = job.outline or outline_from_report(job.report)
-        self.reader = blocks.BlockReader(self.outline.claims)
         self.datasets = provenance.distinct(self.outline.datasets)
         self.sources = [dataset for id, dataset in self.datasets.items() if id == dataset.id]
         self.figures = {figure.name: figure for figure in job.report.figures}
@@ -55,10 +55,10 @@ class Deck:
         self._shown: set[str] = set()
 
         _check_size(self.outline)
-        pages = [page for slide in self.outline.slides for page in self._slide_pages(slide.title, slide.html)]
+        pages = [page for slide in self.outline.slides for page in self._slide_pages(slide)]
         for figure in job.report.figures:
             if figure.name not in self._shown:
-                pages.append(self._figure_page(Picture(figure.name, figure.caption), [Span("Figure")]))
+                pages.append(self._figure_page(Picture(figure.name, [Span(figure.caption)]), [Span("Figure")]))
         pages += self._closing_pages()
         self.pages = self._contents(pages) + pages
 
@@ -72,7 +72,7 @@ class Deck:
         notes = [[Span(notice, bold=True)] for notice in self.job.report.notices]
         if sum(len(lines.wrap(note, room)) for note in [self._dates(), *notes] if note) > 4:
             notes = [[Span("Read the notices on the last slides before relying on these numbers.")]]
-        lead = _corrected(self.reader.inline(markup.parse(self.outline.lead)))
+        lead = corrected(self.outline.lead)
         return list(filter(None, [self._dates(), lead, *notes, self._tally()]))
 
     def _dates(self) -> Spans:
@@ -82,16 +82,16 @@ class Deck:
     def _tally(self) -> Spans:
         examples: dict[str, Claim] = {claim.status: claim for claim in self.outline.claims}
         spans: Spans = []
-        for status, words in summary.tally(Report(title="", markdown="", html="", claims=self.outline.claims)):
+        for status, words in summary.tally(Report(title="", markdown="", body=[], claims=self.outline.claims)):
             spans.append(Span(" · " if spans else provenance.TALLY_LEAD))
             spans.append(Span(words, claim=examples[status]))
         return spans
 
-    def _slide_pages(self, title_html: str, html: str) -> Iterator[Page]:
-        title = _shortened(_corrected(self.reader.inline(markup.parse(title_html))), MAX_TITLE)
+    def _slide_pages(self, slide: Slide) -> Iterator[Page]:
+        title = _shortened(corrected(slide.title), MAX_TITLE)
         content: list[Item] = []
         pictures = []
-        for block in self.reader.blocks(markup.parse(html)):
+        for block in slide.body:
             if isinstance(block, Picture) and block.name in self.figures:
                 pictures.append(block)
             else:
@@ -103,37 +103,40 @@ class Deck:
             page = self._figure_page(picture, title)
             if not content and picture is pictures[0]:
                 page.title, page.listed = title, True
-                if picture.caption:
-                    page.notes = self._clipped([Span(f"{picture.caption.rstrip('.')}. "), *page.notes])
+                if caption := plain(corrected(picture.caption)):
+                    page.notes = self._clipped([Span(f"{caption.rstrip('.')}. "), *page.notes])
             yield page
 
     def _items(self, block: blocks.Block) -> list[Item]:
+        if isinstance(block, Rule):
+            return []
         if isinstance(block, Picture):
             self.job.warn_of_unreadable(block.name)
-            return [Text([Span(block.caption, italic=True)])]
+            return [Text([replace(span, italic=True) for span in corrected(block.caption)])]
         if isinstance(block, Heading):
-            return [Text([replace(span, bold=True) for span in _corrected(block.spans)], keep_with_next=True)]
+            return [Text([replace(span, bold=True) for span in corrected(block.spans)], keep_with_next=True)]
         if isinstance(block, Table):
-            return layout.items(replace(block, rows=[list(map(_corrected, row)) for row in block.rows]))
+            return layout.items(replace(block, rows=[list(map(corrected, row)) for row in block.rows]))
         if not isinstance(block, Paragraph):
             return layout.items(block)
-        spans = _corrected(block.spans)
+        spans = corrected(block.spans)
         if block.depth or block.quoted or all(span.italic for span in spans):
             found = [replace(block, spans=spans)]
         else:
             found = [
-                Paragraph(sentence) if plain(sentence).endswith(":") else Paragraph(sentence, 1, "•")
+                Paragraph(sentence) if plain(sentence).endswith(":") else Paragraph(sentence, within=BULLET, opens=1)
                 for sentence in lines.sentences(spans)
             ]
-        return [item for paragraph in found for item in layout.items(paragraph)]
+        return [item for paragraph in found if paragraph.spans for item in layout.items(paragraph)]
 
     def _figure_page(self, picture: Picture, title: Spans) -> Page:
         self._shown.add(picture.name)
         notes = self._source_line(provenance.evidence_of_figure(picture.name))
-        if len(picture.caption) > MAX_TITLE:
-            notes = [Span(f"{picture.caption} "), *notes]
-        elif picture.caption:
-            title = [Span(picture.caption)]
+        caption = plain(corrected(picture.caption))
+        if len(caption) > MAX_TITLE:
+            notes = [Span(f"{caption} "), *notes]
+        elif caption:
+            title = [Span(caption)]
         return Page(title, figure=self.figures[picture.name], notes=self._clipped(notes))
 
     def _small_print(self, spans: Spans) -> Spans:
@@ -141,12 +144,9 @@ class Deck:
         notes = self._source_line([value.evidence_id for claim in claims for value in claim.cited])
         for claim in {claim.status: claim for claim in claims if claim.status != "verified"}.values():
             notes += [Span(provenance.STATUS_WORDS[claim.status].capitalize(), claim=claim), Span("  ")]
-        for link, mark in {span.note: span for span in spans if span.note in self.outline.footnotes}.items():
-            notes += [Span(mark.text, raised=True), Span(" "), *self._footnote(link or ""), Span(" ")]
+        for number in dict.fromkeys(span.note for span in spans if span.note in self.outline.footnotes):
+            notes += [Span(number, raised=True), Span(" "), *corrected(self.outline.footnotes[number]), Span(" ")]
         return self._clipped(notes)
-
-    def _footnote(self, link: str) -> Spans:
-        return _corrected(self.reader.inline(markup.parse(self.outline.footnotes[link])))
 
     def _source_line(self, ids: list[str]) -> Spans:
         wanted = {self.datasets[id].id for id in ids if id in self.datasets}
@@ -172,7 +172,7 @@ class Deck:
                 spans += [Span(" " if len(spans) == 1 else "; "), Span(link.text, url=link.url)]
             content.append(Text(spans, small, 2, f"[{number}]"))
         content += [Text([Span(notice)], small) for notice in self.job.report.notices]
-        notes = [self._footnote(link) for link in self.outline.footnotes]
+        notes = list(map(corrected, self.outline.footnotes.values()))
         if content or sum(len(plain(note)) for note in notes) > 250:
             content += [Text(note, small, 2, f"{number}.") for number, note in enumerate(notes, 1)]
         return _titled("Sources and notes", content, listed=True)
@@ -187,7 +187,8 @@ class Deck:
 
 
 def _check_size(outline: Outline) -> None:
-    parts = sum(1 + len(re.findall("<(?:p|li|tr|figure)[ >]", slide.html)) for slide in outline.slides)
+    content = [block for slide in outline.slides for block in slide.body]
+    parts = len(outline.slides) + sum(len(block.rows) if isinstance(block, Table) else 1 for block in content)
     if parts > MAX_PARTS:
         raise ExportError(
             f"The report is too long for slides: it has {parts:,} headings, paragraphs and table rows, and the limit "
@@ -210,15 +211,6 @@ def _spans_in(items: list[Item]) -> Iterator[Span]:
             yield from (span for row in item.rows for cell in row for span in cell)
         elif isinstance(item, Equation):
             yield item.formula.span
-
-
-def _corrected(spans: Spans) -> Spans:
-    return [
-        replace(span, text=f"{span.text} {provenance.correction(span.claim)}")
-        if span.claim and span.claim.status == "mismatch"
-        else span
-        for span in spans
-    ]
 
 
 def _shortened(spans: Spans, characters: int) -> Spans:

@@ -9,8 +9,8 @@ import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from reports.blocks import Code, Formula, Paragraph, Spans, Table, plain
 from reports.exports import measure
-from reports.exports.blocks import Code, Formula, Paragraph, Spans, Table, plain
 from reports.exports.slides import lines
 
 PAGE_WIDTH = 453.5
@@ -90,7 +90,7 @@ class Equation:
 
     @property
     def height(self) -> float:
-        return min(max(34, 20 * (self.formula.span.mathml or "").count("<mtr")), ITEM_HEIGHT)
+        return min(max(34, 20 * self.formula.span.mathml.count("<mtr")), ITEM_HEIGHT)
 
 
 Item = Text | Grid | Listing | Equation
@@ -104,7 +104,7 @@ def items(block: Paragraph | Table | Code | Formula) -> list[Item]:
     if isinstance(block, Code):
         step = int(WIDTH / CODE_SIZE / lines.MONOSPACE)
         wrapper = textwrap.TextWrapper(step, break_on_hyphens=False, subsequent_indent="    ")
-        return [Listing([part for line in block.text.split("\n") for part in wrapper.wrap(line) or [""]])]
+        return [Listing([part for line in block.text.expandtabs(4).split("\n") for part in wrapper.wrap(line) or [""]])]
     return [Equation(block)] if isinstance(block, Formula) else list(_table_items(block))
 
 
@@ -186,7 +186,7 @@ def _table_items(table: Table) -> Iterator[Item]:
         # A slightly smaller table on one slide is better than a larger one on two.
         for size in (largest, largest - 1, largest) if largest > 6 else (largest,):
             ems = measure.column_widths([[row[index] for index in columns] for row in texts], WIDTH / size)
-            grid = Grid(rows, [table.aligns[index] for index in columns], [em * size for em in ems], size)
+            grid = Grid(rows, [table.aligns[index] or "left" for index in columns], [em * size for em in ems], size)
             if len(rows) < 20 and grid.height <= ITEM_HEIGHT:
                 break
         yield grid

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
+from reports.blocks import Span, Spans, stripped
 from reports.exports import measure
-from reports.exports.blocks import Span, Spans, stripped
 
 MONOSPACE = 0.61
 ABBREVIATION = re.compile(

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import copy
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
-from lxml.html import HtmlElement
-
+from reports import blocks
+from reports.blocks import Block, Heading, Paragraph, Span, Spans, plain
 from reports.document import Claim, Dataset, Report
-from reports.exports import blocks, markup, provenance
+from reports.exports import provenance
 from reports.exports.outline import Outline, Slide
 
 MAX_SLIDES = 60
@@ -25,18 +25,22 @@ EXHIBIT = "VQuantExhibit"
 
 def outline_from_report(report: Report) -> Outline:
     """A slide for each section, with nothing left out."""
-    body = markup.parse(report.html)
-    markup.take_title(body)
-    footnotes = markup.take_footnotes(body)
-    for span in body.xpath(".//*[self::p or self::li]/span[@data-claim]"):
-        span.tag = "strong"
-    # One short, plain line above the first section would make a nearly empty slide.
-    short = f"string-length() < {MAX_LEAD} and not(.//*[@data-claim or @role or self::math])"
-    lead = body.xpath(f"./*[1][self::p and {short} and following-sibling::*[1][self::h2]]")
-    for paragraph in lead:
-        paragraph.drop_tree()
-    outline = _outline(_slides(body, markup.HEADINGS[:3]), report.claims, report.datasets, footnotes)
-    return outline.model_copy(update={"lead": "".join(map(markup.inner, lead))})
+    footnotes, body = blocks.take_footnotes(blocks.take_title(report.body)[1])
+    lead: Spans = []
+    match body:
+        # One short, plain line above the first section would make a nearly empty slide.
+        case [Paragraph(spans, within=()), Heading(level=2, within=()), *_] if _is_short_and_plain(spans):
+            lead, body = spans, body[1:]
+    body = [blocks.edited(block, _bold_numbers) if isinstance(block, Paragraph) else block for block in body]
+    return _outline(_slides(body, deepest=3), report.claims, report.datasets, footnotes, lead)
+
+
+def _is_short_and_plain(spans: Spans) -> bool:
+    return len(plain(spans)) < MAX_LEAD and not any(span.claim or span.note or span.tex for span in spans)
+
+
+def _bold_numbers(spans: Spans) -> Spans:
+    return [replace(span, bold=True) if span.claim and not span.italic else span for span in spans]
 
 
 def outline_request(report: Report) -> tuple[str, str]:
@@ -44,14 +48,14 @@ def outline_request(report: Report) -> tuple[str, str]:
     system = Path(__file__).with_name("prompt.md").read_text(encoding="utf-8")
     counts = {"table": 0, "figure": 0}
     lines = [f"Notice: {notice}" for notice in report.notices]
-    for block in blocks.BlockReader(report.claims).blocks(markup.parse(report.html)):
+    for block in report.body:
         if isinstance(block, blocks.Table | blocks.Picture):
             kind = "table" if isinstance(block, blocks.Table) else "figure"
             counts[kind] += 1
             lines.append(f"[[{kind} {counts[kind]}]] {_described(block)}")
-        elif isinstance(block, blocks.Heading):
+        elif isinstance(block, Heading):
             lines.append(f"{'#' * block.level} {_cited(block.spans)}")
-        elif isinstance(block, blocks.Paragraph):
+        elif isinstance(block, Paragraph):
             lines.append(f"{'  ' * (block.depth - 1)}{block.marker.replace('•', '-')} {_cited(block.spans)}")
         elif isinstance(block, blocks.Formula):
             lines.append(f"\\[{block.span.tex}\\]")
@@ -69,78 +73,67 @@ def parse_outline(reply_text: str, report: Report, read: Callable[[str], Report]
         raise ValueError("The reply has no slide: none of its lines begins with '## '.")
     text = LABEL_LINE.sub(lambda label: f"\n{EXHIBIT}{label[1].lower()}{'x' * int(label[2])}\n", text[first.start() :])
     checked = read(LABEL.sub(r"\1 \2", text))
-    body = markup.parse(checked.html)
-    footnotes = markup.take_footnotes(body)
+    footnotes, body = blocks.take_footnotes(checked.body)
 
     # The reply's claims are numbered from 1, like those in the report's tables, so they move past them.
     offset = max((claim.id for claim in report.claims), default=0)
-    for span in (span for part in (body, *footnotes.values()) for span in part.xpath(".//*[@data-claim]")):
-        span.set("data-claim", str(int(span.get("data-claim")) + offset))
-    claims = [*report.claims, *(claim.model_copy(update={"id": claim.id + offset}) for claim in checked.claims)]
-    _place_exhibits(body, report)
+    for claim in checked.claims:
+        claim.id += offset
 
-    slides = _slides(body, markup.HEADINGS[:2])
-    if not any(slide.html for slide in slides):
+    slides = _slides([placed for block in body for placed in _with_exhibit(block, report)], deepest=2)
+    if not any(slide.body for slide in slides):
         raise ValueError("The reply has headings and nothing under them.")
     if len(slides) > MAX_SLIDES:
         raise ValueError(f"The reply has {len(slides)} slides, and the limit is {MAX_SLIDES}.")
-    return _outline(slides, claims, [*report.datasets, *checked.datasets], footnotes)
+    return _outline(slides, report.claims + checked.claims, report.datasets + checked.datasets, footnotes, [])
 
 
-def _place_exhibits(body: HtmlElement, report: Report) -> None:
-    source = markup.parse(report.html)
-    for paragraph in list(body.iter("p")):
-        if label := re.fullmatch(f"{EXHIBIT}(table|figure)(x*)", paragraph.text_content().strip()):
-            found = source.xpath(f"(.//{label[1]})[{len(label[2])}]")
-            exhibit = copy.deepcopy(found[0]) if found else markup.element("div")
-            for mention in exhibit.xpath(".//*[@role='doc-noteref']"):
-                mention.drop_tree()
-            markup.replace(paragraph, exhibit)
-            if found and (note := markup.table_note(found[0])) is not None:
-                exhibit.addnext(copy.deepcopy(note))
+def _with_exhibit(block: Block, report: Report) -> list[Block]:
+    """The block or, if it is a label, the table or figure that it names, without the report's footnotes."""
+    label = isinstance(block, Paragraph) and re.fullmatch(f"{EXHIBIT}(table|figure)(x*)", plain(block.spans))
+    if not label:
+        return [block]
+    kind, number = blocks.Table if label[1] == "table" else blocks.Picture, len(label[2])
+    named = [each for each in report.body if isinstance(each, kind)][number - 1 : number]
+    return [blocks.edited(each, lambda spans: [span for span in spans if not span.note]) for each in named]
 
 
-def _slides(body: HtmlElement, starters: tuple[str, ...]) -> list[Slide]:
+def _slides(body: list[Block], deepest: int) -> list[Slide]:
     """Each heading starts a slide. One that is directly followed by its first subheading shares that slide."""
-    slides, level = [Slide(title="Overview", html="")], 0
-    for child in body:
-        if child.tag in starters:
-            title, above = markup.inner(child), slides[-1]
-            if not above.html and level < int(child.tag[1]):
+    slides, level = [Slide(title=[Span("Overview")])], 0
+    for block in body:
+        if isinstance(block, Heading) and block.level <= deepest and not block.within:
+            title, above = block.spans, slides[-1]
+            if not above.body and level < block.level:
                 slides.pop()
-                title = f"{above.title}: {title}" if level else title
-            slides.append(Slide(title=title, html=""))
-            level = int(child.tag[1])
-        elif child.text_content().strip() or child.find(".//img") is not None:
-            slides[-1].html += markup.outer(child)
-    return slides if level or slides[0].html else []
+                title = blocks.tidy([*above.title, Span(": "), *title]) if level else title
+            slides.append(Slide(title=title))
+            level = block.level
+        elif not isinstance(block, blocks.Rule):
+            slides[-1].body.append(block)
+    return slides if level or slides[0].body else []
 
 
 def _outline(
-    slides: list[Slide], claims: list[Claim], datasets: list[Dataset], footnotes: dict[str, HtmlElement]
+    slides: list[Slide], claims: list[Claim], datasets: list[Dataset], footnotes: dict[str, Spans], lead: Spans
 ) -> Outline:
-    notes = {link: markup.inner(note) for link, note in footnotes.items()}
-    everything = "".join([*(slide.title + slide.html for slide in slides), *notes.values()])
-    used = set(markup.parse(everything).xpath(".//@data-claim"))
     described = {each.id: each.model_copy(update={"rows": [], "values": {}, "arguments": {}}) for each in datasets}
-    return Outline(
-        slides=slides,
-        claims=[claim for claim in claims if str(claim.id) in used],
-        datasets=list(described.values()),
-        footnotes=notes,
-    )
+    outline = Outline(lead=lead, slides=slides, datasets=list(described.values()), footnotes=footnotes)
+    used = {span.claim.id for span in outline.spans if span.claim}
+    outline.claims = [claim for claim in claims if claim.id in used]
+    return outline
 
 
 def _described(exhibit: blocks.Table | blocks.Picture) -> str:
     if isinstance(exhibit, blocks.Picture):
-        return exhibit.caption
+        return _cited(exhibit.caption)
     rows = [" | ".join(map(_cited, row)) for row in exhibit.rows[: MAX_ROWS_SHOWN + 1]]
     if (more := len(exhibit.rows) - len(rows)) > 0:
         rows.append(f"({more} more rows)")
     return "\n".join([_cited(exhibit.caption), *rows])
 
 
-def _cited(spans: blocks.Spans) -> str:
+def _cited(spans: Spans) -> str:
     """Text with its citations put back, which the report's own Markdown no longer has."""
     parts = []
     for span in spans:

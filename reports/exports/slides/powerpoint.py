@@ -11,15 +11,15 @@ from pptx.dml.color import RGBColor
 from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
 from pptx.util import Pt
 
-from reports.exports import markup, measure, provenance
-from reports.exports.blocks import Span, Spans, plain
+from reports.blocks import Span, Spans, plain
+from reports.exports import measure, provenance
 from reports.exports.cleaning import picture_size
 from reports.exports.job import Job
-from reports.exports.linear_math import Piece, linear
 from reports.exports.slides import layout
 from reports.exports.slides.deck import Deck, Page
 from reports.exports.slides.layout import Equation, Grid, Listing, Text
 from reports.exports.slides.powerpoint_master import MUTED, NAVY, NUMBER_WIDTH, SCALE, Master, box, drawing, length
+from reports.linear_math import Piece, linear
 
 ALIGNMENTS = {"right": PP_ALIGN.RIGHT, "center": PP_ALIGN.CENTER}
 PLAIN_TABLE_STYLE = "{2D5ABB26-0587-4C30-8999-92F81FD0307C}"
@@ -135,7 +135,7 @@ def _runs(paragraph: Any, spans: Spans, size: float, colour: str | None = None) 
     for span in spans:
         pieces = [Piece(span.text, int(span.raised), span.italic)]
         if span.mathml:
-            pieces = linear(markup.parse(span.mathml)[0], scripts=True)
+            pieces = linear(span.mathml, scripts=True)
         for piece in pieces:
             for number, line in enumerate(piece.text.split("\n")):
                 if number:

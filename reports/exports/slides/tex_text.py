@@ -7,7 +7,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from reports.exports.blocks import Span
+from reports.blocks import Span
 from reports.exports.job import Job
 from reports.exports.rendering import pandoc
 from sandbox.vocabulary.currencies import SIGN_CHARACTERS, SIGNS
@@ -87,7 +87,7 @@ class TexWriter:
         return "".join(map(self._span, spans))
 
     def formula(self, span: Span) -> str:
-        if tex := self.formulas.get(span.mathml or ""):
+        if tex := self.formulas.get(span.mathml):
             return f"\\(\\displaystyle {tex}\\)" if span.displayed else f"\\({tex}\\)"
         self.job.warn(f"The formula {span.tex} could not be typeset on the slides, and shows as its source.")
         return f"\\texttt{{{self.text(span.tex)}}}"

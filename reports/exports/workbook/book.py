@@ -13,9 +13,9 @@ from openpyxl.styles import Alignment, Font
 from openpyxl.worksheet.worksheet import Worksheet
 
 from reports import summary
+from reports.blocks import Block, Code, Formula, Heading, Paragraph, Picture, Table, plain, spans_of, take_title
 from reports.document import Figure
-from reports.exports import blocks, markup, provenance
-from reports.exports.blocks import Block, Code, Formula, Heading, Paragraph, Picture, Table, plain
+from reports.exports import provenance
 from reports.exports.job import Job
 from reports.exports.workbook import sheets
 from reports.exports.workbook.data import DataSheets
@@ -35,9 +35,7 @@ def write(job: Job) -> bytes:
     report, workbook = job.report, Workbook()
     workbook.remove(workbook.active)
     sheets.set_default_font(workbook)
-    body = markup.parse(report.html)
-    markup.take_title(body)
-    content = list(blocks.BlockReader(report.claims).blocks(body))
+    _, content = take_title(report.body)
 
     front = FrontSheet(sheets.new_sheet(workbook, "Report"), job)
     # Sheets are named in the order of their tabs, but the tables' formulas need the data to be written first.
@@ -59,7 +57,7 @@ def write(job: Job) -> bytes:
             front.link(f"Table: {title}", sheet)
         else:
             front.add(block)
-    write_sources(sources, report, data, [span for block in content for span in blocks.spans_of(block) if span.url])
+    write_sources(sources, report, data, [span for span in spans_of(*content) if span.url])
     if numbers:
         write_numbers(numbers, report, data)
 
@@ -102,10 +100,10 @@ class FrontSheet:
         elif isinstance(block, Formula):
             self._line(block.span.text, indent=2)
         elif isinstance(block, Code):
-            for line in block.text.split("\n"):
+            for line in block.text.expandtabs(4).split("\n"):
                 self._line(line, CODE)
         elif isinstance(block, Picture):
-            self._line(block.caption, sheets.BOLD)
+            self._line(marked_text(block.caption), sheets.BOLD)
             if block.name in self.figures:
                 self._figure(self.figures[block.name])
             else:

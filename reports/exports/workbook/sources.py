@@ -5,9 +5,9 @@ from __future__ import annotations
 from openpyxl.worksheet.worksheet import Worksheet
 
 from reports import summary
+from reports.blocks import Spans
 from reports.document import Claim, Dataset, Report
 from reports.exports import provenance
-from reports.exports.blocks import Spans
 from reports.exports.workbook import sheets
 from reports.exports.workbook.data import DataSheets
 from reports.exports.workbook.numbers import unit_format

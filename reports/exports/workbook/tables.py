@@ -9,9 +9,9 @@ from openpyxl.styles import Alignment
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
 
+from reports.blocks import Spans, Table, plain, spans_of
 from reports.document import Claim
 from reports.exports import provenance
-from reports.exports.blocks import Spans, Table, plain, spans_of
 from reports.exports.job import ExportError, Job
 from reports.exports.workbook import sheets
 from reports.exports.workbook.data import DataSheets

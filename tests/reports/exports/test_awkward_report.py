@@ -96,7 +96,7 @@ def test_an_unreadable_figure_shows_as_its_caption_and_is_reported(format):
 
 @pytest.mark.parametrize("format", [name for name in FORMATS if name != "beamer"])
 def test_an_empty_report_still_exports(format):
-    assert "Report" in text_of(export(Report(title="", markdown="", html=""), format).data, format)
+    assert "Report" in text_of(export(Report(title="", markdown="", body=[]), format).data, format)
 
 
 FRAGMENTS = [

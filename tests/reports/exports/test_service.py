@@ -90,7 +90,7 @@ def test_a_repeat_comes_from_the_cache_until_something_changes_or_it_is_forgotte
 def test_the_cache_stays_under_its_size_limit(home, monkeypatch):
     monkeypatch.setenv("VQUANT_EXPORT_CACHE_MB", "0.5")
     for number in range(12):
-        export(Report(title=str(number), markdown="", html="<p>" + "word " * 30_000), "html")
+        export(read_markdown("word " * 30_000, title=str(number)), "html")
     assert sum(path.stat().st_size for path in (home / "cache/exports").rglob("*.val")) <= 2**19
 
 
@@ -127,7 +127,7 @@ def test_one_chromium_stays_warm_and_is_killed_and_replaced_at_the_time_limit(mo
     assert browser.is_running()
     monkeypatch.setenv("VQUANT_EXPORT_TIMEOUT", "0.05")
     with pytest.raises(ExportError, match=r"stopped after 0\.05 seconds"):
-        export(Report(title="", markdown="", html="<p>A long report.</p>" * 5000), "pdf")
+        export(read_markdown("A long report.\n\n" * 5000), "pdf")
     assert survivors(processes) == []
     monkeypatch.delenv("VQUANT_EXPORT_TIMEOUT")
     assert "Third" in text_of(export(read_markdown("Third"), "pdf").data, "pdf")
@@ -144,7 +144,7 @@ def test_the_worker_and_chromium_die_with_their_parent():
 
 
 @pytest.mark.parametrize("format", ["pdf", "docx"])
-def test_html_that_escaped_sanitising_still_runs_nothing_and_fetches_nothing(format, listener, tmp_path):
+def test_stored_html_runs_nothing_and_fetches_nothing(format, listener, tmp_path):
     (tmp_path / "secret.txt").write_text("CANARY")
     (tmp_path / "secret.png").write_bytes(picture())
     html = f"""<p>Body</p><script>document.body.innerText = "RAN" + "IT"; fetch("{listener.url}/script")</script>

@@ -42,7 +42,7 @@ def test_the_tricky_report_keeps_its_literal_text_and_cells(tricky, shared):
 
 def test_the_tricky_report_has_its_structure(tricky):
     counts = {"h1": 1, "h2": 5, "blockquote": 1, "pre": 1, "figure/img": 1, "math": 8, "math[@display]": 1, "script": 0}
-    counts |= {"li[@role='doc-endnote']": 1, "ul/li/ul/li": 3, "ol/li/ul/li": 2, "*[@style]": 0, "span": 0}
+    counts |= {"section/ol/li[@id='fn1']": 1, "ul/li/ul/li": 3, "ol/li/ul/li": 2, "*[@style]": 0, "span": 0}
     assert {path: len(tricky.xpath(f".//{path}")) for path in counts} == counts
     assert [(len(t.xpath(".//tr")), len(t.xpath(".//th"))) for t in tricky.iter("table")] == [(5, 5), (4, 4), (9, 2)]
     assert tricky.xpath(".//a/@href") == ["#fn1", "https://example.com/hvcc/10-K?year=2025&part=II#item_7"]
@@ -77,7 +77,7 @@ def test_formulas_are_typeset(text):
     "tex", [r"\frac{1}{", r"\href{javascript:x}{y}", r"\def\a{\a\a}\a", r"\nosuch x", "{" * 900 + "x_1"]
 )
 def test_a_broken_formula_shows_as_its_source(tex):
-    assert page(rf"\({tex}\)").xpath(".//code[@class='tex']/text()") == [tex]
+    assert page(rf"\({tex}\)").xpath(".//code/text()") == [tex]
 
 
 def test_markup_inside_a_formula_stays_text():

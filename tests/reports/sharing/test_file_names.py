@@ -5,7 +5,6 @@ import pytest
 from agent.analyst.citing import plain
 from agent.evidence.result import Artifact, Calculation
 from agent.publishing import publish
-from reports.exports import markup
 from reports.models import Share
 from tests.support.evidence import make, picture
 from tests.support.exports import pdf_text
@@ -90,7 +89,7 @@ def test_the_owner_can_put_names_and_figures_in():
 )
 def test_a_name_is_found_however_it_is_written(name, write):
     report = publish(with_files(f"It is in {write(name)}, as sent.", name)).read().report
-    assert (markup.parse(report.html).text_content().strip(), report.claims) == ("It is in Uploaded file, as sent.", [])
+    assert (report.text, report.claims) == ("It is in Uploaded file, as sent.", [])
 
 
 @pytest.mark.parametrize("name", ["NVIDIA.csv", "fair value.xlsx", "fair_value.csv", "FY2025 revenue.pdf", "E7-1.png"])

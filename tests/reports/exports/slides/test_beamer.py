@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from reports.blocks import Heading, Paragraph, Span
 from reports.document import Report
 from reports.exports import ExportError, export
 from reports.exports.slides.pdflatex import TexFailed, compile_deck
@@ -15,18 +16,20 @@ needs_tex = pytest.mark.needs("pdflatex", "pdftotext")
 @needs_tex
 def test_every_character_said_to_be_supported_compiles_in_a_title_and_in_text():
     characters = " ".join(sorted((NATIVE | set(ESCAPES)) - set("<&\n")))
-    html = f"<h2>σ ≥ 5% # _ \\ é</h2><p>{characters} END</p><p><strong><code>{characters}</code></strong></p>"
-    made = export(Report(title="β ≥ ₹ 100% #1 {x}", markdown="", html=html), "beamer", author="\\and ~", firm="A&B σ")
+    body = [
+        Heading([Span("σ ≥ 5% # _ \\ é")], 2),
+        Paragraph([Span(f"{characters} END")]),
+        Paragraph([Span(characters, bold=True, code=True)]),
+    ]
+    made = export(Report(title="β ≥ ₹ 100% #1 {x}", markdown="", body=body), "beamer", author="\\and ~", firm="A&B σ")
     text = text_of(made.data, "beamer")
     assert made.warnings == [] and "END" in text and "[?]" not in text
 
 
-@pytest.mark.parametrize("tag", ["mi", "mo", "mn", "mtext"])
-def test_a_command_inside_a_formula_never_reaches_the_source_as_one(tag):
-    formula = f'<math data-tex="\\input{{a}}"><{tag}>}}\\input{{a}}\\pdfobj^^5c\\end{{document}}</{tag}></math>'
-    source = members(export(Report(title="T", markdown="", html=f"<p>{formula}</p>"), "tex").data)[
-        "slides.tex"
-    ].decode()
+@pytest.mark.parametrize("tex", [r"\input{a}", r"\text{\}\input{a}\pdfobj\end{document}}", r"\text{^^5cinput a}"])
+def test_a_command_inside_a_formula_never_reaches_the_source_as_one(tex):
+    report = Report(title="T", markdown="", body=[Paragraph([Span("formula", tex=tex)])])
+    source = members(export(report, "tex").data)["slides.tex"].decode()
     assert not re.search(r"\\input|\\pdfobj|\^\^", source) and source.count("\\end{document}") == 1
 
 

@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from reports.exports.blocks import Paragraph, Span, Table, plain
+from reports.blocks import Level, Paragraph, Span, Table, plain
 from reports.exports.slides import layout, lines
 
 words = st.lists(st.sampled_from(["a", "1,234.5", "margin", "W" * 40]), min_size=1, max_size=4).map(" ".join)
@@ -15,7 +15,13 @@ def letters(spans):
 @settings(max_examples=25)
 @given(st.lists(texts, min_size=1, max_size=12))
 def test_paragraphs_of_any_length_fit_their_slides_and_lose_nothing(paragraphs):
-    pages = layout.paginate([item for text in paragraphs for item in layout.items(Paragraph([Span(text)], 1, "•"))])
+    pages = layout.paginate(
+        [
+            item
+            for text in paragraphs
+            for item in layout.items(Paragraph([Span(text)], within=(Level("bullet"),), opens=1))
+        ]
+    )
     assert all(sum(item.height + layout.GAP for item in page) - layout.GAP <= layout.BODY_HEIGHT for page in pages)
     assert "".join(letters(item.spans) for page in pages for item in page) == "".join(paragraphs).replace(" ", "")
 

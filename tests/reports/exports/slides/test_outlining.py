@@ -1,5 +1,6 @@
 import pytest
 
+from reports.blocks import plain
 from reports.exports import ExportError, export
 from reports.exports.slides import Outline, outline_from_report, outline_request, parse_outline
 from reports.markdown import read_markdown
@@ -24,7 +25,7 @@ REPLY = """Here is the outline:
 def test_with_no_model_each_section_is_a_slide():
     report = read_markdown("# T\n\nA draft.\n\n## A\n\none\n\n## B\n\n### C\n\ntwo\n\n### D\n\nthree")
     outline = outline_from_report(report)
-    assert (outline.lead, [slide.title for slide in outline.slides]) == ("A draft.", ["A", "B: C", "D"])
+    assert (plain(outline.lead), [plain(slide.title) for slide in outline.slides]) == ("A draft.", ["A", "B: C", "D"])
 
 
 def test_the_request_restores_citations_labels_exhibits_and_withholds_doubtful_links():

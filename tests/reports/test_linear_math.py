@@ -1,8 +1,7 @@
 import pytest
 
-from reports.exports import markup
-from reports.exports.linear_math import linear
-from reports.markdown.mathematics import typeset
+from reports.linear_math import linear
+from reports.mathml import typeset
 
 
 @pytest.mark.parametrize(
@@ -21,5 +20,4 @@ from reports.markdown.mathematics import typeset
     ],
 )
 def test_a_formula_on_one_line_keeps_its_meaning(tex, line):
-    formula = markup.parse(typeset(tex, False))[0]
-    assert "".join(piece.text for piece in linear(formula, scripts=False)) == line
+    assert "".join(piece.text for piece in linear(typeset(tex, False), scripts=False)) == line

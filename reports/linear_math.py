@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
-from lxml.html import HtmlElement
+from lxml.html import HtmlElement, fragment_fromstring
 
 SPACED = set("=≈≠≤≥<>+−×·⋅±→∼∈")
 ACCENTS = {"^": "\u0302", "ˆ": "\u0302", "¯": "\u0304", "―": "\u0304", "‾": "\u0304", "~": "\u0303", "˙": "\u0307"}
@@ -20,12 +21,17 @@ class Piece(NamedTuple):
     italic: bool = False
 
 
-def linear(node: HtmlElement, *, scripts: bool, tight: bool = False) -> list[Piece]:
+@lru_cache(maxsize=512)
+def linear(mathml: str, *, scripts: bool) -> list[Piece]:
     """With `scripts` false, they are written with `_` and `^`."""
+    return _pieces(fragment_fromstring(mathml), scripts=scripts)
+
+
+def _pieces(node: HtmlElement, *, scripts: bool, tight: bool = False) -> list[Piece]:
     children = list(node)
 
     def part(child: HtmlElement) -> list[Piece]:
-        return linear(child, scripts=scripts, tight=tight)
+        return _pieces(child, scripts=scripts, tight=tight)
 
     if node.tag == "mspace":
         return [Piece(" ")]
@@ -43,7 +49,7 @@ def linear(node: HtmlElement, *, scripts: bool, tight: bool = False) -> list[Pie
     if node.tag in SCRIPTS:
         pieces = _grouped(part(children[0]))
         for child, shift in zip(children[1:], SCRIPTS[node.tag], strict=False):
-            text = "".join(piece.text for piece in linear(child, scripts=False, tight=True))
+            text = "".join(piece.text for piece in _pieces(child, scripts=False, tight=True))
             written = "_^"[shift > 0] + (
                 text if len(text) == 1 or text.isdigit() or (shift < 0 and text.isalnum()) else f"({text})"
             )

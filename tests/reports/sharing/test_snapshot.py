@@ -70,7 +70,7 @@ def test_a_snapshot_does_not_follow_its_run():
     run.session.evidence.all().delete()
     run.session.runs.update(answer="Changed")
     assert "130,497,000,000" in visitor().get(share.get_absolute_url()).text
-    assert json.loads(share.snapshot)["version"] == 1
+    assert json.loads(share.snapshot)["version"] == 2
 
 
 def test_a_snapshot_of_version_1_still_opens():

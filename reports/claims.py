@@ -1,0 +1,51 @@
+"""A number in a report, with its verdict and what it rests on."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+Status = Literal["verified", "mismatch", "assumed", "unsourced"]
+
+
+class CitedValue(BaseModel):
+    """One stored value, or one passage, that a claim rests on. `label` and `exact` are `field` and `value` to read."""
+
+    evidence_id: str
+    field: str = ""
+    period: str = ""
+    value: float | str | None = None
+    unit: str | None = None
+    form: str | None = None
+    filed: str | None = None
+    url: str | None = None
+    passage: str | None = None
+    label: str = ""
+    exact: str = ""
+    note: str | None = None
+    assumed: bool = False
+
+
+class Claim(BaseModel):
+    """A number in the text. `value` is what the source holds, and `source_text` is that value in the text's format."""
+
+    id: int
+    text: str
+    status: Status
+    reference: str = ""
+    value: float | None = None
+    unit: str | None = None
+    source_text: str = ""
+    reason: str = ""
+    cited: list[CitedValue] = []
+    computed: bool = False  # the reference is arithmetic, not one stored value
+    placed: bool = False  # a cell of a table that the server filled in
+
+    # The checker fills in hundreds of claims field by field, and pydantic's own setter was a tenth of its time.
+    __setattr__ = object.__setattr__
+
+    @property
+    def correction(self) -> str:
+        """The few words to show beside a mismatch."""
+        return f"source: {self.source_text}" if self.source_text else "not in the source"
