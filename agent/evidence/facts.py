@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from datetime import date
-from typing import Any
+from typing import Any, NamedTuple
 
-from agent.evidence.result import Evidence, KeyKind, Origin, Result, Row, Scope
+from agent.evidence.result import Evidence, KeyKind, Origin, Result, Row
 from reports.document import CitedValue
 from sandbox.vocabulary.formatting import exact
 from sandbox.vocabulary.formulas import groups_behind
@@ -16,10 +15,10 @@ from sandbox.vocabulary.periods import Period, period_label
 from sandbox.vocabulary.units import Unit, exchange_unit, unit_of
 
 _STATISTIC = re.compile(r"(?P<before>median)_(?P<of_all>.+)|(?P<of_one>.+)_(?P<after>growth|cagr_\d+y)")
+_NO_ORIGIN = Origin()
 
 
-@dataclass(frozen=True)
-class Fact:
+class Fact(NamedTuple):
     """One citable value. What is not known of it is None, or empty."""
 
     evidence: Evidence
@@ -59,7 +58,7 @@ class Fact:
     @property
     def cited(self) -> CitedValue:
         """As a report keeps it."""
-        origin = self.origin or Origin()
+        origin = self.origin or _NO_ORIGIN
         return CitedValue(
             evidence_id=self.evidence.id,
             field=self.name,
@@ -76,15 +75,25 @@ class Fact:
         )
 
 
+class _Implied(NamedTuple):
+    """What a row, or the `values`, says of all its fields."""
+
+    entity: str | None
+    period: str | None
+    start: str | None
+    end: str | None
+    member: str | None = None
+
+
 def fact_of(evidence: Evidence, name: str, value: float | str, row: Row | None = None, assumed: bool = False) -> Fact:
     """What the result says of this cell overrides what it says of the column, and that what the row implies."""
     result, key = evidence.result, str(row.get("key", "")) if row else ""
-    declared = result.scope(name, key)
+    declared, kind = result.scope(name, key), result.kind_of(key)
     measure, statistic = _measure(declared.measure or name)
-    implied = _of_row(result, row, result.kind_of(key)) if row else _of_values(result)
+    implied = _of_row(result, row, kind) if row else _of_values(result)
     period = Period.parse(declared.period or implied.period or "")
     start, end = (declared.start, declared.end) if declared.period or declared.end else (implied.start, implied.end)
-    if not declared.period and result.kind_of(key) in (None, "symbol"):
+    if not declared.period and kind in (None, "symbol"):
         period, end = _beside_other_times(measure, period, end, row or result.values)
     unit_name = result.unit(name, row) or result.unit(name.partition(".")[0], row)
     origins = result.origins.get(key) or result.origins.get(implied.period or "", {})
@@ -116,11 +125,11 @@ def _measure(field: str) -> tuple[Measure | None, str]:
     return measure, f"{match['before'] or match['after']} {inner}".strip() if measure else ""
 
 
-def _of_row(result: Result, row: Row, kind: KeyKind | None) -> Scope:
+def _of_row(result: Result, row: Row, kind: KeyKind | None) -> _Implied:
     key = str(row.get("key", ""))
     period, _, member = key.partition(":") if kind == "period_and_member" else (key, "", key)
     has_member = kind in ("member", "period_and_member")
-    return Scope(
+    return _Implied(
         entity=key if kind == "symbol" else _text(row, "symbol") or _text(result.values, "symbol"),
         period=period if kind in ("period", "period_and_member") else _text(row, "period"),
         start=_text(row, "period_start"),
@@ -129,10 +138,10 @@ def _of_row(result: Result, row: Row, kind: KeyKind | None) -> Scope:
     )
 
 
-def _of_values(result: Result) -> Scope:
+def _of_values(result: Result) -> _Implied:
     values = result.values
     is_quote = "price" in values and not result.calculation
-    return Scope(
+    return _Implied(
         entity=_text(values, "symbol"),
         period=_text(values, "period"),
         start=_text(values, "period_start", "start"),
@@ -161,11 +170,14 @@ def _unit(result: Result, name: str, unit_name: str | None) -> Unit:
 
 
 def _text(holder: dict[str, Any], *names: str) -> str | None:
-    return next((holder[name] for name in names if isinstance(holder.get(name), str)), None)
+    for name in names:
+        if isinstance(text := holder.get(name), str):
+            return text
+    return None
 
 
 def _day(text: str | None) -> date | None:
     try:
-        return date.fromisoformat((text or "")[:10])
+        return date.fromisoformat(text[:10]) if text else None
     except ValueError:
         return None

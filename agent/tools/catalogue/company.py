@@ -20,6 +20,7 @@ Query = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, ma
     core=True,
     available=served("income_statement"),
     keywords="revenue sales earnings profit loss P&L EPS EBITDA margin growth expenses R&D tax fundamentals",
+    keyed_by="period",
 )
 def get_income_statement(context: ToolContext, symbol: Symbol, period: Period = "annual", limit: Periods = 5) -> Result:
     """Revenue, costs, operating and net income, EBITDA, EPS and share counts by fiscal period."""
@@ -31,6 +32,7 @@ def get_income_statement(context: ToolContext, symbol: Symbol, period: Period = 
     core=True,
     available=served("balance_sheet"),
     keywords="assets liabilities equity debt cash inventory receivables goodwill working capital book value",
+    keyed_by="period",
 )
 def get_balance_sheet(context: ToolContext, symbol: Symbol, period: Period = "annual", limit: Periods = 5) -> Result:
     """Cash, receivables, inventory, assets, debt, liabilities and equity at the end of each fiscal period."""
@@ -42,6 +44,7 @@ def get_balance_sheet(context: ToolContext, symbol: Symbol, period: Period = "an
     core=True,
     available=served("cash_flow"),
     keywords="operating free cash flow FCF capex capital expenditure buybacks repurchases dividends depreciation",
+    keyed_by="period",
 )
 def get_cash_flow(context: ToolContext, symbol: Symbol, period: Period = "annual", limit: Periods = 5) -> Result:
     """Operating, investing, financing and free cash flow by fiscal period. Capital expenditure, dividends and
@@ -71,19 +74,37 @@ def get_company_profile(context: ToolContext, symbol: Symbol) -> Result:
     return fuller
 
 
-@tool("company", core=True, available=served("peers"), keywords="competitors comparables comps similar rivals")
+@tool(
+    "company",
+    core=True,
+    available=served("peers"),
+    keywords="competitors comparables comps similar rivals",
+    keyed_by="symbol",
+)
 def get_peers(context: ToolContext, symbol: Symbol) -> Result:
     """Symbols of companies to compare with this one."""
     return context.market.ask("peers", symbol=symbol)
 
 
-@tool("news", core=True, available=served("news"), keywords="headlines articles recent events announcements")
+@tool(
+    "news",
+    core=True,
+    available=served("news"),
+    keywords="headlines articles recent events announcements",
+    keyed_by="member",
+)
 def get_news(context: ToolContext, symbol: Symbol, limit: Count = 10) -> Result:
     """Recent headlines about a symbol, newest first, with publisher, time and link."""
     return context.market.ask("news", symbol=symbol, limit=limit)
 
 
-@tool("search", core=True, available=served("symbol_search"), keywords="find ticker lookup company name listing")
+@tool(
+    "search",
+    core=True,
+    available=served("symbol_search"),
+    keywords="find ticker lookup company name listing",
+    keyed_by="symbol",
+)
 def search_symbols(context: ToolContext, query: Query, limit: Count = 10) -> Result:
     """Find ticker symbols by a company's or a fund's name."""
     return context.market.ask("symbol_search", query=query, limit=limit)

@@ -39,6 +39,7 @@ VALUATION_METHOD = (
     available=served("income_statement"),
     keywords="valuation multiples P/E PE price earnings EV/EBITDA enterprise value market cap price to sales book "
     "dividend yield ROE ROIC fundamentals",
+    keyed_by="period",
 )
 def get_key_metrics(
     context: ToolContext,
@@ -71,6 +72,7 @@ def get_key_metrics(
     available=served("income_statement"),
     keywords="financial ratios gross operating net margin profitability ROE ROA ROIC liquidity current quick leverage "
     "debt to equity interest coverage inventory turnover DSO DIO DPO effective tax rate dividend payout ratio",
+    keyed_by="period",
 )
 def get_ratios(context: ToolContext, symbol: Symbol, period: Period = "annual", limit: Periods = 5) -> Result:
     """Margins, returns, liquidity, leverage, turnover and working-capital days by fiscal period."""
@@ -84,6 +86,7 @@ def get_ratios(context: ToolContext, symbol: Symbol, period: Period = "annual", 
     kind="calculation",
     available=served("income_statement"),
     keywords="revenue earnings EPS sales growth rate year over year YoY CAGR three five year trend",
+    keyed_by="period",
 )
 def get_financial_growth(context: ToolContext, symbol: Symbol, period: Period = "annual", limit: Periods = 5) -> Result:
     """Year-over-year growth of revenue, profits, EPS, cash flow, assets and share count by fiscal period, with
