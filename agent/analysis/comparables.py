@@ -8,7 +8,8 @@ from statistics import median
 
 from agent.analysis.data import DataSource
 from agent.analysis.histories import listed
-from agent.evidence.result import Result, Row, ToolError
+from agent.analysis.valuation import PRICE_RATIOS
+from agent.evidence.result import Result, Row, Scope, ToolError
 
 MOST_PEERS = 6
 AMOUNTS = ("market_cap", "revenue")
@@ -28,6 +29,7 @@ class Comparison:
     """A row for each company. `excluded` gives the reason for each that has none."""
 
     rows: list[Row]
+    cells: dict[str, dict[str, Scope]]
     medians: dict[str, float | None]
     excluded: dict[str, str]
     notes: list[str]
@@ -59,7 +61,14 @@ def compare(context: DataSource, symbols: list[str]) -> Comparison:
             subjects.setdefault(note, []).append(symbol)
     notes += [f"{listed(names)}: {note}" for note, names in subjects.items()]
     as_of = max(filter(None, (result.source.as_of for result in found.values())), default=None)
-    return Comparison(rows, medians, excluded, notes, as_of)
+    cells = {symbol: _times(result.values) for symbol, result in found.items()}
+    return Comparison(rows, cells, medians, excluded, notes, as_of)
+
+
+def _times(metrics: Row) -> dict[str, Scope]:
+    """Each company has its own twelve months, and what rests on its price is of that price's day."""
+    reported, priced = Scope(period=metrics["period"], end=metrics["period_end"]), Scope(end=metrics["price_date"])
+    return {field: priced if field in ("market_cap", *PRICE_RATIOS) else reported for field in (*AMOUNTS, *RATIOS)}
 
 
 def _key_metrics(context: DataSource, symbol: str) -> Result:

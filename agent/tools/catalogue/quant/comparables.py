@@ -45,4 +45,6 @@ def compare_companies(
     units |= {f"median_{field}": unit for field, unit in units.items()} | in_unit("{currency}", AMOUNTS)
     comparison = Computed(values, rows, compared.notes, figures, {})
     title = f"{listed([row['key'] for row in rows])} compared"
-    return comparison.result(title, Calculation(method=METHOD), units=units, as_of=compared.as_of)
+    result = comparison.result(title, Calculation(method=METHOD), units=units, as_of=compared.as_of)
+    result.cells = compared.cells
+    return result
