@@ -1,4 +1,9 @@
-"""A data mirror on loopback that serves the recorded replies, filings and prices."""
+"""A data mirror on loopback, which stands in for every provider.
+
+The `mirror` fixture serves a small market: the filings in `companies.py`, the sample prices, a few made-up ones and
+some yield curves. A test adds its own replies with `sec.py`, `yahoo.py`, `macro.py` and `fmp.py`. A test about a
+particular recording is marked `@on_recordings`, and gets the shared folder's recordings in place of that market.
+"""
 
 import re
 import threading
@@ -7,7 +12,12 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from tests.support import recordings
+from tests.support import recordings, yahoo
+from tests.support.companies import COMPANIES
+from tests.support.macro import serve_yields
+from tests.support.sec import serve_companies
+
+on_recordings = pytest.mark.usefixtures("recorded_market")
 
 
 class Mirror(ThreadingHTTPServer):
@@ -15,12 +25,13 @@ class Mirror(ThreadingHTTPServer):
 
     request_queue_size = 128
 
-    def __init__(self, shared):
+    def __init__(self, shared=None):
         super().__init__(("127.0.0.1", 0), Handler)
-        self.market = shared / "market"
+        self.market = shared and shared / "market"
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.requests = []
         self.overrides = []
+        self.standing_replies = []
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
@@ -41,11 +52,18 @@ class Mirror(ThreadingHTTPServer):
         """Answer with `answer(address)`: (status, content type, body), with headers as a fourth, or None to hang up."""
         self.overrides.insert(0, (pattern, answer))
 
+    def serve_small_market(self):
+        serve_companies(self, *COMPANIES)
+        yahoo.serve_usual_charts(self)
+        serve_yields(self)
+        self.standing_replies, self.overrides = self.overrides, []
+
     def answer(self, address):
-        for pattern, reply in self.overrides:
+        for pattern, reply in self.overrides + self.standing_replies:
             if re.search(pattern, address):
                 return reply(address) if callable(reply) else reply
-        return recordings.find(self.market, address) or (404, "text/plain", b"Not recorded")
+        reply = yahoo.handshake(address) or (self.market and recordings.find(self.market, address))
+        return reply or (yahoo.NOT_FOUND if ".finance.yahoo.com/" in address else (404, "text/plain", b"Not recorded"))
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -67,8 +85,14 @@ class Handler(BaseHTTPRequestHandler):
 
 
 @pytest.fixture
-def mirror(shared, home, monkeypatch):
-    with Mirror(shared) as server:
+def mirror(home, monkeypatch):
+    with Mirror() as server:
+        server.serve_small_market()
         monkeypatch.setenv("VQUANT_DATA_MIRROR", server.url)
         monkeypatch.setenv("VQUANT_PROVIDERS", "fmp,sec,yahoo,fred,treasury")
         yield server
+
+
+@pytest.fixture
+def recorded_market(shared, mirror):
+    mirror.market, mirror.standing_replies = shared / "market", []

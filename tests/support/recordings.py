@@ -4,20 +4,13 @@ import csv
 import gzip
 import json
 import re
-from datetime import datetime, time
 from functools import cache
 from urllib.parse import parse_qsl, unquote, urlsplit
-from zoneinfo import ZoneInfo
+
+from tests.support import yahoo
 
 JSON = "application/json"
 CREDENTIALS = {"apikey", "api_key", "crumb"}
-NEW_YORK = ZoneInfo("America/New_York")
-YAHOO_NOT_FOUND = 404, JSON, b'{"finance": {"result": null, "error": {"code": "Not Found", "description": "No data"}}}'
-YAHOO_NO_CRUMB = (
-    401,
-    JSON,
-    b'{"finance": {"result": null, "error": {"code": "Unauthorized", "description": "No crumb"}}}',
-)
 
 FILINGS = {
     "1045810/000104581025000023/nvda-20250126.htm": "nvda-10-k-2025-02-26.html.gz",
@@ -51,8 +44,6 @@ def recording(market, name):
 
 def find(market, address):
     path, query = _split(address)
-    if re.match(r"query2\.finance\.yahoo\.com/v(7|10)/", path) and "crumb=" not in address:
-        return YAHOO_NO_CRUMB
     return _sec(market, path) or _exact(market, path, query) or _yahoo(market, address) or _fred(market, path, query)
 
 
@@ -102,19 +93,17 @@ def _yahoo(market, address):
     path, query = _split(address)
     if not path.startswith("query2.finance.yahoo.com/"):
         return None
-    if path.endswith("/v1/test/getcrumb"):
-        return 200, "text/plain", b"mirror-crumb"
     for pattern, name in WIDER.items():
         if re.search(pattern, address):
             return recording(market, name)
     match = re.search(r"/v8/finance/chart/([^/]+)$", path)
     if not match or query.get("interval") != "1d":
-        return YAHOO_NOT_FOUND
+        return None
     if (market / f"prices/daily/{match[1]}.csv").exists():
         return 200, JSON, _chart(market, match[1])
     if recorded := _index(market).get(path):
         return recording(market, recorded[0][1])
-    return YAHOO_NOT_FOUND
+    return None
 
 
 @cache
@@ -122,28 +111,9 @@ def _chart(market, symbol):
     """A whole price file in the shape of Yahoo's reply. Its one close, adjusted for dividends too, stands for both."""
     with (market / f"prices/daily/{symbol}.csv").open(encoding="utf-8") as file:
         lines = list(csv.DictReader(file))
-    bars = {name.lower(): [float(line[name]) for line in lines] for name in ("Open", "High", "Low", "Close")}
-    bars["volume"] = [int(float(line["Volume"])) for line in lines]
-    splits = {
-        str(_stamp(day)): {"date": _stamp(day), "numerator": new, "denominator": old}
-        for day, new, old in SPLITS.get(symbol, [])
+    bars = {
+        line["Date"]: {name.lower(): float(line[name]) for name in ("Open", "High", "Low", "Close")}
+        | {"adj_close": float(line["Close"]), "volume": int(float(line["Volume"]))}
+        for line in lines
     }
-    meta = {
-        "symbol": symbol,
-        "currency": "USD",
-        "exchangeTimezoneName": NEW_YORK.key,
-        "dataGranularity": "1d",
-        "regularMarketPrice": bars["close"][-1],
-        "regularMarketTime": _stamp(lines[-1]["Date"], time(16)),
-    }
-    chart = {
-        "meta": meta,
-        "timestamp": [_stamp(line["Date"]) for line in lines],
-        "events": {"splits": splits},
-        "indicators": {"quote": [bars], "adjclose": [{"adjclose": bars["close"]}]},
-    }
-    return json.dumps({"chart": {"result": [chart], "error": None}}).encode()
-
-
-def _stamp(day, at=time(9, 30)):
-    return int(datetime.combine(datetime.fromisoformat(day), at, NEW_YORK).timestamp())
+    return yahoo.chart(bars, {day: (new, old) for day, new, old in SPLITS.get(symbol, [])}, symbol=symbol)

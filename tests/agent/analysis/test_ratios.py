@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.market import run
+from tests.support.mirror import on_recordings
 from tests.support.sec import column
 
 pytestmark = pytest.mark.usefixtures("mirror")
@@ -34,6 +35,7 @@ def test_a_quarters_return_is_annualised():
     assert result.values["return_on_equity"] == pytest.approx(4 * 22_091 / ((79_327 + 65_899) / 2))
 
 
+@on_recordings
 def test_growth_is_against_a_year_before_on_one_share_basis():
     result = run("get_financial_growth", "2025-03-01", symbol="NVDA")
     assert result.values["revenue_growth"] == pytest.approx(130_497 / 60_922 - 1)
@@ -43,9 +45,11 @@ def test_growth_is_against_a_year_before_on_one_share_basis():
     assert quarterly.values["revenue_growth"] == pytest.approx(39_331 / 22_103 - 1)
 
 
+@on_recordings
 def test_growth_from_a_loss_is_null():
     assert run("get_financial_growth", symbol="SNOW").values["net_income_growth"] is None
 
 
+@on_recordings
 def test_a_caveat_on_an_input_reaches_the_ratios():
     assert any("depreciation alone" in note for note in run("get_ratios", symbol="GOOGL").notes)

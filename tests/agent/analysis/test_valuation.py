@@ -11,6 +11,7 @@ from agent.market.prices import quote_result
 from agent.market.routing import Market
 from agent.tools.toolbox import new_context
 from tests.support.market import run
+from tests.support.mirror import on_recordings
 
 
 class Listing:
@@ -83,6 +84,7 @@ def test_another_class_of_share_is_valued_by_market_cap():
     assert metrics("X-B", Listing(0.05, market_cap=5_000), Company()).values["pe_ratio"] == 20
 
 
+@on_recordings
 def test_an_adr_is_valued_only_by_its_ratio_or_its_market_cap(mirror):
     unknown = metrics("TSM", Listing(200, USDTWD=32))
     assert unknown.values["pe_ratio"] is None
@@ -95,7 +97,7 @@ def test_an_adr_is_valued_only_by_its_ratio_or_its_market_cap(mirror):
 
 def test_with_no_price_the_fundamentals_still_come(mirror):
     result = metrics("NVDA", period="annual", limit=2)
-    assert (result.values["pe_ratio"], result.rows[1]["net_margin"]) == (None, pytest.approx(72_880 / 130_497))
+    assert (result.values["pe_ratio"], result.rows[0]["net_margin"]) == (None, pytest.approx(72_880 / 130_497))
     assert says(result, "there is no price")
 
 
@@ -113,6 +115,7 @@ def test_years_in_another_currency_give_no_growth():
     assert metrics("X", company).values["revenue_growth"] is None
 
 
+@on_recordings
 def test_multiples_as_of_a_date_use_that_days_price_and_filings(mirror):
     context = new_context(Market(date(2024, 11, 1)))
     evidence = context.run("get_key_metrics", {"symbol": "AAPL"})
@@ -139,6 +142,7 @@ def test_a_price_from_before_a_filed_split_is_not_used(mirror):
     assert says(result, "may predate a split")
 
 
+@on_recordings
 def test_an_old_price_meets_the_statements_of_its_own_time(mirror):
     result = metrics("NVDA", Listing(114.06), period="annual")
     assert (result.values["valuation_period"], result.values["pe_ratio"]) == ("FY2025", pytest.approx(114.06 / 2.94))
@@ -152,11 +156,13 @@ def test_old_statements_are_flagged_and_very_old_ones_are_not_valued(day, pe_rat
     assert says(result, "the statements end on 2024-12-31")
 
 
+@on_recordings
 def test_a_quarter_is_never_valued_as_if_it_were_a_year(mirror):
     values = run("get_key_metrics", "2024-11-01", symbol="AAPL", period="quarter").values
     assert (values["revenue"], values["pe_ratio"]) == (94_930e6, pytest.approx(values["price"] / 6.08))
 
 
+@on_recordings
 @pytest.mark.parametrize(("symbol", "as_of"), [("NVDA", date(2024, 7, 1)), ("TSM", None)], ids=["split", "no price"])
 def test_metrics_replay_from_a_bundle_with_no_request(mirror, tmp_path, symbol, as_of):
     context = new_context(Market(as_of))

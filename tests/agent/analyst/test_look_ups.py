@@ -5,6 +5,7 @@ from datetime import date
 import pytest
 
 from tests.support.analyst import ask
+from tests.support.yahoo import serve_chart
 
 
 @pytest.fixture
@@ -99,8 +100,10 @@ def test_from_leaves_a_period_open_only_where_it_leads_into_it(question, end):
 
 
 def test_doing_better_in_a_year_counts_from_the_close_before_it(mirror, monkeypatch):
+    serve_chart(mirror, "AMZN", {"2023-12-29": 100, "2024-01-02": 90, "2024-12-31": 140, "2025-01-02": 141})
+    serve_chart(mirror, "TSLA", {"2023-12-29": 100, "2024-01-02": 110, "2024-12-31": 150, "2025-01-02": 151})
     monkeypatch.setenv("VQUANT_PROVIDERS", "yahoo")
-    assert ask("Which did better in 2024, AMZN or TSLA?").claims[0].text == f"{403.84 / 248.48 - 1:.2%}"
+    assert ask("Which did better in 2024, AMZN or TSLA?").claims[0].text == "50.00%"
 
 
 def test_a_year_filed_after_the_pinned_date_is_not_available(filings):

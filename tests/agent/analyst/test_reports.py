@@ -2,12 +2,15 @@ import json
 import re
 from datetime import date
 
+import pandas as pd
 import pytest
 
 from agent.analyst import next_move
 from agent.analyst.planning import Outcome, Situation
 from agent.checking.reading import read
 from tests.support.analyst import ask
+from tests.support.sec import refuse_undeclared_tools
+from tests.support.yahoo import serve_chart
 
 REVIEW = "Review NVDA: its fundamentals, its technicals and a Monte Carlo of the price"
 POSITIONS = {"held.csv": b"Symbol,Quantity,Market Value\nNVDA,100,13885\nAAPL,40,9784\nSPY,20,12194\nCash,,500\n"}
@@ -141,9 +144,13 @@ def test_a_comparison_that_names_its_aspects_still_has_the_companies_in_one_tabl
     "question", ["Which has the best return, AAPL or NVDA?", "Which performed best, AAPL or NVDA?"]
 )
 def test_returns_with_no_period_are_ranked_over_the_last_year(mirror, question):
+    days = pd.bdate_range("2023-01-02", "2025-02-14").strftime("%Y-%m-%d")
+    # AAPL's greater rise came before the last year.
+    serve_chart(mirror, "AAPL", {day: 50 if day < "2023-06" else 100 if day < "2024-09" else 110 for day in days})
+    serve_chart(mirror, "NVDA", {day: 100 if day < "2024-09" else 140 for day in days})
     answer = ask(question)
     assert answer.opening.endswith("over the last year.")
-    assert answer.opening.startswith(f"NVDA had the highest return, at [{189.11 / 132.8519 - 1:.2%}]")
+    assert answer.opening.startswith("NVDA had the highest return, at [40.00%]")
 
 
 @pytest.mark.parametrize(
@@ -161,7 +168,5 @@ def test_a_company_is_added_to_those_last_named(mirror, question, earlier):
 
 
 def test_a_refusal_by_the_sec_tells_the_reader_what_to_set(mirror):
-    mirror.override(
-        r"sec\.gov", "<html>Your Request Originates from an Undeclared Automated Tool</html>", 403, "text/html"
-    )
+    refuse_undeclared_tools(mirror)
     assert "VQUANT_CONTACT" in ask("Review AAPL").text.replace("\\", "")

@@ -3,6 +3,7 @@ from click.testing import CliRunner
 
 from agent.bundles.bundle import build
 from agent.tools.toolbox import all_tools, new_context
+from tests.support.yahoo import serve_options
 from vquant.cli import main
 
 REQUIRED = {
@@ -30,6 +31,7 @@ CALCULATIONS = [name for name, declared in all_tools().items() if declared.kind 
 
 @pytest.mark.parametrize("name", CALCULATIONS)
 def test_it_replays_the_same_with_no_request(name, mirror, monkeypatch, tmp_path):
+    serve_options(mirror, "AAPL")
     monkeypatch.setenv("VQUANT_PROVIDERS", "sec,sample,yahoo")
     monkeypatch.setenv("VQUANT_CONTACT", "analyst@example.com")
     fields = all_tools()[name].arguments.model_fields

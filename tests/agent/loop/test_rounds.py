@@ -11,6 +11,7 @@ from agent import runs
 from agent.evidence.session_store import SessionStore
 from agent.models import LedgerEntry
 from tests.support.messages import error, say, thinking, use
+from tests.support.mirror import on_recordings
 from tests.support.runs import answer, results, scripted_tool, transcript
 from tests.support.site import wait_until
 
@@ -220,6 +221,7 @@ def test_a_local_server_gets_a_short_prompt_and_costs_nothing(claude, monkeypatc
     assert LedgerEntry.objects.get().cost_usd == 0
 
 
+@on_recordings
 def test_eight_long_histories_reach_the_model_as_digests_and_python_whole(claude, mirror):
     symbols = ["NVDA", "AAPL", "MSFT", "AMZN", "JPM", "XOM", "COST", "MMM"]
     prices = (mirror.market / "prices/daily/NVDA.csv").read_text().splitlines()

@@ -66,10 +66,10 @@ def test_a_reply_past_its_lifetime_is_fetched_again(mirror):
     assert get(lifetime=0).body == b"newer"
 
 
-def test_one_mirrors_reply_is_not_served_for_another(mirror, shared, monkeypatch):
+def test_one_mirrors_reply_is_not_served_for_another(mirror, monkeypatch):
     mirror.override("ANY", "first")
     get()
-    with Mirror(shared) as other:
+    with Mirror() as other:
         other.override("ANY", "second")
         monkeypatch.setenv("VQUANT_DATA_MIRROR", other.url)
         assert get().body == b"second"
@@ -187,8 +187,8 @@ def test_the_size_limit_counts_a_reply_once_unpacked(mirror, monkeypatch, send):
 
 
 @either_client
-def test_a_redirect_never_leaves_the_mirror(mirror, shared, send):
-    with Mirror(shared) as elsewhere:
+def test_a_redirect_never_leaves_the_mirror(mirror, send):
+    with Mirror() as elsewhere:
         mirror.script("ANY", lambda address: (302, "text/plain", b"", {"Location": f"{elsewhere.url}/moved"}))
         with pytest.raises(Unavailable, match="302"):
             get(send=send)
@@ -222,13 +222,13 @@ def test_an_argument_cannot_alter_the_path(mirror, ending):
 
 @either_client
 @pytest.mark.needs("openssl")
-def test_an_untrusted_certificate_is_named_as_the_cause(shared, tmp_path, monkeypatch, send):
+def test_an_untrusted_certificate_is_named_as_the_cause(tmp_path, monkeypatch, send):
     pem = tmp_path / "self-signed.pem"
     key = ["-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:prime256v1", "-nodes", "-keyout", pem]
     subprocess.run(["openssl", "req", "-x509", *key, "-subj", "/CN=127.0.0.1", "-out", pem], check=True)
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(pem)
-    server = Mirror(shared)
+    server = Mirror()
     server.socket = context.wrap_socket(server.socket, server_side=True)
     with server, pytest.raises(Unavailable, match="set SSL_CERT_FILE"):
         monkeypatch.setenv("VQUANT_DATA_MIRROR", server.url.replace("http", "https"))

@@ -1,7 +1,9 @@
 import pytest
 
 from agent.market.errors import NotFound, Unavailable, Unsupported
+from tests.support.macro import serve_series
 from tests.support.market import asked, by_key, run
+from tests.support.mirror import on_recordings
 
 KEY = "abcdefghijklmnopqrstuvwxyz123456"
 VINTAGES = "fred/series_observations_file_type-json_realtime_end-2019-01-01_realtime_start-1776-07-04_series_id-GDP"
@@ -13,6 +15,7 @@ def keyed(mirror, monkeypatch):
     return mirror
 
 
+@on_recordings
 @pytest.mark.parametrize("layout", ["fredgraph-2026_DGS10", "graph_fredgraph.csv_id-DGS10"])
 def test_either_layout_gives_fractions_and_no_row_for_a_gap(mirror, layout):
     mirror.replay("id=DGS10", f"fred/{layout}.json.gz")
@@ -22,15 +25,20 @@ def test_either_layout_gives_fractions_and_no_row_for_a_gap(mirror, layout):
 
 
 @pytest.mark.parametrize(
-    ("series", "day", "value", "unit"),
-    [("GDP", "2023-10-01", 27_938_831_000_000, "USD"), ("PAYEMS", "2024-04-01", 158_286_000, "count")],
+    ("series", "day", "published", "value", "unit"),
+    [
+        ("GDP", "2023-10-01", 27_938.831, 27_938_831_000_000, "USD"),
+        ("PAYEMS", "2024-04-01", 158_286, 158_286_000, "count"),
+    ],
 )
-def test_billions_and_thousands_become_whole_units(mirror, series, day, value, unit):
+def test_billions_and_thousands_become_whole_units(mirror, series, day, published, value, unit):
+    serve_series(mirror, series, {day: published})
     result = run("get_macro_series", series_id=series)
     assert (result.values["date"], result.values["value"], result.units["value"]) == (day, value, unit)
 
 
 def test_a_price_index_comes_with_its_inflation(mirror):
+    serve_series(mirror, "CPIAUCSL", {"2021-06-01": 200, "2022-06-01": 218})
     result = run("get_macro_series", series_id="CPIAUCSL", start="2022-06-01", end="2022-06-01")
     assert round(result.values["change_on_year"], 3) == 0.09
 
@@ -50,6 +58,7 @@ def test_an_unknown_series_is_not_found_and_a_web_page_is_no_series(mirror):
         run("get_macro_series", series_id="GDP")
 
 
+@on_recordings
 def test_with_a_key_the_api_gives_the_title_and_units(keyed):
     result = run("get_macro_series", series_id="WGS10YR", end="1962-01-05")
     assert (result.rows, result.title[:12]) == ([{"key": "1962-01-05", "value": 0.0403}], "Market Yield")
@@ -58,11 +67,13 @@ def test_with_a_key_the_api_gives_the_title_and_units(keyed):
 
 
 def test_a_refused_key_falls_back_to_the_download_and_says_so(keyed):
+    serve_series(keyed, "GDP", {"2023-10-01": 27_938.831})
     keyed.override(r"api\.stlouisfed", '{"error_message": "The value for variable api_key is not registered."}', 400)
     result = run("get_macro_series", series_id="GDP")
     assert result.notes[-1] == "Fell back to FRED's keyless download. FRED did not accept FRED_API_KEY."
 
 
+@on_recordings
 def test_as_of_a_date_later_releases_and_revisions_are_withheld(keyed):
     keyed.replay(r"fred/series\?", "fred/series_file_type-json_series_id-GDP.json.gz")
     keyed.replay("observations.*realtime_start=2018-06-01&realtime_end=2018-06-01", f"{VINTAGES}.json.gz")
@@ -87,6 +98,7 @@ def test_with_no_key_the_usual_series_are_searched(mirror):
     assert mirror.requests == []
 
 
+@on_recordings
 def test_with_a_key_all_of_fred_is_searched(keyed):
     keyed.replay(r"series/search\?search_text=core\+prices", "fred/series_file_type-json_series_id-CPILFESL.json.gz")
     assert by_key(run("search_macro_series", query="core prices"))["CPILFESL"]["frequency"] == "Monthly"

@@ -10,9 +10,9 @@ from agent.market import fetch, transport
 from agent.market.errors import NotFound, Unavailable
 from agent.market.routing import Market
 from agent.tools.toolbox import offered_tools
-from tests.support import recordings
+from tests.support import yahoo
 from tests.support.market import asked, run
-from tests.support.mirror import Mirror
+from tests.support.mirror import Mirror, on_recordings
 
 
 @pytest.fixture
@@ -33,8 +33,8 @@ def test_a_first_choice_that_answers_needs_no_label(live_then_sample):
 
 
 @pytest.mark.parametrize("tool", ["get_quote", "get_price_history", "get_rsi"])
-def test_with_no_network_the_sample_answers_and_says_so(shared, monkeypatch, tool):
-    with Mirror(shared) as closed:
+def test_with_no_network_the_sample_answers_and_says_so(monkeypatch, tool):
+    with Mirror() as closed:
         monkeypatch.setenv("VQUANT_DATA_MIRROR", closed.url)
     monkeypatch.delenv("VQUANT_PROVIDERS")
     result = run(tool, symbol="NVDA")
@@ -52,7 +52,7 @@ def test_an_unreadable_reply_passes_the_question_on(live_then_sample, body):
 
 @pytest.mark.parametrize("tool", ["get_quote", "get_price_history"])
 def test_a_live_not_found_is_never_answered_from_the_sample(live_then_sample, tool):
-    live_then_sample.script("chart/NVDA", lambda address: recordings.YAHOO_NOT_FOUND)
+    live_then_sample.script("chart/NVDA", lambda address: yahoo.NOT_FOUND)
     with pytest.raises(NotFound, match="NVDA was not found at Yahoo"):
         run(tool, symbol="NVDA")
 
@@ -62,7 +62,7 @@ def test_a_live_not_found_is_never_answered_from_the_sample(live_then_sample, to
 )
 def test_an_unknown_symbol_is_not_found_and_no_company_is_guessed(mirror, monkeypatch, tool):
     monkeypatch.delenv("VQUANT_PROVIDERS")
-    mirror.replay("finance/search", "yahoo/search-AAPL.json.gz")
+    yahoo.serve_search(mirror, "AAPL")
     with pytest.raises(NotFound, match=r"ZZZQ\.HK.* not found"):
         run(tool, symbol="ZZZQ.HK")
 
@@ -72,11 +72,13 @@ def test_a_stale_copy_is_labelled_and_preferred_to_the_sample(live_then_sample, 
     live_then_sample.override("chart", "", 503)
     an_hour_later(monkeypatch)
     stale = run("get_rsi", symbol="NVDA")
-    assert (stale.source.stale, stale.source.sample, stale.values["date"]) == (True, False, "2025-10-08")
+    assert (stale.source.stale, stale.source.sample, stale.values["date"]) == (True, False, "2025-02-14")
     assert stale.notes == [f"Stale: yahoo is unavailable; this copy is from {fresh.source.retrieved_at}."]
 
 
 def test_a_fresh_answer_from_the_next_provider_is_preferred_to_a_stale_one(live_then_sample, monkeypatch):
+    yahoo.serve_quote(live_then_sample, "AAPL")
+    live_then_sample.override("stable/quote", '[{"symbol": "AAPL", "price": 101}]')
     monkeypatch.setenv("VQUANT_PROVIDERS", "yahoo,fmp")
     monkeypatch.setenv("FMP_API_KEY", "a-key-for-tests")
     assert run("get_quote", symbol="AAPL").source.provider == "yahoo"
@@ -155,6 +157,7 @@ def test_a_network_that_drops_packets_is_waited_for_once(monkeypatch):
     assert len(tried) == 1
 
 
+@on_recordings
 def test_with_no_contact_for_the_sec_the_fundamentals_come_from_yahoo_and_say_why(mirror, monkeypatch):
     monkeypatch.delenv("VQUANT_PROVIDERS")
     mirror.replay("sec.gov", "errors/sec-403-undeclared-tool.json.gz")
@@ -163,6 +166,7 @@ def test_with_no_contact_for_the_sec_the_fundamentals_come_from_yahoo_and_say_wh
     assert "set VQUANT_CONTACT" in " ".join(metrics.notes)
 
 
+@on_recordings
 def test_a_profile_has_yahoos_description_and_the_secs_identifiers(mirror):
     profile = run("get_company_profile", symbol="AAPL")
     assert [profile.values[name] for name in ("sector", "employees", "cik")] == ["Technology", 150_000, "0000320193"]

@@ -2,8 +2,10 @@ import pytest
 
 from agent.market.errors import NotFound, Unavailable
 from tests.support.market import by_key, run
+from tests.support.mirror import on_recordings
 
 
+@on_recordings
 def test_a_weekend_takes_fridays_curve(mirror):
     curve = run("get_yield_curve", on="2025-07-06")
     assert [curve.values[f] for f in ("date", "month_1_5", "year_10", "spread_10y_2y")] == [
@@ -19,6 +21,7 @@ def test_new_years_day_takes_the_last_curve_of_the_old_year(mirror):
     assert run("get_yield_curve", on="2024-01-01").values["date"] == "2023-12-29"
 
 
+@on_recordings
 def test_yields_agree_with_freds_across_years(mirror):
     dates = {"start": "2022-06-01", "end": "2025-06-30"}
     fred = by_key(run("get_macro_series", series_id="DGS2", **dates))
@@ -38,8 +41,8 @@ def test_as_of_a_date_later_curves_are_withheld(mirror):
 
 
 def test_a_missing_year_is_named(mirror):
-    assert run("get_yield_history", start="2021-12-01", end="2022-01-31").notes == [
-        "The Treasury sent nothing for 2021."
+    assert run("get_yield_history", start="2022-12-01", end="2023-12-31").notes == [
+        "The Treasury sent nothing for 2022."
     ]
 
 

@@ -20,7 +20,8 @@ def server(*options):
 
 
 async def test_the_official_client_lists_and_calls_the_tools(mirror, monkeypatch):
-    Fmp(mirror, monkeypatch)
+    year = {"date": "2025-09-27", "fiscalYear": "2025", "period": "FY", "revenue": 416_161_000_000}
+    Fmp(mirror, monkeypatch).answer("income-statement", [year | {"reportedCurrency": "USD"}])
     async with Client(server()) as client:
         listed = await client.list_tools()
         statement = await client.call_tool("get_income_statement", {"symbol": "AAPL"})

@@ -1,7 +1,7 @@
-"""Every declared endpoint, through its tool, on its recorded reply or else its documented example."""
+"""Every declared endpoint, through its tool, on a made-up record and on its recorded reply or documented example."""
 
 import re
-from datetime import date
+from datetime import date, timedelta
 from pathlib import Path
 
 import pytest
@@ -11,11 +11,19 @@ from agent.market.fmp.declarations import endpoints
 from agent.market.routing import Market
 from agent.tools.toolbox import offered_tools
 from tests.support.fmp import KEY
+from tests.support.mirror import on_recordings
 from tests.support.shared import ROOT
 
 LINES = Path(__file__).with_name("values.txt").read_text().splitlines()
 VALUES = {line.split()[0]: line.split()[1:] for line in LINES if not line.startswith("#")}
 CONVERSIONS = {"-": 1, "percent": 0.01, "negate": -1}
+PUBLISHED = "2024-02-15"
+PUBLICATION_FIELDS = ("date", "filingDate", "acceptedDate", "publishedDate", "declarationDate", "disclosureDate")
+SPECIAL_FIELDS = {
+    "get_multiples_history": {"dividendYield": 0.12},
+    "get_revenue_by_product": {"data": {"iPhone": 12}},
+    "read_report_tables": {"symbol": "AAPL", "Leases": [{"Leases": ["2024"]}]},
+}
 
 # An argument as given, and as it must reach FMP, under any of FMP's names for it.
 ARGUMENTS = {
@@ -66,6 +74,45 @@ def arguments_for(endpoint):
     return {name: ARGUMENTS[name][0] for name in endpoint.arguments if name in ARGUMENTS}
 
 
+def required_arguments(endpoint):
+    arguments = {name: value for name, value in arguments_for(endpoint).items() if endpoint.arguments[name]}
+    return arguments | ({"start": "1959-01-01"} if "start" in arguments else {})
+
+
+def made_up_record(name):
+    """The field that `values.txt` names, with the few others that it takes to read it."""
+    field, their_field, _, unit = VALUES[name]
+    endpoint = endpoints()[name]
+    is_number = unit != "-" or endpoint.kind_of(field) not in (None, "text")
+    # A day will do for any text, since some texts must be days.
+    value = 12 if is_number else PUBLISHED
+    currency = unit[:3] if unit[:3].isupper() else "USD"
+    record = {"currency": currency, "reportedCurrency": currency, "unit": "%", "content": "Operator: Welcome."}
+    return record | {their_field: value} | SPECIAL_FIELDS.get(name, {})
+
+
+@pytest.mark.parametrize("name", endpoints())
+def test_a_tool_sends_its_arguments_and_converts_a_field(fmp, name):
+    endpoint, record = endpoints()[name], made_up_record(name)
+    field, their_field, conversion, unit = VALUES[name]
+    fmp.answer("profile", [{"currency": "USD"}])
+    fmp.answer("income-statement", [{"reportedCurrency": "USD"}])
+    fmp.answer(endpoint.path, [record])
+    arguments = arguments_for(endpoint)
+    result = fmp.run(name, **arguments)
+
+    query = fmp.queries(endpoint.path)[0]
+    for argument in arguments:
+        _, sent, names = ARGUMENTS[argument]
+        assert sent in [query.get(their_name) for their_name in names.split()]
+    assert all(headers["apikey"] == KEY and KEY not in address for address, headers in fmp.mirror.requests)
+
+    row = result.rows[0] if result.rows else None
+    assert (row or result.values)[field] == pytest.approx(record[their_field] * CONVERSIONS[conversion])
+    assert (result.unit(field, row) or "-") == unit
+
+
+@on_recordings
 @pytest.mark.parametrize("name", endpoints())
 def test_a_tool_sends_the_documented_request_and_reads_its_reply(fmp, name):
     endpoint = endpoints()[name]
@@ -76,10 +123,6 @@ def test_a_tool_sends_the_documented_request_and_reads_its_reply(fmp, name):
     required, optional = documented["required_params"].split(), documented["optional_params"].split()
     query = fmp.queries(endpoint.path)[0]
     assert set(required) <= set(query) <= {*required, *optional, *documented["query"]}
-    for argument in arguments:
-        _, sent, names = ARGUMENTS[argument]
-        assert sent in [query.get(their_name) for their_name in names.split()]
-    assert all(headers["apikey"] == KEY and KEY not in address for address, headers in fmp.mirror.requests)
 
     field, their_field, conversion, unit = VALUES[name]
     records = fmp.records(endpoint.path)
@@ -102,18 +145,23 @@ def test_a_tool_sends_the_documented_request_and_reads_its_reply(fmp, name):
         if not name.endswith("_as_reported"):
             assert all(endpoint.kind_of(field) for field, value in row.items() if type(value) in (int, float))
 
+    if endpoint.published:
+        dated = fmp.run(name, date(2026, 12, 1), **required_arguments(endpoint))
+        assert dated.rows or dated.passages
+
 
 @pytest.mark.parametrize("name", [name for name, endpoint in endpoints().items() if endpoint.published])
 def test_a_dated_tool_shows_a_reply_only_once_it_was_published(fmp, name):
     endpoint = endpoints()[name]
-    arguments = {k: v for k, v in arguments_for(endpoint).items() if endpoint.arguments[k]}
-    arguments |= {"start": "1959-01-01"} if "start" in arguments else {}
+    fmp.answer(endpoint.path, [made_up_record(name) | dict.fromkeys(PUBLICATION_FIELDS, PUBLISHED)])
+    first_known = date.fromisoformat(PUBLISHED) + timedelta(days=endpoint.delay_days)
+    eve = first_known - timedelta(days=1)
 
-    later = fmp.run(name, date(2026, 12, 1), **arguments)
-    earlier = fmp.run(name, date(1960, 1, 1), **arguments)
+    later = fmp.run(name, first_known, **required_arguments(endpoint))
+    earlier = fmp.run(name, eve, **required_arguments(endpoint))
 
     assert later.rows or later.passages
-    assert not earlier.rows and not earlier.passages and "published by 1960-01-01" in earlier.notes[-1]
+    assert not earlier.rows and not earlier.passages and f"published by {eve}" in earlier.notes[-1]
 
 
 def test_a_tool_with_no_publication_date_is_refused_as_of_a_date(fmp):
@@ -130,6 +178,7 @@ def test_the_tools_are_offered_only_with_a_key(fmp, monkeypatch):
         fmp.run("get_top_gainers")
 
 
+@on_recordings
 def test_the_manual_names_the_tools_that_have_only_a_documented_example(fmp):
     section = (
         (ROOT / "docs/fmp.md").read_text(encoding="utf-8").partition("## What was tested")[2].partition("\n## ")[0]

@@ -8,8 +8,10 @@ import pytest
 
 from agent.evidence.result import ToolError
 from agent.market.routing import Market
+from tests.support.mirror import on_recordings
 
 
+@on_recordings
 def test_an_income_statement_has_our_names_units_and_fiscal_keys(fmp):
     result = fmp.run("get_income_statement", symbol="AAPL", limit=1)
     (row,) = result.rows
@@ -25,17 +27,20 @@ def test_an_income_statement_has_our_names_units_and_fiscal_keys(fmp):
     assert result.origins["FY2025"]["revenue"].filed == "2025-10-31"
 
 
+@on_recordings
 def test_a_balance_sheet_has_trade_receivables_and_the_parents_equity(fmp):
     row = fmp.run("get_balance_sheet", symbol="AAPL").rows[0]
     assert (row["receivables"], row["total_assets"], row["total_equity"]) == (39_777e6, 359_241e6, 73_733e6)
 
 
+@on_recordings
 def test_debt_and_ebitda_mean_what_they_mean_from_the_sec(fmp):
     # Commercial paper and term debt; operating income plus depreciation and amortisation.
     assert fmp.run("get_balance_sheet", symbol="AAPL").rows[0]["total_debt"] == 7_979e6 + 12_350e6 + 78_328e6
     assert fmp.run("get_income_statement", symbol="AAPL").rows[0]["ebitda"] == 133_050e6 + 11_698e6
 
 
+@on_recordings
 def test_cash_paid_out_is_positive(fmp):
     row = fmp.run("get_cash_flow", symbol="AAPL").rows[0]
     assert (row["capital_expenditure"], row["dividends_paid"], row["share_repurchases"]) == (
@@ -45,6 +50,7 @@ def test_cash_paid_out_is_positive(fmp):
     )
 
 
+@on_recordings
 @pytest.mark.parametrize(
     ("tool", "field", "value"),
     [
@@ -58,6 +64,7 @@ def test_trailing_statements_are_keyed_by_their_last_quarter(fmp, tool, field, v
     assert (row["key"], row[field]) == ("TTM2026Q1", value)
 
 
+@on_recordings
 def test_quarters_are_keyed_by_fiscal_quarter(fmp):
     fmp.replay("income-statement", "fmp/income-statement_symbol-GLIBK_period-quarter_limit-1")
     assert fmp.run("get_income_statement", symbol="GLIBK", period="quarter").rows[0]["key"] == "FY2025Q2"
@@ -89,14 +96,16 @@ def test_earnings_per_share_as_of_a_date_are_on_the_basis_of_that_dates_price(fm
     assert (row["eps_diluted"], row["shares_diluted"]) == (2, 1_000)
 
 
+@on_recordings
 def test_key_metrics_are_computed_from_fmps_statements_and_quote(fmp):
     assert fmp.run("get_key_metrics", symbol="AAPL").values["pe_ratio"] == pytest.approx(255.92 / 7.91)
 
 
 def test_a_past_date_is_left_to_the_sec_where_it_has_the_filings(fmp, monkeypatch):
+    fmp.answer("income-statement", [annual(2024, "2024-02-21", "USD")])
     monkeypatch.setenv("VQUANT_PROVIDERS", "fmp,sec")
-    result = fmp.run("get_income_statement", date(2024, 1, 15), symbol="AAPL")
-    assert (result.source.provider, result.rows[0]["key"]) == ("sec", "FY2023")
+    result = fmp.run("get_income_statement", date(2025, 1, 15), symbol="NVDA")
+    assert (result.source.provider, result.rows[0]["key"]) == ("sec", "FY2024")
 
 
 def test_a_change_of_reporting_currency_shows_in_each_row(fmp):
@@ -105,6 +114,7 @@ def test_a_change_of_reporting_currency_shows_in_each_row(fmp):
     assert [result.unit("revenue", row) for row in result.rows] == ["USD", "EUR"]
 
 
+@on_recordings
 def test_a_quote_gives_its_change_as_a_fraction(fmp):
     result = fmp.run("get_quote", symbol="AAPL")
     assert fmp.queries("quote") == [{"symbol": "AAPL"}]
@@ -112,6 +122,7 @@ def test_a_quote_gives_its_change_as_a_fraction(fmp):
     assert (result.values["price"], result.units["price"], result.source.as_of[:10]) == (255.92, "USD", "2026-04-02")
 
 
+@on_recordings
 def test_a_currency_pair_is_asked_for_in_fmps_spelling(fmp):
     fmp.replay("quote", "fmp/quote_symbol-EURUSD")
     result = fmp.run("get_quote", symbol="EURUSD=X")
@@ -125,6 +136,7 @@ def test_what_is_known_only_for_today_is_withheld_as_of_a_date(fmp, capability):
         Market(date(2024, 1, 15)).ask(capability, symbol="AAPL")
 
 
+@on_recordings
 def test_prices_run_oldest_first_with_the_dividend_adjusted_close(fmp):
     adjusted = [{"date": r["date"], "adjClose": r["close"] - 2} for r in fmp.records("historical-price-eod/full")]
     fmp.answer("historical-price-eod/dividend-adjusted", adjusted)
@@ -137,13 +149,15 @@ def test_prices_run_oldest_first_with_the_dividend_adjusted_close(fmp):
     )
 
 
+@on_recordings
 def test_the_documented_dividend_adjusted_reply_is_read(fmp):
     fmp.answer("historical-price-eod/full", [{"date": "2025-02-04", "close": 240}])
     assert fmp.run("get_price_history", symbol="AAPL").rows[0]["adj_close"] == 232.8
 
 
 def test_a_close_is_not_passed_off_as_adjusted(fmp):
-    fmp.replay("historical-price-eod/dividend-adjusted", "errors/fmp-402-restricted-endpoint")
+    fmp.answer("historical-price-eod/full", [{"date": "2024-01-02", "close": 100}])
+    fmp.refuse("dividend-adjusted", "path")
     result = fmp.run("get_price_history", symbol="AAPL")
     assert {row["adj_close"] for row in result.rows} == {None} and "adj_close is null" in result.notes[0]
 
@@ -164,11 +178,13 @@ def test_a_history_longer_than_one_reply_is_fetched_whole(fmp):
 
 
 def test_prices_as_of_a_date_end_there_and_undo_later_splits(fmp):
+    fmp.answer("historical-price-eod/full", [{"date": f"2024-01-{day}", "close": 100 + day} for day in (16, 12, 11)])
     fmp.answer("splits", [{"date": "2024-06-10", "numerator": 10, "denominator": 1}])
     last = fmp.run("get_price_history", date(2024, 1, 15), symbol="AAPL").rows[-1]
-    assert (last["key"], last["close"]) == ("2024-01-12", pytest.approx(1_859.2))
+    assert (last["key"], last["close"]) == ("2024-01-12", pytest.approx(1_120))
 
 
+@on_recordings
 @pytest.mark.parametrize(
     ("interval", "path"), [("1m", "1min"), ("5m", "5min"), ("15m", "15min"), ("30m", "30min"), ("1h", "1hour")]
 )
@@ -178,6 +194,7 @@ def test_intraday_bars_are_keyed_by_the_minute(fmp, interval, path):
     assert (last["key"], last["close"]) == (newest["date"][:16].replace(" ", "T"), newest["close"])
 
 
+@on_recordings
 def test_dividends_and_splits_run_oldest_first(fmp):
     assert fmp.run("get_dividends", symbol="AAPL").rows[-1] == {"key": "2026-02-09", "amount": 0.26}
     assert [(row["key"], row["ratio"]) for row in fmp.run("get_splits", symbol="AAPL").rows] == [
@@ -187,11 +204,13 @@ def test_dividends_and_splits_run_oldest_first(fmp):
 
 
 def test_a_company_that_pays_no_dividend_is_no_error(fmp):
+    fmp.answer("profile", [{"symbol": "TSLA", "currency": "USD"}])
     fmp.answer("dividends", [])
     result = fmp.run("get_dividends", symbol="TSLA")
     assert result.rows == [] and result.notes == ["FMP has no dividends for TSLA."]
 
 
+@on_recordings
 def test_an_exchange_rate_is_the_last_close_by_the_date(fmp):
     fmp.replay(
         "historical-price-eod/light", "fmp/historical-price-eod_light_symbol-EURUSD_from-2024-01-01_to-2024-01-07"
@@ -200,6 +219,7 @@ def test_an_exchange_rate_is_the_last_close_by_the_date(fmp):
     assert (values["rate"], values["date"]) == (1.09444, "2024-01-04")
 
 
+@on_recordings
 def test_yields_are_fractions_and_a_long_span_is_asked_for_in_windows(fmp):
     last = Market().ask("yield_history", start=date(2024, 1, 1), end=date(2024, 6, 1)).rows[-1]
     assert (last["key"], last["month_1"], last["year_10"], last["month_4"]) == ("2024-01-31", 0.0553, 0.0399, None)
@@ -209,16 +229,19 @@ def test_yields_are_fractions_and_a_long_span_is_asked_for_in_windows(fmp):
     ]
 
 
+@on_recordings
 def test_a_profile_has_its_headcount_as_a_number_and_its_description_as_a_passage(fmp):
     result = fmp.run("get_company_profile", symbol="AAPL")
     assert (result.values["employees"], result.values["is_adr"]) == (164_000, False)
     assert result.passages[0].text.startswith("Apple Inc. designs")
 
 
+@on_recordings
 def test_peers_are_keyed_by_symbol(fmp):
     assert fmp.run("get_peers", symbol="AAPL").rows[0] == {"key": "GOOGL", "name": "Alphabet Inc."}
 
 
+@on_recordings
 def test_news_is_limited_and_none_postdates_the_run(fmp):
     (story,) = fmp.run("get_news", symbol="AAPL", limit=1).rows
     assert (story["publisher"], story["published"][:10]) == ("CNBC", "2025-08-22")
@@ -226,6 +249,7 @@ def test_news_is_limited_and_none_postdates_the_run(fmp):
         fmp.run("get_news", date(2025, 8, 21), symbol="AAPL")
 
 
+@on_recordings
 def test_a_search_puts_the_very_ticker_first(fmp):
     assert fmp.run("search_symbols", query="AAPL").rows[0] == {
         "key": "AAPL",
@@ -235,6 +259,7 @@ def test_a_search_puts_the_very_ticker_first(fmp):
 
 
 def test_a_repeated_question_makes_no_request(fmp):
+    fmp.answer("revenue-product-segmentation", [{"fiscalYear": 2024, "period": "FY", "data": {"Mac": 29_984e6}}])
     fmp.run("get_revenue_by_product", symbol="AAPL")
     asked = len(fmp.mirror.requests)
     fmp.run("get_revenue_by_product", symbol="AAPL")
@@ -242,6 +267,7 @@ def test_a_repeated_question_makes_no_request(fmp):
 
 
 def test_a_share_class_is_asked_for_in_fmps_spelling(fmp):
+    fmp.answer("quote", [{"symbol": "BRK-B", "price": 100}])
     fmp.run("get_quote", symbol="BRK.B")
     fmp.run("get_watchlist_quotes", symbols=["BF.B", "SHEL.L", "BRK.A"])
     assert fmp.queries("quote")[0]["symbol"] == "BRK-B"

@@ -1,11 +1,13 @@
-import json
 import time
 
 import pytest
 
 from agent.evidence.result import ToolError
 from tests.support import recordings
-from tests.support.fmp import KEY
+from tests.support.fmp import KEY, REFUSALS
+from tests.support.mirror import on_recordings
+
+GAINERS = [{"symbol": "UP", "price": 10}]
 
 
 def refusal(fmp, tool, **arguments):
@@ -15,29 +17,45 @@ def refusal(fmp, tool, **arguments):
     return str(raised.value)
 
 
-def refuse(fmp, pattern, name):
-    fmp.mirror.replay(pattern, f"errors/fmp-{name}.json.gz")
+@on_recordings
+def test_fmps_own_refusals_have_the_status_and_the_words_of_ours(fmp):
+    recorded = {
+        "key": "401-invalid-key",
+        "path": "402-restricted-endpoint",
+        "period": "402-period",
+        "symbol": "402-symbol",
+        "limit": "402-limit",
+        "legacy": "403-legacy-v3",
+        "allowance": "429-limit-reach",
+    }
+    for kind, (status, words) in REFUSALS.items():
+        their_status, _, body = recordings.recording(fmp.mirror.market, f"errors/fmp-{recorded[kind]}.json.gz")
+        assert their_status == status
+        assert all(part in body[:600].decode() for part in words.split(": ")), kind
 
 
 def test_a_rejected_key_is_not_used_again_but_a_new_one_is(fmp, monkeypatch):
-    refuse(fmp, "quote", "401-invalid-key")
+    fmp.answer("biggest-gainers", GAINERS)
+    fmp.refuse("quote", "key")
     assert "Check FMP_API_KEY" in refusal(fmp, "get_quote", symbol="AAPL")
     assert "401" in refusal(fmp, "get_top_gainers")
     assert len(fmp.mirror.requests) == 1
     monkeypatch.setenv("FMP_API_KEY", "another-key-0123456789")
-    assert fmp.run("get_top_gainers").rows[0]["key"] == "GV"
+    assert fmp.run("get_top_gainers").rows[0]["key"] == "UP"
 
 
 def test_a_path_outside_the_plan_is_asked_once_and_others_still_work(fmp):
-    refuse(fmp, "batch-quote", "402-restricted-endpoint")
+    fmp.answer("quote", [{"symbol": "AAPL", "price": 100}])
+    fmp.refuse("batch-quote", "path")
     for symbol in ("AAPL", "MSFT"):
         assert "does not include batch-quote (402)" in refusal(fmp, "get_watchlist_quotes", symbols=[symbol])
     assert len(fmp.queries("batch-quote")) == 1
-    assert fmp.run("get_quote", symbol="AAPL").values["price"] == 255.92
+    assert fmp.run("get_quote", symbol="AAPL").values["price"] == 100
 
 
 def test_a_symbol_outside_the_plan_is_asked_once_and_the_path_still_works(fmp):
-    refuse(fmp, "symbol=ABNB", "402-symbol")
+    fmp.answer("grades-historical", [{"date": "2025-01-01", "analystRatingsBuy": 25}])
+    fmp.refuse("symbol=ABNB", "symbol")
     for limit in (3, 4):
         assert "the symbol ABNB" in refusal(fmp, "get_recommendation_history", symbol="ABNB", limit=limit)
     assert len(fmp.mirror.requests) == 1
@@ -46,7 +64,7 @@ def test_a_symbol_outside_the_plan_is_asked_once_and_the_path_still_works(fmp):
 
 def test_a_limit_outside_the_plan_is_lowered_to_it_and_remembered(fmp):
     fmp.answer("grades-historical", [{"date": f"2025-{month:02}-01"} for month in range(10, 0, -1)])
-    refuse(fmp, "limit=1000", "402-limit")
+    fmp.refuse("limit=1000", "limit")
     result = fmp.run("get_recommendation_history", symbol="NKE", limit=1_000)
     fmp.run("get_recommendation_history", symbol="KO", limit=1_000)
     assert [query["limit"] for query in fmp.queries("grades-historical")] == ["1000", "10", "10"]
@@ -54,21 +72,22 @@ def test_a_limit_outside_the_plan_is_lowered_to_it_and_remembered(fmp):
 
 
 def test_quarterly_estimates_outside_the_plan_become_annual_ones_and_say_so(fmp):
-    refuse(fmp, "period=quarter", "402-period")
+    fmp.answer("analyst-estimates", [{"date": "2030-09-30", "epsAvg": 10}])
+    fmp.refuse("period=quarter", "period")
     result = fmp.run("get_analyst_estimates", symbol="AAPL", period="quarter")
     assert result.values["period"] == "annual" and "ANNUAL" in result.notes[0]
 
 
 def test_quarterly_statements_outside_the_plan_come_from_the_sec(fmp, monkeypatch):
     monkeypatch.setenv("VQUANT_PROVIDERS", "fmp,sec")
-    refuse(fmp, "period=quarter", "402-period")
+    fmp.refuse("period=quarter", "period")
     result = fmp.run("get_income_statement", symbol="NVDA", period="quarter")
     assert result.source.provider == "sec" and "the period quarter" in result.notes[0]
 
 
 def test_only_stable_paths_are_used_and_a_403_changes_provider_with_a_label(fmp, monkeypatch):
     monkeypatch.setenv("VQUANT_PROVIDERS", "fmp,sec")
-    refuse(fmp, "financialmodelingprep", "403-legacy-v3")
+    fmp.refuse("financialmodelingprep", "legacy")
     result = fmp.run("get_income_statement", symbol="NVDA", limit=10)
 
     asked = [address for address, _ in fmp.mirror.requests if "financialmodelingprep" in address]
@@ -79,8 +98,9 @@ def test_only_stable_paths_are_used_and_a_403_changes_provider_with_a_label(fmp,
 
 
 def test_a_spent_allowance_pauses_requests_but_not_the_cache(fmp):
+    fmp.answer("available-sectors", [{"sector": "Basic Materials"}])
     fmp.run("list_sectors")
-    refuse(fmp, "quote", "429-limit-reach")
+    fmp.refuse("quote", "allowance")
     assert "allowance of this key is spent (429)" in refusal(fmp, "get_quote", symbol="AAPL")
     assert "429" in refusal(fmp, "get_top_gainers")
     assert fmp.run("list_sectors").rows[0]["sector"] == "Basic Materials"
@@ -88,7 +108,7 @@ def test_a_spent_allowance_pauses_requests_but_not_the_cache(fmp):
 
 
 def test_the_pause_lengthens_while_the_allowance_stays_spent(fmp, monkeypatch):
-    refuse(fmp, "quote", "429-limit-reach")
+    fmp.refuse("quote", "allowance")
     assert "for 1 min" in refusal(fmp, "get_quote", symbol="AAPL")
     clock = time.time
     monkeypatch.setattr(time, "time", lambda: clock() + 61)
@@ -98,13 +118,12 @@ def test_the_pause_lengthens_while_the_allowance_stays_spent(fmp, monkeypatch):
 def test_an_error_sent_with_status_200_is_an_error_and_is_not_cached(fmp):
     fmp.answer("biggest-gainers", {"Error Message": f"Try later, {KEY}"})
     assert "with an error: Try later" in refusal(fmp, "get_top_gainers")
-    fmp.answer("biggest-gainers", fmp.records("biggest-gainers"))
-    assert fmp.run("get_top_gainers").rows[0]["key"] == "GV"
+    fmp.answer("biggest-gainers", GAINERS)
+    assert fmp.run("get_top_gainers").rows[0]["key"] == "UP"
 
 
 def test_a_bad_key_reported_with_status_200_is_a_bad_key(fmp):
-    _, _, body = recordings.recording(fmp.mirror.market, "errors/fmp-401-invalid-key.json.gz")
-    fmp.answer("quote", json.loads(body))
+    fmp.answer("quote", {"Error Message": REFUSALS["key"][1]})
     assert "Check FMP_API_KEY" in refusal(fmp, "get_quote", symbol="AAPL")
 
 
@@ -119,5 +138,5 @@ def test_a_reply_that_is_not_data_is_named_as_such(fmp, body):
 )
 def test_an_unknown_symbol_is_not_found_and_never_answered_from_sample_data(fmp, monkeypatch, tool):
     monkeypatch.setenv("VQUANT_PROVIDERS", "fmp,sample")
-    fmp.mirror.replay("financialmodelingprep", "fmp/empty-list_profile.json.gz")
+    fmp.mirror.override("financialmodelingprep", "[]")
     assert "Not found" in refusal(fmp, tool, symbol="NVDA")

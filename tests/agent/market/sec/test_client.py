@@ -6,7 +6,7 @@ from agent.market.config import MarketConfig
 from agent.market.errors import NotFound, Unavailable
 from agent.market.sec.client import Edgar
 from tests.support.market import run
-from tests.support.sec import column
+from tests.support.sec import column, refuse_undeclared_tools
 
 pytestmark = pytest.mark.usefixtures("sec")
 
@@ -21,13 +21,13 @@ def test_every_request_names_the_caller(sec, monkeypatch):
 @pytest.mark.parametrize(("contact", "advice"), [("", "set VQUANT_CONTACT"), ("desk@example.com", "ten minutes")])
 def test_the_html_refusal_names_its_likely_cause(sec, monkeypatch, contact, advice):
     monkeypatch.setenv("VQUANT_CONTACT", contact)
-    sec.replay("company_tickers", "errors/sec-403-undeclared-tool.json.gz")
+    refuse_undeclared_tools(sec)
     with pytest.raises(Unavailable, match=advice):
         run("get_income_statement", symbol="NVDA")
 
 
 def test_the_xml_404_is_not_found(sec):
-    sec.replay("submissions", "sec/submissions_CIK-000000001.json.gz")
+    sec.override("submissions", "<Error><Code>NoSuchKey</Code></Error>", 404, "application/xml")
     with pytest.raises(NotFound, match="no filer CIK1"):
         run("list_filings", symbol="CIK1")
 
@@ -35,9 +35,9 @@ def test_the_xml_404_is_not_found(sec):
 def test_a_page_in_place_of_data_is_not_kept(sec):
     sec.override("companyfacts", "<html>Down for maintenance</html>", content_type="text/html")
     with pytest.raises(Unavailable, match="not data"):
-        run("get_cash_flow", symbol="LPA")
+        run("get_cash_flow", symbol="AAPL")
     sec.overrides.clear()
-    assert column(run("get_cash_flow", symbol="LPA"), "operating_cash_flow")["FY2024"] == 19_391_563
+    assert column(run("get_cash_flow", symbol="AAPL"), "operating_cash_flow")["FY2024"] == 118_254e6
 
 
 def test_the_eleventh_request_waits_for_the_next_second(sec):
@@ -84,7 +84,7 @@ def test_the_address_is_taken_from_a_contact_as_people_type_it(sec, monkeypatch,
 
 
 def test_a_refusal_is_heard_once_until_the_contact_changes(sec, monkeypatch):
-    sec.replay("sec.gov", "errors/sec-403-undeclared-tool.json.gz")
+    refuse_undeclared_tools(sec)
     for tool in ("get_income_statement", "list_filings"):
         with pytest.raises(Unavailable, match="set VQUANT_CONTACT"):
             run(tool, symbol="NVDA")

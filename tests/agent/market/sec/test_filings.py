@@ -6,11 +6,13 @@ import pytest
 from agent.evidence.result import ToolError
 from agent.market.sec.filings import form_names
 from tests.support.market import run
+from tests.support.mirror import on_recordings
 from tests.support.sec import FILER, column, serve_filings
 
 pytestmark = pytest.mark.usefixtures("sec")
 
 
+@on_recordings
 def test_older_pages_are_fetched_only_when_needed(sec):
     assert run("list_filings", symbol="TSLA", form="10-K", limit=2).rows[0]["key"] == "0001628280-26-003952"
     assert not any("submissions-001" in address for address, _ in sec.requests)
@@ -44,6 +46,7 @@ def test_dates_in_the_wrong_order_are_refused():
         run("list_filings", symbol="NVDA", start="2025-01-01", end="2024-01-01")
 
 
+@on_recordings
 def test_the_profile_comes_from_the_filers_record():
     values = run("get_company_profile", symbol="NVDA").values
     assert (values["name"], values["exchange"], values["country"]) == ("NVIDIA CORP", "Nasdaq", "United States")
@@ -56,11 +59,13 @@ def test_a_foreign_filer_is_an_adr_only_if_it_registered_one(sec, forms, is_adr)
     assert run("get_company_profile", symbol=FILER).values["is_adr"] is is_adr
 
 
+@on_recordings
 def test_the_documents_of_a_filing_leave_out_its_machinery(sec):
     sizes = column(run("list_filing_documents", symbol="AAPL", accession="0001140361-25-000228"), "bytes")
     assert sizes == {"ef20040370_8k.htm": 42_802}
 
 
+@on_recordings
 def test_full_text_search_sends_its_filters_and_names_each_document(sec):
     sec.replay("search-index", "sec/LATEST_search-index_forms-S-1.json.gz")
     result = run("search_filings", query='"going concern" & co', form="s1", symbol="NVDA", limit=4)
@@ -70,6 +75,7 @@ def test_full_text_search_sends_its_filters_and_names_each_document(sec):
     assert result.rows[0]["url"].endswith("/1953988/000121390025015969/ea0228268-07.htm")
 
 
+@on_recordings
 def test_full_text_search_stops_at_the_as_of_date_even_if_the_sec_does_not(sec):
     sec.replay("search-index", "sec/LATEST_search-index_forms-S-1.json.gz")
     result = run("search_filings", "2025-02-19", query="lithium", end="2025-06-01")

@@ -4,6 +4,7 @@ import pytest
 
 from agent.evidence.result import ToolError
 from tests.support.market import run
+from tests.support.mirror import on_recordings
 from tests.support.sec import FILER, column, filed_document, serve_filings
 
 RECORDED = ("0001894188-23-000007", "13F-HR", "2023-11-14", "2023-09-30", "primary_doc.xml")
@@ -34,6 +35,7 @@ def serve_names(mirror, *ciks):
     mirror.override("keysTyped", json.dumps({"hits": {"hits": hits}}))
 
 
+@on_recordings
 def test_holdings_add_up_to_the_total_on_the_cover(sec):
     serve_filings(sec, RECORDED, cik=1894188)
     result = run("get_fund_holdings_13f", manager="1894188")
@@ -43,6 +45,7 @@ def test_holdings_add_up_to_the_total_on_the_cover(sec):
 
 
 def test_a_name_selects_the_filer_that_reports_holdings(sec):
+    sec.override(f"{RECORDED[0]}.txt", f"<XML><edgarSubmission/></XML><XML>{table(('A', 1, 10))}</XML>")
     serve_filings(sec, RECORDED, cik=1894188)
     serve_filings(sec, ("0000000007-24-000001", "D", "2024-01-01", "", "d.xml"))
     serve_names(sec, 7, 1894188)

@@ -2,6 +2,7 @@ import pytest
 
 from agent.evidence.result import ToolError
 from tests.support.market import run
+from tests.support.mirror import on_recordings
 from tests.support.sec import FILER, column, fact, serve_documents, serve_facts, serve_filings
 
 pytestmark = pytest.mark.usefixtures("sec")
@@ -19,6 +20,7 @@ def annual_report(mirror, **documents):
     serve_documents(mirror, **documents)
 
 
+@on_recordings
 @pytest.mark.parametrize(
     ("symbol", "item", "opens", "closes"),
     [
@@ -39,6 +41,7 @@ def test_an_item_runs_from_its_heading_to_its_last_words(symbol, item, opens, cl
     ]
 
 
+@on_recordings
 def test_item_8_follows_its_pointer_to_the_statements():
     result = run("read_filing", symbol="NVDA", fiscal_year=2025, item=8)
     assert "| Revenue | $130,497 | $60,922 | $26,974 |" in text(result)
@@ -50,6 +53,7 @@ def test_item_8_follows_its_pointer_to_the_statements():
     assert origin.url.endswith("/nvda-20250126.htm")
 
 
+@on_recordings
 def test_a_table_comes_whole_with_its_columns_and_units():
     result = run("read_filing", symbol="AAPL", fiscal_year=2024, query="net sales by category iPhone Mac", limit=1)
     assert "| iPhone | $201,183 | —% | $200,583 | (2)% | $205,489 |" in text(result)
@@ -57,6 +61,7 @@ def test_a_table_comes_whole_with_its_columns_and_units():
     assert "(dollars in millions)" in text(result)
 
 
+@on_recordings
 @pytest.mark.parametrize(
     ("symbol", "query", "answer"),
     [
@@ -70,6 +75,7 @@ def test_a_query_finds_its_answer_among_the_first_three_passages(symbol, query, 
     assert answer in text(run("read_filing", symbol=symbol, fiscal_year=YEARS[symbol], query=query, limit=3))
 
 
+@on_recordings
 @pytest.mark.parametrize(
     ("typed", "item"),
     [("1", "1"), ("Part II, Item 1", "II-1"), ("item 1a", "II-1A"), ("MD&A", "2"), ("risk_factors", "II-1A")],
@@ -78,11 +84,13 @@ def test_the_parts_of_a_quarterly_report_are_told_apart(typed, item):
     assert run("read_filing", symbol="NVDA", fiscal_year=2026, quarter=2, item=typed).values["item"] == item
 
 
+@on_recordings
 def test_the_default_is_an_outline_of_the_latest_annual_report_known():
     result = run("read_filing", "2025-06-01", symbol="NVDA")
     assert (result.values["filed"], column(result, "title")["1C"]) == ("2025-02-26", "Cybersecurity")
 
 
+@on_recordings
 def test_a_missing_item_lists_those_that_there_are():
     with pytest.raises(ToolError, match="It has: 1, 1A, 1B"):
         run("read_filing", symbol="AAPL", fiscal_year=2024, item="99")

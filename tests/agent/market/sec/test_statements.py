@@ -1,4 +1,4 @@
-"""Recorded companies. Expected figures are those printed in their reports."""
+"""Real companies. Expected figures are those printed in their reports."""
 
 import csv
 
@@ -6,6 +6,7 @@ import pytest
 
 from agent.evidence.result import ToolError
 from tests.support.market import run
+from tests.support.mirror import on_recordings
 from tests.support.sec import column
 
 TOOLS = {"total_assets": "get_balance_sheet", "operating_cash_flow": "get_cash_flow"}
@@ -15,6 +16,7 @@ pytestmark = pytest.mark.usefixtures("sec")
 
 
 @pytest.mark.parametrize("ticker", TICKERS)
+@on_recordings
 def test_every_expected_figure_matches_with_its_date_and_unit(shared, ticker):
     with (shared / "market/sec/expected.csv").open(encoding="utf-8") as file:
         lines = list(csv.DictReader(file))
@@ -30,6 +32,7 @@ def test_every_expected_figure_matches_with_its_date_and_unit(shared, ticker):
         assert found == (float(line["value"]), line["period_end"], line["unit"]), (key, field)
 
 
+@on_recordings
 @pytest.mark.parametrize("tool", ["get_income_statement", "get_balance_sheet", "get_cash_flow"])
 def test_every_field_of_apples_year_agrees_with_yahoo(monkeypatch, tool):
     ours = run(tool, "2024-11-02", symbol="AAPL").rows[0]
@@ -50,11 +53,13 @@ def test_a_figure_names_its_filing_without_a_request_for_the_filing_list(sec):
     assert not any("submissions" in address for address, _ in sec.requests)
 
 
+@on_recordings
 def test_years_are_named_as_the_company_names_them_though_old_filings_mislabel_theirs():
     ends = column(run("get_income_statement", symbol="NVDA", limit=20), "period_end")
     assert (ends["FY2011"], ends["FY2014"], ends["FY2023"]) == ("2011-01-30", "2014-01-26", "2023-01-29")
 
 
+@on_recordings
 def test_a_gross_profit_that_leaves_out_some_revenue_says_so_until_it_is_superseded():
     # Costco's 10-K for 2019 gives net sales less merchandise costs, without the membership fees in total revenue.
     then = run("get_income_statement", "2019-12-31", symbol="COST")
@@ -64,11 +69,13 @@ def test_a_gross_profit_that_leaves_out_some_revenue_says_so_until_it_is_superse
     assert margins["FY2019"] == pytest.approx(1 - 132_886 / 152_703)
 
 
+@on_recordings
 @pytest.mark.parametrize(("as_of", "net_income"), [("2017-12-31", 21_204), (None, 25_489)])
 def test_a_restatement_counts_from_the_day_it_is_filed(as_of, net_income):
     assert column(run("get_income_statement", as_of, symbol="MSFT"), "net_income")["FY2017"] == net_income * MILLION
 
 
+@on_recordings
 @pytest.mark.parametrize(
     ("symbol", "as_of", "year", "eps"),
     [
@@ -94,6 +101,7 @@ def test_share_counts_are_rescaled_once_and_say_so():
     assert any("FY2022" in note and "split" in note for note in result.notes)
 
 
+@on_recordings
 def test_a_proxy_statement_is_never_the_source():
     assert run("get_income_statement", symbol="NVDA").origins["FY2026"]["net_income"].form == "10-K"
 
@@ -120,6 +128,7 @@ def test_trailing_figures_span_a_split():
     assert row["eps_diluted"] == pytest.approx(0.371 + 0.493 + 0.598 + 0.67, abs=0.01)
 
 
+@on_recordings
 def test_the_concept_is_chosen_for_each_period():
     result = run("get_income_statement", symbol="AAPL", limit=20)
     assert column(result, "revenue")["FY2012"] == 156_508 * MILLION
@@ -127,16 +136,19 @@ def test_the_concept_is_chosen_for_each_period():
     assert column(run("get_cash_flow", symbol="NVDA"), "free_cash_flow")["FY2025"] == (64_089 - 3_236) * MILLION
 
 
+@on_recordings
 def test_twelve_week_quarters_add_up_to_a_53_week_year():
     revenue = column(run("get_income_statement", symbol="COST", period="quarter", limit=20), "revenue")
     assert sum(revenue[f"FY2017Q{q}"] for q in (1, 2, 3, 4)) == 129_025 * MILLION
 
 
+@on_recordings
 def test_quarters_that_miss_a_restated_year_say_so():
     notes = run("get_income_statement", symbol="MSFT", period="quarter", limit=24).notes
     assert any("FY2016 do not add up" in note for note in notes)
 
 
+@on_recordings
 def test_a_foreign_filer_is_in_its_own_currency_per_ordinary_share():
     result = run("get_income_statement", symbol="TSM")
     assert (result.values["currency"], result.values["foreign_filer"]) == ("TWD", True)
@@ -145,10 +157,12 @@ def test_a_foreign_filer_is_in_its_own_currency_per_ordinary_share():
         run("get_income_statement", symbol="TSM", period="quarter")
 
 
+@on_recordings
 def test_cash_generated_from_operations_is_a_labelled_last_resort():
     assert any("before interest and tax" in note for note in run("get_cash_flow", symbol="LPA").notes)
 
 
+@on_recordings
 @pytest.mark.parametrize(
     ("symbol", "year", "debt"),
     [
@@ -166,17 +180,20 @@ def test_total_debt_counts_each_borrowing_once(symbol, year, debt):
     )
 
 
+@on_recordings
 def test_debt_that_is_not_tagged_is_null_with_a_note():
     result = run("get_balance_sheet", symbol="LMND")
     assert result.rows[0]["total_debt"] is None
     assert any("total_debt" in note and "null" in note for note in result.notes)
 
 
+@on_recordings
 def test_ebitda_says_when_amortization_is_missing():
     assert column(run("get_income_statement", symbol="AAPL"), "ebitda")["FY2024"] == (123_216 + 11_445) * MILLION
     assert any("depreciation alone" in note for note in run("get_income_statement", symbol="GOOGL").notes)
 
 
+@on_recordings
 def test_the_share_count_falls_back_to_the_balance_sheet_without_one_on_the_cover():
     assert run("get_balance_sheet", "2025-03-01", symbol="GOOGL").values["shares_outstanding"] == 12_211 * MILLION
     assert run("get_balance_sheet", "2024-11-02", symbol="AAPL").values["shares_outstanding"] == 15_115_823_000

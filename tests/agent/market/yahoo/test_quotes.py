@@ -4,8 +4,11 @@ import pytest
 
 from agent.market.errors import NotFound
 from tests.support.market import asked, by_key, run
+from tests.support.mirror import on_recordings
+from tests.support.yahoo import serve_quote
 
 
+@on_recordings
 def test_a_quote_has_its_change_as_a_fraction():
     quote = run("get_quote", symbol="AAPL")
     expected = {"price": 244.6, "change": 3.07, "change_percent": 0.012710667, "market_cap": 3674405863424}
@@ -14,6 +17,7 @@ def test_a_quote_has_its_change_as_a_fraction():
 
 
 def test_the_cookie_and_crumb_come_through_the_mirror_and_are_kept_out_of_sight(mirror, caplog):
+    serve_quote(mirror, "AAPL")
     with caplog.at_level(logging.DEBUG):
         quote = run("get_quote", symbol="AAPL")
     assert asked(mirror, "fc.yahoo.com")
@@ -21,6 +25,7 @@ def test_the_cookie_and_crumb_come_through_the_mirror_and_are_kept_out_of_sight(
     assert "mirror-crumb" not in quote.model_dump_json() + caplog.text
 
 
+@on_recordings
 @pytest.mark.parametrize("status", [401, 404, 500])
 def test_a_quote_comes_from_the_chart_when_nothing_else_answers(mirror, status):
     mirror.override("yahoo", "", status)
@@ -29,16 +34,18 @@ def test_a_quote_comes_from_the_chart_when_nothing_else_answers(mirror, status):
     assert [values[f] for f in ("price", "previous_close", "year_low", "market_cap")] == [269.7, 269.0, 169.21, None]
 
 
-def test_a_quote_in_pence_has_its_market_value_in_pounds(edit):
-    edit("symbols=AAPL", "quote-AAPL", lambda listing: listing.update(currency="GBp"))
+def test_a_quote_in_pence_has_its_market_value_in_pounds(mirror):
+    serve_quote(mirror, "AAPL", currency="GBp", marketCap=1_000)
     units = run("get_quote", symbol="AAPL").units
     assert (units["price"], units["market_cap"]) == ("GBp", "GBP")
 
 
+@on_recordings
 def test_an_index_is_in_points():
     assert run("get_quote", symbol="^VXAPL").units["price"] == "points"
 
 
+@on_recordings
 def test_an_option_chain_begins_nearest_the_money():
     chain = run("get_option_chain", symbol="AAPL")
     assert (chain.values["spot"], chain.rows[0]["strike"]) == (269.7, 270)
@@ -56,6 +63,7 @@ def test_an_option_chain_begins_nearest_the_money():
     }
 
 
+@on_recordings
 def test_a_placeholder_volatility_is_null(edit):
     def one_unsolved_call(chain):
         chain["options"] = [{"calls": [chain["options"][0]["calls"][0] | {"impliedVolatility": 1e-05}]}]
@@ -64,6 +72,7 @@ def test_a_placeholder_volatility_is_null(edit):
     assert [row["implied_volatility"] for row in run("get_option_chain", symbol="AAPL").rows] == [None]
 
 
+@on_recordings
 def test_a_wrong_expiry_is_told_the_right_ones(mirror):
     mirror.replay(r"options/AAPL\?date=1646092800", "yahoo/options-AAPL-expire-2022-03-01.json.gz")
     with pytest.raises(NotFound, match="Expiries: 2025-02-28, 2025-03-07"):

@@ -4,8 +4,10 @@ import pytest
 
 from tests.support import recordings
 from tests.support.market import by_key, run
+from tests.support.mirror import on_recordings
 
 
+@on_recordings
 @pytest.mark.parametrize(
     ("tool", "field", "printed", "unit"),
     [
@@ -24,6 +26,7 @@ def test_figures_match_apples_annual_report(tool, field, printed, unit):
     assert (result.rows[0][field], result.units[field]) == (printed, unit)
 
 
+@on_recordings
 def test_quarters_are_named_by_the_fiscal_year(mirror):
     names = [f"yahoo/fundamentalsTimeSeries-AAPL-all-{period}.json.gz" for period in ("annual", "quarterly")]
     series = [
@@ -51,6 +54,7 @@ def annual_series(mirror):
     return json.loads(body)["timeseries"]["result"]
 
 
+@on_recordings
 @pytest.mark.parametrize(("period", "suffix"), [("annual", "12M"), ("ttm", "TTM")])
 def test_lines_that_yahoo_moved_to_codes_are_asked_for_and_read(mirror, period, suffix):
     def coded(code, value):
@@ -69,6 +73,7 @@ def test_lines_that_yahoo_moved_to_codes_are_asked_for_and_read(mirror, period, 
     assert (row, result.units["revenue"]) == ([391_035e6, 93_736e6, 6.08, 15_408e6], "USD")
 
 
+@on_recordings
 def test_ebitda_and_debt_mean_what_they_mean_at_the_sec():
     """Apple's 10-K for 2022: 119,437 + 11,104, and 9,982 + 11,128 + 98,959. Yahoo's own debt is 132,480."""
     assert by_key(run("get_income_statement", symbol="AAPL"))["FY2022"]["ebitda"] == 130_541e6

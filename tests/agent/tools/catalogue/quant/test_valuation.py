@@ -2,6 +2,7 @@ import pytest
 
 from agent.evidence.result import ToolError
 from agent.tools.toolbox import new_context
+from tests.support.mirror import on_recordings
 
 GIVEN = {"base_cash_flow": 100, "growth": 0.1, "discount_rate": 0.1, "terminal_growth": 0, "net_debt": -200}
 
@@ -55,6 +56,7 @@ def test_a_dcf_that_cannot_be_computed_says_what_to_give(run, change, message):
         run("value_dcf", **GIVEN | {"shares": 10} | change)
 
 
+@on_recordings
 def test_comparables_keep_each_currency_and_name_who_is_left_out(run, filings):
     result = run("compare_companies", context=filings, symbols=["AAPL", "TSM", "ZZZQ"])
     apple, tsmc = result.rows
@@ -64,6 +66,7 @@ def test_comparables_keep_each_currency_and_name_who_is_left_out(run, filings):
     assert any("periods are far apart" in note for note in result.notes)
 
 
+@on_recordings
 def test_a_listed_chain_gives_its_smile_and_names_the_expiries_it_lacks(run, filings):
     result = run("volatility_surface", context=filings, symbol="AAPL")
     chain = filings.run("get_option_chain", {"symbol": "AAPL"}).result
