@@ -1,4 +1,4 @@
-"""FMP's three statements, under the field names that every provider uses."""
+"""FMP's three statements, under the field names that every provider uses. `names.toml` has those that differ."""
 
 from __future__ import annotations
 
@@ -9,58 +9,12 @@ from agent.market.errors import NotFound, Unsupported
 from agent.market.fetch import HOUR
 from agent.market.fmp import cells
 from agent.market.fmp.client import Client, Record
+from agent.market.fmp.declarations import common_names
 from sandbox.vocabulary.formulas import compute
-from sandbox.vocabulary.measures import MEASURES, units_of
+from sandbox.vocabulary.measures import MEASURES, STATEMENTS, measures_in, units_of
 
-LINES = {
-    "income-statement": {
-        "revenue": "revenue",
-        "cost_of_revenue": "costOfRevenue",
-        "gross_profit": "grossProfit",
-        "research_and_development": "researchAndDevelopmentExpenses",
-        "selling_general_and_administrative": "sellingGeneralAndAdministrativeExpenses",
-        "operating_income": "operatingIncome",
-        "interest_expense": "interestExpense",
-        "income_before_tax": "incomeBeforeTax",
-        "income_tax": "incomeTaxExpense",
-        "net_income": "netIncome",
-        "ebitda": "ebitda",
-        "eps_basic": "eps",
-        "eps_diluted": "epsDiluted",
-        "shares_basic": "weightedAverageShsOut",
-        "shares_diluted": "weightedAverageShsOutDil",
-    },
-    "balance-sheet-statement": {
-        "cash": "cashAndCashEquivalents",
-        "short_term_investments": "shortTermInvestments",
-        "receivables": "accountsReceivables",
-        "inventory": "inventory",
-        "current_assets": "totalCurrentAssets",
-        "property_plant_equipment": "propertyPlantEquipmentNet",
-        "goodwill": "goodwill",
-        "total_assets": "totalAssets",
-        "accounts_payable": "accountPayables",
-        "current_liabilities": "totalCurrentLiabilities",
-        "short_term_debt": "shortTermDebt",
-        "long_term_debt": "longTermDebt",
-        "total_debt": "totalDebt",
-        "total_liabilities": "totalLiabilities",
-        "total_equity": "totalStockholdersEquity",
-        "retained_earnings": "retainedEarnings",
-    },
-    "cash-flow-statement": {
-        "net_income": "netIncome",
-        "depreciation_and_amortization": "depreciationAndAmortization",
-        "stock_based_compensation": "stockBasedCompensation",
-        "operating_cash_flow": "operatingCashFlow",
-        "capital_expenditure": "capitalExpenditure",
-        "investing_cash_flow": "netCashProvidedByInvestingActivities",
-        "dividends_paid": "netDividendsPaid",
-        "share_repurchases": "commonStockRepurchased",
-        "financing_cash_flow": "netCashProvidedByFinancingActivities",
-        "free_cash_flow": "freeCashFlow",
-    },
-}
+PATHS = ("income-statement", "balance-sheet-statement", "cash-flow-statement")
+LINES = {path: [line.name for line in measures_in(kind)] for path, kind in zip(PATHS, STATEMENTS, strict=True)}
 TITLES = dict(zip(LINES, ("income statement", "balance sheet", "cash flow"), strict=True))
 NOTES = {
     "income-statement": "EBITDA is operating income plus depreciation and amortisation.",
@@ -115,23 +69,17 @@ def statement(client: Client, path: str, symbol: str, period: str, limit: int, a
     )
 
 
-def _row(key: str, record: Record, lines: dict[str, str]) -> Row:
+def _row(key: str, record: Record, lines: list[str]) -> Row:
+    numbers = {cells.snake_case(name): cells.number(value) or None for name, value in record.items()}
+    figures = {common_names().get(name, name): value for name, value in numbers.items()}
+    # FMP's EBITDA has non-operating income in it and its debt has leases, so they would differ between providers.
+    figures["ebitda"] = compute("ebitda", figures)
+    figures["total_debt"] = (figures.get("short_term_debt") or 0) + (figures.get("long_term_debt") or 0)
     row: Row = {"key": key, "period_end": record["date"]}
-    record = record | _as_we_define_them(record)
-    for line, name in lines.items():
-        value = cells.number(record.get(name))
+    for line in lines:
+        value = figures.get(line)
         row[line] = (-value if MEASURES[line].paid else value) if value else None
     return row
-
-
-def _as_we_define_them(record: Record) -> Record:
-    """FMP's EBITDA has non-operating income in it and its debt has leases, so they would differ between providers."""
-    operating, depreciation, short, long = (
-        cells.number(record.get(name)) or 0
-        for name in ("operatingIncome", "depreciationAndAmortization", "shortTermDebt", "longTermDebt")
-    )
-    parts = {"operating_income": operating or None, "depreciation_and_amortization": depreciation or None}
-    return {"ebitda": compute("ebitda", parts), "totalDebt": short + long}
 
 
 def _filed(record: Record) -> str | None:
