@@ -12,7 +12,7 @@ from reports.document import Status
 VERSION = 1
 MANIFEST = "manifest.json"
 SOURCE = "source.md"
-# The tool of evidence that was copied from a share. No calculation can run again on a part of its inputs.
+# The tool of evidence that was copied from a share.
 SHARED_REPORT = "shared_report"
 
 EvidenceId = Annotated[str, StringConstraints(pattern=r"^E[0-9]{1,9}$")]

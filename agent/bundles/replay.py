@@ -48,7 +48,7 @@ class Number(BaseModel):
 class Replay(BaseModel):
     """`packages` holds the recorded and the installed version of each package that differs.
 
-    `copied` names the evidence that came from a share. It has the cited values alone, so none of it is recomputed.
+    `copied` names the evidence that came from a share. It has the cited values alone, and was not recomputed.
     """
 
     identical: bool
@@ -67,10 +67,14 @@ def replay(bundle: Bundle) -> Replay:
         replayer.get(evidence_id)
     calculations = [replayer.outcome(evidence) for evidence in bundle.evidence.values() if _is_calculation(evidence)]
     numbers = _compare(bundle.manifest.claims, read(bundle.markdown, replayer.get).claims)
-    copied = [name for name, evidence in bundle.evidence.items() if evidence.tool == SHARED_REPORT]
-    if copied and len(copied) == len(bundle.evidence) and not bundle.altered:
-        for number in (number for number in numbers if number.verdict != "same"):
-            number.verdict, number.now = "skipped", "The share does not hold all that its check needs."
+    copies = {name: evidence for name, evidence in bundle.evidence.items() if evidence.tool == SHARED_REPORT}
+    copied = [name for name, evidence in copies.items() if not evidence.copy_of]
+    if copies and copies.keys() == bundle.evidence.keys() and not bundle.altered:
+        # A copy spells out its placed tables, whose headings then read as numbers that the report never claimed.
+        numbers, recomputed = numbers[: len(bundle.manifest.claims)], copies.keys() - copied
+        for number in numbers:
+            if number.verdict != "same" and recomputed.isdisjoint(re.findall(r"E\d+", number.reference)):
+                number.verdict, number.now = "skipped", "The share does not hold all that its check needs."
     installed = package_versions(name for name in bundle.manifest.packages if re.fullmatch(r"[\w.-]{1,60}", name))
     return Replay(
         identical=all(item.verdict in ("same", "skipped") for items in (calculations, numbers) for item in items),
@@ -82,9 +86,13 @@ def replay(bundle: Bundle) -> Replay:
     )
 
 
+def _tool_of(evidence: Evidence) -> str:
+    return evidence.copy_of or evidence.tool
+
+
 def _is_calculation(evidence: Evidence) -> bool:
     if evidence.tool == SHARED_REPORT:
-        return False
+        return bool(evidence.copy_of)
     declared = all_tools().get(evidence.tool)
     return declared.kind == "calculation" if declared else evidence.result.calculation is not None
 
@@ -125,15 +133,14 @@ class _Replayer:
         self.errors[recorded.id] = "It depends on itself."
         self._fresh.pop(recorded.id, None)
         context = FrozenContext(all_tools(), self._market, self, self._attachments, replayer=self, recorded=recorded)
+        tool, calculation = _tool_of(recorded), recorded.result.calculation
         try:
-            calculation = recorded.result.calculation
-            if (
-                calculation
-                and calculation.seed is not None
-                and "seed" in context.find(recorded.tool).arguments.model_fields
-            ):
+            if calculation and calculation.seed is not None and "seed" in context.find(tool).arguments.model_fields:
                 arguments = {"seed": calculation.seed} | arguments
-            context.run(recorded.tool, arguments, recorded.id)
+            fresh = context.run(tool, arguments, recorded.id)
+            if recorded.copy_of:
+                # Its arguments include figures that the author fetched, which are no assumptions.
+                fresh.result.calculation = calculation
             del self.errors[recorded.id]
         except ToolError as error:
             self.errors[recorded.id] = str(error)
@@ -141,12 +148,14 @@ class _Replayer:
             self.errors[recorded.id] = f"Its inputs are not as the tool expects ({type(error).__name__}: {error})."
 
     def outcome(self, recorded: Evidence) -> Rerun:
+        tool = _tool_of(recorded)
         if (fresh := self.get(recorded.id)) is None:
-            return Rerun(id=recorded.id, tool=recorded.tool, verdict="failed", error=self.errors[recorded.id])
+            return Rerun(id=recorded.id, tool=tool, verdict="failed", error=self.errors[recorded.id])
         before, after = (e.result.model_dump(mode="json", include={"values", "rows"}) for e in (recorded, fresh))
         moved = [name for name, value in before["values"].items() if not _same(value, after["values"].get(name))]
-        moved += [] if _same(before["rows"], after["rows"]) else ["rows"]
-        return Rerun(id=recorded.id, tool=recorded.tool, verdict="changed" if moved else "same", changed_fields=moved)
+        # A copy holds some of the rows only. Those are compared as the report's numbers.
+        moved += [] if recorded.copy_of or _same(before["rows"], after["rows"]) else ["rows"]
+        return Rerun(id=recorded.id, tool=tool, verdict="changed" if moved else "same", changed_fields=moved)
 
 
 @dataclass
@@ -160,7 +169,7 @@ class FrozenContext(ToolContext):
         declared = self.find(name)
         parsed = declared.parse(arguments)
         asked = parsed.model_dump(mode="json", exclude_none=True)
-        earlier = [e for e in map(self.replayer.recorded.get, self.recorded.inputs) if e and e.tool == name]
+        earlier = [e for e in map(self.replayer.recorded.get, self.recorded.inputs) if e and _tool_of(e) == name]
         unused = [evidence for evidence in earlier if evidence.id not in self.inputs]
         match = next((evidence for evidence in unused + earlier if _as_parsed(declared, evidence) == asked), None)
         if declared.kind == "data":

@@ -9,8 +9,8 @@ from html import escape
 from agent.checking.checker import EvidenceChecker
 from agent.evidence.fields import Fields, Lookup, as_number
 from agent.evidence.result import Calculation, Evidence
-from reports.document import Dataset, Report
-from reports.markdown import ReportTooLarge, read_markdown
+from reports.document import Claim, Dataset, Report
+from reports.markdown import Block, Mark, ReportTooLarge, read_markdown
 from reports.summary import framed_markdown
 from sandbox.vocabulary.formatting import show
 from sandbox.vocabulary.measures import label
@@ -19,16 +19,23 @@ _ASSUMPTIONS_SHOWN = 12
 
 
 def read(
-    markdown: str, lookup: Lookup, *, partial: bool = False, as_of: date | None = None, notices: Sequence[str] = ()
+    markdown: str,
+    lookup: Lookup,
+    *,
+    partial: bool = False,
+    as_of: date | None = None,
+    notices: Sequence[str] = (),
+    kept: Sequence[Claim] = (),
 ) -> Report:
     """Check every number and fill in what is placed by reference. Whatever the text holds, a Report comes back.
 
     With `partial`, the text is still being written: an unfinished citation, placement or formula is left out, and so
     are the data sets' rows and inputs, and the Markdown's closing list of sources. `as_of` is the day to which the
-    session was pinned, and `notices` are the caller's own warnings, which go first.
+    session was pinned, and `notices` are the caller's own warnings, which go first. Claims in `kept` are earlier
+    verdicts, which stand in place of today's wherever the same text cites the same reference.
     """
     fields = Fields(lookup)
-    checker = EvidenceChecker(fields)
+    checker = _KeepingChecker(fields, kept) if kept else EvidenceChecker(fields)
     try:
         report = read_markdown(markdown, checker=checker, partial=partial)
     except ReportTooLarge as limit:
@@ -42,6 +49,19 @@ def read(
     if not partial:
         report.markdown = framed_markdown(report)
     return report
+
+
+class _KeepingChecker(EvidenceChecker):
+    def __init__(self, fields: Fields, kept: Sequence[Claim]) -> None:
+        super().__init__(fields)
+        self._kept = {(claim.text, claim.reference): claim for claim in kept}
+
+    def check(self, block: Block) -> list[Mark]:
+        marks = super().check(block)
+        for position, (start, end, claim) in enumerate(marks):
+            if earlier := self._kept.get((block.text[start:end], claim.reference)):
+                marks[position] = Mark(start, end, earlier.model_copy())
+        return marks
 
 
 def _dataset(evidence: Evidence, rows_omitted: bool) -> Dataset:

@@ -139,13 +139,17 @@ def _apparent_kind(key: str) -> KeyKind:
 
 
 class Evidence(BaseModel):
-    """A stored result. `inputs` are the ids of the evidence that it was computed from."""
+    """A stored result. `inputs` are the ids of the evidence that it was computed from.
+
+    `copy_of` is set on values copied from a share, where that tool and these arguments can compute them again.
+    """
 
     id: str
     tool: str
     arguments: dict[str, Any]
     result: Result
     inputs: list[str] = []
+    copy_of: str = ""
 
     @cached_property
     def rows_by_key(self) -> dict[str, Row]:

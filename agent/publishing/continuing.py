@@ -7,7 +7,6 @@ import textwrap
 
 from agent import runs
 from agent.evidence.digest import heading
-from agent.evidence.result import Result
 from agent.evidence.session_store import SessionStore
 from agent.loop import history
 from agent.models import Run, Session
@@ -16,7 +15,6 @@ from agent.publishing import rewriting
 from agent.publishing.extracts import extracts
 from agent.runs.ending import close
 from agent.runs.stored_reports import CheckedAnswer, without_data
-from reports.document import Dataset
 from reports.models import Share
 from reports.summary import framed_markdown
 
@@ -40,7 +38,9 @@ def continue_from(share: Share, owner_id: int) -> Session:
     material = "\n".join([rewriting.for_the_model(report), "", "Evidence:", *map(heading, evidence.values())])
     material = re.sub(r"<(?=\s*/?\s*shared_report)", "&lt;", material, flags=re.IGNORECASE)
     for dataset in report.datasets:
-        _fill_in(dataset, evidence[dataset.id].result)
+        extract = evidence[dataset.id]
+        dataset.values = (extract.arguments if extract.copy_of else {}) | extract.result.values
+        dataset.units = extract.result.units
     report.notices = list(dict.fromkeys([*report.notices, COPY]))
     report.markdown = framed_markdown(report.model_copy(update={"markdown": rewriting.for_reading(report)}))
     answer = CheckedAnswer(markdown=storable(rewriting.with_citations(report)), report=without_data(report))
@@ -64,11 +64,3 @@ def continue_from(share: Share, owner_id: int) -> Session:
         runs.delete_session(session)
         raise
     return session
-
-
-def _fill_in(dataset: Dataset, cited: Result) -> None:
-    """Give a workbook what the share holds. A DCF's sheet needs its settings and its currency too."""
-    dataset.values, dataset.units = cited.values, cited.units
-    if dataset.tool == "value_dcf":
-        currency = cited.units.get("value_per_share", "").partition("/")[0]
-        dataset.values = {"currency": currency or None} | dataset.arguments | cited.values

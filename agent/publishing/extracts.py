@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from typing import Any
 
 from agent.bundles.manifest import SHARED_REPORT
 from agent.evidence.result import Artifact, Calculation, Evidence, Origin, Passage, Result, Row, Source
 from agent.runs.stored_reports import figure_source
 from reports.document import CitedValue, Dataset, Report
+from reports.exports.workbook.dcf import REQUIRED as DCF_TERMS
 from sandbox.vocabulary.periods import period_key
 
 PARTIAL = "From a shared report: only the values that it cited are held, not the whole data set."
+DCF_TOOLS = ("value_dcf", "dcf_sensitivity")
 ABSENT_FIGURE = Artifact(name="absent", media_type="", caption="Not in the share, so it cannot be placed")
 
 
@@ -44,9 +47,21 @@ def _extract(dataset: Dataset, cited: list[CitedValue], figures: list[Artifact])
         result.calculation = Calculation(
             method=dataset.method, code=dataset.code, seed=dataset.seed, assumed=list(dict.fromkeys(assumed))
         )
-    return Evidence(
+    extract = Evidence(
         id=dataset.id, tool=SHARED_REPORT, arguments=dataset.arguments, result=result, inputs=dataset.inputs
     )
+    if dataset.tool in DCF_TOOLS and (terms := _dcf_terms(dataset, result)):
+        extract.copy_of, extract.arguments = dataset.tool, terms
+    return extract
+
+
+def _dcf_terms(dataset: Dataset, cited: Result) -> dict[str, Any]:
+    """The arguments that compute a DCF with no data. Empty unless the share holds them all."""
+    needed = [*DCF_TERMS, "price"] if {"price", "upside"} & cited.values.keys() else DCF_TERMS
+    terms = {name: cited.values[name] for name in needed if name in cited.values} | dataset.arguments
+    if currency := cited.units.get("value_per_share", "").partition("/")[0]:
+        terms["currency"] = currency
+    return terms if terms.keys() >= set(needed) else {}
 
 
 def _fill(result: Result, cited: list[CitedValue]) -> None:

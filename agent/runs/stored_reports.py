@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import zlib
+from functools import partial
 from typing import Literal
 
 from django.db import IntegrityError, transaction
@@ -17,6 +18,7 @@ from agent.models import Run, StoredReport, ToolCall
 from agent.models.fields import storable
 from agent.progress import events
 from agent.progress.transcript import Transcript
+from agent.runs.recorded_verdicts import differences, overruled
 from reports.document import Report
 
 UNFINISHED = "This report is unfinished: its run ended early."
@@ -55,10 +57,13 @@ def check(run: Run, status: str) -> CheckedAnswer:
     def lookup(name: str) -> Evidence | None:
         return None if first_later and (len(name), name) >= (len(first_later), first_later) else store.get(name)
 
-    def checked(text: str) -> Report:
-        return read(text, lookup, as_of=as_of, notices=[UNFINISHED] if interrupted else [])
-
+    notices = [UNFINISHED] if interrupted else []
+    checked = partial(read, lookup=lookup, as_of=as_of, notices=notices)
     report = checked(markdown)
+    kept = [] if run.active else db_blocking(overruled, run, report)
+    if disagreements := differences(run, report, kept):
+        checked = partial(checked, notices=notices + disagreements, kept=kept)
+        report = checked(markdown)
     return CheckedAnswer(
         markdown=markdown,
         report=without_data(report),
@@ -95,6 +100,8 @@ def answer_of(run: Run) -> CheckedAnswer:
     """
     if (answer := stored(run)) is None:
         answer = check(run, run.status)
+        if run.active:
+            return answer
         with contextlib.suppress(IntegrityError):
             db_blocking(save, run, answer)
         answer = stored(run) or answer

@@ -1,6 +1,11 @@
-"""What users stored with each released format opens, whole, in this one."""
+"""What users stored with each released format opens, whole, in this one.
+
+`format-1.zip` has a data folder and a bundle of the first release. `format-1-in-use.zip` adds a backup and an
+interrupted run, from the same code. Later formats have all four in one zip.
+"""
 
 import json
+import os
 import subprocess
 import sys
 import zipfile
@@ -14,45 +19,91 @@ from tests.support.messages import say, use
 from tests.support.runs import results
 from tests.support.site import PASSWORD, Site, ask
 
+pytestmark = pytest.mark.timeout(600)
+FORMATS = {"format-1": ["format-1.zip", "format-1-in-use.zip"], "format-2": ["format-2.zip"]}
 
-@pytest.fixture(params=["format-1.zip"])
+
+@pytest.fixture(params=FORMATS)
 def stored(request, tmp_path):
-    zipfile.ZipFile(Path(__file__).with_name(request.param)).extractall(tmp_path)
+    for name in FORMATS[request.param]:
+        zipfile.ZipFile(Path(__file__).with_name(name)).extractall(tmp_path)
     return tmp_path
+
+
+def vquant(folder, *arguments, **environment):
+    command = [sys.executable, "-P", "-m", "vquant", *arguments]
+    done = subprocess.run(command, cwd=folder, env=os.environ | environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr + done.stdout
+    return done.stdout
+
+
+def log_in(site, page):
+    page.goto(site.url)
+    page.fill("[name=login]", "admin")
+    page.fill("[name=password]", PASSWORD)
+    page.press("[name=password]", "Enter")
 
 
 def expect_the_report(page):
     expect(page.locator(".report-body .claim-verified")).to_have_text(["21%", "10.45"])
     expect(page.locator(".report-body .claim-mismatch")).to_have_text(["11.45"])
+    expect(page.locator(".report")).not_to_contain_text("When it was written")
     page.wait_for_function("() => document.querySelector('.report figure img').naturalWidth > 0")
 
 
-def test_sessions_the_ledger_an_upload_and_a_share_link_open(stored, page, claude):
+def expect_sessions_the_ledger_an_upload_and_a_share_link(site, page, claude):
+    page.click("#session-list >> text=Price a 1-year call")
+    expect(page.locator(".report-body")).to_contain_text("10.45")
+    page.click("#session-list >> text=How did this do?")
+    expect_the_report(page)
+    # Two calls of 1,000 tokens in at $4 a million and 500 out at $20.
+    expect(page.locator(".usage")).to_contain_text("$0.0280")
+
+    claude.script = [say(use("read_file", name="made-up.csv")), say("Read again.")]
+    ask(page, "Read it again")
+    expect(page.locator(".run-foot").nth(1)).to_have_attribute("data-status", "done")
+    assert UPLOAD.splitlines()[-1].split(",")[0] in results(claude.requests[1])[0]["content"]
+
+    page.goto(f"{site.url}/shares/")
+    link = page.locator("main a[href*='/s/']").first.evaluate("link => link.href")
+    page.context.clear_cookies()
+    page.goto(link)
+    expect_the_report(page)
+
+
+def test_a_data_folder_opens(stored, page, claude):
     with Site(stored / "home") as site:
-        page.goto(site.url)
-        page.fill("[name=login]", "admin")
-        page.fill("[name=password]", PASSWORD)
-        page.press("[name=password]", "Enter")
-        page.click("#session-list >> text=Price a 1-year call")
-        expect(page.locator(".report-body")).to_contain_text("10.45")
-        page.click("#session-list >> text=How did this do?")
-        expect_the_report(page)
-        # Two calls of 1,000 tokens in at $4 a million and 500 out at $20.
-        expect(page.locator(".usage")).to_contain_text("$0.0280")
+        log_in(site, page)
+        expect_sessions_the_ledger_an_upload_and_a_share_link(site, page, claude)
 
-        claude.script = [say(use("read_file", name="made-up.csv")), say("Read again.")]
-        ask(page, "Read it again")
-        expect(page.locator(".run-foot").nth(1)).to_have_attribute("data-status", "done")
-        assert UPLOAD.splitlines()[-1].split(",")[0] in results(claude.requests[1])[0]["content"]
 
-        page.goto(f"{site.url}/shares/")
-        link = page.locator("main a[href*='/s/']").first.evaluate("link => link.href")
-        page.context.clear_cookies()
-        page.goto(link)
-        expect_the_report(page)
+@pytest.mark.parametrize("database", ["sqlite", "postgres"])
+def test_a_backup_is_restored_and_migrated(stored, database, request, home, page, claude):
+    settings = {"DATABASE_URL": request.getfixturevalue("postgres").new_database()} if database == "postgres" else {}
+    vquant(stored, "restore", "backup.zip", **settings)
+    with Site(home, **settings) as site:
+        log_in(site, page)
+        page.click("#session-list >> text=Cite too early")
+        expect(page.locator(".report-body").first.locator(".claim-verified")).to_have_count(1)
+        expect(page.locator(".report-body").first.locator(".claim-unsourced")).to_have_count(1)
+
+        page.click("#session-list >> text=A made-up series")
+        expect(page.locator(".report-body")).to_contain_text("It gained 21%")
+        expect(page.get_by_role("button", name="Retry")).to_have_count(0)
+        expect_sessions_the_ledger_an_upload_and_a_share_link(site, page, claude)
+
+
+def test_a_run_that_was_in_progress_finishes(stored, page, claude):
+    claude.script = [say("It is worth [10.45](ev:E1.price).")]
+    with Site(stored / "interrupted") as site:
+        log_in(site, page)
+        page.click("#session-list >> text=Price the call")
+        expect(page.locator(".run-foot")).to_have_attribute("data-status", "done")
+        expect(page.locator(".report-body .claim-verified")).to_have_text(["10.45"])
+        expect(page.locator(".report-body")).not_to_contain_text("on reflection")
+    assert len(claude.requests) == 1
 
 
 def test_a_bundle_replays_identically(stored):
-    command = [sys.executable, "-P", "-m", "vquant", "replay", stored / "bundle.zip", "--json"]
-    replayed = json.loads(subprocess.run(command, cwd=stored, capture_output=True, text=True).stdout)
+    replayed = json.loads(vquant(stored, "replay", "bundle.zip", "--json"))
     assert (replayed["identical"], len(replayed["numbers"])) == (True, 3)

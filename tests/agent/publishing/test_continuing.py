@@ -1,3 +1,6 @@
+import io
+import json
+import zipfile
 from datetime import date
 
 import pytest
@@ -11,6 +14,7 @@ from agent.evidence.session_store import SessionStore
 from agent.models import LedgerEntry, Session
 from agent.publishing import continue_from, publish
 from tests.support.evidence import make, picture
+from tests.support.exports import text_of, workbook
 from tests.support.messages import say, use
 from tests.support.runs import answer, results
 from tests.support.sharing import REPORT, finished, person, visitor
@@ -137,3 +141,72 @@ def test_a_copy_outlives_the_link():
 def test_the_bundle_of_a_copy_replays_as_frozen_data(home):
     (home / "bundle.zip").write_bytes(runs.bundle_of(continued(finished()).runs.get()))
     assert replay(open_bundle(home / "bundle.zip")).identical
+
+
+# A level 100 a year for ever, at 10%, is worth 1,000. Less 200 of debt, that is 80 for each of ten shares.
+TERMS = {"base_cash_flow": 100, "growth": 0, "discount_rate": 0.1, "terminal_growth": 0, "net_debt": 200, "shares": 10}
+DCF = """# A DCF
+
+A share is worth [€80.00](ev:E1.value_per_share), at a rate of [10%](ev:E1.discount_rate).
+
+![Cash flows](table:E1?fields=cash_flow,present_value&rows=2,3)
+
+![Sensitivity](table:E2)
+"""
+
+
+@pytest.fixture
+def dcf(claude):
+    claude.script = [say(use("call_tool", name="value_dcf", arguments=TERMS | {"currency": "EUR"})), say(DCF)]
+    return answer("Value it", owner_id=person("owner", first_name="Ada", last_name="Analyst").pk)
+
+
+def replayed(run, folder, **arguments):
+    """`arguments` replace those of E1 in the bundle."""
+    with zipfile.ZipFile(io.BytesIO(runs.bundle_of(run))) as old, zipfile.ZipFile(folder / "bundle.zip", "w") as new:
+        for name in old.namelist():
+            data = old.read(name)
+            if name == "evidence/E1.json" and arguments:
+                evidence = json.loads(data)
+                data = json.dumps(evidence | {"arguments": evidence["arguments"] | arguments})
+            new.writestr(name, data)
+    return replay(open_bundle(folder / "bundle.zip"))
+
+
+def test_the_copy_of_a_dcf_has_its_verdicts_its_author_and_its_working_sheet(dcf):
+    copy, reader = continued(dcf).runs.get(), visitor("reader")
+    assert verdicts(copy) == verdicts(dcf)
+    assert {status for _, status in verdicts(copy)} == {"verified", "assumed"}
+    assert "Ada Analyst" in text_of(reader.post(f"/runs/{copy.id}/export/html/").content, "html")
+    sheet = workbook(reader.post(f"/runs/{copy.id}/export/xlsx/").content)["DCF"]
+    assert [sheet.cell(row, 2).value for row in range(6, 12)] == list(TERMS.values())
+
+
+def test_the_copy_of_a_dcf_is_computed_again_in_a_replay(dcf, home):
+    copy = continued(dcf).runs.get()
+    outcome = replayed(copy, home)
+    assert {each.tool: each.verdict for each in outcome.calculations} == {
+        "value_dcf": "same",
+        "dcf_sensitivity": "same",
+    }
+    assert {number.verdict for number in outcome.numbers} == {"same"}
+
+    doubled = replayed(copy, home, shares=20)
+    assert (doubled.identical, doubled.numbers[0].value) == (False, pytest.approx(40))
+
+
+def test_the_copy_of_a_dcf_on_a_companys_statements_needs_no_data(mirror, home):
+    original = answer("DCF of NVDA", owner_id=person("owner").pk)
+    copy = continued(original).runs.get()
+    assert verdicts(copy) == verdicts(original)
+    assert "DCF" in workbook(visitor("reader").post(f"/runs/{copy.id}/export/xlsx/").content).sheetnames
+    outcome = replayed(copy, home)
+    assert [each.verdict for each in outcome.calculations] == ["same", "same"]
+    assert {number.verdict for number in outcome.numbers} == {"same"}
+
+
+def test_a_copy_has_no_question_to_retry():
+    session, reader = continued(finished()), visitor("reader")
+    assert ">Retry<" not in reader.get(session.get_absolute_url()).text
+    assert "no question to ask again" in reader.post(f"/runs/{session.runs.get().id}/retry/").text
+    assert session.runs.count() == 1
