@@ -1,6 +1,7 @@
 import re
 
 import django.db.models.deletion
+from django.apps.registry import Apps
 from django.db import migrations, models
 
 import agent.models.fields
@@ -8,7 +9,7 @@ import agent.models.fields
 PLACEHOLDER = re.compile(r"Continue from the shared report “.*”(?: by (.*))?, of (\d{4}-\d\d-\d\d)\.", re.DOTALL)
 
 
-def credit_shared_reports(apps, schema_editor):
+def credit_shared_reports(apps: Apps, schema_editor: object) -> None:
     """A copy of a share used to name its author, firm and date only in the words that stand for its question."""
     copies = apps.get_model("agent", "Run").objects.filter(model="Shared report")
     for run_id, question in list(copies.values_list("id", "question")):
