@@ -13,11 +13,13 @@ from reports.blocks import Block, Spans, edited, lines_of, link, plain, spans_of
 from reports.claims import CitedValue, Claim, Status
 from reports.html_writer import HtmlWriter
 from reports.upgrading import blocks_from_html
+from sandbox.vocabulary.notes import of_kind
+from sandbox.vocabulary.stored_notes import Noted
 
 __all__ = ["CitedValue", "Claim", "Dataset", "Figure", "Report", "Status"]
 
 
-class Dataset(BaseModel):
+class Dataset(Noted):
     """One piece of evidence that the report uses. A public copy keeps the description and drops the data.
 
     `inputs` are the ids of the datasets that it was computed from, and `upload` marks a file of the user's own.
@@ -33,7 +35,6 @@ class Dataset(BaseModel):
     retrieved_at: str = ""
     sample: bool = False
     stale: bool = False
-    notes: list[str] = []
     arguments: dict[str, Any] = {}
     values: dict[str, Any] = {}
     rows: list[dict[str, Any]] = []
@@ -48,7 +49,7 @@ class Dataset(BaseModel):
 
     @property
     def fell_back(self) -> bool:
-        return any(note.startswith("Fell back") for note in self.notes)
+        return bool(of_kind(self.notes, "fallback"))
 
     def without_data(self) -> Dataset:
         return self.model_copy(update={"rows": [], "values": {}})

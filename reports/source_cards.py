@@ -6,7 +6,9 @@ import json
 from html import escape
 
 from reports.document import CitedValue, Claim, Dataset, Report
+from reports.notes import caveats_on, used_notes
 from reports.summary import describe, provenance, web_address
+from sandbox.vocabulary.note_wording import for_readers
 
 _VERDICTS = {"verified": "Verified", "mismatch": "Mismatch", "assumed": "Assumed", "unsourced": "Unsourced"}
 _ARGUMENT_CHARACTERS = 200
@@ -22,11 +24,11 @@ def sources_html(report: Report, prefix: str) -> str:
     filings: dict[str, dict[str, str]] = {dataset.id: {} for dataset in report.datasets}
     for cited in (cited for claim in report.claims for cited in claim.cited if cited.form):
         filings.get(cited.evidence_id, {}).setdefault(f"{cited.filed} {cited.form}", _filing(cited))
-    items = []
+    items, used = [], used_notes(report)
     for dataset in report.datasets:
         links = [link for _, link in sorted(filings[dataset.id].items(), reverse=True)]
         links = [*(links or [_address(dataset)]), cards.opener(dataset)]
-        notes = "".join(f"<p>{escape(note)}</p>" for note in dataset.notes)
+        notes = "".join(f"<p>{escape(note)}</p>" for note in used[dataset.id])
         if notes and not dataset.fell_back:
             notes = f"<details><summary>Notes on {escape(dataset.id)}</summary>{notes}</details>"
         items.append(
@@ -54,6 +56,9 @@ class _Cards:
             parts.append(f"<p>It cites <code>{escape(claim.reference)}</code>.</p>")
         for cited, following in zip(claim.cited, [*claim.cited[1:], None], strict=False):
             parts.append(_value(cited))
+            if dataset := self.datasets.get(cited.evidence_id):
+                caveats = for_readers(caveats_on(cited, dataset), [cited.field])
+                parts += [f"<p>{escape(note)}</p>" for note in caveats]
             if following is None or following.evidence_id != cited.evidence_id:
                 parts.append(self._origins.get(cited.evidence_id, ""))
         return self._card(f"claim-{claim.id}", f"Source of {claim.text}", f"{escape(claim.text)} {verdict}", parts)

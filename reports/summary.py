@@ -5,11 +5,13 @@ from __future__ import annotations
 import datetime
 import re
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
 from urllib.parse import quote
 
 from reports.document import CitedValue, Claim, Dataset, Report
 from reports.markdown.tables import markdown_text
+from reports.notes import used_notes
 
 MEANING = (
     "“Verified” means that a number equals the source it cites, at the precision shown. "
@@ -141,10 +143,11 @@ def _closing(report: Report) -> list[str]:
     for claim in report.claims:
         if claim.status == "verified" and claim.cited and not claim.placed:
             verified[claim.cited[0].evidence_id].append(claim)
-    return [*paragraphs, "\n".join(_source_item(dataset, verified[dataset.id]) for dataset in report.datasets)]
+    notes = used_notes(report)
+    return [*paragraphs, "\n".join(_source_item(each, verified[each.id], notes[each.id]) for each in report.datasets)]
 
 
-def _source_item(dataset: Dataset, claims: list[Claim]) -> str:
+def _source_item(dataset: Dataset, claims: list[Claim], notes: Sequence[str]) -> str:
     address = web_address(dataset.url)
     link = f" <{quote(address, safe='%/:?#&=+,@~')}>" if address else ""
     item = f"- **{dataset.id}** {markdown_text(dataset.title)}. {markdown_text(provenance(dataset))}.{link}"
@@ -152,4 +155,4 @@ def _source_item(dataset: Dataset, claims: list[Claim]) -> str:
         f"{claim.text} ({claim.reference if claim.computed else describe(claim.cited[0])})" for claim in claims
     )
     listed = "; ".join(list(numbers)[:_LISTED_NUMBERS]) + ("; …" if len(numbers) > _LISTED_NUMBERS else "")
-    return f"{item}\n  - {markdown_text(listed)}" if listed else item
+    return "\n  - ".join([item, *map(markdown_text, filter(None, [listed, *notes]))])

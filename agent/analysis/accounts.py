@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 
 from agent.analysis.data import DataSource
 from agent.evidence.result import Result, Row, ToolError
+from sandbox.vocabulary.formulas import rests_on
+from sandbox.vocabulary.measures import MEASURES
+from sandbox.vocabulary.notes import distinct, of_kind
 
 PERIODS_IN_A_YEAR = {"annual": 1, "quarter": 4, "ttm": 4}
 # Providers differ by a few days on when a period ended: some move it to the month's end.
@@ -37,17 +41,29 @@ class Accounts:
         """The row that ended so many years earlier, or an empty one."""
         return _nearest(self.rows, row["period_end"], round(365.25 * years))
 
-    def caveats(self, rows: list[Row], fields: str) -> list[str]:
-        """The statements' own notes on how these fields were made in these periods, and on where they came from."""
-        about = re.compile(rf"\b({'|'.join(fields.split())})\b[^:]*: (?!null)")
+    def caveats(self, rows: Mapping[str, Row], fields: Collection[str]) -> list[str]:
+        """The statements' notes, passed on to those of a result's `fields` that rest on a noted figure.
+
+        `rows` gives the period behind each of the result's keys.
+        """
         notes = [note for result in (self.income, *self.others) for note in result.notes]
-        kept = [
-            note
-            for note in notes
-            if note.startswith(("Fell back", "Stale"))
-            or (about.search(note) and ("(" not in note or any(row["key"] in note for row in rows)))
+        consumed = {line for name in fields for line in rests_on(name)}
+        passed_on = [
+            note.narrowed(consumed).but(fields=[name], rows=[key])
+            for note in of_kind(notes, "caveat")
+            for name in fields
+            if note.is_about(*rests_on(name))
+            for key, row in rows.items()
+            if not note.rows or row["key"] in note.rows or self._compared_with(row, name).get("key") in note.rows
         ]
-        return self.notes + list(dict.fromkeys(kept))
+        return distinct([*self.notes, *of_kind(notes, "fallback", "stale"), *passed_on])
+
+    def _compared_with(self, row: Row, name: str) -> Row:
+        """The earlier period that a growth rate or an average balance reads too."""
+        if growth := re.search(r"_growth$|_cagr_(\d+)y$", name):
+            return self.before(row, int(growth[1] or 1))
+        averaged = name in MEASURES and "average(" in MEASURES[name].formula
+        return self.before(row, 1 / self.periods_a_year) if averaged else {}
 
 
 def load_accounts(context: DataSource, symbol: str, period: str, limit: int, years_before: int = 1) -> Accounts:
@@ -62,7 +78,7 @@ def load_accounts(context: DataSource, symbol: str, period: str, limit: int, yea
         try:
             result = context.call(tool, symbol=symbol, period=period, limit=count).result
         except ToolError as failure:
-            accounts.notes.append(f"Whatever needs the {name} is null. {failure}")
+            accounts.notes.append(f"Whatever needs the {name} is left empty. {failure}")
             continue
         if result.values.get("currency") != accounts.currency:
             accounts.notes.append(f"The {name} is in another currency than the income statement, and is not used.")

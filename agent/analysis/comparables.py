@@ -10,6 +10,7 @@ from agent.analysis.data import DataSource
 from agent.analysis.histories import listed
 from agent.analysis.valuation import PRICE_RATIOS
 from agent.evidence.result import Result, Row, Scope, ToolError
+from sandbox.vocabulary.notes import Note, subjects_by_note
 
 MOST_PEERS = 6
 AMOUNTS = ("market_cap", "revenue")
@@ -54,12 +55,12 @@ def compare(context: DataSource, symbols: list[str]) -> Comparison:
     ends = sorted((date.fromisoformat(row["period_end"]), row["key"]) for row in rows)
     if (ends[-1][0] - ends[0][0]).days > 190:
         (oldest, behind), (newest, ahead) = ends[0], ends[-1]
-        notes.append(f"The periods are far apart: {behind}'s ends on {oldest}, and {ahead}'s on {newest}.")
-    subjects: dict[str, list[str]] = {}
-    for symbol, result in found.items():
-        for note in (note for note in result.notes if not note.startswith("eps_")):
-            subjects.setdefault(note, []).append(symbol)
-    notes += [f"{listed(names)}: {note}" for note, names in subjects.items()]
+        apart = f"The periods are far apart: {behind}'s ends on {oldest}, and {ahead}'s on {newest}."
+        notes.append(Note(apart, "periods_apart"))
+    for note, names in subjects_by_note({symbol: result.notes for symbol, result in found.items()}).items():
+        if note.is_about(*AMOUNTS, *RATIOS):
+            about = [*note.fields, *(f"median_{field}" for field in note.fields)]
+            notes.append(note.but(f"{listed(names)}: {note}", fields=about, rows=[*names, ""]))
     as_of = max(filter(None, (result.source.as_of for result in found.values())), default=None)
     cells = {symbol: _times(result.values) for symbol, result in found.items()}
     return Comparison(rows, cells, medians, excluded, notes, as_of)

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import math
-import re
 from dataclasses import dataclass, field
 from typing import Any
 
 from agent.analysis.data import DataSource
 from agent.evidence.result import ToolError
+from sandbox.vocabulary.notes import as_note
 
-ABOUT_MULTIPLES = re.compile(r"^(Null means|P/E|eps_|ebitda)|the multiples use")
+# The key metric from which each input is taken.
+METRICS = {"base_cash_flow": "free_cash_flow", "net_debt": "net_debt", "shares": "market_cap", "price": "price"}
 
 
 @dataclass
@@ -36,6 +37,7 @@ def fill_in(context: DataSource, symbol: str, inputs: Inputs, needed: bool) -> N
         inputs.notes.append(f"There is no price to compare with. {error}")
         return
     metrics, known = result.values, inputs.known
+    taken = [field for name, field in METRICS.items() if name not in known]
     if inputs.currency and metrics["currency"] not in (inputs.currency, None):
         raise ToolError(f"{symbol} reports in {metrics['currency']}. Give amounts in that, and leave out currency.")
     inputs.currency, inputs.as_of = metrics["currency"], result.source.as_of
@@ -57,7 +59,9 @@ def fill_in(context: DataSource, symbol: str, inputs: Inputs, needed: bool) -> N
             "less cash, negative if it has no debt."
         )
     _share_basis(context, symbol, metrics, inputs)
-    inputs.notes += [note for note in result.notes if not ABOUT_MULTIPLES.search(note)]
+    for note in map(as_note, result.notes):
+        if note.is_about(*taken):  # Every figure of a DCF rests on its inputs, and on what stands in for a missing one.
+            inputs.notes.append(note.but(kind="caveat" if note.kind == "missing" else note.kind, fields=(), rows=()))
 
 
 def _share_basis(context: DataSource, symbol: str, metrics: dict[str, Any], inputs: Inputs) -> None:
@@ -76,7 +80,7 @@ def _share_basis(context: DataSource, symbol: str, metrics: dict[str, Any], inpu
             known["price"] = price
             inputs.notes.append(f"The price is from {metrics['price_date']}, in {inputs.currency}.")
             if metrics["price_date"] < metrics["period_end"]:
-                inputs.notes.append("The price is older than the statements, so upside is out of date: give price.")
+                inputs.notes.append("The price is older than the statements, so upside is out of date.")
     elif "shares" not in known:
         latest = context.call("get_income_statement", symbol=symbol, period="annual", limit=1).result.rows[0]
         if not latest.get("shares_diluted"):

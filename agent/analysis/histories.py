@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
@@ -10,6 +9,7 @@ from datetime import date, timedelta
 from agent.analysis.data import DataSource
 from agent.evidence.result import Result, ToolError
 from agent.market.files import SUFFIXES
+from sandbox.vocabulary.notes import of_kind, subjects_by_note
 
 DEFAULT_YEARS = 5
 
@@ -53,7 +53,7 @@ def history_in(result: Result, name: str) -> History:
     if not rows:
         raise ToolError(f"{name} has no prices within those dates. Widen them.")
     notes = list(result.notes)
-    if any(note.endswith("is taken as the price.") for note in notes):
+    if of_kind(notes, "guessed_column"):
         notes.append("If that column holds yields, rates or returns, these figures do not apply.")
     adjusted = [row for row in rows if row.get("adj_close") is not None]
     # Adjusted and unadjusted prices are never spliced: the join would read as a return.
@@ -108,13 +108,9 @@ def by_name(histories: Iterable[History]) -> dict[str, dict[str, float]]:
 
 def source_notes(histories: Sequence[History]) -> list[str]:
     """What the sources said, each thing once."""
-    subjects = defaultdict(list)
-    for history in histories:
-        for note in dict.fromkeys(history.notes):
-            subjects[note].append(history.name)
     return [
-        note if len(names) == len(histories) or f" {names[0]} " in note else f"{listed(names)}: {note}"
-        for note, names in subjects.items()
+        note if len(names) == len(histories) or note.mentions else note.but(f"{listed(names)}: {note}")
+        for note, names in subjects_by_note({history.name: history.notes for history in histories}).items()
     ]
 
 

@@ -10,6 +10,7 @@ from agent.analysis.data import DataSource
 from agent.analysis.histories import History, fetch_history, history_in, listed, names_a_file
 from agent.evidence.result import Result, ToolError
 from agent.market.prices import whole_currency
+from sandbox.vocabulary.notes import Note
 
 MOST_ASSETS = 200
 FEWEST_PRICES = 31
@@ -154,9 +155,8 @@ def _jumps(prices: dict[str, float]) -> list[str]:
     levels = list(prices.values())
     moves = zip(list(prices)[1:], levels, levels[1:], strict=False)
     days = [day for day, before, after in moves if before > 0 and not 0.55 < after / before < 1.82]
-    return (
-        [f"The jump on {listed(days, 3)} may be an unadjusted split, which would distort the result."] if days else []
-    )
+    warning = f"The jump on {listed(days, 3)} may be an unadjusted split, which would distort the result."
+    return [Note(warning, "suspect")] if days else []
 
 
 def _positions(context: DataSource, statement: Result, start: date | None, end: date | None) -> Holdings:

@@ -14,15 +14,18 @@ from agent.analysis.data import DataSource
 from agent.analysis.ratios import Number
 from agent.evidence.result import Result, Row, ToolError
 from agent.market.prices import whole_currency
-from sandbox.vocabulary.formulas import compute
+from sandbox.vocabulary.formulas import compute, rests_on
 from sandbox.vocabulary.measures import measures_in
+from sandbox.vocabulary.notes import Note, of_kind
 
 PRICE_RATIOS = tuple(measure.name for measure in measures_in("multiples", "yields"))
 FIELDS = ("price", "price_date", "price_currency", "valuation_period", "shares", "market_cap", "enterprise_value")
+PRICED = ("market_cap", "enterprise_value", *PRICE_RATIOS)
 # A 10-Q is due within about 135 days of the previous quarter's end, and a 20-F within 16 months of the previous year's.
 AGEING_DAYS = 160
 TOO_OLD_DAYS = 550
 REPORTING_DAYS = 30
+ASK_FOR_ADR_RATIO = "Give adr_ratio, which is on the cover of the 20-F, or 1 if the listing is the ordinary share."
 NOT_COMMON_STOCK = re.compile(r".+-(P[A-Z]?|W[ST]?|UN?|RI?)")
 
 
@@ -52,7 +55,7 @@ class Valuation:
         try:
             self._value()
         except NoValuation as reason:
-            self.notes.append(f"Valuation is null: {reason}")
+            self.notes.insert(0, Note(f"Valuation is null: {reason}", "missing", self.values))
 
     def _value(self) -> None:
         price = self._price()
@@ -78,6 +81,7 @@ class Valuation:
             cap = shares and per_share * shares
         self._multiples(row, cap, per_share)
         self.values["shares"] = shares
+        self.notes += self.accounts.caveats({"": row}, PRICED)
 
     def _multiples(self, row: Row, cap: Number, per_share: Number) -> None:
         eps, enterprise = row.get("eps_diluted"), compute("enterprise_value", row | {"market_cap": cap})
@@ -87,15 +91,27 @@ class Valuation:
         else:
             paid, earned = cap, row.get("net_income")
             if cap:
-                self.notes.append("P/E is market cap over net income: EPS is missing or for another kind of share.")
+                self._caveat(
+                    "P/E is market cap over net income: EPS is missing or for another kind of share.",
+                    ("pe_ratio", "earnings_yield"),
+                )
         positive = enterprise if enterprise and enterprise > 0 else None
         priced = row | {"price": paid, "eps_diluted": earned, "market_cap": cap, "enterprise_value": positive}
         self.values |= {"market_cap": cap and round(cap), "enterprise_value": enterprise and round(enterprise)}
         self.values |= {name: compute(name, priced) for name in PRICE_RATIOS}
         if cap is None:
-            self.notes.append("Market cap, and all that needs it, is null: there is no share count.")
+            self._missing("market_cap", "Market cap, and all that needs it, is null: there is no share count.")
         elif enterprise is None:
-            self.notes.append("Enterprise value is null: debt or cash is not reported. The company may have no debt.")
+            self._missing(
+                "enterprise_value",
+                "Enterprise value is null: debt or cash is not reported. The company may have no debt.",
+            )
+
+    def _caveat(self, text: str, fields: tuple[str, ...] = PRICED) -> None:
+        self.notes.append(Note(text, "caveat", fields))
+
+    def _missing(self, field: str, text: str) -> None:
+        self.notes.append(Note(text, "missing", [name for name in PRICED if field in rests_on(name)]))
 
     def _price(self) -> Price:
         as_of = self.context.as_of
@@ -114,7 +130,7 @@ class Valuation:
         return self._quoted(history, history.rows[-1]["close"], history.rows[-1]["key"])
 
     def _quoted(self, result: Result, amount: float, moment: str) -> Price:
-        self.notes += [note for note in result.notes if note.startswith(("Sample", "Stale", "Fell back"))]
+        self.notes += of_kind(result.notes, "sample", "stale", "fallback")
         values = result.values
         return Price(amount, values.get("currency"), moment[:10], values.get("market_cap"), result.source.sample)
 
@@ -131,11 +147,11 @@ class Valuation:
             raise NoValuation(apart)
         self.values["valuation_period"] = row["key"]
         if row is not rows[0]:
-            self.notes.append(
-                f"The price is from {price.day}, so the multiples use {row['key']}, not {rows[0]['key']}."
+            self._caveat(
+                f"The price is from {price.day}, so the multiples use {row['key']}, not {rows[0]['key']}.", PRICED[1:]
             )
         elif age > AGEING_DAYS:
-            self.notes.append(f"The multiples may be out of date: {apart}")
+            self._caveat(f"The multiples may be out of date: {apart}", PRICED[1:])
         return row
 
     def _exchange_rate(self, quoted_in: str, price: Price) -> float:
@@ -148,9 +164,7 @@ class Valuation:
             found = self.context.call("get_fx_rate", base=quoted_in, quote=currency, on=price.day).result.values
         except ToolError as failure:
             raise NoValuation(f"the price is in {price.currency} and the statements in {currency}. {failure}") from None
-        self.notes.append(
-            f"The price in {price.currency} is converted at {found['rate']:.6g} {currency} per {quoted_in}."
-        )
+        self._caveat(f"The price in {price.currency} is converted at {found['rate']:.6g} {currency} per {quoted_in}.")
         return found["rate"]
 
     def _shares(self, row: Row) -> Number:
@@ -167,13 +181,11 @@ class Valuation:
         self._check_not_older_than_share_basis(price)
         if self.adr_ratio:
             if self.accounts.income.source.provider != "sec":
-                raise NoValuation("adr_ratio needs the SEC's statements; other providers may already count in ADRs.")
-            self.notes.append(f"One ADR is taken to be {self.adr_ratio:g} ordinary shares, as given.")
+                raise NoValuation("an ADR ratio needs the SEC's statements; other providers may already count in ADRs.")
+            self._caveat(f"One ADR is taken to be {self.adr_ratio:g} ordinary shares, as given.")
         elif self._may_be_adr():
-            raise NoValuation(
-                f"{self.symbol} may be an ADR, and the statements count ordinary shares. Give adr_ratio, which is on "
-                "the cover of the 20-F, or 1 if the listing is the ordinary share."
-            )
+            self.notes.append(Note(ASK_FOR_ADR_RATIO, "advice"))
+            raise NoValuation(f"{self.symbol} may be an ADR, and the statements count ordinary shares.")
         return self._splits_since_filing(price) / (self.adr_ratio or 1)
 
     def _check_not_older_than_share_basis(self, price: Price) -> None:
@@ -196,7 +208,7 @@ class Valuation:
         try:
             splits = self.context.call("get_splits", symbol=self.symbol).result.rows
         except ToolError:
-            self.notes.append("No provider lists splits, so any between the statements and the price is missed.")
+            self._caveat("No provider lists splits, so any between the statements and the price is missed.")
             return 1
         if source.provider != "sec":
             if any(split["key"] > price.day for split in splits):
@@ -204,8 +216,9 @@ class Valuation:
             return 1
         ratio = math.prod(split["ratio"] for split in splits if (source.as_of or "") < split["key"] <= price.day)
         if ratio != 1:
-            self.notes.append(
+            self._caveat(
                 f"Each share has become {ratio:g} since the last filing. The multiples allow for that; "
-                "shares and eps_diluted are as filed."
+                "shares and eps_diluted are as filed.",
+                (*PRICED, "shares", "eps_diluted"),
             )
         return ratio

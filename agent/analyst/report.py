@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import re
-
 from agent.analyst.brief import Brief
 from agent.analyst.citing import blocks, day, listed, plain, quoted, remark, sentences
 from agent.analyst.fetcher import Fetcher
 from agent.analyst.outline import Section
-from sandbox.vocabulary.measures import label
+from agent.checking.reading import read
+from reports.notes import used_notes
+from sandbox.vocabulary.note_wording import for_readers
+from sandbox.vocabulary.notes import Kind, Note, of_kind
 
 EXAMPLES = {
     "Review a company": "Review NVDA: its fundamentals, its technicals and a Monte Carlo of the price",
@@ -26,14 +27,7 @@ ADD_A_KEY = (
     "where you start VQuant, then start it again."
 )
 AUTHOR = "*No language model wrote this report. VQuant's built-in analyst assembled it from the data by fixed rules.*"
-WARNING = re.compile(r"looks (?:like an )?unadjusted|may be an unadjusted|^Stale")
-# Notes are written with a model in mind too. These sentences speak of arguments and fields, which a reader never sees.
-FOR_THE_MODEL = re.compile(
-    r"\b(?:[Nn]ull|[Gg]ive|Name|Pin|omega|E\d+|max_drawdown|search_symbols)\b"
-    r"|^To use one series|^Searched the|^The risk-free rate is"
-)
-ABOUT_FIELDS = re.compile(r"(?:[A-Z][^:]*: )?([a-z_]+(?:, [a-z_]+)*)(?: \([^)]*\))?: ")
-SAMPLE_NOTE = re.compile(r"Sample data, not live: (\S+) prices end on (\d{4}-\d\d-\d\d)")
+WARNINGS: tuple[Kind, ...] = ("suspect", "stale")
 
 
 def compose(fetcher: Fetcher, brief: Brief, written: list[tuple[Section, str]]) -> str:
@@ -48,14 +42,14 @@ def compose(fetcher: Fetcher, brief: Brief, written: list[tuple[Section, str]]) 
     if not direct and len(headed) == 1:
         direct, headed = [headed[0][1]], []
     notes = _notes(fetcher, blocks(*(text for _, text in written)))
-    footnotes = [f"- {remark(note)}" for note in notes if not WARNING.search(note)]
+    footnotes = [f"- {remark(note)}" for note in notes if not of_kind([note], *WARNINGS)]
     opening, _, rest = blocks(*direct).partition("\n\n")
     return blocks(
         f"# {_title(brief, [section for section, _ in written])}",
         gap,
         opening,
         _sample_notice(fetcher),
-        *(f"> **Check the data.** {remark(note)}" for note in notes if WARNING.search(note)),
+        *(f"> **Check the data.** {remark(note)}" for note in of_kind(notes, *WARNINGS)),
         rest,
         *(f"## {title}\n\n{text}" for title, text in headed),
         footnotes and "## Notes on the data\n\n" + "\n".join(footnotes),
@@ -97,11 +91,8 @@ def _abilities() -> str:
 
 
 def _sample_notice(fetcher: Fetcher) -> str:
-    ends: dict[str, str] = {}
     sampled = [o.evidence.result for o in fetcher.outcomes if o.evidence and o.evidence.result.source.sample]
-    for result in sampled:
-        for note in result.notes:
-            ends.update(SAMPLE_NOTE.findall(note))
+    ends = {note.mentions[0]: note.mentions[1] for result in sampled for note in of_kind(result.notes, "sample")}
     if not ends and not any(result.source.as_of for result in sampled):
         return ""
     dates = [f"{plain(symbol)} prices end on {day(end)}" for symbol, end in ends.items()]
@@ -109,21 +100,10 @@ def _sample_notice(fetcher: Fetcher) -> str:
     return f"> **Sample data, not live.** {listed(dates) or f'The prices used end on {day(latest)}'}."
 
 
-def _notes(fetcher: Fetcher, text: str) -> list[str]:
-    """The tools' own remarks on the evidence that the report uses."""
-    used = set(re.findall(r"\bE\d+\b", text))
-    held = [
-        o.evidence for o in fetcher.outcomes if o.evidence and (o.evidence.id in used or o.evidence.tool == "read_file")
-    ]
-    notes = dict.fromkeys(note for evidence in held for note in evidence.result.notes)
-    readable = (_for_a_reader(note, text) for note in notes if not SAMPLE_NOTE.search(note))
-    distinct = list(dict.fromkeys(filter(None, readable)))
-    return [note for note in distinct if not any(other.endswith(f" {note}") for other in distinct)]
-
-
-def _for_a_reader(note: str, text: str) -> str:
-    """A note on some fields names only those that the report shows, by their labels."""
-    if about := ABOUT_FIELDS.match(note):
-        shown = [label(field) for field in about[1].split(", ") if re.search(rf"[.,=]{field}\b", text)]
-        note = f"{note[: about.start(1)]}{listed(shown)}{note[about.end(1) :]}" if shown else ""
-    return sentences(*(part for part in re.split(r"(?<=\.) ", note) if not FOR_THE_MODEL.search(part)))
+def _notes(fetcher: Fetcher, text: str) -> list[Note]:
+    """The tools' notes on the figures that the report uses, and on how an attached file was read."""
+    held = {outcome.evidence.id: outcome.evidence for outcome in fetcher.outcomes if outcome.evidence}
+    files = (evidence.result.notes for evidence in held.values() if evidence.tool == "read_file")
+    found = [*used_notes(read(text, held.get, partial=True)).values(), *map(for_readers, files)]
+    notes = dict.fromkeys(note for each in found for note in each)
+    return [note for note in notes if not any(other.endswith(f" {note}") for other in notes)]

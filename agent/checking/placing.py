@@ -15,6 +15,8 @@ from reports.markdown.figures import SUFFIXES
 from sandbox.vocabulary.currencies import currency_sign
 from sandbox.vocabulary.formatting import decimals_for, show, signed
 from sandbox.vocabulary.measures import label
+from sandbox.vocabulary.note_wording import for_readers
+from sandbox.vocabulary.notes import of_kind
 from sandbox.vocabulary.periods import ISO_DATE, Period, label_periods, period_label
 
 MAX_ROWS = 60
@@ -64,6 +66,7 @@ class _TableMaker:
         self.fields = fields
         self.options = options
         self.notes: list[str] = []
+        self.blanks: set[tuple[str, str]] = set()
 
     def table(self, caption: str) -> Table:
         result, asked = self.evidence.result, self.options.get("fields", [])
@@ -77,6 +80,8 @@ class _TableMaker:
                 table = self._statement([periods[period] for period in sorted(periods)], self._names(rows))
             else:
                 table = self._listing(rows, self._names(rows))
+        causes = [note for note in of_kind(result.notes, "missing") if any(note.covers(*cell) for cell in self.blanks)]
+        self.notes += for_readers(causes, {name for name, _ in self.blanks})
         table.caption, table.note = caption, " ".join(self.notes)
         return table
 
@@ -163,6 +168,8 @@ class _TableMaker:
         return Table("", header, [list(row) for row in zip(*columns, strict=True)], numeric)
 
     def _field(self, name: str, value: Any, row: Row | None = None) -> Fact | None:
+        if value is None:
+            self.blanks.add((name, str(row.get("key", "")) if row else ""))
         if (
             isinstance(value, str)
             or as_number(value) is None

@@ -10,6 +10,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from sandbox.vocabulary.periods import Period, is_dated
+from sandbox.vocabulary.stored_notes import Noted
 
 Row = dict[str, Any]
 KeyKind = Literal["period", "date", "symbol", "member", "period_and_member"]
@@ -84,7 +85,7 @@ class Calculation(BaseModel):
     assumed: list[str] = []
 
 
-class Result(BaseModel):
+class Result(Noted):
     """Money is in whole units, rates are fractions, and a missing value is None.
 
     A unit is a currency code (`USD`, `GBp`), `USD/share`, `fraction`, `multiple`, `shares`, `count`, `points`, `days`
@@ -104,7 +105,6 @@ class Result(BaseModel):
     columns: dict[str, Scope] = {}
     cells: dict[str, dict[str, Scope]] = {}
     source: Source
-    notes: list[str] = []
     origins: dict[str, dict[str, Origin]] = {}
     passages: list[Passage] = []
     output: str = ""
@@ -120,6 +120,10 @@ class Result(BaseModel):
         """What is declared of a cell, over what is declared of its column."""
         column, cell = self.columns.get(field, _UNSAID), self.cells.get(key, {}).get(field)
         return column.model_copy(update=cell.model_dump(exclude_none=True)) if cell else column
+
+    def public_json(self, indent: int | None = None) -> str:
+        """As the command line, MCP and downloads give it."""
+        return self.model_dump_json(indent=indent, exclude={"note_details"})
 
     def unit(self, field: str, row: Row | None = None) -> str | None:
         unit = self.scope(field, str(row.get("key")) if row else "").unit or self.units.get(field)

@@ -19,6 +19,7 @@ from agent.database.threads import db_blocking
 from agent.evidence.result import Artifact, Evidence
 from agent.models import Session, StoredData, StoredEvidence
 from agent.models.fields import storable
+from sandbox.vocabulary.stored_notes import STORED
 
 DATA_FIELDS = {"rows", "origins", "passages"}
 # Evidence never changes once stored. Sizes are of the JSON; in memory it takes several times as much.
@@ -71,7 +72,7 @@ class SessionStore:
         text, data = zlib.decompress(row.body), zlib.decompress(body) if body else b"{}"
         fields = from_json(text)
         fields["result"] = from_json(data) | fields["result"]
-        evidence, size = Evidence.model_validate(fields), len(text) + len(data)
+        evidence, size = Evidence.model_validate(fields, context=STORED), len(text) + len(data)
         artifacts = _artifacts(evidence)
         paths = row.paths or [f"{self._folder}/{evidence.id}-{place}{row.tag}" for place in artifacts]
         for path, artifact in zip(paths, artifacts.values(), strict=True):

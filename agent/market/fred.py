@@ -12,6 +12,7 @@ from agent.market.errors import NotFound, Unavailable, Unsupported
 from agent.market.fetch import DAY, HOUR, Reply, fetch
 from agent.market.macro import USUAL_SERIES, Description, series_result
 from agent.market.provider import Provider
+from sandbox.vocabulary.notes import Note
 
 
 class Fred(Provider):
@@ -25,7 +26,7 @@ class Fred(Provider):
             try:
                 found = self._from_api(series_id)
             except Unavailable as failure:
-                notes.append(f"Fell back to FRED's keyless download. {failure}")
+                notes.append(Note(f"Fell back to FRED's keyless download. {failure}", "fallback"))
         observations, about, reply = found or self._from_download(series_id)
         result = series_result(series_id, observations, about, (start, end), reply.source(self.name))
         result.notes += notes

@@ -12,6 +12,7 @@ from agent.evidence.result import Result, ToolError
 from agent.market.config import MarketConfig
 from agent.market.errors import NotFound, Unavailable, Unsupported
 from agent.market.provider import Provider
+from sandbox.vocabulary.notes import Note
 
 logger = logging.getLogger(__name__)
 
@@ -47,14 +48,15 @@ class Market:
                 failures.append(failure)
                 continue
             if causes := _causes([failure for failure in failures if not isinstance(failure, Unsupported)]):
-                result.notes.insert(0, f"Fell back to {provider.name}. {causes}")
+                result.notes.insert(0, Note(f"Fell back to {provider.name}. {causes}", "fallback"))
             if not result.source.stale:
                 return result
             stale = stale or result
             failures.append(Unavailable(f"{provider.name} is unavailable."))
         if stale:
             source = stale.source
-            stale.notes.insert(0, f"Stale: {source.provider} is unavailable; this copy is from {source.retrieved_at}.")
+            note = f"Stale: {source.provider} is unavailable; this copy is from {source.retrieved_at}."
+            stale.notes.insert(0, Note(note, "stale"))
             return stale
         raise self._refusal(capability, failures)
 

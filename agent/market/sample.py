@@ -14,6 +14,7 @@ from agent.evidence.result import Result, Row, Source
 from agent.market.errors import NotFound, Unsupported
 from agent.market.prices import as_known_on, bars_result, between, last_close_quote
 from agent.market.provider import Provider
+from sandbox.vocabulary.notes import Note
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,8 @@ class Sample(Provider):
             span = f"{held[0]['key']} to {held[-1]['key']}"
             raise NotFound(f"The sample data has no {symbol} prices for those dates: it runs from {span}.")
         ends = min(held[-1]["key"], str(self.as_of or date.max))
-        notes = [f"Sample data, not live: {symbol} prices end on {ends}.", *notes, *filter(None, [listing.note])]
+        warning = Note(f"Sample data, not live: {symbol} prices end on {ends}.", "sample", mentions=[symbol, str(ends)])
+        notes = [warning, *notes, *filter(None, [listing.note])]
         source = Source(provider=self.name, sample=True)
         return bars_result(symbol, rows, "USD", source, notes, index=symbol.startswith("^"))
 

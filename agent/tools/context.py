@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import difflib
 import json
+import re
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -18,6 +19,7 @@ from agent.evidence.result import Evidence, Source, ToolError
 from agent.evidence.store import EvidenceStore
 from agent.market.routing import Market
 from agent.tools.registry import Tool
+from sandbox.vocabulary.notes import distinct, of_kind
 
 T = TypeVar("T")
 FETCHES_AT_ONCE = 6
@@ -75,6 +77,20 @@ class ToolContext:
         if evidence is None:
             raise ToolError(f"There is no evidence {evidence_id} in this session.")
         return self._note_input(evidence)
+
+    def caveats_on(self, text: str) -> list[str]:
+        """The inputs' caveats on the fields that a text, such as code, names, as notes on a whole result.
+
+        Where it names no field of an input, any may have been read.
+        """
+        words, found = set(re.findall(r"\w+", text)), []
+        for evidence in filter(None, map(self.store.get, self.inputs)):
+            result = evidence.result
+            read = words.intersection(result.units) or result.units
+            notes = [note for note in of_kind(result.notes, "caveat", "suspect") if note.is_about(*read)]
+            subject = str(result.values.get("symbol") or result.title)
+            found += [note.but(f"{subject}: {note}", fields=(), rows=()) for note in notes]
+        return distinct(found)
 
     def run(self, name: str, arguments: object, evidence_id: str | None = None) -> Evidence:
         """Run a tool that a model or a user asked for, and store its result."""

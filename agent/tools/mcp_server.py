@@ -86,7 +86,7 @@ async def serve(market: Market, attachments: Mapping[str, bytes], digests: bool 
 def _reply(tool: Tool, evidence: Evidence, digests: bool) -> types.CallToolResult:
     """Some clients give their model the text and others the structured content, so each must stand alone."""
     result = evidence.result
-    structured = {"id": evidence.id} | json.loads(result.model_dump_json())
+    structured = {"id": evidence.id} | json.loads(result.public_json())
     text = json.dumps(structured, ensure_ascii=False, separators=(",", ":"))
     if digests and len(text) > tool.digest_limit:
         text = tool.digest(evidence)

@@ -59,6 +59,7 @@ class DocumentWriter(HtmlWriter):
     def __init__(self, job: Job) -> None:
         self.job = job
         self.datasets = provenance.distinct(job.report.datasets)
+        self._remarks = provenance.source_notes(job.report, self.datasets)
         self.figures = {figure.name: figure for figure in job.report.figures}
         self._title, body = take_title(job.report.body)
         self._footnotes, self._body = take_footnotes(body)
@@ -163,7 +164,8 @@ class DocumentWriter(HtmlWriter):
 
     def _source_note(self, dataset: Dataset) -> Note:
         return Note(
-            text=provenance.description(dataset), links=provenance.links(dataset, self.job.report.claims, self.datasets)
+            text=provenance.description(dataset, notes=self._remarks[dataset.id]),
+            links=provenance.links(dataset, self.job.report.claims, self.datasets),
         )
 
 

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from reports import summary
 from reports.blocks import Spans
 from reports.document import CitedValue, Claim, Dataset, Report, Status
+from reports.notes import used_notes
 
 STATUS_WORDS: dict[Status, str] = {
     "verified": "verified",
@@ -85,8 +87,8 @@ def origin(dataset: Dataset) -> str:
     return ", ".join(parts)
 
 
-def description(dataset: Dataset, method: str = "") -> str:
-    parts = (title(dataset), origin(dataset), method or dataset.method)
+def description(dataset: Dataset, method: str = "", notes: Iterable[str] = ()) -> str:
+    parts = (title(dataset), origin(dataset), method or dataset.method, *notes)
     return " ".join(f"{part.rstrip('.')}." for part in parts if part)
 
 
@@ -94,6 +96,15 @@ def distinct(datasets: Iterable[Dataset]) -> dict[str, Dataset]:
     """For each id, the first data set that a reader could not tell from it: two tools may fetch the same prices."""
     first: dict[tuple[str, str | None], Dataset] = {}
     return {dataset.id: first.setdefault((description(dataset), dataset.url), dataset) for dataset in datasets}
+
+
+def source_notes(report: Report, datasets: dict[str, Dataset]) -> dict[str, dict[str, None]]:
+    """The notes on the figures used, each once, under the ids of the `distinct` data sets."""
+    found: dict[str, dict[str, None]] = defaultdict(dict)
+    for id, notes in used_notes(report).items():
+        if id in datasets:
+            found[datasets[id].id] |= dict.fromkeys(notes)
+    return found
 
 
 def filing(value: CitedValue) -> str:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import ast
 import operator
+import re
 from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any
 
-from sandbox.vocabulary.measures import MEASURES
+from sandbox.vocabulary.measures import MEASURES, STATEMENTS
 
 
 def over(top: float | None, bottom: float | None) -> float | None:
@@ -65,6 +66,15 @@ def groups_behind(name: str) -> frozenset[str]:
     """The groups of the measures that this one is made of in the end: a P/E rests on more than the statements."""
     measure = MEASURES[name]
     return frozenset().union(*map(groups_behind, inputs_of(name))) if measure.formula else frozenset([measure.group])
+
+
+@cache
+def rests_on(field: str) -> frozenset[str]:
+    """A computed field and what it is worked out from, down to the statements' lines."""
+    name = re.sub(r"_growth$|_cagr_\d+y$", "", field)
+    measure = MEASURES.get(name)
+    inputs = inputs_of(name) if measure and measure.formula and measure.group not in STATEMENTS else []
+    return frozenset({field, name}.union(*map(rests_on, inputs)))
 
 
 @cache

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any, Literal
 
 Kind = Literal[
@@ -52,8 +52,21 @@ class Note(str):
     def but(self, text: str | None = None, **details: Any) -> Note:
         return Note(self if text is None else text, **self.details | details)
 
+    def narrowed(self, wanted: Collection[str]) -> Note:
+        """Where its text lists its fields, with only the wanted ones, if any is."""
+        kept = [field for field in self.fields if field in wanted] or self.fields
+        return self.but(self.replace(", ".join(self.fields), ", ".join(kept), 1), fields=kept)
+
     def is_about(self, *fields: str) -> bool:
         return not self.fields or any(field in self.fields for field in fields)
+
+    def covers(self, field: str, key: str) -> bool:
+        """Whether it is about this one figure. The key of one among a result's `values` is empty."""
+        return self.is_about(field) and (not self.rows or key in self.rows)
+
+    @property
+    def is_general(self) -> bool:
+        return not self.fields and not self.rows
 
 
 def as_note(text: str) -> Note:

@@ -12,7 +12,11 @@ from sandbox.vocabulary.notes import Kind, Note, as_note
 # pydantic would turn a Note into a plain string.
 Notes = list[Annotated[str, WrapValidator(lambda text, check: text if isinstance(text, Note) else check(text))]]
 
-# The first release stored only the text. These are its wordings, so they never change.
+# The validation context for JSON that was parsed beforehand.
+STORED = "stored"
+
+# The first release stored only the text. These are its wordings, so they never change. Nothing says which
+# figures such a note is about, so it stays about all of them.
 _FIRST_RELEASE: dict[Kind, str] = {
     "fallback": r"^Fell back",
     "stale": r"^Stale",
@@ -21,6 +25,7 @@ _FIRST_RELEASE: dict[Kind, str] = {
     "guessed_column": r"is taken as the price\.$",
     "expiries": r"Expiries: (.*)\.$",
     "periods_apart": r"^The periods are far apart",
+    "advice": r"^(?:Null means|Read as evidence|To use one series|Name `query`)",
 }
 
 
@@ -45,7 +50,7 @@ class Noted(BaseModel):
     def _join_details(self, info: ValidationInfo) -> Self:
         if self.note_details is not None and len(self.note_details) == len(self.notes):
             self.notes = [Note(text, **vars(each)) for text, each in zip(self.notes, self.note_details, strict=True)]
-        elif info.mode == "json":
+        elif info.mode == "json" or info.context == STORED:
             self.notes = [note if isinstance(note, Note) else _upgraded(note) for note in self.notes]
         self.note_details = None
         return self
@@ -55,5 +60,4 @@ def _upgraded(text: str) -> Note:
     for kind, wording in _FIRST_RELEASE.items():
         if match := re.search(wording, text):
             return Note(text, kind, mentions=[part for group in match.groups() for part in group.split(", ")])
-    about = re.match(r"(?:[A-Z][^:]*: )?([a-z_][^:]*): ", text)
-    return Note(text, fields=re.sub(r" \([^()]*\)", "", about[1]).split(", ") if about else ())
+    return Note(text)

@@ -4,6 +4,7 @@ from django.template import Context, Template
 from lxml import html
 
 from reports.display import body_html
+from sandbox.vocabulary.notes import Note
 from tests.support.evidence import checked
 from tests.support.shared import ROOT
 
@@ -120,7 +121,7 @@ def test_a_date_in_a_wide_table_stays_on_one_line(page):
 
 
 @pytest.mark.parametrize(
-    ("count", "notes", "folded"), [(7, [], True), (6, [], False), (7, ["Fell back to Yahoo."], False)]
+    ("count", "notes", "folded"), [(7, [], True), (6, [], False), (7, [Note("Yahoo answered.", "fallback")], False)]
 )
 def test_a_long_list_of_sources_is_folded_unless_a_provider_fell_back(count, notes, folded):
     report = checked(MARKDOWN)

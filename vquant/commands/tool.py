@@ -35,4 +35,4 @@ def command(name: str, arguments: str, out: Path | None, attach: tuple[Path, ...
         sys.exit(1)
     if out:
         save_all([*result.figures, *result.files], out)
-    click.echo(result.model_dump_json())
+    click.echo(result.public_json())

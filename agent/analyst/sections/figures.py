@@ -15,6 +15,8 @@ from agent.analyst.subjects import Subject
 from agent.analyst.understanding.measures import BALANCE, STATEMENTS, AskedMeasure
 from agent.analyst.understanding.request import Request
 from agent.evidence.result import Evidence, Row
+from sandbox.vocabulary.note_wording import for_readers
+from sandbox.vocabulary.notes import of_kind
 from sandbox.vocabulary.periods import Period, period_phrase
 
 
@@ -93,9 +95,8 @@ def _answer(fetcher: Fetcher, request: Request, measure: AskedMeasure, subject: 
 def _latest(evidence: Evidence, measure: AskedMeasure, what: str) -> Answer:
     number, values = cite(evidence, measure.field), evidence.result.values
     if number is None:
-        return Answer(
-            sentences(f"T{what[1:]} is not available from the data.", *map(remark, evidence.result.notes[:3]))
-        )
+        causes = [note for note in of_kind(evidence.result.notes, "missing") if note.is_about(measure.field)]
+        return Answer(sentences(f"T{what[1:]} is not available from the data.", *map(remark, for_readers(causes))))
     basis = f", on the price of {day(values['price_date'])}" if values.get("price_date") else ""
     if measure.field == "shares":
         return Answer(f"T{what[1:]} is {number.in_millions}, as used for its market value{basis}.", number)

@@ -8,6 +8,7 @@ from agent.analyst.sections.common import left_out, no_data, not_done, only_late
 from agent.analyst.subjects import Subject
 from agent.analyst.understanding.request import Request
 from agent.evidence.result import Evidence
+from sandbox.vocabulary.notes import of_kind
 
 ASSUMPTIONS = {
     "growth": "Growth in free cash flow",
@@ -93,7 +94,7 @@ def _companies(compared: Evidence) -> str:
         _leader(compared, "operating_margin", "widest operating margin"),
         _leader(compared, "pe_ratio", "lowest P/E", lowest=True),
     ]
-    apart = next((note for note in compared.result.notes if note.startswith("The periods are far apart")), "")
+    apart = " ".join(of_kind(compared.result.notes, "periods_apart"))
     return blocks(
         sentences(
             any(leaders) and f"On the latest figures, {listed(list(filter(None, leaders)))}.",

@@ -14,6 +14,7 @@ from agent.market.files.dates import ORDERS, DateOrder
 from agent.market.files.errors import NeedsNaming
 from agent.market.files.limits import MAX_BYTES, MAX_FILES, MAX_PADDED_CELLS, MAX_ROWS, SUFFIXES, checked_suffix
 from agent.market.files.table import FileTable, find_table
+from sandbox.vocabulary.notes import of_kind
 
 __all__ = [
     "MAX_BYTES",
@@ -108,7 +109,7 @@ def describe(name: str, data: bytes) -> str:
     line = f"{_count(len(result.rows), 'row')}{' of prices' * (values['kind'] == 'prices')}{span}; {columns}"
     if "series" in values:
         return f"{line}. Name a column to use it as prices."
-    return ". ".join([line, *[note for note in result.notes if "unadjusted" in note][:1]])
+    return ". ".join([line, *of_kind(result.notes, "suspect")[:1]])
 
 
 def _choices(column: str | None, order: DateOrder | None) -> tuple[str | None, DateOrder | None]:

@@ -8,6 +8,7 @@ import textwrap
 from agent.evidence.result import Passage, Result, Source, ToolError
 from agent.market.files.limits import MAX_PAGES, Deadline
 from agent.market.ranking import best_passages
+from sandbox.vocabulary.notes import Note
 
 PASSAGE_LENGTH = 1_400
 PASSAGES_FOR_A_QUERY = 6
@@ -47,9 +48,9 @@ def document(name: str, pages: list[str], query: str | None, *, paged: bool) -> 
         passages = best_passages(passages, query, PASSAGES_FOR_A_QUERY)
     notes = []
     if query and not passages:
-        notes.append("No passage has the words of the query. Try other words.")
+        notes.append(Note("No passage has the words of the query. Try other words.", "advice"))
     elif not query and len(passages) > 2:
-        notes.append("Name `query` to get the passages on one subject.")
+        notes.append(Note("Name `query` to get the passages on one subject.", "advice"))
     return Result(
         title=f"Text of {name}",
         values=values | ({"pages": len(pages)} if paged else {}),

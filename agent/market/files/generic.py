@@ -11,6 +11,7 @@ from agent.evidence.result import Result, Source, ToolError
 from agent.market.files import headings, numbers, prices
 from agent.market.files.dates import DateOrder
 from agent.market.files.table import FileTable, text
+from sandbox.vocabulary.notes import Note
 
 ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
@@ -20,7 +21,9 @@ def typed(table: FileTable, dated: int | None, order: DateOrder | None, end: dat
     values: dict[str, Any] = {"kind": "table"}
     if dated is not None and (choices := prices.series(table, dated)):
         values["series"] = choices
-        table.notes.append(f"To use one series as a price history, name it as column, or as {table.name}#{choices[0]}.")
+        table.notes.append(
+            Note(f"To use one series as a price history, name it as column, or as {table.name}#{choices[0]}.", "advice")
+        )
     if dated == 0:
         table = prices.dated_lines(table, dated)
     names = _field_names(table)

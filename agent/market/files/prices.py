@@ -12,6 +12,7 @@ from agent.market.files import dates, headings, numbers
 from agent.market.files.errors import NeedsNaming
 from agent.market.files.grids import Line
 from agent.market.files.table import FileTable, is_total, text
+from sandbox.vocabulary.notes import Note
 
 PRICES = ("open", "high", "low", "close", "adj_close")
 SPLIT_RATIOS = (2, 3, 4, 5, 6, 7, 8, 10, 15, 20, 25, 30, 40, 50, 100)
@@ -141,7 +142,7 @@ def _choose_columns(table: FileTable, dated: int, column: str | None) -> tuple[F
             raise ToolError(f"{table.name} {cause}. {_columns(table)}")
         raise NeedsNaming(f"{table.name} {cause}. Name one as column: {choices}.")
     if close not in (table.fields.get("close"), table.fields.get("adj_close")):
-        table.notes.append(f"The column {table.header[close]} is taken as the price.")
+        table.notes.append(Note(f"The column {table.header[close]} is taken as the price.", "guessed_column"))
         return table, {"close": close}
     known = {field: table.fields[field] for field in (*PRICES, "volume") if field in table.fields}
     if "adj_close" in known and not table.is_numeric(known["adj_close"]):
@@ -199,7 +200,7 @@ def _split_warnings(rows: list[Row]) -> list[str]:
                 f"The jump on {rows[at]['key']} looks like an unadjusted {split}. "
                 "Returns and risk across that date are then wrong: use adjusted prices, or start after it."
             )
-    return warnings[:5]
+    return [Note(warning, "suspect") for warning in warnings[:5]]
 
 
 def _split(old: float | None, new: float | None) -> str | None:

@@ -23,6 +23,7 @@ from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel, from_I
 from agent.evidence.result import ToolError
 from agent.market.files.grids import Grid, read_grid
 from agent.market.files.limits import MAX_UNPACKED_BYTES, Deadline
+from sandbox.vocabulary.notes import Note
 
 CHUNK_BYTES = 2**16
 # Blank rows as Excel and LibreOffice write them. Cutting them out is several times quicker than parsing them.
@@ -42,7 +43,7 @@ def grids(name: str, data: bytes, sheet: str | None, kept_cells: int) -> Iterato
         for title in wanted:
             grid = read_grid(name, book.rows(title), kept_cells)
             if others := ", ".join(other for other in titles if other != title):
-                grid.notes.append(f"Read the sheet {title}. Name `sheet` to read another: {others}.")
+                grid.notes += [f"Read the sheet {title}.", Note(f"Name `sheet` to read another: {others}.", "advice")]
             if grid.lines:
                 yield grid
     except ToolError:

@@ -16,6 +16,7 @@ from agent.market.fmp.parameters import PARAMETERS, as_sent
 from agent.market.fmp.preparation import PREPARATIONS
 from agent.market.fmp.refusals import OutsidePlan
 from agent.market.prices import earliest, subunit_notes
+from sandbox.vocabulary.notes import Note
 
 LARGEST_PAGE = 1_000
 DEFAULT_WINDOW = timedelta(days=30)
@@ -50,7 +51,7 @@ def answer(client: Client, endpoint: Endpoint, arguments: Mapping[str, Any], as_
     if not endpoint.single and next(found, None):
         result.notes.append(f"These are the first {len(kept)} rows; raise limit for more.")
     elif endpoint.paged and len(reply.records) == min(given["limit"], LARGEST_PAGE):
-        result.notes.append(f"More rows may follow on page {given.get('page', 0) + 1}.")
+        result.notes.append(Note(f"More rows may follow on page {given.get('page', 0) + 1}.", "advice"))
     result.notes += filter(None, [endpoint.note])
     if endpoint.published:
         newest = max(str(row.get(endpoint.published) or "")[:10] for row in kept)

@@ -12,13 +12,18 @@ from agent.market.fmp.client import Client, Record
 from agent.market.fmp.declarations import common_names
 from sandbox.vocabulary.formulas import compute
 from sandbox.vocabulary.measures import MEASURES, STATEMENTS, measures_in, units_of
+from sandbox.vocabulary.notes import Note
 
 PATHS = ("income-statement", "balance-sheet-statement", "cash-flow-statement")
 LINES = {path: [line.name for line in measures_in(kind)] for path, kind in zip(PATHS, STATEMENTS, strict=True)}
 TITLES = dict(zip(LINES, ("income statement", "balance sheet", "cash flow"), strict=True))
 NOTES = {
-    "income-statement": "EBITDA is operating income plus depreciation and amortisation.",
-    "balance-sheet-statement": "Total debt is short-term plus long-term debt, without the leases that FMP lists apart.",
+    "income-statement": Note("EBITDA is operating income plus depreciation and amortisation.", "caveat", ["ebitda"]),
+    "balance-sheet-statement": Note(
+        "Total debt is short-term plus long-term debt, without the leases that FMP lists apart.",
+        "caveat",
+        ["total_debt"],
+    ),
 }
 ALL_PERIODS = 200
 LONGEST_FILING_DELAY = timedelta(days=120)
@@ -45,7 +50,7 @@ def statement(client: Client, path: str, symbol: str, period: str, limit: int, a
     kept = dict(list(latest.items())[:limit])
     rows = [_row(key, record, LINES[path]) for key, record in kept.items()]
     if any(value is None for row in rows for value in row.values()):
-        notes.append("FMP writes 0 for a line that it lacks, so its zeros are null here.")
+        notes.append("FMP writes 0 for a line that it lacks, so its zeros are left empty.")
 
     currencies = [cells.text(record.get("reportedCurrency")) for record in kept.values()]
     money = currencies[0]

@@ -16,6 +16,7 @@ from agent.market.sec.markup import Block, read_blocks
 from agent.market.sec.passages import cut
 from agent.market.sec.periods import calendar_year
 from agent.market.sec.sections import Section, choose_section, find_sections, follow_pointer, length, points_elsewhere
+from sandbox.vocabulary.notes import Note
 
 ANNUAL_REPORTS = {"10-K", "10-K405", "10-KT", "20-F", "40-F"}
 # These are cover notes: what they announce stands in their exhibits.
@@ -89,7 +90,9 @@ def read(filer: Filer, filing: Filing, document: str | None, item: str | None, q
         if points_elsewhere(main.blocks, section):
             result.passages += _pointed_to(filer, filing, main, section, result.notes)
         if not query and len(result.passages) > LONG_ITEM:
-            result.notes.append("This item is long. Add a query to get only the passages that you need.")
+            result.notes.append(
+                Note("This item is long. Add a query to get only the passages that you need.", "advice")
+            )
     elif document is None and filing.form.startswith(COVER_FORMS):
         result.passages = _exhibits(filer, filing, result.notes) + main.all_passages()
     elif query or not filing.form.startswith(("10-K", "10-Q", "20-F")) or not main.sections:
@@ -104,11 +107,11 @@ def read(filer: Filer, filing: Filing, document: str | None, item: str | None, q
             for section in _with_pointers_resolved(main, keep_pointers=False).sections
         ]
         result.units["characters"] = "count"
-        result.notes.append("This is the outline. Give an item or a query to read the text.")
+        result.notes.append(Note("This is the outline. Give an item or a query to read the text.", "advice"))
     if query:
         result.passages = best_passages(result.passages, query, limit)
         found = "Passages are the best matches first." if result.passages else f"No passage matches {query!r}."
-        result.notes.append(found)
+        result.notes.append(Note(found, "advice"))
     return result
 
 
@@ -149,7 +152,7 @@ def _exhibits(filer: Filer, filing: Filing, notes: list[str]) -> list[Passage]:
         for name in names[:MOST_EXHIBITS]:
             passages += _open(filer, filing, name).all_passages()
         if unread := names[MOST_EXHIBITS:]:
-            notes.append(f"Not read, unless named as document: {', '.join(unread)}.")
+            notes.append(Note(f"Not read, unless named as document: {', '.join(unread)}.", "advice"))
     except (NotFound, Unavailable) as failure:
         notes.append(f"Not every exhibit could be read. {failure}")
     return passages

@@ -19,6 +19,7 @@ from agent.market.sec.figures import Books, Figure, total
 from agent.market.sec.periods import FiscalYear
 from agent.market.sec.splits import factor_since
 from sandbox.vocabulary.measures import measures_in, units_of
+from sandbox.vocabulary.notes import Note
 from sandbox.vocabulary.periods import Period
 
 Figures = dict[str, Figure | None]
@@ -28,9 +29,10 @@ ESSENTIAL = {
     "balance_sheet": ("total_assets",),
     "cash_flow": ("operating_cash_flow",),
 }
+NOT_TAGGED = "null, as the filings tag no standard figure for it"
 METHODS = {
     ("income_statement", "quarter"): "Q4, where not reported, is the year minus nine months. That does not hold for "
-    "EPS or share counts, which are then null.",
+    "EPS or share counts, which are then left empty.",
     ("cash_flow", "quarter"): "Cash flows are filed year-to-date: each quarter is the change from the one before.",
     (
         "income_statement",
@@ -138,21 +140,23 @@ def _origin(company: Company, figure: Figure) -> Origin:
 
 
 def _caveats(table: dict[str, Figures], period: str) -> list[str]:
-    """One note for each caveat, naming the fields and periods that it touches."""
+    """One note for each caveat and set of periods, naming the fields that it touches."""
     touched: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for key, figures in table.items():
         for name, figure in figures.items():
             explained = period == "quarter" and key.endswith("Q4") and name in (*PER_SHARE, *SHARE_COUNTS)
-            missing = () if explained else ("null, as the filings tag no standard figure for it",)
+            missing = () if explained else (NOT_TAGGED,)
             for caveat in dict.fromkeys(figure.caveats if figure else missing):
                 touched[caveat][name].append(key)
-    notes = []
+    notes: list[str] = []
     for caveat, fields in touched.items():
         by_periods = defaultdict(list)
         for name, keys in fields.items():
-            some = ", ".join(keys) if len(keys) < 4 else f"{len(keys)} periods, the latest {keys[0]}"
-            by_periods["" if len(keys) == len(table) else f" ({some})"].append(name)
-        notes.append(f"{', '.join(', '.join(names) + where for where, names in by_periods.items())}: {caveat}.")
+            by_periods[tuple(keys)].append(name)
+        for periods, names in by_periods.items():
+            some = ", ".join(periods) if len(periods) < 4 else f"{len(periods)} periods, the latest {periods[0]}"
+            text = f"{', '.join(names)}{'' if len(periods) == len(table) else f' ({some})'}: {caveat}."
+            notes.append(Note(text, "missing" if caveat == NOT_TAGGED else "caveat", names, periods))
     return notes
 
 

@@ -14,6 +14,7 @@ from agent.market import prices
 from agent.market.errors import NotFound, Unavailable
 from agent.market.fetch import MINUTE
 from agent.market.yahoo.api import YahooApi, moment, stamp
+from sandbox.vocabulary.notes import Note
 
 BAR_FIELDS = ("open", "high", "low", "close", "volume")
 OLDEST_RATE = timedelta(days=7)
@@ -203,5 +204,7 @@ def _hundredfold_jumps(rows: list[Row]) -> list[str]:
     for before, after in pairwise(rows):
         low, high = sorted((before["close"], after["close"]))
         if 70 * low < high < 140 * low:
-            return [f"The close moves about a hundredfold on {after['key']}: Yahoo may have mixed units. Check it."]
+            return [
+                Note(f"The close moves about a hundredfold on {after['key']}: Yahoo may have mixed units.", "suspect")
+            ]
     return []

@@ -11,6 +11,7 @@ from agent.market.errors import NotFound, Unavailable, Unsupported
 from agent.market.fetch import MINUTE
 from agent.market.yahoo.api import moment, stamp
 from agent.market.yahoo.charts import Charts, currency_of, spelling
+from sandbox.vocabulary.notes import Note
 
 QUOTE_FIELDS = {
     "price": "regularMarketPrice",
@@ -77,7 +78,10 @@ class Quotes(Charts):
             rows=sorted(rows, key=lambda row: (abs(row["strike"] - spot), row["strike"], row["kind"])),
             units=units | {"volume": "count", "open_interest": "count", "implied_volatility": "fraction"},
             source=source,
-            notes=[f"Prices are per share, delayed, nearest the money first. Expiries: {expiries}."],
+            notes=[
+                "Prices are per share, delayed, nearest the money first.",
+                Note(f"Expiries: {expiries}.", "expiries", mentions=expiries.split(", ")),
+            ],
         )
 
     def _listings(self, symbols: list[str], lifetime: float = MINUTE) -> tuple[dict[str, dict[str, Any]], Source]:

@@ -13,6 +13,7 @@ from agent.market.yahoo.api import YahooApi, stamp
 from agent.market.yahoo.charts import spelling
 from sandbox.vocabulary.formulas import compute
 from sandbox.vocabulary.measures import MEASURES, units_of
+from sandbox.vocabulary.notes import Note
 from sandbox.vocabulary.periods import Period
 
 # Yahoo now sends some lines empty under their names, and fills them under codes that begin with EQ.
@@ -79,7 +80,9 @@ class Statements(YahooApi):
         result = self._statement(symbol, "income statement", INCOME, PREFIXES[period], period, limit)
         for row in result.rows:
             row["ebitda"] = compute("ebitda", row | {"depreciation_and_amortization": row["ebitda"]})
-        result.notes.append("EBITDA is operating income plus depreciation and amortisation.")
+        result.notes.append(
+            Note("EBITDA is operating income plus depreciation and amortisation.", "caveat", ["ebitda"])
+        )
         return result
 
     def balance_sheet(self, symbol: str, period: str = "annual", limit: int = 5) -> Result:
@@ -92,7 +95,8 @@ class Statements(YahooApi):
             elif row["total_debt"]:
                 with_leases.append(row["key"])
         if with_leases:
-            result.notes.append(f"total_debt ({', '.join(with_leases)}): Yahoo's total, which includes leases.")
+            leases = f"total_debt ({', '.join(with_leases)}): Yahoo's total, which includes leases."
+            result.notes.append(Note(leases, "caveat", ["total_debt"], with_leases))
         return result
 
     def cash_flow(self, symbol: str, period: str = "annual", limit: int = 5) -> Result:

@@ -9,6 +9,7 @@ from agent.market.symbols import Symbol
 from agent.tools.arguments import Period
 from agent.tools.context import ToolContext
 from agent.tools.registry import served, tool
+from sandbox.vocabulary.notes import Note, of_kind
 
 Periods = Annotated[int, Field(ge=1, le=120, description="How many periods, newest first")]
 Count = Annotated[int, Field(ge=1, le=50)]
@@ -69,8 +70,8 @@ def get_company_profile(context: ToolContext, symbol: Symbol) -> Result:
         name: value for name, value in first.values.items() if value is not None and fuller.values.get(name) is None
     }
     fuller.values |= kept
-    fuller.notes += [note for note in first.notes if note.startswith(("Fell back", "Stale"))]
-    fuller.notes += [f"From {first.source.provider}: {', '.join(kept)}."] if kept else []
+    fuller.notes += of_kind(first.notes, "fallback", "stale")
+    fuller.notes += [Note(f"From {first.source.provider}: {', '.join(kept)}.", "caveat", kept)] if kept else []
     return fuller
 
 

@@ -44,7 +44,7 @@ def download(
 
 
 def _json(evidence: Evidence) -> bytes:
-    return evidence.result.model_dump_json(indent=1).encode()
+    return evidence.result.public_json(indent=1).encode()
 
 
 def _csv(evidence: Evidence) -> bytes:

@@ -14,13 +14,12 @@ from agent.tools.context import ToolContext
 from agent.tools.registry import served, tool
 from sandbox.vocabulary.formulas import compute
 from sandbox.vocabulary.measures import units_of
+from sandbox.vocabulary.notes import Note, distinct
 
 Periods = Annotated[int, Field(ge=1, le=80)]
 HEADLINE_AMOUNTS = ("revenue", "net_income", "ebitda", "free_cash_flow", "eps_diluted")
 HEADLINE_RATIOS = ("gross_margin", "operating_margin", "net_margin", "return_on_equity", "return_on_invested_capital")
-INPUTS = "revenue gross_profit net_income ebitda eps_diluted free_cash_flow cash short_term_investments total_debt"
-INPUTS += " total_equity"
-NULLS = "Null means that an input is missing or the divisor is not positive."
+NULLS = Note("Null means that an input is missing or the divisor is not positive.", "advice")
 RATIO_METHOD = (
     "Returns, turnover and days use the average of the opening and closing balance, with a quarter's flows times four. "
     "Return on invested capital is operating income after tax at the effective rate, over equity plus debt. "
@@ -58,7 +57,7 @@ def get_key_metrics(
     result.values |= valued.values
     result.rows = rows if limit > 1 else []
     unexplained = result.values["market_cap"] and None in valued.values.values()
-    result.notes = list(dict.fromkeys(valued.notes + result.notes + ([NULLS] if unexplained else [])))
+    result.notes = distinct(valued.notes + result.notes + ([NULLS] if unexplained else []))
     result.units |= units_of(valued.values, accounts.currency)
     result.units["eps_diluted"] = accounts.income.units.get("eps_diluted", "")
     result.units["price"] = valued.values["price_currency"] or ""
@@ -98,6 +97,7 @@ def get_financial_growth(context: ToolContext, symbol: Symbol, period: Period = 
         for years in (3, 5):
             result.values[f"{name}_cagr_{years}y"] = compound_growth(accounts, accounts.rows[0], name, years)
             result.units[f"{name}_cagr_{years}y"] = "fraction"
+    result.notes = distinct(result.notes + accounts.caveats({"": accounts.rows[0]}, result.units))
     return result
 
 
@@ -130,7 +130,7 @@ def _headlines(accounts: Accounts, row: Row) -> Row:
 
 def _result(symbol: str, subject: str, accounts: Accounts, rows: list[Row], method: str) -> Result:
     latest = {("period" if name == "key" else name): value for name, value in rows[0].items()}
-    notes = accounts.caveats(rows, INPUTS)
+    notes = accounts.caveats({row["key"]: row for row in rows} | {"": rows[0]}, rows[0])
     if accounts.period == "quarter" and subject != "growth":
         notes.append("Returns, turnover and days are annualised.")
     if any(None in row.values() for row in rows):

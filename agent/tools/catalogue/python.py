@@ -16,6 +16,7 @@ from sandbox import host
 from sandbox.citable import make_citable
 from sandbox.config import LONGEST_TIMEOUT
 from sandbox.limits import Refused
+from sandbox.vocabulary.notes import Note
 
 OUTPUT_SHOWN_ON_FAILURE = 4_000
 INPUTS_LISTED = 40
@@ -55,7 +56,7 @@ def run_python(
         rows=citable.rows,
         units=citable.units,
         source=Source(provider="python"),
-        notes=[*fetched, *citable.notes],
+        notes=[*(Note(note, "advice") for note in [*fetched, *citable.notes]), *tools.caveats_on(code)],
         output=reply.output,
         figures=[Artifact(**vars(figure)) for figure in reply.figures],
         files=[Artifact(**vars(file)) for file in reply.files],

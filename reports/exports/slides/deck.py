@@ -165,9 +165,11 @@ class Deck:
         small = layout.SMALL_SIZE
         content: list[Item] = []
         explained: dict[str, int] = {}
+        remarks = provenance.source_notes(self.job.report, self.datasets)
         for number, dataset in enumerate(self.sources, 1):
             first = explained.setdefault(dataset.method, number) if dataset.method else number
-            spans = [Span(provenance.description(dataset, "" if first == number else f"Method as in [{first}]"))]
+            method = "" if first == number else f"Method as in [{first}]"
+            spans = [Span(provenance.description(dataset, method, remarks[dataset.id]))]
             for link in provenance.links(dataset, [*self.job.report.claims, *self.outline.claims], self.datasets):
                 spans += [Span(" " if len(spans) == 1 else "; "), Span(link.text, url=link.url)]
             content.append(Text(spans, small, 2, f"[{number}]"))

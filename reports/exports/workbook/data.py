@@ -18,6 +18,7 @@ from reports.exports.job import Job
 from reports.exports.workbook import sheets
 from reports.exports.workbook.margins import margin_columns
 from reports.exports.workbook.numbers import unit_format
+from sandbox.vocabulary.note_wording import for_readers
 
 HEADER_ROW = 4
 REFERENCE = re.compile(r"E\d+(?:\.\w+)+(?:\[[^\]]+\])?")
@@ -76,7 +77,7 @@ class DataSheets:
     def _write(self, sheet: Worksheet, dataset: Dataset) -> None:
         rows = dataset.rows
         fields = list(dict.fromkeys(field for row in rows for field in row))
-        notes = list(filter(None, [dataset.method, *dataset.notes]))
+        notes = list(filter(None, [dataset.method, *for_readers(dataset.notes)]))
         shown = [[_sample(row.get(field)) for field in fields] for row in rows[:50] + rows[-50:]]
         sheets.fit_columns(sheet, [fields or [""] * 3, *shown], least=13)
         longest = max((len(name) for name in dataset.values), default=0)

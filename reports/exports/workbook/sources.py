@@ -11,6 +11,7 @@ from reports.exports import provenance
 from reports.exports.workbook import sheets
 from reports.exports.workbook.data import DataSheets
 from reports.exports.workbook.numbers import unit_format
+from sandbox.vocabulary.note_wording import for_readers
 
 HEADER_ROW = 3
 
@@ -51,7 +52,7 @@ def write_numbers(sheet: Worksheet, report: Report, data: DataSheets) -> None:
 def _source_row(dataset: Dataset) -> list[str]:
     names = [dataset.id, provenance.title(dataset), provenance.provider(dataset)]
     dates = [(dataset.as_of or "")[:10], dataset.retrieved_at[:10]]
-    return [*names, *dates, summary.web_address(dataset.url) or "", "\n".join(dataset.notes)]
+    return [*names, *dates, summary.web_address(dataset.url) or "", "\n".join(for_readers(dataset.notes))]
 
 
 def _claim_row(claim: Claim) -> list[str]:

@@ -78,7 +78,7 @@ def draw_chart(
             found = compute(context, kind, monthly=monthly and dated, **chart)
         else:
             found = compute(context, kind, **chart)
-    warnings = [note for result in results for note in result.notes if "unadjusted" in note]
+    warnings = context.caveats_on(" ".join([x or "", *(fields or ())]))
     calculation = Calculation(method=f"A {kind} chart of the stored rows.")
     return found.result(title, calculation, warnings, as_of=results[0].source.as_of)
 

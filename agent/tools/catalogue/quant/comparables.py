@@ -17,7 +17,7 @@ from sandbox.vocabulary.measures import label, units_of
 CHARTED = ("pe_ratio", "ev_to_ebitda", "revenue_growth", "operating_margin", "net_margin", "gross_margin")
 METHOD = (
     "Each row is that company's key metrics for its latest twelve months. A median is over the companies that have the "
-    "figure; a multiple of a loss is null."
+    "figure; a loss has no multiple."
 )
 
 

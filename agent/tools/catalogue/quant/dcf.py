@@ -9,6 +9,7 @@ from agent.evidence.result import Calculation, Result, ToolError
 from agent.market.symbols import Symbol
 from agent.tools.catalogue.quant.running import Currency, Rate, check_fractions, compute, in_unit, quant_tool
 from agent.tools.context import ToolContext
+from sandbox.vocabulary.notes import Note
 
 Years = Annotated[int, Field(ge=1, le=50)]
 Amount = Annotated[float | None, Field(description="In whole units; default: from the statements")]
@@ -58,7 +59,10 @@ def value_dcf(
     table = context.derive("dcf_sensitivity", currency=inputs.currency, **terms)
     found.values |= {"price": price, "upside": value / price - 1 if price else None} | terms
     found.values |= {"symbol": symbol, "currency": inputs.currency, "sensitivity": table.id}
-    notes = [f"Growth and the rates are assumptions, not forecasts. The sensitivity table is {table.id}."]
+    notes = [
+        "Growth and the rates are assumptions, not forecasts.",
+        Note(f"The sensitivity table is {table.id}.", "advice"),
+    ]
     if value <= 0:
         notes.insert(0, "Net debt exceeds the enterprise value, so on these assumptions the shares are worth nothing.")
     per_share = inputs.currency and f"{inputs.currency}/share"
@@ -100,7 +104,11 @@ def dcf_sensitivity(
     return found.result(
         "Value per share by discount rate and terminal growth",
         Calculation(method=METHOD, assumed=["discount_rate", "growth", "years"]),
-        ["Each column is named for its terminal growth. A cell is null where the rate does not exceed the growth."],
+        [
+            Note("Each column is named for its terminal growth.", "advice"),
+            Note("A cell is empty where the rate does not exceed the growth.", "missing"),
+            *context.caveats_on("free_cash_flow net_debt market_cap"),
+        ],
         in_unit(currency and f"{currency}/share", [*fields, "lowest", "highest"]),
     )
 

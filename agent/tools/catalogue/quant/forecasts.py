@@ -11,6 +11,7 @@ from agent.tools.arguments import SymbolOrFile
 from agent.tools.catalogue.quant.arguments import Start
 from agent.tools.catalogue.quant.running import DEFAULT_SEED, Seed, check_fractions, compute, in_unit, quant_tool
 from agent.tools.context import ToolContext
+from sandbox.vocabulary.notes import Note
 
 Estimated = Annotated[float | None, Field(description="Yearly fraction; default: from the history")]
 
@@ -58,7 +59,7 @@ def simulate_paths(
     found.values = {"symbol": name, "spot": spot} | found.values | echoed | {"currency": currency}
     notes = ["Drift and volatility are constant and returns lognormal, which understates extreme moves."]
     if drift is None:
-        notes.append("The drift is the window's own, and past returns are a weak guide: give drift to test another.")
+        notes.append("The drift is the window's own, and past returns are a weak guide.")
     return found.result(
         f"{name or 'Price'} simulated {days:,} days ahead",
         Calculation(method=GBM, seed=seed, assumed=[*given, "days", "paths", "seed", "target", "days_per_year"]),
@@ -82,12 +83,12 @@ def fit_garch(
     terms = {"distribution": distribution, "horizon": horizon, "currency": history.currency}
     found.values = {"symbol": history.name} | found.values | {"omega_percent": found.values["omega"] * 1e4} | terms
     convention = (
-        "Volatilities are annualised. mu, omega, variance and half_life are per period, for returns as fractions; "
+        "mu, omega, variance and half_life are per period, for returns as fractions; "
         "omega_percent is omega for returns in percent."
     )
     return found.result(
         f"{history.name} GARCH(1,1)",
         Calculation(method=GARCH, assumed=["horizon"]),
-        [*source_notes([history]), convention],
+        [*source_notes([history]), "Volatilities are annualised.", Note(convention, "advice")],
         in_unit("ratio", "alpha omega_percent"),
     )

@@ -9,6 +9,7 @@ from agent.evidence.result import Calculation, Result, ToolError
 from agent.tools.arguments import SymbolOrFile
 from agent.tools.catalogue.quant.running import Currency, Rate, check_fractions, compute, in_unit, quant_tool
 from agent.tools.context import ToolContext
+from sandbox.vocabulary.notes import Note
 
 Kind = Literal["call", "put"]
 Style = Literal["european", "american"]
@@ -131,8 +132,10 @@ def option_strategy(
     check_fractions(10, volatility=volatility)
     terms = {"spot": spot, "years": years, "rate": rate, "volatility": volatility, "dividend_yield": dividend_yield}
     found = compute(context, "strategy", legs=[leg.model_dump() for leg in legs], **terms)
-    notes = [
-        f"{name} is null because it is unlimited." for name in ("max_profit", "max_loss") if found.values[name] is None
+    notes: list[str] = [
+        Note(f"{name} is unlimited, so it has no figure.", "missing", [name])
+        for name in ("max_profit", "max_loss")
+        if found.values[name] is None
     ]
     notes.append(
         "Amounts are for the quantities given, in shares. A negative net_cost is a credit. Profit is at expiry, before "

@@ -15,6 +15,7 @@ from agent.tools.catalogue.quant.arguments import Start, Symbols, Weights, chose
 from agent.tools.catalogue.quant.running import DEFAULT_SEED, Rate, Seed, check_fractions, compute, in_unit, quant_tool
 from agent.tools.context import ToolContext
 from sandbox.names import distinct
+from sandbox.vocabulary.notes import Note
 
 REBALANCED = "The portfolio is rebalanced to its weights every period."
 VAR_METHODS = {
@@ -114,7 +115,7 @@ def risk_metrics(
     )
     found.values |= holdings.summary() | {"risk_free_rate": risk_free_rate} | ({"benchmark": market} if market else {})
     found.notes[:0] = holdings.warnings() + _currency_notes(histories)
-    convention = f"The risk-free rate is taken as {risk_free_rate * 100:g}%. max_drawdown is negative."
+    convention = Note(f"The risk-free rate is taken as {risk_free_rate * 100:g}%. max_drawdown is negative.", "advice")
     return found.result(
         f"{'Portfolio' if holdings.weights else listed(holdings.names)} risk and return",
         Calculation(method=METRICS_METHOD, assumed=["risk_free_rate", *["weight"] * (weights is not None)]),

@@ -13,6 +13,7 @@ from agent.tools.context import ToolContext
 from agent.tools.registry import Function, tool
 from sandbox.host import RoutineError, call_routine
 from sandbox.vocabulary.measures import units_of
+from sandbox.vocabulary.notes import as_note, distinct
 
 DEFAULT_SEED = 42
 # The sandbox holds the time limit on the work itself. This one also allows for fetching and for its queue.
@@ -83,7 +84,7 @@ class Computed:
             units={field: known[field] for field in fields if field in known},
             source=Source(provider="vquant", as_of=as_of or self.values.get("end")),
             # A suspected split makes every figure wrong, so it must not fall outside the digest.
-            notes=sorted(dict.fromkeys([*self.notes, *notes]), key=lambda note: "unadjusted" not in note),
+            notes=sorted(distinct([*self.notes, *notes]), key=lambda note: as_note(note).kind != "suspect"),
             figures=self.figures,
             calculation=calculation,
         )

@@ -12,6 +12,7 @@ from agent.evidence.result import Calculation, Result, Row, ToolError
 from agent.tools.arguments import SymbolOrFile
 from agent.tools.catalogue.quant.running import Rate, check_fractions, compute, in_unit, quant_tool
 from agent.tools.context import ToolContext
+from sandbox.vocabulary.notes import of_kind
 
 ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 WANTED_DAYS = (7, 30, 60, 90, 180, 270, 365, 730)
@@ -80,8 +81,7 @@ def volatility_surface(
 def _listed_chain(context: ToolContext, symbol: str) -> Chain:
     nearest = context.call("get_option_chain", symbol=symbol).result
     today = date.fromisoformat((nearest.source.as_of or nearest.source.retrieved_at)[:10])
-    listing = " ".join(note.partition("Expiries:")[2] for note in nearest.notes)
-    expiries = [date.fromisoformat(day) for day in ISO_DATE.findall(listing)]
+    expiries = [date.fromisoformat(day) for note in of_kind(nearest.notes, "expiries") for day in note.mentions]
     wanted = {min(expiries, key=lambda day: abs((day - today).days - days)) for days in WANTED_DAYS if expiries}
     rows, missing = list(nearest.rows), []
     for expiry in sorted(day for day in wanted if str(day) not in {row["expiry"] for row in nearest.rows}):
