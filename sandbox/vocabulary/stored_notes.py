@@ -23,7 +23,7 @@ _FIRST_RELEASE: dict[Kind, str] = {
     "sample": r"Sample data, not live: (\S+) prices end on ([\d-]{10})",
     "suspect": r"looks (?:like an )?unadjusted|may be an unadjusted",
     "guessed_column": r"is taken as the price\.$",
-    "expiries": r"Expiries: (.*)\.$",
+    "expiries": r"Expiries: (.+)\.$",
     "periods_apart": r"^The periods are far apart",
     "advice": r"^(?:Null means|Read as evidence|To use one series|Name `query`)",
 }

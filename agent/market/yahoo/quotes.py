@@ -80,7 +80,7 @@ class Quotes(Charts):
             source=source,
             notes=[
                 "Prices are per share, delayed, nearest the money first.",
-                Note(f"Expiries: {expiries}.", "expiries", mentions=expiries.split(", ")),
+                Note(f"Expiries: {expiries}.", "expiries", mentions=filter(None, expiries.split(", "))),
             ],
         )
 
