@@ -8,7 +8,13 @@ from tests.support.shared import shared_folder, skip_outside_ci
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 hypothesis_settings.load_profile("seeded")
 
-pytest_plugins = ["tests.support.messages", "tests.support.mirror", "tests.support.site", "tests.support.services"]
+pytest_plugins = [
+    "tests.support.messages",
+    "tests.support.mirror",
+    "tests.support.site",
+    "tests.support.services",
+    "tests.support.tiers",
+]
 
 
 def pytest_runtest_setup(item):

@@ -12,6 +12,7 @@ from tests.support.analyst import ask
 from tests.support.sec import refuse_undeclared_tools
 from tests.support.yahoo import serve_chart
 
+pytestmark = pytest.mark.slow
 REVIEW = "Review NVDA: its fundamentals, its technicals and a Monte Carlo of the price"
 POSITIONS = {"held.csv": b"Symbol,Quantity,Market Value\nNVDA,100,13885\nAAPL,40,9784\nSPY,20,12194\nCash,,500\n"}
 

@@ -29,6 +29,7 @@ REQUIRED = {
 CALCULATIONS = [name for name, declared in all_tools().items() if declared.kind == "calculation"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", CALCULATIONS)
 def test_it_replays_the_same_with_no_request(name, mirror, monkeypatch, tmp_path):
     serve_options(mirror, "AAPL")
