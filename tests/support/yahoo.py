@@ -80,17 +80,17 @@ def serve_quote(mirror, symbol, **fields):
     """A made-up quote of 100 dollars, unless `fields`, in Yahoo's words, say otherwise."""
     listing = {"symbol": symbol, "quoteType": "EQUITY"} | QUOTE | fields
     reply = 200, "application/json", json.dumps({"quoteResponse": {"result": [listing]}}).encode()
-    mirror.script(rf"/quote\?symbols={re.escape(symbol)}(&|$)", lambda address: handshake(address) or reply)
+    mirror.script(rf"/quote\?symbols={_as_in_an_address(symbol)}(&|$)", lambda address: handshake(address) or reply)
 
 
-def serve_options(mirror, symbol):
+def serve_options(mirror, symbol, **fields):
     """A made-up chain on a price of 100: one expiry, a quarter away, each contract worth 3 above its payoff."""
     expiry = stamp("2025-05-16", time(0))
 
     def contract(kind, strike, payoff):
         price = max(payoff, 0) + 3
         terms = {"contractSymbol": f"{symbol}{kind}{strike}", "strike": strike, "expiration": expiry}
-        return terms | {"bid": price - 0.1, "ask": price + 0.1, "lastPrice": price, "openInterest": 100}
+        return terms | {"bid": price - 0.1, "ask": price + 0.1, "lastPrice": price, "openInterest": 100} | fields
 
     strikes = range(85, 120, 5)
     calls = [contract("C", strike, 100 - strike) for strike in strikes]
@@ -129,7 +129,11 @@ def _sample_chart(symbol):
 
 
 def _chart_address(symbol):
-    return rf"/chart/{re.escape(symbol.replace('^', '%5E'))}\?"
+    return rf"/chart/{_as_in_an_address(symbol)}\?"
+
+
+def _as_in_an_address(symbol):
+    return re.escape(symbol.replace("^", "%5E"))
 
 
 def _flat_bar(close):

@@ -4,9 +4,10 @@ import pytest
 
 from tests.support.market import run
 from tests.support.mirror import on_recordings
-from tests.support.sec import column
+from tests.support.sec import FILER, column, fact, serve_facts
 
 pytestmark = pytest.mark.usefixtures("mirror")
+YEAR = "2023-01-01/2023-12-31"
 APPLE_2024 = {
     "gross_margin": 180_683 / 391_035,
     "ebitda_margin": (123_216 + 11_445) / 391_035,
@@ -45,11 +46,14 @@ def test_growth_is_against_a_year_before_on_one_share_basis():
     assert quarterly.values["revenue_growth"] == pytest.approx(39_331 / 22_103 - 1)
 
 
-@on_recordings
-def test_growth_from_a_loss_is_null():
-    assert run("get_financial_growth", symbol="SNOW").values["net_income_growth"] is None
+def test_growth_from_a_loss_is_null(mirror):
+    years = {"2022-01-01/2022-12-31": -10, YEAR: 5}
+    incomes = [fact("NetIncomeLoss", year, income, "2024-02-20") for year, income in years.items()]
+    serve_facts(mirror, *incomes, *(fact("Revenues", year, 100, "2024-02-20") for year in years))
+    assert run("get_financial_growth", symbol=FILER).values["net_income_growth"] is None
 
 
-@on_recordings
-def test_a_caveat_on_an_input_reaches_the_ratios():
-    assert any("depreciation alone" in note for note in run("get_ratios", symbol="GOOGL").notes)
+def test_a_caveat_on_an_input_reaches_the_ratios(mirror):
+    lines = {"Revenues": 100, "OperatingIncomeLoss": 20, "Depreciation": 5}
+    serve_facts(mirror, *(fact(concept, YEAR, value, "2024-02-20") for concept, value in lines.items()))
+    assert any("depreciation alone" in note for note in run("get_ratios", symbol=FILER).notes)

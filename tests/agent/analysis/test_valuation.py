@@ -142,11 +142,10 @@ def test_a_price_from_before_a_filed_split_is_not_used(mirror):
     assert says(result, "may predate a split")
 
 
-@on_recordings
 def test_an_old_price_meets_the_statements_of_its_own_time(mirror):
-    result = metrics("NVDA", Listing(114.06), period="annual")
-    assert (result.values["valuation_period"], result.values["pe_ratio"]) == ("FY2025", pytest.approx(114.06 / 2.94))
-    assert says(result, "use FY2025, not FY2026")
+    result = metrics("NVDA", Listing(100, day="2024-12-02"), period="annual")
+    assert (result.values["valuation_period"], result.values["pe_ratio"]) == ("FY2024", pytest.approx(100 / 1.19))
+    assert says(result, "use FY2024, not FY2025")
 
 
 @pytest.mark.parametrize(("day", "pe_ratio"), [("2025-09-30", 20), ("2026-12-31", None)])

@@ -98,8 +98,9 @@ def test_rows_in_several_currencies_each_have_their_own(fmp):
 
 
 @pytest.mark.parametrize(("is_adr", "reported"), [(True, "USD"), (False, "TWD")])
-@on_recordings
 def test_no_multiple_joins_a_price_to_accounts_on_another_basis(fmp, is_adr, reported):
+    fmp.answer("ratios", [{"date": "2024-12-31", "priceToEarningsRatio": 20, "dividendYield": 0.01}])
+    fmp.answer("analyst-estimates", [{"date": "2030-12-31", "epsAvg": 10}])
     fmp.answer("profile", [{"currency": "USD", "isAdr": is_adr}])
     fmp.answer("income-statement", [{"reportedCurrency": reported}])
     result = fmp.run("get_multiples_history", symbol="TSM")

@@ -64,9 +64,8 @@ def test_trailing_statements_are_keyed_by_their_last_quarter(fmp, tool, field, v
     assert (row["key"], row[field]) == ("TTM2026Q1", value)
 
 
-@on_recordings
 def test_quarters_are_keyed_by_fiscal_quarter(fmp):
-    fmp.replay("income-statement", "fmp/income-statement_symbol-GLIBK_period-quarter_limit-1")
+    fmp.answer("income-statement", [annual(2025, None) | {"date": "2025-06-30", "period": "Q2"}])
     assert fmp.run("get_income_statement", symbol="GLIBK", period="quarter").rows[0]["key"] == "FY2025Q2"
 
 
@@ -122,12 +121,11 @@ def test_a_quote_gives_its_change_as_a_fraction(fmp):
     assert (result.values["price"], result.units["price"], result.source.as_of[:10]) == (255.92, "USD", "2026-04-02")
 
 
-@on_recordings
 def test_a_currency_pair_is_asked_for_in_fmps_spelling(fmp):
-    fmp.replay("quote", "fmp/quote_symbol-EURUSD")
+    fmp.answer("quote", [{"symbol": "EURUSD", "exchange": "FOREX", "price": 1.25, "marketCap": 0}])
     result = fmp.run("get_quote", symbol="EURUSD=X")
     assert fmp.queries("quote") == [{"symbol": "EURUSD"}]
-    assert (result.values["price"], result.units["price"], result.values["market_cap"]) == (1.1511, "USD", None)
+    assert (result.values["price"], result.units["price"], result.values["market_cap"]) == (1.25, "USD", None)
 
 
 @pytest.mark.parametrize("capability", ["quote", "profile", "peers"])

@@ -5,7 +5,7 @@ import pytest
 from agent.market.errors import NotFound
 from tests.support.market import asked, by_key, run
 from tests.support.mirror import on_recordings
-from tests.support.yahoo import serve_quote
+from tests.support.yahoo import serve_options, serve_quote
 
 
 @on_recordings
@@ -40,8 +40,8 @@ def test_a_quote_in_pence_has_its_market_value_in_pounds(mirror):
     assert (units["price"], units["market_cap"]) == ("GBp", "GBP")
 
 
-@on_recordings
-def test_an_index_is_in_points():
+def test_an_index_is_in_points(mirror):
+    serve_quote(mirror, "^VXAPL", quoteType="INDEX")
     assert run("get_quote", symbol="^VXAPL").units["price"] == "points"
 
 
@@ -63,13 +63,9 @@ def test_an_option_chain_begins_nearest_the_money():
     }
 
 
-@on_recordings
-def test_a_placeholder_volatility_is_null(edit):
-    def one_unsolved_call(chain):
-        chain["options"] = [{"calls": [chain["options"][0]["calls"][0] | {"impliedVolatility": 1e-05}]}]
-
-    edit("options/AAPL", "options-AAPL", one_unsolved_call)
-    assert [row["implied_volatility"] for row in run("get_option_chain", symbol="AAPL").rows] == [None]
+def test_a_placeholder_volatility_is_null(mirror):
+    serve_options(mirror, "AAPL", impliedVolatility=1e-05)
+    assert {row["implied_volatility"] for row in run("get_option_chain", symbol="AAPL").rows} == {None}
 
 
 @on_recordings
