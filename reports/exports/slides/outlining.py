@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -10,8 +11,8 @@ from pathlib import Path
 from reports import blocks
 from reports.blocks import Block, Heading, Paragraph, Span, Spans, plain
 from reports.document import Claim, Dataset, Report
-from reports.exports import provenance
 from reports.exports.outline import Outline, Slide
+from reports.exports.plain_markdown import PlainMarkdown, citation_or_doubt
 
 MAX_SLIDES = 60
 MAX_ROWS_SHOWN = 15
@@ -43,23 +44,31 @@ def _bold_numbers(spans: Spans) -> Spans:
     return [replace(span, bold=True) if span.claim and not span.italic else span for span in spans]
 
 
+class _Material(PlainMarkdown):
+    """The report as the model reads it: no code, and each table and figure under the label that places it."""
+
+    def __init__(self) -> None:
+        super().__init__(citation_or_doubt)
+        self._counts: Counter[str] = Counter()
+
+    def block(self, block: Block) -> str:
+        if isinstance(block, blocks.Picture):
+            return f"{self._label('figure')} {self.line(block.caption)}"
+        if isinstance(block, blocks.Table):
+            rows = block.rows[: MAX_ROWS_SHOWN + 1]
+            more = f"\n({len(block.rows) - len(rows)} more rows)" if rows != block.rows else ""
+            return f"{self._label('table')} {super().block(replace(block, rows=rows))}{more}"
+        return "" if isinstance(block, blocks.Code) else super().block(block)
+
+    def _label(self, kind: str) -> str:
+        self._counts[kind] += 1
+        return f"[[{kind} {self._counts[kind]}]]"
+
+
 def outline_request(report: Report) -> tuple[str, str]:
     """The system prompt and the user's message for the model that writes an outline."""
     system = Path(__file__).with_name("prompt.md").read_text(encoding="utf-8")
-    counts = {"table": 0, "figure": 0}
-    lines = [f"Notice: {notice}" for notice in report.notices]
-    for block in report.body:
-        if isinstance(block, blocks.Table | blocks.Picture):
-            kind = "table" if isinstance(block, blocks.Table) else "figure"
-            counts[kind] += 1
-            lines.append(f"[[{kind} {counts[kind]}]] {_described(block)}")
-        elif isinstance(block, Heading):
-            lines.append(f"{'#' * block.level} {_cited(block.spans)}")
-        elif isinstance(block, Paragraph):
-            lines.append(f"{'  ' * (block.depth - 1)}{block.marker.replace('•', '-')} {_cited(block.spans)}")
-        elif isinstance(block, blocks.Formula):
-            lines.append(f"\\[{block.span.tex}\\]")
-    text = re.sub(r"<(/?report)", r"< \1", "\n\n".join(lines), flags=re.IGNORECASE)
+    text = re.sub(r"<(/?report)", r"< \1", _Material().with_notices(report), flags=re.IGNORECASE)
     return system, f"<report>\n{text}\n</report>"
 
 
@@ -122,25 +131,3 @@ def _outline(
     used = {span.claim.id for span in outline.spans if span.claim}
     outline.claims = [claim for claim in claims if claim.id in used]
     return outline
-
-
-def _described(exhibit: blocks.Table | blocks.Picture) -> str:
-    if isinstance(exhibit, blocks.Picture):
-        return _cited(exhibit.caption)
-    rows = [" | ".join(map(_cited, row)) for row in exhibit.rows[: MAX_ROWS_SHOWN + 1]]
-    if (more := len(exhibit.rows) - len(rows)) > 0:
-        rows.append(f"({more} more rows)")
-    return "\n".join([_cited(exhibit.caption), *rows])
-
-
-def _cited(spans: Spans) -> str:
-    """Text with its citations put back, which the report's own Markdown no longer has."""
-    parts = []
-    for span in spans:
-        if span.claim and span.claim.status in ("mismatch", "unsourced"):
-            parts.append(span.text + provenance.written_mark(span.claim))
-        elif span.claim and (reference := span.claim.reference.removeprefix("ev:")):
-            parts.append(f"[{span.text}](ev:{reference})")
-        elif not span.note:
-            parts.append(f"\\({span.tex}\\)" if span.mathml else span.text)
-    return "".join(parts)
