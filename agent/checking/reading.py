@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from datetime import date
-from html import escape
 
 from agent.checking.checker import EvidenceChecker
 from agent.evidence.fields import Fields, Lookup, as_number
 from agent.evidence.result import Calculation, Evidence
+from reports.blocks import Code
 from reports.document import Claim, Dataset, Report
 from reports.markdown import Block, Mark, ReportTooLarge, read_markdown
 from reports.summary import framed_markdown
@@ -40,8 +40,7 @@ def read(
         report = read_markdown(markdown, checker=checker, partial=partial)
     except ReportTooLarge as limit:
         notice = f"{limit} It is shown as plain text, and none of its numbers was checked."
-        html = f"<pre>{escape(markdown)}</pre>"
-        return Report(title="Report", markdown=markdown, html=html, notices=[*notices, notice], as_of=as_of)
+        return Report(title="Report", markdown=markdown, body=[Code(markdown)], notices=[*notices, notice], as_of=as_of)
     used = list(fields.used.values()) if partial else fields.lineage(*fields.used)
     report.datasets = [_dataset(evidence, partial or evidence.id in fields.abridged) for evidence in used]
     report.notices = [*notices, *_data_notices(used), *dict.fromkeys(checker.unplaced)]
