@@ -7,9 +7,9 @@ from datetime import date
 from statistics import median
 
 from agent.analysis.data import DataSource
-from agent.analysis.histories import listed
 from agent.analysis.valuation import PRICE_RATIOS
 from agent.evidence.result import Result, Row, Scope, ToolError
+from sandbox.vocabulary.formatting import some_of
 from sandbox.vocabulary.notes import Note, subjects_by_note
 
 MOST_PEERS = 6
@@ -60,7 +60,7 @@ def compare(context: DataSource, symbols: list[str]) -> Comparison:
     for note, names in subjects_by_note({symbol: result.notes for symbol, result in found.items()}).items():
         if note.is_about(*AMOUNTS, *RATIOS):
             about = [*note.fields, *(f"median_{field}" for field in note.fields)]
-            notes.append(note.but(f"{listed(names)}: {note}", fields=about, rows=[*names, ""]))
+            notes.append(note.but(f"{some_of(names)}: {note}", fields=about, rows=[*names, ""]))
     as_of = max(filter(None, (result.source.as_of for result in found.values())), default=None)
     cells = {symbol: _times(result.values) for symbol, result in found.items()}
     return Comparison(rows, cells, medians, excluded, notes, as_of)

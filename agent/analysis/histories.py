@@ -9,6 +9,7 @@ from datetime import date, timedelta
 from agent.analysis.data import DataSource
 from agent.evidence.result import Result, ToolError
 from agent.market.files import SUFFIXES
+from sandbox.vocabulary.formatting import some_of
 from sandbox.vocabulary.notes import of_kind, subjects_by_note
 
 DEFAULT_YEARS = 5
@@ -109,10 +110,9 @@ def by_name(histories: Iterable[History]) -> dict[str, dict[str, float]]:
 def source_notes(histories: Sequence[History]) -> list[str]:
     """What the sources said, each thing once."""
     return [
-        note if len(names) == len(histories) or note.mentions else note.but(f"{listed(names)}: {note}")
+        note if len(names) == len(histories) or note.mentions else note.but(f"{some_of(names)}: {note}")
         for note, names in subjects_by_note({history.name: history.notes for history in histories}).items()
     ]
 
 
-def listed(names: Sequence[str], most: int = 6) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+listed = some_of

@@ -7,9 +7,10 @@ from datetime import date
 from typing import Any
 
 from agent.analysis.data import DataSource
-from agent.analysis.histories import History, fetch_history, history_in, listed, names_a_file
+from agent.analysis.histories import History, fetch_history, history_in, names_a_file
 from agent.evidence.result import Result, ToolError
-from agent.market.prices import whole_currency
+from sandbox.vocabulary.currencies import whole_currency
+from sandbox.vocabulary.formatting import some_of
 from sandbox.vocabulary.notes import Note
 
 MOST_ASSETS = 200
@@ -63,7 +64,7 @@ class Holdings:
                 [named[name.upper()] for name in self.names] if set(named) == set(map(str.upper, self.names)) else []
             )
         if len(given) != len(self.histories):
-            raise ToolError(f"Give one weight for each of {listed(self.names, 20)}.")
+            raise ToolError(f"Give one weight for each of {some_of(self.names, 20)}.")
         total = sum(given)
         if abs(total - 1) > 0.0101 and abs(total - 100) > 1.01:
             raise ToolError(f"The weights add up to {total:g}. Give fractions that add up to 1.")
@@ -155,7 +156,7 @@ def _jumps(prices: dict[str, float]) -> list[str]:
     levels = list(prices.values())
     moves = zip(list(prices)[1:], levels, levels[1:], strict=False)
     days = [day for day, before, after in moves if before > 0 and not 0.55 < after / before < 1.82]
-    warning = f"The jump on {listed(days, 3)} may be an unadjusted split, which would distort the result."
+    warning = f"The jump on {some_of(days, 3)} may be an unadjusted split, which would distort the result."
     return [Note(warning, "suspect")] if days else []
 
 
@@ -172,7 +173,7 @@ def _positions(context: DataSource, statement: Result, start: date | None, end: 
     kept = [replace(history, name=symbol) for symbol, history in histories.items() if symbol not in excluded]
     if not kept:
         reason = next(iter(failures.values()), "Name holdings by their tickers, or widen the dates.")
-        raise ToolError(f"None of the holdings ({listed(list(rows))}) has a usable price history. {reason}")
+        raise ToolError(f"None of the holdings ({some_of(list(rows))}) has a usable price history. {reason}")
     traded_in = {history.currency for history in kept if history.currency}
     holdings = Holdings(kept, currency=currency and whole_currency(currency)[0], excluded=excluded)
     to_one_currency(context, holdings, start, end)

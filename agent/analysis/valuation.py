@@ -13,7 +13,7 @@ from agent.analysis.accounts import Accounts, days_from
 from agent.analysis.data import DataSource
 from agent.analysis.ratios import Number
 from agent.evidence.result import Result, Row, ToolError
-from agent.market.prices import whole_currency
+from sandbox.vocabulary.currencies import whole_currency
 from sandbox.vocabulary.formulas import compute, rests_on
 from sandbox.vocabulary.measures import measures_in
 from sandbox.vocabulary.notes import Note, of_kind

@@ -9,9 +9,9 @@ from agent.checking.arithmetic import Outcome
 from agent.checking.comparison import Written
 from agent.checking.wording import respective, sentence_bounds
 from agent.evidence.fields import Fields
+from sandbox.vocabulary.companies import LEGAL_ENDING
 
-_LEGAL_FORM = r"(?:,? (?i:inc|corp|corporation|company|co|ltd|limited|plc|holdings?|group|n\.?v|s\.?a|se|ag)\b\.?)*"
-_INTRODUCED = re.compile(rf"\b([A-Z][\w&.-]{{1,30}}?){_LEGAL_FORM} \((?:\w+: ?)?([A-Z][A-Z.-]{{0,7}})\)")
+_INTRODUCED = re.compile(rf"\b([A-Z][\w&.-]{{1,30}}?){LEGAL_ENDING} \((?:\w+: ?)?([A-Z][A-Z.-]{{0,7}})\)")
 _CAPITALISED = re.compile(r"(?<![\w$])[A-Z][\w&]*(?:[.-]\w+)*")
 _PERIOD_WORD = r"FY\d+|Q\d|\d{4}"
 # What may stand between a company and its own number: "Apple's FY2025 net income was", "Apple spent".
@@ -67,7 +67,7 @@ class Companies:
             if isinstance(symbol := values.get("symbol"), str):
                 self._symbols.add(symbol)
                 if isinstance(name := values.get("name"), str) and name:
-                    self._learn(re.sub(rf"{_LEGAL_FORM}\Z", "", name[:80]), symbol)
+                    self._learn(re.sub(rf"{LEGAL_ENDING}\Z", "", name[:80]), symbol)
         self._seen = set(self._fields.used)
 
     def _meant_by(self, name: str) -> set[str]:

@@ -11,6 +11,7 @@ from agent.checking.numerals import Numeral
 from agent.checking.wording import respective, sentence_bounds
 from agent.evidence.facts import Fact
 from reports.markdown import Cell
+from sandbox.vocabulary.currencies import SIGN_CHARACTERS
 from sandbox.vocabulary.formulas import groups_behind
 from sandbox.vocabulary.periods import ISO_DATE, MONTH, Period, month_number
 
@@ -24,7 +25,7 @@ _MENTION = re.compile(
           |(?P<ordinal>(?i:first|second|third|fourth))[ -](?:fiscal[ ])?quarter)
            (?:[ ]of|,)?[ -]?)?
         (?:(?P<fiscal>FY[ ]?['’]?|[Ff]iscal[ ](?:year[ ])?)(?P<short>{_YEAR}|\d\d)
-          |(?<![$€£,.])(?P<year>{_YEAR}|(?<=Q)\d\d|['’]\d\d)(?![,.]\d|%))
+          |(?<![{SIGN_CHARACTERS},.])(?P<year>{_YEAR}|(?<=Q)\d\d|['’]\d\d)(?![,.]\d|%))
         (?:[ -]?Q(?P<trailing>[1-4]))?[AE]?
     )\b""",
     re.VERBOSE,

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from agent.evidence.digest import cell, heading
 from agent.evidence.facts import Fact, fact_of
 from agent.evidence.result import Evidence, Row
+from sandbox.vocabulary.currencies import SIGN_CHARACTERS
 from sandbox.vocabulary.formatting import show
 from sandbox.vocabulary.measures import MEASURES, find_measures
 from sandbox.vocabulary.periods import period_label
@@ -16,7 +17,8 @@ MOST_ROWS = 6
 MOST_NOTES = 2
 NUMBER = re.compile(
     r"\[[^][]*\]\([^)]*\)|`[^`]*`"
-    r"|(?<![\w.])(?P<number>[-−]?[$€£]?\d+(?:,\d{3})*(?:\.\d+)?(?:[%xKMBT]| (?:trillion|billion|million))?)(?!\w|\.\d)"
+    rf"|(?<![\w.])(?P<number>[-−]?[{SIGN_CHARACTERS}]?\d+(?:,\d{{3}})*(?:\.\d+)?"
+    r"(?:[%xKMBT]| (?:trillion|billion|million))?)(?!\w|\.\d)"
 )
 SENTENCE_END = re.compile(r"((?<=[.!?])\s+|\n)")
 

@@ -6,8 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from agent.evidence.result import Row, ToolError
-
-BAR_FIELDS = ("open", "high", "low", "close", "volume")
+from agent.market.prices import BAR_FIELDS
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,10 @@ from decimal import Decimal
 from agent.evidence.result import Result, Row, Source
 from agent.market.errors import NotFound
 from agent.market.prices import between
+from sandbox.vocabulary.scales import power_of
 
 MONTHS, YEARS = (1, 1.5, 2, 3, 4, 6), (1, 2, 3, 5, 7, 10, 20, 30)
 MATURITIES = {f"month_{n}".replace(".", "_"): n / 12 for n in MONTHS} | {f"year_{n}": float(n) for n in YEARS}
-SCALES = {"thousands": 10**3, "millions": 10**6, "billions": 10**9}
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ def unit_and_scale(units: str) -> tuple[str | None, Decimal]:
     if units.startswith("index"):
         return "points", Decimal(1)
     scaled = re.fullmatch(r"(thousands|millions|billions) of (.+)", units)
-    scale, counted = (SCALES[scaled[1]], scaled[2]) if scaled else (1, units)
+    scale, counted = (10 ** power_of(scaled[1]), scaled[2]) if scaled else (1, units)
     if re.fullmatch(r"(chained )?(\d{4} )?(u\.?s\.? )?dollars( per \w+)?", counted):
         return "USD", Decimal(scale)
     if counted in ("persons", "units", "number"):

@@ -8,12 +8,12 @@ from datetime import date, timedelta
 from typing import Any
 
 from agent.evidence.result import Result, Row, Source
-from sandbox.vocabulary.currencies import MINOR_UNITS, minor_unit, whole_currency
+from sandbox.vocabulary.currencies import minor_unit, whole_currency
 
 PRICE_FIELDS = ("open", "high", "low", "close", "adj_close")
 QUOTED_PRICES = ("price", "previous_close", "change", "year_high", "year_low")
 QUOTE_FIELDS = ("symbol", "name", *QUOTED_PRICES, "change_percent", "volume", "market_cap", "currency")
-SUBUNITS, SUBUNIT_SPELLINGS = MINOR_UNITS, {"GBX": "GBp", "ZAC": "ZAc"}
+BAR_FIELDS = ("open", "high", "low", "close", "volume")
 
 
 def subunit_notes(currency: str | None) -> list[str]:

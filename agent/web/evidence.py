@@ -18,6 +18,7 @@ from agent.evidence.result import Artifact, Evidence
 from agent.evidence.session_store import SessionStore
 from agent.web.access import own_run_with_report, own_session
 from reports.summary import provider_name
+from sandbox.vocabulary.periods import label_periods
 
 SHOWN_ROWS = 40
 SHOWN_CHARACTERS = 20_000
@@ -47,11 +48,13 @@ def show(request: HttpRequest, session_id: UUID, name: str) -> HttpResponse:
         "evidence": evidence,
         "provider": provider_name(result.source.provider),
         "values": [
-            (field, "unknown" if value is None else cell(value), result.unit(field))
+            (field, "unknown" if value is None else label_periods(cell(value)), result.unit(field))
             for field, value in result.values.items()
         ],
         "columns": columns,
-        "rows": [["" if row.get(column) is None else cell(row[column]) for column in columns] for row in rows],
+        "rows": [
+            ["" if row.get(column) is None else label_periods(cell(row[column])) for column in columns] for row in rows
+        ],
         "half": half,
         "text": clip("\n\n".join([result.output, *(p.text for p in result.passages)]).strip(), SHOWN_CHARACTERS),
     }

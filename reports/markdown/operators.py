@@ -7,20 +7,21 @@ from collections import Counter
 from collections.abc import Container
 
 from reports.markdown.protection import CLOSE, PLACEHOLDER
+from sandbox.vocabulary.currencies import SIGN_CHARACTERS
 
 # All but the last two alternatives step over text in which a backslash would show or would break an address.
 _TOKEN = re.compile(
-    r"""
+    rf"""
       \\.
-    | (?P<ticks>(?<![`~])(?:`{1,3}+|~~~)(?![`~])).*?(?<!`)(?P=ticks)(?!`)
+    | (?P<ticks>(?<![`~])(?:`{{1,3}}+|~~~)(?![`~])).*?(?<!`)(?P=ticks)(?!`)
     | <[a-z]++:[^\s<>]*+>
-    | (?P<margin>^[ \t]*+(?P<bullet>(?:[-*+•]|\d{1,3}[.)])[ ]++)?)>(?=(?(bullet)[ ]?)(?:=|[-−+~$€£¥]?\d))
+    | (?P<margin>^[ \t]*+(?P<bullet>(?:[-*+•]|\d{{1,3}}[.)])[ ]++)?)>(?=(?(bullet)[ ]?)(?:=|[-−+~{SIGN_CHARACTERS}]?\d))
     | (?P<run>\*++|_++|~++)
     """,
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
 _PARAGRAPH_BREAK = re.compile(r"(\n[ \t]*+\n)")
-_STARTS_OPERAND = re.compile(r"[(\[$€£¥]|[-−+.][\d$]")
+_STARTS_OPERAND = re.compile(rf"[(\[{SIGN_CHARACTERS}]|[-−+.][\d$]")
 
 
 def escape_operators(text: str, notes: Container[str] = ()) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from collections.abc import Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
@@ -84,6 +85,11 @@ def brief(value: float, unit: str | None = None, digits: int = 6) -> str:
     value = round(value / scale, 12) + 0.0
     text = f"{value:,.0f}" if abs(value) >= 10**digits - 0.5 else f"{value:,.{digits}g}"
     return f"{text}{LETTERS.get(scale, '')}{suffix}".replace("-", MINUS)
+
+
+def some_of(names: Sequence[str], most: int = 6) -> str:
+    """The first few, and how many more there are."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
 def exact_dollars(amount: Decimal) -> str:

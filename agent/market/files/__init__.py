@@ -14,6 +14,7 @@ from agent.market.files.dates import ORDERS, DateOrder
 from agent.market.files.errors import NeedsNaming
 from agent.market.files.limits import MAX_BYTES, MAX_FILES, MAX_PADDED_CELLS, MAX_ROWS, SUFFIXES, checked_suffix
 from agent.market.files.table import FileTable, find_table
+from sandbox.vocabulary.formatting import some_of
 from sandbox.vocabulary.notes import of_kind
 
 __all__ = [
@@ -94,7 +95,7 @@ def describe(name: str, data: bytes) -> str:
     if table is None:
         words = sum(1 for line in grids.text_lines(name, data, START.judged_bytes) for _ in re.finditer(r"\S+", line))
         return f"Text, {_count(words, 'word')}"
-    columns = f"columns: {_some(table.header)}"
+    columns = f"columns: {some_of([name[:30] for name in table.header], 8)}"
     if table.unkept or (table.separator and len(data) > START.judged_bytes):
         return f"{_count(len(table.lines) + table.unkept, 'row')}; {columns}"
     try:
@@ -104,7 +105,7 @@ def describe(name: str, data: bytes) -> str:
     values = result.values
     if values["kind"] == "positions":
         cash = ", and cash" if values["cash"] else ""
-        return f"{_count(len(result.rows), 'position')}: {_some([row['key'] for row in result.rows])}{cash}"
+        return f"{_count(len(result.rows), 'position')}: {some_of([row['key'][:30] for row in result.rows], 8)}{cash}"
     span = f", {values['first_date']} to {values['last_date']}" if "first_date" in values else ""
     line = f"{_count(len(result.rows), 'row')}{' of prices' * (values['kind'] == 'prices')}{span}; {columns}"
     if "series" in values:
@@ -165,7 +166,3 @@ def _read_table(table: FileTable, column: str | None, order: DateOrder | None, e
 
 def _count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
-def _some(names: list[str]) -> str:
-    return ", ".join(name[:30] for name in names[:8]) + (f" and {len(names) - 8:,} more" if len(names) > 8 else "")

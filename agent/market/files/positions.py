@@ -9,6 +9,7 @@ from agent.evidence.result import Result, Row, Source, ToolError
 from agent.market.files import numbers
 from agent.market.files.grids import Line
 from agent.market.files.table import TOTAL, FileTable, text
+from sandbox.vocabulary.formatting import some_of
 
 SIZES = ("quantity", "market_value", "weight")
 CASH = re.compile(r"(?:\w+ )?cash\b.*|money market.*|pending activity|\w+\*\*|USD|EUR|GBP", re.IGNORECASE)
@@ -37,12 +38,12 @@ def portfolio(table: FileTable) -> Result:
     if not rows:
         raise ToolError(f"{table.name} lists no holding with a quantity, a value or a weight.")
     if repeated := [symbol for symbol, lots in by_symbol.items() if len(lots) > 1]:
-        table.notes.append(f"Added up across accounts or lots: {_listed(repeated)}.")
+        table.notes.append(f"Added up across accounts or lots: {some_of(repeated, 12)}.")
     if closed := [row["key"] for row in merged if not any(row[size] for size in SIZES)]:
-        table.notes.append(f"Left out, as nothing is held: {_listed(closed)}.")
+        table.notes.append(f"Left out, as nothing is held: {some_of(closed, 12)}.")
     unlisted = [row["key"] for row in rows if not TICKER.fullmatch(row["key"]) or CUSIP_OR_ISIN.fullmatch(row["key"])]
     if unlisted:
-        table.notes.append(f"Not tickers, so they have no price history: {_listed(unlisted)}.")
+        table.notes.append(f"Not tickers, so they have no price history: {some_of(unlisted, 12)}.")
 
     currencies = {entry["currency"] for entry in entries} - {None}
     currency = next(iter(currencies)) if len(currencies) == 1 else None
@@ -157,8 +158,4 @@ def _weigh(rows: list[Row], invested: float | None, *, several_currencies: bool)
     if whole is not None:
         return "Short positions outweigh long ones, so there are no weights."
     unvalued = [row["key"] for row in rows if row["market_value"] is None]
-    return f"There are no weights, as the file gives no value for {_listed(unvalued)}."
-
-
-def _listed(symbols: list[str]) -> str:
-    return ", ".join(symbols[:12]) + (" and others" if len(symbols) > 12 else "")
+    return f"There are no weights, as the file gives no value for {some_of(unvalued, 12)}."

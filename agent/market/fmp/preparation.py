@@ -9,8 +9,8 @@ from typing import Any
 
 from agent.market.fmp import cells
 from agent.market.fmp.client import Record
+from sandbox.vocabulary.scales import power_of
 
-POWERS_OF_TEN = {"K": 3, "M": 6, "B": 9, "T": 12}
 PASSAGE_LENGTH = 1_500
 
 
@@ -29,7 +29,7 @@ def releases(records: list[Record]) -> list[Record]:
     for record in records:
         unit, figures = record.get("unit") or "", {}
         for name in ("actual", "estimate", "previous"):
-            figures[name] = None if unit == "%" else cells.scaled(record.get(name), POWERS_OF_TEN.get(unit, 0))
+            figures[name] = None if unit == "%" else cells.scaled(record.get(name), power_of(unit))
             figures[f"{name}_rate"] = cells.fraction(record.get(name)) if unit == "%" else None
         flat.append({name: record.get(name) for name in ("date", "country", "event", "impact")} | figures)
     return flat

@@ -17,11 +17,11 @@ from agent.market.fmp.client import RATE, Answer, Client, Record
 from agent.market.fmp.currencies import listing_currency, quoted_in
 from agent.market.fmp.declarations import Endpoint
 from agent.market.fmp.statements import statement
+from agent.market.macro import MATURITIES
 from agent.market.provider import Provider
 from sandbox.vocabulary.measures import measures_in
 
 INTERVALS = {"1m": "1min", "5m": "5min", "15m": "15min", "30m": "30min", "1h": "1hour"}
-MATURITIES = [f"month_{n}" for n in (1, "1_5", 2, 3, 4, 6)] + [f"year_{n}" for n in (1, 2, 3, 5, 7, 10, 20, 30)]
 NO_CURRENCY = "FMP did not say in which currency this symbol trades, so prices carry no unit."
 
 
@@ -269,9 +269,7 @@ def _is_share(symbol: str) -> bool:
 
 def _bars(records: list[Record]) -> list[Row]:
     bars = {
-        record["date"][:16].replace(" ", "T"): {
-            name: cells.number(record.get(name)) for name in ("open", "high", "low", "close", "volume")
-        }
+        record["date"][:16].replace(" ", "T"): {name: cells.number(record.get(name)) for name in prices.BAR_FIELDS}
         for record in records
     }
     return [{"key": key} | bar for key, bar in sorted(bars.items()) if bar["close"] is not None]

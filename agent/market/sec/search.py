@@ -10,8 +10,9 @@ from agent.evidence.result import Result, Row, ToolError
 from agent.market.errors import NotFound
 from agent.market.fetch import DAY, HOUR
 from agent.market.sec.client import Edgar, filing_folder
-from agent.market.sec.companies import Company, find_company, name_words
+from agent.market.sec.companies import Company, find_company
 from agent.market.sec.filings import form_names
+from sandbox.vocabulary.companies import name_words, without_state
 
 SEARCH = "https://efts.sec.gov/LATEST/search-index"
 FIRST_INDEXED = date(2001, 1, 1)
@@ -77,7 +78,7 @@ def find_managers(edgar: Edgar, manager: str) -> list[Company]:
     except NotFound:
         pass
     hits = edgar.get(SEARCH, "look-up of filers", DAY, {"keysTyped": manager}).json().get("hits", {}).get("hits", [])
-    wanted = set(name_words(manager))
+    wanted = set(name_words(without_state(manager)))
     named = [(int(hit["_id"]), hit["_source"]["entity"]) for hit in hits if hit["_id"].isdecimal()]
     found = [Company(f"CIK{cik:010d}", cik, name) for cik, name in named if wanted <= set(name_words(name))]
     if not found:

@@ -13,6 +13,7 @@ from agent.market.errors import NotFound, Unavailable, Unsupported
 from agent.market.fetch import DAY, Reply, fetch
 from agent.market.provider import Provider
 from agent.market.transport import Answer
+from sandbox.vocabulary.companies import dashed_class
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -34,7 +35,9 @@ class YahooApi(Provider):
         self, path: str, symbol: str | None, params: Mapping[str, Any], lifetime: float, missing: str
     ) -> tuple[Any, Source]:
         """The `result` inside Yahoo's envelope. `missing` is what to say when there is none."""
-        url = f"https://query2.finance.yahoo.com/{path}" + (f"/{quote(symbol, safe='=')}" if symbol else "")
+        url = f"https://query2.finance.yahoo.com/{path}" + (
+            f"/{quote(dashed_class(symbol), safe='=')}" if symbol else ""
+        )
 
         def check(reply: Reply) -> None:
             _check(reply, missing)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta, timezone
 from itertools import groupby, pairwise
@@ -14,19 +13,14 @@ from agent.market import prices
 from agent.market.errors import NotFound, Unavailable
 from agent.market.fetch import MINUTE
 from agent.market.yahoo.api import YahooApi, moment, stamp
+from sandbox.vocabulary.currencies import MINOR_UNITS, usual_code
 from sandbox.vocabulary.notes import Note
 
-BAR_FIELDS = ("open", "high", "low", "close", "volume")
 OLDEST_RATE = timedelta(days=7)
 
 
-def spelling(symbol: str) -> str:
-    """Yahoo writes the share class BRK.B as BRK-B; its other dots come before an exchange."""
-    return re.sub(r"^([A-Z]+)\.([ABC])$", r"\1-\2", symbol)
-
-
 def currency_of(listing: dict[str, Any]) -> str | None:
-    return prices.SUBUNIT_SPELLINGS.get(listing.get("currency", ""), listing.get("currency"))
+    return usual_code(listing.get("currency") or "") or None
 
 
 @dataclass(frozen=True)
@@ -63,7 +57,7 @@ class Chart:
         columns = (indicators.get("quote") or [{}])[0] | {
             "adj_close": (indicators.get("adjclose") or [{}])[0].get("adjclose")
         }
-        fields = (*prices.PRICE_FIELDS, "volume") if daily else BAR_FIELDS
+        fields = (*prices.PRICE_FIELDS, "volume") if daily else prices.BAR_FIELDS
         bars = {}
         for i, seconds in enumerate(self.raw.get("timestamp") or []):
             if columns["close"][i] is not None:
@@ -95,7 +89,7 @@ class Charts(YahooApi):
             raise NotFound(f"Yahoo has no prices of {symbol} for those dates.{span}")
         if rows[-1]["key"] == chart.day_in_progress():
             notes.append(f"The market was still open on {rows[-1]['key']}: that close is the latest price, not final.")
-        if chart.currency in prices.SUBUNITS:
+        if chart.currency in MINOR_UNITS:
             notes += _hundredfold_jumps(rows)
         return prices.bars_result(symbol, rows, chart.currency, chart.source, notes, chart.is_index)
 
@@ -185,7 +179,7 @@ class Charts(YahooApi):
 
     def _chart(self, symbol: str, params: dict[str, Any], lifetime: float) -> Chart:
         missing = f"{symbol} was not found at Yahoo; search_symbols finds a ticker by name."
-        result, source = self._get("v8/finance/chart", spelling(symbol), params, lifetime, missing)
+        result, source = self._get("v8/finance/chart", symbol, params, lifetime, missing)
         return Chart(result[0], source)
 
 

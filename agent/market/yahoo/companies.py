@@ -9,15 +9,16 @@ from agent.evidence.result import Passage, Result, Source
 from agent.market.errors import NotFound, Unavailable, Unsupported
 from agent.market.fetch import DAY, MINUTE
 from agent.market.yahoo.api import moment
-from agent.market.yahoo.charts import currency_of, spelling
+from agent.market.yahoo.charts import currency_of
 from agent.market.yahoo.quotes import Quotes, name_of
+from sandbox.vocabulary.companies import dashed_class
 
 
 class Companies(Quotes):
     def profile(self, symbol: str) -> Result:
         self._only_today("profiles")
         missing = f"A profile of {symbol} was not found at Yahoo."
-        summary, source = self._summary(spelling(symbol), "assetProfile,price", missing)
+        summary, source = self._summary(symbol, "assetProfile,price", missing)
         about, listing = summary.get("assetProfile") or {}, summary.get("price") or {}
         name, description = name_of(listing), about.get("longBusinessSummary")
         values = {"symbol": symbol, "name": name, "exchange": listing.get("exchangeName")}
@@ -34,7 +35,7 @@ class Companies(Quotes):
     def peers(self, symbol: str) -> Result:
         self._only_today("peers")
         missing = f"Peers of {symbol} were not found at Yahoo."
-        (found, *_), source = self._get("v6/finance/recommendationsbysymbol", spelling(symbol), {}, DAY, missing)
+        (found, *_), source = self._get("v6/finance/recommendationsbysymbol", symbol, {}, DAY, missing)
         symbols = [peer["symbol"] for peer in found.get("recommendedSymbols", [])]
         if not symbols:
             raise NotFound(missing)
@@ -52,7 +53,7 @@ class Companies(Quotes):
 
     def news(self, symbol: str, limit: int = 10) -> Result:
         self._only_today("news")
-        ticker = spelling(symbol)
+        ticker = dashed_class(symbol)
         found, source = self._search(ticker, quotes=5, news=max(limit, 20), lifetime=10 * MINUTE)
         listed = any(listing.get("symbol") == ticker for listing in found.get("quotes", []))
         # The search fills its list with other companies' news, even for a symbol that does not exist.

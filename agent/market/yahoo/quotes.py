@@ -10,7 +10,8 @@ from agent.market import prices
 from agent.market.errors import NotFound, Unavailable, Unsupported
 from agent.market.fetch import MINUTE
 from agent.market.yahoo.api import moment, stamp
-from agent.market.yahoo.charts import Charts, currency_of, spelling
+from agent.market.yahoo.charts import Charts, currency_of
+from sandbox.vocabulary.companies import dashed_class
 from sandbox.vocabulary.notes import Note
 
 QUOTE_FIELDS = {
@@ -41,10 +42,10 @@ class Quotes(Charts):
     def quote(self, symbol: str) -> Result:
         self._only_today("quotes")
         try:
-            listings, source = self._listings([spelling(symbol)])
+            listings, source = self._listings([dashed_class(symbol)])
         except (Unavailable, Unsupported):
             return self._quote_from_chart(symbol)
-        listing = listings.get(spelling(symbol), {})
+        listing = listings.get(dashed_class(symbol), {})
         if source.stale or listing.get("regularMarketPrice") is None:
             try:
                 return self._quote_from_chart(symbol)
@@ -57,7 +58,7 @@ class Quotes(Charts):
         self._only_today("option chains")
         params = {"date": stamp(expiry.year, expiry.month, expiry.day)} if expiry else {}
         missing = f"Options on {symbol} were not found at Yahoo."
-        (chain, *_), source = self._get("v7/finance/options", spelling(symbol), params, MINUTE, missing)
+        (chain, *_), source = self._get("v7/finance/options", symbol, params, MINUTE, missing)
         expiries = ", ".join(str(moment(seconds).date()) for seconds in chain.get("expirationDates", []))
         rows = [
             _contract(kind, contract)

@@ -7,7 +7,6 @@ from typing import Any
 from agent.evidence.result import Result, Row
 from agent.market.errors import NotFound
 from agent.market.yahoo.api import YahooApi, moment
-from agent.market.yahoo.charts import spelling
 
 SHORT_INTEREST = {
     "shares_short": ("sharesShort", "shares"),
@@ -32,7 +31,7 @@ class Sentiment(YahooApi):
     def short_interest(self, symbol: str) -> Result:
         self._only_today("short interest")
         missing = f"The short interest of {symbol} was not found at Yahoo."
-        summary, source = self._summary(spelling(symbol), "defaultKeyStatistics", missing)
+        summary, source = self._summary(symbol, "defaultKeyStatistics", missing)
         given = summary.get("defaultKeyStatistics") or {}
         figures = {field: _number(given, name) for field, (name, _) in SHORT_INTEREST.items()}
         if figures["shares_short"] is None:
@@ -48,7 +47,7 @@ class Sentiment(YahooApi):
     def estimate_revisions(self, symbol: str) -> Result:
         self._only_today("estimates")
         missing = f"Estimates for {symbol} were not found at Yahoo."
-        summary, source = self._summary(spelling(symbol), "earningsTrend", missing)
+        summary, source = self._summary(symbol, "earningsTrend", missing)
         trends = (summary.get("earningsTrend") or {}).get("trend") or []
         rows = [row for trend in trends if trend["period"] in HORIZONS and (row := _revisions(trend))["eps"]]
         if not rows:
@@ -65,7 +64,7 @@ class Sentiment(YahooApi):
     def governance_risk(self, symbol: str) -> Result:
         self._only_today("governance scores")
         missing = f"Governance scores of {symbol} were not found at Yahoo."
-        summary, source = self._summary(spelling(symbol), "assetProfile,price", missing)
+        summary, source = self._summary(symbol, "assetProfile,price", missing)
         about = summary.get("assetProfile") or {}
         scores = {field: _number(about, name) for field, name in RISKS.items()}
         if not any(scores.values()):

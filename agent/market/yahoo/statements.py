@@ -10,7 +10,7 @@ from agent.evidence.result import Result, Row
 from agent.market.errors import NotFound
 from agent.market.fetch import DAY
 from agent.market.yahoo.api import YahooApi, stamp
-from agent.market.yahoo.charts import spelling
+from sandbox.vocabulary.companies import dashed_class
 from sandbox.vocabulary.formulas import compute
 from sandbox.vocabulary.measures import MEASURES, units_of
 from sandbox.vocabulary.notes import Note
@@ -109,10 +109,10 @@ class Statements(YahooApi):
         types = {field: [_type(prefix, name) for name in names.split()] for field, names in lines.items()}
         wanted = dict.fromkeys([*(name for names in types.values() for name in names), YEAR_ENDS])
         window = {"period1": stamp(2016), "period2": stamp(date.today().year + 1)}
-        params = {"symbol": spelling(symbol), "type": ",".join(wanted), **window}
+        params = {"symbol": dashed_class(symbol), "type": ",".join(wanted), **window}
         missing = f"The {title} of {symbol} ({period}) was not found at Yahoo."
         path = "ws/fundamentals-timeseries/v1/finance/timeseries"
-        series, source = self._get(path, spelling(symbol), params, DAY, missing)
+        series, source = self._get(path, symbol, params, DAY, missing)
         points: Points = defaultdict(dict)
         for one in series:
             for name in one.keys() & wanted.keys():

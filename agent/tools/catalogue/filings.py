@@ -5,8 +5,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints
 
-from agent.evidence.result import Result, ToolError
+from agent.evidence.result import Result
 from agent.market.symbols import Symbol
+from agent.tools.arguments import check_dates
 from agent.tools.context import ToolContext
 from agent.tools.registry import served, tool
 
@@ -39,7 +40,7 @@ def list_filings(
     limit: Limit = 15,
 ) -> Result:
     """A company's SEC filings, newest first, by form and filing date. The key is the accession number."""
-    _check_order(start, end)
+    check_dates(start, end)
     return context.market.ask("filing_list", symbol=symbol, form=form, start=start, end=end, limit=limit)
 
 
@@ -106,7 +107,7 @@ def search_filings(
     limit: Annotated[int, Field(ge=1, le=100)] = 10,
 ) -> Result:
     """Search the full text of all SEC filings and exhibits since 2001. Put an exact phrase in double quotes."""
-    _check_order(start, end)
+    check_dates(start, end)
     return context.market.ask("filing_search", query=query, symbol=symbol, form=form, start=start, end=end, limit=limit)
 
 
@@ -126,7 +127,7 @@ def get_insider_trades(
 ) -> Result:
     """Trades by a company's officers, directors and 10% owners from Form 4, by filing date, with totals bought and
     sold."""
-    _check_order(start, end)
+    check_dates(start, end)
     return context.market.ask("insider_trades", symbol=symbol, start=start, end=end, limit=limit)
 
 
@@ -198,8 +199,3 @@ def get_xbrl_frame(
     return context.market.ask(
         "xbrl_frame", concept=concept, period=period, unit=unit, symbols=symbols or [], limit=limit
     )
-
-
-def _check_order(start: date | None, end: date | None) -> None:
-    if start and end and start > end:
-        raise ToolError(f"The start, {start}, is after the end, {end}.")

@@ -9,8 +9,7 @@ from pydantic import Field
 from agent.evidence.result import Calculation, Result, ToolError
 from agent.market import indicators
 from agent.market.prices import between
-from agent.tools.arguments import SymbolOrFile
-from agent.tools.catalogue.prices import check_dates
+from agent.tools.arguments import SymbolOrFile, check_dates
 from agent.tools.context import ToolContext
 from agent.tools.registry import tool
 
@@ -30,7 +29,7 @@ def _read(
     parameters: Mapping[str, float],
 ) -> Result:
     start, end = dates
-    check_dates(context, start, end)
+    check_dates(start, end, context.as_of)
     prices = context.call("get_price_history", symbol=symbol, end=end).result
     series = indicators.compute(name, prices.rows, parameters, outputs)
     shown = between(prices.rows, start, None) if start else prices.rows[-ROWS_SHOWN:]

@@ -8,8 +8,8 @@ from pydantic import Field, StringConstraints
 from agent.evidence.result import Result
 from agent.market.errors import NotFound
 from agent.market.macro import MATURITIES
+from agent.tools.arguments import check_dates
 from agent.tools.catalogue.company import Count, Query
-from agent.tools.catalogue.prices import check_dates
 from agent.tools.context import ToolContext
 from agent.tools.registry import served, tool
 
@@ -31,7 +31,7 @@ def get_macro_series(
 ) -> Result:
     """An economic series from FRED, oldest first. Monthly and quarterly levels come with change_on_year, which for a
     price index is inflation."""
-    check_dates(context, start, end)
+    check_dates(start, end, context.as_of)
     return context.market.ask("macro_series", series_id=series_id, start=start, end=end)
 
 
@@ -49,7 +49,7 @@ def search_macro_series(context: ToolContext, query: Query, limit: Count = 10) -
 )
 def get_yield_curve(context: ToolContext, on: date | None = None) -> Result:
     """US Treasury par yields from one month to thirty years on one day: the latest, or the last on or before a date."""
-    check_dates(context, on, None)
+    check_dates(on, None, context.as_of)
     day = min(on or date.max, context.as_of or date.today())
     try:
         result = context.market.ask("yield_history", start=_before(day, 10), end=day)
@@ -75,7 +75,7 @@ def get_yield_curve(context: ToolContext, on: date | None = None) -> Result:
 )
 def get_yield_history(context: ToolContext, start: date | None = None, end: date | None = None) -> Result:
     """US Treasury par yields of every maturity, day by day, oldest first; the last year if no dates are given."""
-    check_dates(context, start, end)
+    check_dates(start, end, context.as_of)
     end = min(end or date.max, context.as_of or date.today())
     return context.market.ask("yield_history", start=start or _before(end, 365), end=end)
 

@@ -6,11 +6,12 @@ from typing import Annotated, Literal
 from pydantic import Field, StringConstraints, TypeAdapter, ValidationError
 
 from agent.evidence.result import Result, Source, ToolError
-from agent.market.prices import earliest, last_close_quote, whole_currency
+from agent.market.prices import earliest, last_close_quote
 from agent.market.symbols import Symbol
-from agent.tools.arguments import SymbolOrFile
+from agent.tools.arguments import SymbolOrFile, check_dates
 from agent.tools.context import ToolContext
 from agent.tools.registry import served, tool
+from sandbox.vocabulary.currencies import MINOR_UNITS, whole_currency
 
 Currency = Annotated[
     str,
@@ -48,7 +49,7 @@ def get_price_history(
 ) -> Result:
     """Daily open, high, low, close, adj_close and volume, oldest first; everything held if no dates are given.
     close is adjusted for splits, adj_close for dividends too."""
-    check_dates(context, start, end)
+    check_dates(start, end, context.as_of)
     if attached := _attached(context, symbol):
         from agent.market import files
 
@@ -76,7 +77,7 @@ def get_intraday_prices(
     end: date | None = None,
 ) -> Result:
     """Bars within the trading day, in exchange time, oldest first; the last five days if no dates are given."""
-    check_dates(context, start, end)
+    check_dates(start, end, context.as_of)
     return context.market.ask("intraday_prices", symbol=symbol, interval=interval, start=start, end=end)
 
 
@@ -88,7 +89,7 @@ def get_intraday_prices(
 )
 def get_dividends(context: ToolContext, symbol: Symbol, start: date | None = None, end: date | None = None) -> Result:
     """Cash dividends per share by ex-dividend date, adjusted for splits, oldest first."""
-    check_dates(context, start, end)
+    check_dates(start, end, context.as_of)
     return context.market.ask("dividends", symbol=symbol, start=start, end=end)
 
 
@@ -101,8 +102,8 @@ def get_splits(context: ToolContext, symbol: Symbol) -> Result:
 @tool("forex", available=served("fx_rate"), keywords="exchange rate currency convert conversion forex FX dollar euro")
 def get_fx_rate(context: ToolContext, base: Currency, quote: Currency, on: date | None = None) -> Result:
     """Units of `quote` that one unit of `base` buys: the latest rate, or the last close on or before a date."""
-    check_dates(context, on, None)
-    base, quote = (code if code in ("GBp", "ZAc") else code.upper() for code in (base, quote))
+    check_dates(on, None, context.as_of)
+    base, quote = (code if code in MINOR_UNITS else code.upper() for code in (base, quote))
     (whole_base, per_base), (whole_quote, per_quote) = whole_currency(base), whole_currency(quote)
     if whole_base == whole_quote:
         result = Result(values={"rate": 1.0, "date": None}, source=Source(provider="vquant"))
@@ -125,13 +126,6 @@ def get_option_chain(context: ToolContext, symbol: Symbol, expiry: date | None =
     """Listed calls and puts for one expiry, the nearest by default, with bid, ask, open interest and implied
     volatility. The notes list the other expiries."""
     return context.market.ask("option_chain", symbol=symbol, expiry=expiry)
-
-
-def check_dates(context: ToolContext, start: date | None, end: date | None) -> None:
-    if start and end and start > end:
-        raise ToolError(f"The start, {start}, is after the end, {end}.")
-    if start and context.as_of and start > context.as_of:
-        raise ToolError(f"{start} is after {context.as_of}, the date to which this run is pinned, so it is withheld.")
 
 
 def _attached(context: ToolContext, symbol: str) -> tuple[str, str | None] | None:

@@ -19,6 +19,7 @@ from reports.exports.workbook import sheets
 from reports.exports.workbook.margins import margin_columns
 from reports.exports.workbook.numbers import unit_format
 from sandbox.vocabulary.note_wording import for_readers
+from sandbox.vocabulary.periods import label_periods
 
 HEADER_ROW = 4
 REFERENCE = re.compile(r"E\d+(?:\.\w+)+(?:\[[^\]]+\])?")
@@ -124,6 +125,8 @@ class DataSheets:
     ) -> None:
         if isinstance(value, list | dict):
             value = json.dumps(value, ensure_ascii=False, default=str)
+        if isinstance(value, str):
+            value = label_periods(value)
         cell = sheets.put(sheet, row, column, value, format=unit_format(unit, largest))
         if is_number(cell.value):
             self._cells[reference] = sheets.address(sheet, cell.coordinate)
@@ -140,4 +143,4 @@ def _is_date(value: Any) -> bool:
 
 def _sample(value: Any) -> str:
     """About as long as the cell will look."""
-    return f"USD {value:,.2f}" if is_number(value) else str(value or "")
+    return f"USD {value:,.2f}" if is_number(value) else label_periods(str(value or ""))

@@ -6,12 +6,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, StringConstraints
 
-from agent.analysis.histories import listed
 from agent.evidence.result import Calculation, Result, Row, ToolError
 from agent.tools.arguments import SymbolOrFile
 from agent.tools.catalogue.quant.arguments import as_list
 from agent.tools.catalogue.quant.running import Computed, compute, quant_tool
 from agent.tools.context import ToolContext
+from sandbox.vocabulary.formatting import some_of
 from sandbox.vocabulary.measures import label
 
 DATED = re.compile(r"\d{4}-\d\d-\d\d(T[\d:]+)?")
@@ -68,8 +68,8 @@ def draw_chart(
             raise ToolError(
                 "A scatter chart needs two series: x and one field, or one field of two pieces of evidence."
             )
-        what = "Monthly returns" if monthly else listed(list(dict.fromkeys(each["label"] for each in series)), 3)
-        title = title or f"{listed(list(dict.fromkeys(subjects)), 4)}: {what}"
+        what = "Monthly returns" if monthly else some_of(list(dict.fromkeys(each["label"] for each in series)), 3)
+        title = title or f"{some_of(list(dict.fromkeys(subjects)), 4)}: {what}"
         dated = all(DATED.fullmatch(key) for each in series for key in each["points"])
         chart = {"title": title, "series": series, "dated": dated}
         if kind in ("line", "bar"):
@@ -121,8 +121,8 @@ def _series(
             series.append({"field": field, "subject": subject, "label": label(field), "unit": unit, "points": points})
     drawn = {each["field"] for each in series}
     if not series or set(fields) - drawn:
-        lacking = listed([each for each in fields if each not in drawn]) or "any field"
-        raise ToolError(f"There are no numbers under {lacking}. Fields with numbers: {listed(list(offered), 30)}.")
+        lacking = some_of([each for each in fields if each not in drawn]) or "any field"
+        raise ToolError(f"There are no numbers under {lacking}. Fields with numbers: {some_of(list(offered), 30)}.")
     if len(series) > MOST_SERIES:
         raise ToolError(f"That is {len(series)} series, and the limit is {MOST_SERIES}. Name fewer fields.")
     several, one_field = len(set(subjects)) > 1, not fields or len(drawn) == 1

@@ -5,13 +5,13 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from agent.analysis.comparables import AMOUNTS, RATIOS, compare
-from agent.analysis.histories import listed
 from agent.evidence.result import Calculation, Result
 from agent.market.symbols import Symbol
 from agent.tools.catalogue.quant.arguments import as_list
 from agent.tools.catalogue.quant.running import Computed, compute, in_unit, quant_tool
 from agent.tools.context import ToolContext
 from agent.tools.registry import served
+from sandbox.vocabulary.formatting import some_of
 from sandbox.vocabulary.measures import label, units_of
 
 CHARTED = ("pe_ratio", "ev_to_ebitda", "revenue_growth", "operating_margin", "net_margin", "gross_margin")
@@ -44,7 +44,7 @@ def compare_companies(
     values |= {"companies": len(rows), "excluded": ", ".join(compared.excluded) or None}
     units |= {f"median_{field}": unit for field, unit in units.items()} | in_unit("{currency}", AMOUNTS)
     comparison = Computed(values, rows, compared.notes, figures, {})
-    title = f"{listed([row['key'] for row in rows])} compared"
+    title = f"{some_of([row['key'] for row in rows])} compared"
     result = comparison.result(title, Calculation(method=METHOD), units=units, as_of=compared.as_of)
     result.cells = compared.cells
     return result
