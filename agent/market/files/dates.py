@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 from typing import Literal
 
 from agent.market.files.grids import Cell
+from sandbox.vocabulary.periods import ISO_DATE
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 ORDERS: tuple[DateOrder, ...] = ("mdy", "dmy", "ymd")
@@ -18,7 +19,6 @@ TIME = re.compile(r"[T ,]+(\d\d?):(\d\d)(?::(\d\d)(?:\.\d+)?)? ?([AP]M)? ?(?:[A-
 WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ", re.IGNORECASE)
 PARTS = re.compile(r"(\d{1,4}|[a-z]{3,9})[-/., ]+(\d{1,4}|[a-z]{3,9})(?:[-/., ]+(\d{1,4}))?\.?")
 COUNT = re.compile(r"\d{5,13}(?:\.\d+)?")
-ISO = re.compile(r"\d{4}-\d\d-\d\d")
 SPREADSHEET_EPOCH = datetime(1899, 12, 30)
 UNIX_EPOCH = datetime(1970, 1, 1)
 
@@ -34,7 +34,7 @@ def parse(cell: Cell, order: DateOrder) -> datetime | None:
     if len(text) > 60:
         return None
     try:
-        if ISO.fullmatch(text):
+        if ISO_DATE.fullmatch(text):
             return datetime.fromisoformat(text)
         if COUNT.fullmatch(text):
             return _counted(float(text))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from datetime import date
 from typing import Any
@@ -12,8 +11,7 @@ from agent.market.files import headings, numbers, prices
 from agent.market.files.dates import DateOrder
 from agent.market.files.table import FileTable, text
 from sandbox.vocabulary.notes import Note
-
-ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+from sandbox.vocabulary.periods import ISO_DATE
 
 
 def typed(table: FileTable, dated: int | None, order: DateOrder | None, end: date | None) -> Result:

@@ -1,6 +1,5 @@
 """A volatility surface from listed options, or from an attached chain."""
 
-import re
 from dataclasses import dataclass
 from datetime import date
 from typing import Annotated
@@ -13,8 +12,8 @@ from agent.tools.arguments import SymbolOrFile
 from agent.tools.catalogue.quant.running import Rate, check_fractions, compute, in_unit, quant_tool
 from agent.tools.context import ToolContext
 from sandbox.vocabulary.notes import of_kind
+from sandbox.vocabulary.periods import ISO_DATE
 
-ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 WANTED_DAYS = (7, 30, 60, 90, 180, 270, 365, 730)
 COLUMNS = {
     "kind": ("kind", "type", "option_type", "call_put", "put_call", "right"),
