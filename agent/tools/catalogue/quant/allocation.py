@@ -25,7 +25,8 @@ CAVEAT = (
 
 @quant_tool(
     "optimise optimize portfolio mean-variance Markowitz efficient frontier maximum Sharpe minimum variance asset "
-    "allocation weights rebalance"
+    "allocation weights rebalance",
+    keyed_by="symbol",
 )
 def optimize_portfolio(
     context: ToolContext,

@@ -25,7 +25,10 @@ TOTALS = (
 )
 
 
-@quant_tool("DCF discounted cash flow intrinsic fair value valuation WACC terminal value sensitivity price target")
+@quant_tool(
+    "DCF discounted cash flow intrinsic fair value valuation WACC terminal value sensitivity price target",
+    keyed_by="member",
+)
 def value_dcf(
     context: ToolContext,
     symbol: Symbol | None = None,
@@ -75,7 +78,7 @@ def value_dcf(
     )
 
 
-@quant_tool("DCF sensitivity table grid discount rate terminal growth")
+@quant_tool("DCF sensitivity table grid discount rate terminal growth", keyed_by="member")
 def dcf_sensitivity(
     context: ToolContext,
     base_cash_flow: float,

@@ -26,7 +26,11 @@ GARCH = (
 )
 
 
-@quant_tool("Monte Carlo simulation GBM geometric Brownian motion forecast price range probability fan", core=True)
+@quant_tool(
+    "Monte Carlo simulation GBM geometric Brownian motion forecast price range probability fan",
+    core=True,
+    keyed_by="member",
+)
 def simulate_paths(
     context: ToolContext,
     symbol: SymbolOrFile | None = None,
@@ -68,7 +72,9 @@ def simulate_paths(
     )
 
 
-@quant_tool("GARCH ARCH volatility forecast model clustering conditional variance persistence Student t")
+@quant_tool(
+    "GARCH ARCH volatility forecast model clustering conditional variance persistence Student t", keyed_by="member"
+)
 def fit_garch(
     context: ToolContext,
     symbol: SymbolOrFile,

@@ -114,7 +114,8 @@ def implied_volatility(
 
 
 @quant_tool(
-    "option strategy payoff diagram spread straddle strangle iron condor butterfly collar covered call breakeven"
+    "option strategy payoff diagram spread straddle strangle iron condor butterfly collar covered call breakeven",
+    keyed_by="member",
 )
 def option_strategy(
     context: ToolContext,

@@ -33,7 +33,9 @@ METRICS_METHOD = (
 )
 
 
-@quant_tool("VaR CVaR expected shortfall tail risk potential loss downside portfolio positions risk report")
+@quant_tool(
+    "VaR CVaR expected shortfall tail risk potential loss downside portfolio positions risk report", keyed_by="member"
+)
 def value_at_risk(
     context: ToolContext,
     symbol: SymbolOrFile | None = None,
@@ -81,7 +83,8 @@ def value_at_risk(
 
 @quant_tool(
     "Sharpe Sortino Calmar ratio CAGR annualized total return volatility maximum drawdown beta alpha compare "
-    "performance benchmark portfolio risk-adjusted"
+    "performance benchmark portfolio risk-adjusted",
+    keyed_by="symbol",
 )
 def risk_metrics(
     context: ToolContext,
@@ -124,7 +127,9 @@ def risk_metrics(
     )
 
 
-@quant_tool("correlation matrix heat map correlated diversification co-movement between stocks assets")
+@quant_tool(
+    "correlation matrix heat map correlated diversification co-movement between stocks assets", keyed_by="symbol"
+)
 def correlation(context: ToolContext, symbols: Symbols, start: Start = None, end: date | None = None) -> Result:
     """Correlations of several assets' returns on their shared dates, with a heat map."""
     holdings = load_holdings(context, symbols, start, end, skip_missing=True)
