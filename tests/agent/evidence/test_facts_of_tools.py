@@ -15,10 +15,9 @@ from sandbox.vocabulary.periods import Period
 def facts(mirror, monkeypatch):
     monkeypatch.setenv("VQUANT_PROVIDERS", "sec,sample")
     store = MemoryStore()
-    context = new_context(Market(date(2025, 3, 3)), store, {})
 
-    def of(tool, **arguments):
-        evidence = context.run(tool, arguments)
+    def of(tool, day=date(2025, 3, 3), **arguments):
+        evidence = new_context(Market(day), store, {}).run(tool, arguments)
         assert evidence.result.keyed_by
         return lambda path: Fields(store.get).find(f"{evidence.id}.{path}")
 
@@ -34,7 +33,7 @@ def test_a_statements_or_a_ratios_fact_is_complete(facts, tool, field):
 
 
 def test_each_company_in_a_comparison_has_its_own_period(facts):
-    find = facts("compare_companies", symbols=["AAPL", "NVDA"])
+    find = facts("compare_companies", date(2024, 12, 2), symbols=["AAPL", "NVDA"])
     apple, nvidia = find("revenue[AAPL]"), find("revenue_growth[NVDA]")
-    assert (apple.entity, apple.period.closing, apple.end) == ("AAPL", Period(2025, 1), date(2024, 12, 28))
-    assert (nvidia.entity, nvidia.statistic, nvidia.end) == ("NVDA", "growth", date(2025, 1, 26))
+    assert (apple.entity, apple.period.closing, apple.end) == ("AAPL", Period(2024, 4), date(2024, 9, 28))
+    assert (nvidia.entity, nvidia.statistic, nvidia.end) == ("NVDA", "growth", date(2024, 10, 27))
