@@ -34,6 +34,6 @@ def test_a_statements_or_a_ratios_fact_is_complete(facts, tool, field):
 
 def test_each_company_in_a_comparison_has_its_own_period(facts):
     find = facts("compare_companies", date(2024, 12, 2), symbols=["AAPL", "NVDA"])
-    apple, nvidia = find("revenue[AAPL]"), find("revenue_growth[NVDA]")
+    apple, nvidia = find("revenue[AAPL]"), find("net_margin[NVDA]")
     assert (apple.entity, apple.period.closing, apple.end) == ("AAPL", Period(2024, 4), date(2024, 9, 28))
-    assert (nvidia.entity, nvidia.statistic, nvidia.end) == ("NVDA", "growth", date(2024, 10, 27))
+    assert (nvidia.entity, nvidia.measure.name, nvidia.end) == ("NVDA", "net_margin", date(2024, 10, 27))
