@@ -174,7 +174,7 @@ class InlineReader:
             piece.written = f"{EDGE}![{written}](figures/{placed.name}){EDGE}"
             return blocks.Picture(placed.name, caption, placed.caption)
         piece.written = f"{EDGE}{table_markdown(placed, written)}{EDGE}"
-        rows = [list(map(self._placed_cell, row)) for row in (placed.header, *placed.rows)]
+        rows = [list(map(_worded, placed.header)), *(list(map(self._placed_cell, row)) for row in placed.rows)]
         aligns = ["right" if numeric else "" for numeric in placed.numeric]
         return blocks.Table(rows, aligns, caption, _worded(placed.note))
 
