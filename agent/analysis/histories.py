@@ -113,6 +113,3 @@ def source_notes(histories: Sequence[History]) -> list[str]:
         note if len(names) == len(histories) or note.mentions else note.but(f"{some_of(names)}: {note}")
         for note, names in subjects_by_note({history.name: history.notes for history in histories}).items()
     ]
-
-
-listed = some_of

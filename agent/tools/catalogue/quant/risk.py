@@ -6,15 +6,16 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from agent.analysis.histories import History, by_name, default_years, fetch_history, in_window, listed, source_notes
+from agent.analysis.histories import History, by_name, default_years, fetch_history, in_window, source_notes
 from agent.analysis.holdings import load_holdings, to_one_currency
 from agent.evidence.result import Calculation, Result, ToolError
-from agent.market.prices import whole_currency
 from agent.tools.arguments import SymbolOrFile
 from agent.tools.catalogue.quant.arguments import Start, Symbols, Weights, chosen
 from agent.tools.catalogue.quant.running import DEFAULT_SEED, Rate, Seed, check_fractions, compute, in_unit, quant_tool
 from agent.tools.context import ToolContext
 from sandbox.names import distinct
+from sandbox.vocabulary.currencies import whole_currency
+from sandbox.vocabulary.formatting import some_of
 from sandbox.vocabulary.notes import Note
 
 REBALANCED = "The portfolio is rebalanced to its weights every period."
@@ -70,7 +71,7 @@ def value_at_risk(
     found.notes[:0] = holdings.warnings()
     if holdings.weights:
         shares = [f"{name} {weight:.1%}" for name, weight in holdings.weights.items()]
-        found.notes.append(f"Weights: {listed(shares, 12)}.")
+        found.notes.append(f"Weights: {some_of(shares, 12)}.")
     assumed = ["confidence", "horizon", "risk_free_rate", "paths", "seed", *["portfolio_value"] * bool(portfolio_value)]
     convention = "var and expected_shortfall are losses over the horizon, as shares of value; max_drawdown is negative."
     return found.result(
@@ -120,7 +121,7 @@ def risk_metrics(
     found.notes[:0] = holdings.warnings() + _currency_notes(histories)
     convention = Note(f"The risk-free rate is taken as {risk_free_rate * 100:g}%. max_drawdown is negative.", "advice")
     return found.result(
-        f"{'Portfolio' if holdings.weights else listed(holdings.names)} risk and return",
+        f"{'Portfolio' if holdings.weights else some_of(holdings.names)} risk and return",
         Calculation(method=METRICS_METHOD, assumed=["risk_free_rate", *["weight"] * (weights is not None)]),
         [*source_notes(histories), convention, *[REBALANCED] * bool(holdings.weights)],
         in_unit(holdings.currency, "portfolio_value"),
@@ -142,7 +143,7 @@ def correlation(context: ToolContext, symbols: Symbols, start: Start = None, end
     found.values |= holdings.summary()
     found.notes[:0] = holdings.warnings() + _currency_notes(histories)
     return found.result(
-        f"Correlation of {listed(holdings.names)}",
+        f"Correlation of {some_of(holdings.names)}",
         Calculation(method="Pearson correlation of simple returns between the dates that all the assets share."),
         source_notes(histories),
         in_unit("ratio", fields) | in_unit(holdings.currency, "portfolio_value"),
@@ -158,5 +159,5 @@ def _currency_notes(histories: list[History]) -> list[str]:
     currencies = {each.name: whole_currency(each.currency)[0] for each in histories if each.currency}
     if len(set(currencies.values())) < 2:
         return []
-    each = listed([f"{name} in {currency}" for name, currency in currencies.items()], 12)
+    each = some_of([f"{name} in {currency}" for name, currency in currencies.items()], 12)
     return [f"Returns are in each asset's own currency, with no exchange-rate moves: {each}."]
