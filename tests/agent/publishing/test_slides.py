@@ -7,6 +7,7 @@ import pytest
 from agent import runs
 from agent.models import Budget, LedgerEntry, Run
 from agent.publishing.slides import outline_for
+from reports.blocks import plain
 from tests.support.exports import text_of
 from tests.support.messages import error, say
 from tests.support.sharing import finished, visitor
@@ -51,7 +52,7 @@ def test_requests_at_once_pay_once_even_when_the_call_outlasts_a_claim(claude, m
     monkeypatch.setattr("agent.publishing.slides.CLAIM_SECONDS", 2.0)
     claude.script = [say(OUTLINE, pace=0.7)]
     found = outlines(finished(), at_once=4)
-    assert [outline.slides[0].title for outline, _ in found] == ["Sales doubled"] * 4
+    assert [plain(outline.slides[0].title) for outline, _ in found] == ["Sales doubled"] * 4
     assert LedgerEntry.objects.count() == 1
 
 
@@ -67,7 +68,7 @@ def test_an_outline_is_kept_when_its_request_is_abandoned(claude):
         claude.release.set()
         return await outline_for(run, report)
 
-    assert asyncio.run(leave_and_return())[0].slides[0].title == "Sales doubled"
+    assert plain(asyncio.run(leave_and_return())[0].slides[0].title) == "Sales doubled"
     assert LedgerEntry.objects.get().outcome == "done"
 
 
@@ -94,7 +95,7 @@ def test_the_claim_of_a_process_that_died_is_taken_over(claude):
     claude.script = [say(OUTLINE)]
     run = finished()
     Run.objects.update(outline=f"writing:{time.time() + 0.5} dead")
-    assert outlines(run)[0][0].slides[0].title == "Sales doubled"
+    assert plain(outlines(run)[0][0].slides[0].title) == "Sales doubled"
 
 
 def test_a_failed_call_is_shared_by_those_waiting_and_tried_again_later(claude):
