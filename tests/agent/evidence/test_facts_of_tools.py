@@ -9,7 +9,6 @@ from agent.evidence.store import MemoryStore
 from agent.market.routing import Market
 from agent.tools.toolbox import new_context
 from sandbox.vocabulary.periods import Period
-from tests.support.mirror import on_recordings
 
 
 @pytest.fixture
@@ -33,7 +32,6 @@ def test_a_statements_or_a_ratios_fact_is_complete(facts, tool, field):
     assert (fact.entity, fact.measure.name, fact.period, fact.end) == ("NVDA", field, Period(2025), date(2025, 1, 26))
 
 
-@on_recordings
 def test_each_company_in_a_comparison_has_its_own_period(facts):
     find = facts("compare_companies", date(2024, 12, 2), symbols=["AAPL", "NVDA"])
     apple, nvidia = find("revenue[AAPL]"), find("net_margin[NVDA]")
