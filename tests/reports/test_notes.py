@@ -19,6 +19,7 @@ from sandbox.vocabulary.notes import Note
 from tests.agent.bundles.test_replay_of_every_calculation import CALCULATIONS, REQUIRED
 from tests.support.analyst import ask
 from tests.support.exports import members
+from tests.support.mirror import on_recordings
 
 JARGON = re.compile(r"(?i:\bnull\b)|\b[a-z]+_\w+|\b(?:TTM|FY)\d{4}Q\d")
 LEASES = "includes finance leases"
@@ -122,6 +123,7 @@ def jargon_in(context):
     return [note for note in shown if JARGON.search(note)]
 
 
+@on_recordings
 def test_no_note_of_a_calculation_shows_jargon(mirror, monkeypatch):
     monkeypatch.setenv("VQUANT_PROVIDERS", "sec,sample,yahoo")
     monkeypatch.setenv("VQUANT_CONTACT", "analyst@example.com")
