@@ -51,7 +51,9 @@ def use_the_product(home, page):
         bundle_address = page.get_attribute("[data-export$='bundle.zip']", "data-export")
         run_address = site.url + bundle_address.removesuffix("bundle.zip")
         token = next(cookie["value"] for cookie in page.context.cookies() if cookie["name"] == "csrftoken")
-        share = page.request.post(f"{run_address}share/", form={"csrfmiddlewaretoken": token})
+        share = page.request.post(
+            f"{run_address}share/", form={"csrfmiddlewaretoken": token, "with_file_figures": "on"}
+        )
         assert share.ok and page.request.post(f"{share.url}continue/", form={"csrfmiddlewaretoken": token}).ok
         bundle = page.request.get(site.url + bundle_address).body()
 
