@@ -34,8 +34,21 @@ class Source(BaseModel):
     stale: bool = False
 
 
+class Place(BaseModel):
+    """Where a figure stands in an HTML document. Each count starts at 0 and follows the order of the markup.
+
+    `table` counts every `<table>` of the document, `row` every `<tr>` in that table, and `cell` the `<td>` and `<th>`
+    of that row. `element` is the id of its inline XBRL tag. A tagged figure in prose has only that.
+    """
+
+    table: int | None = None
+    row: int | None = None
+    cell: int | None = None
+    element: str | None = None
+
+
 class Origin(BaseModel):
-    """The filing in which one figure was printed."""
+    """The filing in which one figure was printed. With a `place`, `url` is the document that holds it."""
 
     concept: str | None = None
     form: str | None = None
@@ -43,6 +56,7 @@ class Origin(BaseModel):
     filed: str | None = None
     url: str | None = None
     note: str | None = None
+    place: Place | None = None
 
 
 class Scope(BaseModel):
