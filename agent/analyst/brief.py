@@ -5,13 +5,15 @@ from __future__ import annotations
 from dataclasses import dataclass, field, replace
 
 from agent.analyst.fetcher import Fetcher
+from agent.analyst.sections.segments import member_names
 from agent.analyst.subjects import Subject, find_subjects
 from agent.analyst.understanding.periods import When
 from agent.analyst.understanding.request import Phrase, Request, understand
 
 QUESTIONS_REMEMBERED = 8
+FOLLOW_UP = "^and|^now|what about|how about|same|instead"
 # One word can make these another question (“cloud revenue”, “a barrier call”): they are answered whole or not at all.
-EXACTING = ("figures", "price", "return", "option")
+EXACTING = ("figures", "members", "segments", "price", "return", "option")
 
 
 @dataclass
@@ -23,10 +25,46 @@ class Brief:
 
 
 def take_brief(fetcher: Fetcher, question: str, earlier_questions: list[str]) -> Brief:
-    earlier = [understand(each, fetcher.attachments) for each in earlier_questions[-QUESTIONS_REMEMBERED:]]
+    """Words that are not understood may name a segment, product or region. If so, the question is read again."""
+    brief = _read(fetcher, question, earlier_questions, [])
+    if "get_segments" not in fetcher.tools:
+        return brief
+    for company in _company_with_members(fetcher, brief, earlier_questions)[:1]:
+        again = _read(fetcher, question, earlier_questions, member_names(fetcher, brief.request, company))
+        if again.request.topics.keys() & {"members", "segments"} and not again.unknown and again.request.members:
+            return again
+    return brief
+
+
+def _company_with_members(fetcher: Fetcher, brief: Brief, earlier_questions: list[str]) -> list[Subject]:
+    """The company whose members the question may name. None if it can name none."""
+    request, subjects = brief.request, brief.subjects
+    earlier = [understand(each, []) for each in earlier_questions[-QUESTIONS_REMEMBERED:]]
+    # “Gaming” also begins the name of a company.
+    doubtful = brief.unknown or (len(subjects) > 1 and any(phrase.text.islower() for phrase in request.unknown))
+    if request.says(FOLLOW_UP) and any(_about_figures(each) and (each.unknown or each.breakdowns) for each in earlier):
+        subjects = subjects if request.symbols else []
+    elif not (doubtful and _about_figures(request)):
+        return []
+    elif not subjects and " " in (first := brief.unknown[0]).text:
+        # “Apple iPhone sales” is a company and a member.
+        leading = replace(request, unknown=[Phrase(first.position, first.text.split()[0])])
+        subjects = find_subjects(fetcher, leading, use_files=False).subjects
+    for each in reversed(earlier):
+        if not subjects and (_about_figures(each) or not each.says(FOLLOW_UP)):
+            subjects = find_subjects(fetcher, each, use_files=False).subjects
+    return [subject for subject in subjects if subject.kind == "ticker"]
+
+
+def _about_figures(request: Request) -> bool:
+    return bool(request.measures or request.breakdowns) or request.says("revenues?|sales")
+
+
+def _read(fetcher: Fetcher, question: str, earlier_questions: list[str], members: list[str]) -> Brief:
+    earlier = [understand(each, fetcher.attachments, members) for each in earlier_questions[-QUESTIONS_REMEMBERED:]]
     for index in range(1, len(earlier)):
         earlier[index] = _carried_on(earlier[index], earlier[index - 1])
-    request = understand(question, fetcher.attachments)
+    request = understand(question, fetcher.attachments, members)
     if earlier:
         request = _carried_on(request, earlier[-1])
     if not request.topics and sum(len(phrase.text.split()) for phrase in request.unknown) > 3:
@@ -67,7 +105,7 @@ def _joined(first: list[Subject], second: list[Subject]) -> list[Subject]:
 
 def _carried_on(request: Request, last: Request) -> Request:
     """“And AAPL?”, “Add AAPL” or “What about FY2024?” asks the last question again, with one thing changed."""
-    if not request.adds_subjects and not request.says("^and|^now|what about|how about|same|instead"):
+    if not request.adds_subjects and not request.says(FOLLOW_UP):
         return request
     when = request.when if request.when != When() else last.when
     if request.topics:
@@ -75,10 +113,12 @@ def _carried_on(request: Request, last: Request) -> Request:
             return _carried_on(replace(request, topics={}), last)
         return replace(request, when=when) if request.measures and last.measures else request
     own = {name: getattr(request, name) for name in ("question", "symbols", "unknown", "about_files", "adds_subjects")}
+    own["members"] = request.members or last.members
     # Words left over from the last question may have altered it, so it is carried on only if they were all names.
     if any(not phrase.text[0].isupper() and (last.symbols or len(last.unknown) > 1) for phrase in last.unknown):
         return request
-    return replace(last, **own, superlative=None, when=when, topics=dict.fromkeys(last.topics, 0))
+    topics = ["members"] if request.members and last.topics.keys() & {"figures", "segments"} else last.topics
+    return replace(last, **own, superlative=None, when=when, topics=dict.fromkeys(topics, 0))
 
 
 def _is_altered(topic: str, request: Request, unknown: list[Phrase]) -> bool:

@@ -9,13 +9,24 @@ from functools import partial
 from agent.analyst.brief import Brief
 from agent.analyst.citing import listed
 from agent.analyst.fetcher import Fetcher
-from agent.analyst.sections import company, figures, files, forecasts, options, prices, risk, technicals, valuation
+from agent.analyst.sections import (
+    company,
+    figures,
+    files,
+    forecasts,
+    options,
+    prices,
+    risk,
+    segments,
+    technicals,
+    valuation,
+)
 from agent.analyst.subjects import Subject
 from agent.analyst.understanding.request import Request
 
 MOST_SUBJECTS = 20
 MOST_REVIEWS = 4
-REVIEW = ("snapshot", "profile", "fundamentals", "valuation", "technicals", "peers", "news")
+REVIEW = ("snapshot", "profile", "fundamentals", "segments", "valuation", "technicals", "peers", "news")
 COMPANY, PRICED = ("ticker",), ("ticker", "prices")
 
 
@@ -32,6 +43,7 @@ class Kind:
 
 KINDS = {
     "figures": Kind("Figures", figures.look_up, COMPANY, direct=True, together=True),
+    "members": Kind("Segments", segments.member_figures, COMPANY, direct=True),
     "price": Kind("Price", prices.price, PRICED, direct=True),
     "best_return": Kind("Return", prices.best_return, PRICED, direct=True, together=True),
     "return": Kind("Return", prices.period_return, PRICED, direct=True),
@@ -41,6 +53,7 @@ KINDS = {
     "comparison": Kind("Comparison", valuation.comparison, (*PRICED, "table"), together=True),
     "profile": Kind("Business", company.profile, COMPANY),
     "fundamentals": Kind("Fundamentals", company.fundamentals, COMPANY),
+    "segments": Kind("Segments", segments.breakdowns, COMPANY),
     "valuation": Kind("Valuation", company.valuation, COMPANY),
     "dcf": Kind("Discounted cash flow", valuation.dcf, COMPANY),
     "technicals": Kind("Technicals", technicals.technicals, PRICED),
@@ -62,6 +75,8 @@ ABSORBS = {
     "risk": ("price", "profile"),
     "technicals": ("indicators",),
     "indicators": ("price", "comparison"),
+    "members": ("comparison", "return"),
+    "segments": ("figures", "comparison", "return", "best_return", "fundamentals", "profile"),
     "figures": ("comparison",),
     "return": ("price", "comparison"),
     "price": ("comparison",),
@@ -82,6 +97,8 @@ class Section:
 def outline(fetcher: Fetcher, brief: Brief) -> list[Section]:
     request, subjects = brief.request, brief.subjects[:MOST_SUBJECTS]
     topics = _topics(request, subjects)
+    if not request.breakdowns and "get_segments" not in fetcher.tools:
+        topics.discard("segments")
     sections = []
     for topic, kind in KINDS.items():
         fitting = [
@@ -121,7 +138,7 @@ def _topics(request: Request, subjects: list[Subject]) -> set[str]:
         topics.remove("review")
     if request.says("worth|market value") and any(subject.kind == "positions" for subject in subjects):
         topics.add("files")
-    if request.ranking and len(subjects) > 1 and not topics & {"figures", "return", "price"}:
+    if request.ranking and len(subjects) > 1 and not topics & {"figures", "segments", "return", "price"}:
         topics.add("comparison")
     if "return" in topics and len(subjects) > 1 and (request.ranking or "comparison" in topics):
         topics.add("best_return")
@@ -133,6 +150,7 @@ def _topics(request: Request, subjects: list[Subject]) -> set[str]:
         if len(subjects) > MOST_REVIEWS:
             return topics | {"comparison"}
         topics |= {*REVIEW, "files"} | ({"risk"} if any(s.kind in ("prices", "positions") for s in subjects) else set())
+        topics -= {"figures"} if request.breakdowns else set()
         topics -= {"price", "indicators"} | (
             set() if len(subjects) > 1 or request.says("compare\\w*") else {"comparison"}
         )

@@ -14,6 +14,7 @@ from sandbox.vocabulary.notes import Kind, Note, of_kind
 EXAMPLES = {
     "Review a company": "Review NVDA: its fundamentals, its technicals and a Monte Carlo of the price",
     "Look up a figure, its growth or a margin": "What was NVDA's revenue growth in Q4 FY2025?",
+    "Divide revenue by segment, product or region": "NVDA's revenue by product and by region",
     "Give a price or a return": "What was the return of NVDA in 2024?",
     "Compare symbols": "Compare NVDA, MSFT and AMZN",
     "Measure risk, also of an attached file": "Risk report on NVDA with 99% VaR",

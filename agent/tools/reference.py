@@ -29,7 +29,7 @@ Arguments in **bold** are required. Dates are `YYYY-MM-DD`. The last column says
 
 
 def reference(tools: Mapping[str, Tool]) -> str:
-    lines = [INTRODUCTION.format(total=len(tools), fmp=len(tools.keys() & endpoints().keys()))]
+    lines = [INTRODUCTION.format(total=len(tools), fmp=sum(map(_needs_fmp, tools)))]
     ordered = sorted(tools.values(), key=lambda tool: (tool.category.lower(), tool.name))
     for category, members in groupby(ordered, key=lambda tool: tool.category.lower()):
         heading = category.upper() if category == "esg" else category.capitalize()
@@ -43,13 +43,17 @@ def reference(tools: Mapping[str, Tool]) -> str:
     return "\n".join(lines).rstrip()
 
 
+def _needs_fmp(name: str) -> bool:
+    return name in endpoints() and not endpoints()[name].capability
+
+
 def _line(tool: Tool) -> str:
     schema = definition(tool)["input_schema"]
     arguments = [
         _argument(name, inner, name in schema.get("required", ())) for name, inner in schema["properties"].items()
     ]
     marks = ["core"] * tool.core + ["present only"] * (not tool.honours_as_of)
-    if tool.name in endpoints():
+    if _needs_fmp(tool.name):
         marks.insert(0, f"FMP `{endpoints()[tool.name].path}`")
     cells = [f"`{tool.name}`", tool.description, ", ".join(arguments), ", ".join(marks)]
     return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"

@@ -17,6 +17,7 @@ Kind = Literal[
     "guessed_column",
     "expiries",
     "periods_apart",
+    "redrawn",  # segments changed between the two periods that it mentions
 ]
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from datetime import date
+from typing import Protocol
 
 from agent.analyst.citing import Number, blocks, cite, day, plain, remark, sentences, table
 from agent.analyst.fetcher import Fetcher, call
@@ -29,6 +30,15 @@ class Answer:
     detail: str = ""
 
 
+class Books(Protocol):
+    """A measure in each of some periods, whose `rows` hold at least a `key` and a `period_end`."""
+
+    measure: AskedMeasure
+    rows: list[Row]
+
+    def number(self, row: Row) -> Number: ...
+
+
 def look_up(fetcher: Fetcher, request: Request, subjects: list[Subject]) -> str:
     asked = [(measure, subject) for measure in request.measures for subject in subjects]
     fetcher.fetch(*(each for measure, subject in asked for each in _calls(request, measure, subject)))
@@ -38,6 +48,14 @@ def look_up(fetcher: Fetcher, request: Request, subjects: list[Subject]) -> str:
         parts += [_ranking(request, measure, subjects, answers), *(answer.text for answer in answers)]
         details += [answer.detail for answer in answers]
     return blocks(*parts, *dict.fromkeys(details))
+
+
+def in_periods(request: Request, books: Books, rows: list[Row], what: str) -> Answer:
+    """The measure's level in these periods or, if that was asked for, its change. Raises NotHeld."""
+    numbers = [books.number(row) for row in rows]
+    if request.change or (request.ranking == "difference" and len(rows) > 1):
+        return _change(request, books, rows, what)
+    return _levels(books.measure, rows, numbers, what)
 
 
 def _calls(request: Request, measure: AskedMeasure, subject: Subject) -> list[Call]:
@@ -71,12 +89,7 @@ def _answer(fetcher: Fetcher, request: Request, measure: AskedMeasure, subject: 
     books = _Books(measure, held)
     try:
         rows = fiscal.select(request, books.rows, instant=measure.tool == BALANCE)
-        numbers = [books.number(row) for row in rows]
-        answer = (
-            _change(request, books, rows, what)
-            if request.change or (request.ranking == "difference" and len(rows) > 1)
-            else _levels(measure, rows, numbers, what)
-        )
+        answer = in_periods(request, books, rows, what)
     except NotHeld as gap:
         return Answer(f"T{what[1:]} is not available {gap}")
     fields = list(dict.fromkeys(["period_end", measure.field, *([measure.over.field] if measure.over else [])]))
@@ -173,7 +186,7 @@ def _levels(measure: AskedMeasure, rows: list[Row], numbers: list[Number], what:
     return Answer(f"T{what[1:]} {verb} {lines[-1]}{f', against {lines[0]}' * (len(rows) > 1)}.", numbers[-1])
 
 
-def _change(request: Request, books: _Books, rows: list[Row], what: str) -> Answer:
+def _change(request: Request, books: Books, rows: list[Row], what: str) -> Answer:
     measure, last = books.measure, rows[-1]
     first = rows[0]
     if len(rows) == 1:

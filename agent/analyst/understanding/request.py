@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import bisect
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from agent.analyst.understanding import settings
+from agent.analyst.understanding.breakdowns import PLAIN_WORD_MEMBERS, take_breakdowns, take_members
 from agent.analyst.understanding.measures import AskedMeasure, take_measures
 from agent.analyst.understanding.periods import When, take_when
 from agent.analyst.understanding.scanner import STRUCK, Scanner
@@ -94,6 +96,8 @@ class Request:
     topics: dict[str, int] = field(default_factory=dict)
     settings: dict[str, Settings] = field(default_factory=dict)
     measures: list[AskedMeasure] = field(default_factory=list)
+    breakdowns: list[str] = field(default_factory=list)
+    members: list[str] = field(default_factory=list)
     risk_measures: list[str] = field(default_factory=list)
     indicators: dict[str, list[int]] = field(default_factory=dict)
     when: When = field(default_factory=When)
@@ -124,7 +128,8 @@ class Request:
         return [match.start() for match in NEW_QUESTION.finditer(self.question)]
 
 
-def understand(question: str, attachments: list[str]) -> Request:
+def understand(question: str, attachments: list[str], members: Iterable[str] = ()) -> Request:
+    """`members` are the names of the company's segments, products and regions, where those are known."""
     scanner = Scanner(question)
     request = Request(scanner.question)
     _take_marked_symbols(scanner, request, attachments)
@@ -133,8 +138,12 @@ def understand(question: str, attachments: list[str]) -> Request:
         for match in scanner.take(r"(?:0?\d|1[0-2])[/.](?!(?:1[3-9]|[23]\d))\d\d?[/.]\d{4}|non-gaap")
     ]
     scanner.take(SPLIT_ADJUSTED)
+    named = take_members(scanner, members)
     _take_calculations(scanner, request)
+    breakdowns = take_breakdowns(scanner)
+    request.unknown += [Phrase(match.start(), match[0]) for match in scanner.take(PLAIN_WORD_MEMBERS)]
     _take_figures(scanner, request)
+    _note_breakdowns(request, named, breakdowns)
     for topic, words in TOPICS.items():
         if found := scanner.take(words):
             request.topics.setdefault(topic, found[0].start())
@@ -235,6 +244,15 @@ def _take_figures(scanner: Scanner, request: Request) -> None:
     request.when.quarterly |= request.says("(?:latest|recent) earnings(?! per)") and not request.when.named
 
 
+def _note_breakdowns(request: Request, members: dict[str, int], breakdowns: dict[str, int]) -> None:
+    request.members, request.breakdowns = list(members), list(breakdowns)
+    if members and (request.measures or breakdowns or request.says("revenues?|sales")):
+        request.topics.pop("figures", None)
+        request.topics["members"] = min(members.values())
+    elif breakdowns:
+        request.topics["segments"] = min(breakdowns.values())
+
+
 def _take_superlative(scanner: Scanner, request: Request) -> None:
     match = WHICH_COMPANY.search(request.question)
     if match and request.topics.keys() & {"figures", "return"} and not request.risk_measures:
@@ -249,7 +267,7 @@ def _take_rest(scanner: Scanner, request: Request) -> None:
     shouted = request.question.isupper() and any(
         len(word) > 5 or word == "OF" for word in re.findall("[A-Z]+", request.question)
     )
-    harmless = FILLER if request.topics.keys() & {"figures", "price", "return"} else FILLER | NARROWING
+    harmless = FILLER if request.topics.keys() & {"figures", "members", "price", "return"} else FILLER | NARROWING
     end = -1
     for match in WORD.finditer(scanner.rest):
         word = match[0]

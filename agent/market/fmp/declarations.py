@@ -25,6 +25,7 @@ class Endpoint:
     path: str
     about: str
     keywords: str = ""
+    capability: str = ""  # Where other providers answer it too: the method by which they do.
 
     # The request. `takes` names arguments, `?` marking the optional ones. `params` gives FMP's names where they differ.
     takes: str = ""

@@ -15,7 +15,7 @@ from agent.market.fetch import DAY, HOUR, MINUTE
 from agent.market.fmp import cells, history, plain
 from agent.market.fmp.client import RATE, Answer, Client, Record
 from agent.market.fmp.currencies import listing_currency, quoted_in
-from agent.market.fmp.declarations import Endpoint
+from agent.market.fmp.declarations import Endpoint, endpoints
 from agent.market.fmp.statements import statement
 from agent.market.macro import MATURITIES
 from agent.market.provider import Provider
@@ -39,6 +39,21 @@ class FMP(Provider):
 
     def fmp_endpoint(self, endpoint: Endpoint, arguments: Mapping[str, Any]) -> Result:
         return plain.answer(self.client, endpoint, arguments, self.as_of)
+
+    def revenue_by_product(self, **arguments: Any) -> Result:
+        return self._undated("get_revenue_by_product", arguments)
+
+    def revenue_by_region(self, **arguments: Any) -> Result:
+        return self._undated("get_revenue_by_region", arguments)
+
+    def income_as_reported(self, **arguments: Any) -> Result:
+        return self._undated("get_income_as_reported", arguments)
+
+    def balance_sheet_as_reported(self, **arguments: Any) -> Result:
+        return self._undated("get_balance_sheet_as_reported", arguments)
+
+    def cash_flow_as_reported(self, **arguments: Any) -> Result:
+        return self._undated("get_cash_flow_as_reported", arguments)
 
     def quote(self, symbol: str) -> Result:
         self._present_only("quotes")
@@ -212,6 +227,10 @@ class FMP(Provider):
         symbols = sorted(found, key=lambda symbol: (symbol != query.upper(), "." in symbol))
         rows = [{"key": symbol} | found[symbol] for symbol in symbols[:limit]]
         return Result(title=f"Symbols for {query}", rows=rows, source=answer.source)
+
+    def _undated(self, name: str, arguments: Mapping[str, Any]) -> Result:
+        self._present_only("versions of these figures")
+        return self.fmp_endpoint(endpoints()[name], arguments)
 
     def _present_only(self, what: str) -> None:
         if self.as_of:

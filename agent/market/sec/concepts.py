@@ -13,6 +13,7 @@ US_GAAP = name_lists(
         RevenueFromContractWithCustomerIncludingAssessedTax""",
     goods_revenue="SalesRevenueGoodsNet",
     services_revenue="SalesRevenueServicesNet",
+    premiums="PremiumsEarnedNet",
     net_interest_income="InterestIncomeExpenseNet",
     noninterest_income="NoninterestIncome",
     cost_of_revenue="CostOfRevenue CostOfGoodsAndServicesSold",
@@ -54,6 +55,7 @@ US_GAAP = name_lists(
     current_assets="AssetsCurrent",
     property_plant_equipment="""PropertyPlantAndEquipmentNet
         PropertyPlantAndEquipmentAndFinanceLeaseRightOfUseAssetAfterAccumulatedDepreciationAndAmortization""",
+    long_lived_assets="NoncurrentAssets",
     goodwill="Goodwill",
     total_assets="Assets",
     accounts_payable="AccountsPayableCurrent AccountsPayableTradeCurrent",
@@ -123,6 +125,9 @@ IFRS = name_lists(
     inventory="Inventories",
     current_assets="CurrentAssets",
     property_plant_equipment="PropertyPlantAndEquipment",
+    long_lived_assets="""
+        NoncurrentAssetsOtherThanFinancialInstrumentsDeferredTaxAssetsPostemploymentBenefitAssetsAndRightsArisingUnderInsuranceContracts
+        NoncurrentAssets""",
     goodwill="Goodwill",
     total_assets="Assets",
     accounts_payable="TradeAndOtherCurrentPayablesToTradeSuppliers TradeAndOtherCurrentPayables",
@@ -158,3 +163,13 @@ PER_SHARE = tuple(name for name, measure in MEASURES.items() if measure.unit == 
 SHARE_COUNTS = tuple(name for name, measure in MEASURES.items() if measure.unit == "shares")
 # Every set of statements has one of these, so they show the company's periods, taxonomy and currency.
 ANCHORS = ("revenue", "net_income", "group_profit", "operating_cash_flow")
+
+
+def tagged_as(*lines: str) -> list[str]:
+    """The concepts of these lines as a document's tags name them, in order of preference."""
+    return [
+        f"{taxonomy}:{concept}"
+        for line in lines
+        for taxonomy, concepts in TAXONOMIES.items()
+        for concept in concepts.get(line, ())
+    ]

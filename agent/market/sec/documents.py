@@ -56,7 +56,7 @@ def _parsed(body: bytes) -> ParsedDocument:
 
 
 def parse_html(body: bytes) -> html.HtmlElement:
-    """A tree of the caller's own, numbered as every `Place` is. Filings before 2001 are plain text, kept in a `<pre>`."""
+    """A tree of the caller's own, numbered as every `Place` is. Plain text, as filed before 2001, is a `<pre>`."""
     text = _decoded(body)
     if not re.search(r"<(html|body|div|p|font|tr)[\s>]", text[:200_000], re.I):
         root = html.Element("html")

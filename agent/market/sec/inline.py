@@ -10,10 +10,13 @@ from typing import NamedTuple
 
 from lxml.html import HtmlElement
 
+from agent.evidence.result import Place
+from agent.market.sec.documents import cells_of
 from agent.market.sec.transforms import printed_number
 
 INLINE_NAMESPACE = re.compile(r"http://www\.xbrl\.org/\d{4}/inlineXBRL")
 SMALL_INTEGER = re.compile(r"[+-]?\d{1,2}")
+WORD = re.compile(r"[^\W\d_]\W?[^\W\d_]|\d[^\W\d_]")
 COVER = ("dei:DocumentFiscalYearFocus", "dei:DocumentFiscalPeriodFocus")
 
 # Pairs of an axis and its member, in the order of the axes' names.
@@ -46,8 +49,23 @@ class TaggedNumber(NamedTuple):
     element: HtmlElement
 
     @property
-    def url(self) -> str:
-        return f"{self.document}#{self.element_id}" if self.element_id else self.document
+    def table(self) -> HtmlElement | None:
+        return next(self.element.iterancestors("table"), None)
+
+    @property
+    def cell(self) -> HtmlElement | None:
+        return next(self.element.iterancestors("td", "th"), None)
+
+    @property
+    def place(self) -> Place | None:
+        """By the tag's id or, as some filing agents give none, by its cell."""
+        if self.element_id:
+            return Place(element=self.element_id)
+        table, cell = self.table, self.cell
+        if table is None or cell is None or cell.getparent().tag != "tr":
+            return None
+        tables, row = list(table.getroottree().iter("table")), cell.getparent()
+        return Place(table=tables.index(table), row=list(table.iter("tr")).index(row), cell=cells_of(row).index(cell))
 
 
 @dataclass
@@ -55,13 +73,15 @@ class Tags:
     """`numbers` are in printed order, once for each place in which one stands.
 
     `cover` holds the fiscal year and period as the filing names them, and `own_context` the dates that it covers.
-    `unreadable` counts tags whose text, dates or unit could not be read. They are left out.
+    `unreadable` counts tags whose text, dates or unit could not be read. They are left out. `unused` is the share of
+    the declared contexts that no tag refers to, which is large when some of the filing's pages were not given.
     """
 
     numbers: list[TaggedNumber] = field(default_factory=list)
     cover: dict[str, str] = field(default_factory=dict)
     own_context: Context | None = None
     unreadable: int = 0
+    unused: float = 0.0
 
 
 def read_tags(pages: Mapping[str, HtmlElement]) -> Tags:
@@ -74,13 +94,15 @@ def read_tags(pages: Mapping[str, HtmlElement]) -> Tags:
                 contexts[resource.get("id", "")] = _context(resource)
             elif _local_name(resource) == "unit":
                 units[resource.get("id", "")] = _unit(resource)
-    tags = Tags()
+    tags, used = Tags(), set()
     for address, root in pages.items():
         _add_numbers(tags, address, root, contexts, units)
-        for element in _inline(root, "nonnumeric"):
+        for element in _inline(root, "nonnumeric", "nonfraction"):
+            used.add(element.get("contextref"))
             if (name := element.get("name")) in COVER:
                 tags.cover.setdefault(name, text_of(element))
                 tags.own_context = tags.own_context or contexts.get(element.get("contextref", ""))
+    tags.unused = len(contexts.keys() - used) / max(len(contexts), 1)
     return tags
 
 
@@ -90,8 +112,8 @@ def text_of(element: HtmlElement) -> str:
 
 def row_label(row: HtmlElement) -> str:
     """The first cell with words in it, without raised footnote marks."""
-    for cell in row:
-        if cell.tag in ("td", "th") and any(map(str.isalpha, cell.text_content())):
+    for cell in cells_of(row):
+        if WORD.search(cell.text_content()):
             return cell_text(cell)
     return ""
 
@@ -162,10 +184,10 @@ def _unit(unit: HtmlElement) -> str:
     return "/".join(text_of(part).rpartition(":")[2] for part in unit.iter() if _local_name(part) == "measure")
 
 
-def _inline(root: HtmlElement, name: str) -> Iterator[HtmlElement]:
+def _inline(root: HtmlElement, *names: str) -> Iterator[HtmlElement]:
     """The HTML parser knows no namespaces: it keeps a tag's prefix, and makes the whole name lower case."""
     declared = [key.removeprefix("xmlns:") for key, value in root.items() if INLINE_NAMESPACE.fullmatch(value)]
-    return root.iter(*(f"{prefix}:{name}" for prefix in declared or ["ix"]))
+    return root.iter(*(f"{prefix}:{name}" for prefix in declared or ["ix"] for name in names))
 
 
 def _local_name(element: HtmlElement) -> str:

@@ -11,10 +11,13 @@ from agent.market.errors import NotFound, Unsupported
 from agent.market.fetch import HOUR
 from agent.market.provider import Provider
 from agent.market.sec import filings, holdings, insiders, reader, search, xbrl
+from agent.market.sec.as_reported import statement_as_reported
 from agent.market.sec.client import RATE, Edgar
 from agent.market.sec.companies import Company, find_company, search_companies
 from agent.market.sec.facts import Facts
 from agent.market.sec.figures import Books
+from agent.market.sec.segments.axes import By
+from agent.market.sec.segments.result import revenue_by_member, segments
 from agent.market.sec.statements import statement
 
 
@@ -34,6 +37,28 @@ class Sec(Provider):
 
     def cash_flow(self, symbol: str, period: str = "annual", limit: int = 5) -> Result:
         return self._statement("cash_flow", symbol, period, limit)
+
+    def income_as_reported(self, symbol: str, period: str, limit: int) -> Result:
+        return statement_as_reported(self._filer(symbol), "income_statement", period, limit)
+
+    def balance_sheet_as_reported(self, symbol: str, period: str, limit: int) -> Result:
+        return statement_as_reported(self._filer(symbol), "balance_sheet", period, limit)
+
+    def cash_flow_as_reported(self, symbol: str, period: str, limit: int) -> Result:
+        return statement_as_reported(self._filer(symbol), "cash_flow", period, limit)
+
+    def segments(self, symbol: str, by: By, period: str, limit: int) -> Result:
+        return segments(self._filer(symbol), by, period, limit)
+
+    def revenue_by_product(self, symbol: str, period: str, limit: int) -> Result:
+        """By segment, for a company that tags no products."""
+        try:
+            return revenue_by_member(self._filer(symbol), "product", period, limit)
+        except NotFound:
+            return revenue_by_member(self._filer(symbol), "segment", period, limit)
+
+    def revenue_by_region(self, symbol: str, period: str, limit: int) -> Result:
+        return revenue_by_member(self._filer(symbol), "geography", period, limit)
 
     def symbol_search(self, query: str, limit: int = 10) -> Result:
         return search_companies(self._edgar, query, limit)

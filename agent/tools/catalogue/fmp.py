@@ -1,4 +1,4 @@
-"""A tool for each endpoint that is declared in `agent/market/fmp/endpoints`. They are offered only with an FMP key."""
+"""A tool for each endpoint that is declared in `agent/market/fmp/endpoints`. Most need an FMP key."""
 
 from __future__ import annotations
 
@@ -21,6 +21,8 @@ DIGEST_OF_A_DOCUMENT = 10_000
 
 
 def _run(endpoint: Endpoint, context: ToolContext, /, **arguments: Any) -> Result:
+    if endpoint.capability:
+        return context.market.ask(endpoint.capability, **arguments)
     if not context.market.answers("fmp_endpoint"):
         raise Unsupported(f"{endpoint.name} needs FMP: set FMP_API_KEY, and keep fmp in VQUANT_PROVIDERS.")
     result = context.market.ask("fmp_endpoint", endpoint=endpoint, arguments=arguments)
@@ -50,8 +52,8 @@ for declared in endpoints().values():
             _arguments(declared),
             partial(_run, declared),
             keywords=declared.keywords,
-            honours_as_of=declared.honours_as_of,
-            available=served("fmp_endpoint"),
+            honours_as_of=declared.honours_as_of or bool(declared.capability),
+            available=served(declared.capability or "fmp_endpoint"),
             digest_limit=DIGEST_OF_A_DOCUMENT if declared.prepare in DOCUMENTS else Tool.digest_limit,
         )
     )
