@@ -1,4 +1,4 @@
-"""Reading a 10-K's tagged facts: against ixbrlparse, and on a filing ten times the size.
+"""Reading a 10-K: its tagged facts against ixbrlparse, its tables against its tags, and both at ten times the size.
 
 Each side starts from the document's bytes and ends with the value, period and dimensions of every numeric fact.
 Imports are outside the timing and nothing is kept between rounds. The two alternate, and the best CPU time counts.
@@ -20,6 +20,8 @@ from ixbrlparse import IXBRL
 
 from agent.market.sec.documents import ParsedDocument
 from agent.market.sec.inline import read_tags
+from agent.market.sec.tables.tagged import tables_of, tags_of
+from benchmarks.printed_tables import report_scores
 from benchmarks.reporting import report
 from tests.support.sec import filed_document
 from tests.support.shared import shared_folder
@@ -33,6 +35,11 @@ Reader = Callable[[bytes], int]
 
 def facts(body: bytes) -> int:
     return len(read_tags({"": ParsedDocument(body).root}).numbers)
+
+
+def facts_and_tables(body: bytes) -> int:
+    document = ParsedDocument(body)
+    return len(document.read(tags_of).numbers) + len(document.read(tables_of))
 
 
 def ixbrlparse(body: bytes) -> int:
@@ -83,6 +90,14 @@ def main() -> None:
         report(
             f"{company} facts, memory at ten times the size over memory", megabytes(facts, large) / usual, at_most=12
         )
+        both = f"{company} facts and all tables"
+        growth = time_ratio((facts_and_tables, large), (facts_and_tables, body))
+        report(f"{both}, time at ten times the size over time", growth, at_most=12)
+        usual = megabytes(facts_and_tables, body)
+        report(f"{both}, MB", usual, at_most=150)
+        growth = megabytes(facts_and_tables, large) / usual
+        report(f"{both}, memory at ten times the size over memory", growth, at_most=12)
+    report_scores()
 
 
 if __name__ == "__main__":

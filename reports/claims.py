@@ -15,6 +15,7 @@ class CitedValue(BaseModel):
     evidence_id: str
     field: str = ""
     period: str = ""
+    key: str = ""  # The row of a printed table. For any other value, `period` is its row's key in words.
     value: float | str | None = None
     unit: str | None = None
     form: str | None = None

@@ -233,4 +233,4 @@ def _latest(fields: list[Fact]) -> Fact | None:
 
 
 def _series(fact: Fact) -> tuple[str, str, str]:
-    return fact.entity, fact.member, fact.name
+    return fact.entity, fact.member, fact.subject

@@ -20,7 +20,7 @@ _IN_POINTS = re.compile(r"point|pp|bp", re.IGNORECASE)
 
 
 def change_fault(written: Written, outcome: Outcome) -> str:
-    if len(outcome.fields) != 2 or outcome.fields[0].name != outcome.fields[1].name:
+    if len(outcome.fields) != 2 or outcome.fields[0].subject != outcome.fields[1].subject:
         return ""
     fault = _points_fault(written, outcome)
     if fault or outcome.fields[0].entity != outcome.fields[1].entity:
@@ -35,7 +35,12 @@ def _points_fault(written: Written, outcome: Outcome) -> str:
     if in_points and outcome.shape in _BASES and (field.unit.kind == "ratio" or "percentage" in numeral.suffix):
         return "The text gives points, and the formula is a relative change."
     as_relative = numeral.form == "percent" and not in_points and written.wording.direction
-    if as_relative and outcome.shape == _DIFFERENCE and field.name.endswith("_margin"):
+    if (
+        as_relative
+        and outcome.shape == _DIFFERENCE
+        and field.unit.kind != "money"
+        and "margin" in field.subject.lower().replace("_", " ").split()[-2:]
+    ):
         return "The formula gives percentage points, not a relative change."
     return ""
 

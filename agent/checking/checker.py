@@ -9,6 +9,7 @@ from agent.checking.arithmetic import Outcome, evaluate
 from agent.checking.changes import change_fault
 from agent.checking.companies import Companies
 from agent.checking.comparison import ADVERSE_FIELD, Written
+from agent.checking.members import Members
 from agent.checking.naming import naming_fault
 from agent.checking.numerals import Numeral, find_numerals, set_apart
 from agent.checking.passages import PassageIndex
@@ -17,12 +18,14 @@ from agent.checking.printed import passages_of
 from agent.checking.unsourced import is_financial, is_label, is_setting
 from agent.evidence.facts import Fact
 from agent.evidence.fields import REFERENCE, Dangling, Fields
-from agent.evidence.result import Evidence, Passage
+from agent.evidence.printed_tables import cells_by_size
+from agent.evidence.result import Evidence, Passage, Row
 from reports.document import Claim, Figure
 from reports.markdown import Block, Citation, Mark, Table
 from sandbox.vocabulary.periods import period_label
 from sandbox.vocabulary.units import UNKNOWN, UnitError
 
+MOST_LIKE_CELLS = 40
 _WHOLE_EVIDENCE = re.compile(r"[Ee]\d{1,9}")
 _SEPARATOR = re.compile(r", ?(?:ev:)?(?=[-(\d]*[Ee]\d+\b(?![^\[]*\]))")
 
@@ -35,6 +38,8 @@ class EvidenceChecker:
         self.unplaced: list[str] = []
         self._indexes: dict[str, PassageIndex] = {}
         self._companies = Companies(fields)
+        self._members = Members()
+        self._cells: dict[str, dict[float, list[tuple[Row, str]]]] = {}
         self._placed_cells = 0
 
     def place(self, target: str, caption: str) -> Table | Figure | None:
@@ -144,7 +149,20 @@ class EvidenceChecker:
             ):
                 raise Dangling(f"The citation names no field of {evidence.id}, which holds no text.")
             self._indexes[claim.reference] = PassageIndex(evidence, passages)
-        self._indexes[claim.reference].check(written, claim)
+        number = self._indexes[claim.reference].check(written, claim)
+        if number and number.in_table and claim.status == "verified":
+            self._check_as_a_cell(written, claim, evidence)
+
+    def _check_as_a_cell(self, written: Written, claim: Claim, evidence: Evidence) -> None:
+        """Digits that were found in a table are right only if some cell with them is what the words name."""
+        if evidence.id not in self._cells:
+            self._cells[evidence.id] = cells_by_size(evidence.result)
+        cells = self._cells[evidence.id].get(round(abs(claim.value or 0), 6), [])[:MOST_LIKE_CELLS]
+        facts = [self.fields.fact(evidence, name, row[name], row) for row, name in cells]
+        faults = [self._members.fault(written, [fact]) or _period_fault(written, fact) for fact in facts]
+        if facts and all(faults):
+            claim.status, claim.reason, claim.cited = "mismatch", faults[0], [facts[0].cited]
+            claim.source_text += f" is {facts[0].label}"
 
     def _check_value(self, written: Written, claim: Claim, outcome: Outcome) -> None:
         unit, first = outcome.unit, outcome.fields[0]
@@ -176,11 +194,14 @@ class EvidenceChecker:
     def _check_meaning(self, written: Written, claim: Claim, outcome: Outcome) -> None:
         """The digits are the source's, but the words may be about something else."""
         reason = (
-            naming_fault(written, outcome) or self._companies.fault(written, outcome) or change_fault(written, outcome)
+            naming_fault(written, outcome)
+            or self._members.fault(written, outcome.fields)
+            or self._companies.fault(written, outcome)
+            or change_fault(written, outcome)
         )
         if reason:
             first = outcome.fields[0]
-            cited = " ".join(filter(None, [first.entity, first.member, first.label]))
+            cited = " ".join(filter(None, [first.entity, "" if first.is_printed else first.member, first.label]))
             claim.status, claim.reason = "mismatch", reason
             claim.source_text += " is the formula's result" if outcome.computed else f" is {cited}"
 
@@ -214,6 +235,11 @@ class EvidenceChecker:
             shown = comparison.in_format(written, reading, row[first.name] * meant.unit.factor, meant.unit)
             claim.source_text = f"{shown} in {period_label(named.key)}"
             claim.cited = [*claim.cited, meant.cited]
+
+
+def _period_fault(written: Written, fact: Fact) -> str:
+    named = contradicted_period(written.text, written.numeral, written.cell, [fact])
+    return f"The text says {named.text}, and the table gives it for {period_label(fact.when)}." if named else ""
 
 
 def _written(block: Block, citation: Citation, numeral: Numeral) -> Written:

@@ -20,6 +20,12 @@ ADVERSE_FIELD = re.compile(
 )
 _CHANGE_FIELD = re.compile(r"chang|growth|return|upside|cagr|yoy|surprise|performance|diff|theta", re.IGNORECASE)
 _EARNINGS_FIELD = re.compile(r"income|profit|earnings|eps|ebit|cash_flow|pnl", re.IGNORECASE)
+PAID_OR_LOST = re.compile(
+    r"loss|lost|deficit|negative|expense|cost|outflow|used|spen[td]|paid|pay|purchase|bought|buyback|capex|dividend"
+    r"|charge|declin|decreas|fell|down|drop|reduc|lower|returned|depreciation|amorti",
+    re.IGNORECASE,
+)
+_EITHER_WAY = re.compile(r"income(?! tax)|gain|profit|benefit|provided|change", re.IGNORECASE)
 POINTS = re.compile(r"[ -]?(?:points?|pts?)\b")
 _OF_A_DOLLAR = re.compile(r"\b(?:every|each|per|on the) (?:\w+ )?dollar\b", re.IGNORECASE)
 # Words that make a positive amount of these fields its own opposite.
@@ -143,13 +149,13 @@ def sign_fault(written: Written, outcome: Outcome, value: float) -> str:
         return ""
     if written.sign or words.negative:
         return "" if (written.sign or -1) * value > 0 else "The sign is wrong."
-    names = " ".join(field.name for field in outcome.fields)
+    names = " ".join(f"{field.name} {field.label}" if field.is_printed else field.name for field in outcome.fields)
     signed_change = outcome.trend or outcome.shape in ("r0/r1-1", "(r0-r1)/r1")
     is_change = bool(signed_change or _CHANGE_FIELD.search(names))
     adverse = not is_change and not _EARNINGS_FIELD.search(names) and bool(ADVERSE_FIELD.search(names))
     movement = value * (outcome.trend or (-1 if outcome.negated else 1))
     if words.direction == 0:
-        implied = adverse and ("drawdown" in names or value > 0)
+        implied = (adverse and ("drawdown" in names or value > 0)) or _is_printed_outflow(written, outcome)
         if implied or implies_negative(written.text, written.numeral, written.cell, is_change or outcome.subtracts):
             return ""
         return "The source's value is negative."
@@ -160,6 +166,16 @@ def sign_fault(written: Written, outcome: Outcome, value: float) -> str:
         if adverse or level:
             return ""
     return f"The text says {'up' if words.direction > 0 else 'down'}, and the source says the opposite."
+
+
+def _is_printed_outflow(written: Written, outcome: Outcome) -> bool:
+    """A table prints a cost or a payment in parentheses, and prose gives it with no sign."""
+    first = outcome.fields[0]
+    if outcome.computed or not first.is_printed or _EITHER_WAY.search(first.label.rpartition(" › ")[2]):
+        return False
+    start, _ = sentence_bounds(written.text, written.numeral)
+    said = written.cell.row if written.cell else written.text[start : written.numeral.end + 30]
+    return bool(PAID_OR_LOST.search(said))
 
 
 def _is_loss(written: Written, names: str) -> bool:

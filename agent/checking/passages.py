@@ -6,7 +6,7 @@ import re
 from bisect import bisect_left, bisect_right
 from functools import lru_cache
 
-from agent.checking.comparison import Reading, Written, readings, size_fault
+from agent.checking.comparison import PAID_OR_LOST, Reading, Written, readings, size_fault
 from agent.checking.numerals import Numeral
 from agent.checking.printed import Printed, printed_numbers
 from agent.checking.wording import NO_HEADING, implies_negative, sentence_bounds, wording
@@ -23,11 +23,6 @@ _COMMON = re.compile(
     "|that|their|there|these|this|total|under|were|which|while|will|with|years?"
 )
 _COUNTS_SHARES = re.compile(r"[| ]*(?![^|]*(?:repurchase|withheld|issued))[^|]*\bshares\b", re.IGNORECASE)
-_PAID_OR_LOST = re.compile(
-    r"loss|lost|deficit|negative|expense|cost|outflow|used|spen[td]|paid|pay|purchase|bought|buyback|capex|dividend"
-    r"|charge|declin|decreas|fell|down|drop|reduc|lower|returned|depreciation|amorti",
-    re.IGNORECASE,
-)
 
 
 class PassageIndex:
@@ -39,26 +34,27 @@ class PassageIndex:
         for number in self.numbers:
             self._by_digits.setdefault(number.numeral.size, []).append(number)
 
-    def check(self, written: Written, claim: Claim) -> None:
-        """Set the claim's status, and cite the place whose words are most like the claim's own."""
+    def check(self, written: Written, claim: Claim) -> Printed | None:
+        """Set the claim's status, and cite and return the number whose words are most like the claim's own."""
         words, crowded = _stems(_sentence(written)), len(self.numbers) > CROWDED
         scored = [(_shared(words, number), number, fault) for number, fault in self._candidates(written)]
         shared, number, fault = max(scored, key=lambda entry: entry[0], default=(0, None, ""))
         if number is None or (fault and not shared and crowded):
             claim.status, claim.reason = "mismatch", f"This number does not stand in the text of {self.evidence.id}."
             claim.cited = [CitedValue(evidence_id=self.evidence.id)]
-            return
+            return None
         claim.status, claim.reason, claim.source_text = "mismatch" if fault else "verified", fault, number.text
         claim.value, claim.unit = -number.value if number.negative else number.value, _unit(number.numeral)
-        claim.cited = [self._cited(number)]
+        claim.cited = [self.cited(number)]
         if fault or not crowded:
-            return
+            return number
         if not shared and len(written.numeral.digits.replace(".", "").lstrip("0")) <= 2:
             claim.status = "unsourced"
             claim.reason = "The number occurs in this long text, but among none of this sentence's words."
         elif rival := self._better_fit(number, words, shared):
-            claim.status, claim.cited = "unsourced", [*claim.cited, self._cited(rival)]
+            claim.status, claim.cited = "unsourced", [*claim.cited, self.cited(rival)]
             claim.reason = "The number occurs in this text, but the passage most like this sentence gives another."
+        return number
 
     def _candidates(self, written: Written) -> list[tuple[Printed, str]]:
         """The numbers that match or, failing those, the ones that nearly do, each with what is wrong."""
@@ -66,7 +62,7 @@ class PassageIndex:
         for reading in readings(written, Unit("money") if written.numeral.currencies else UNKNOWN):
             size, step = (part * reading.multiplier for part in (written.numeral.size, written.numeral.step))
             reach = max(step, size * 0.12 if written.wording.bound else 0)
-            for number in self._between(size - reach, size + reach):
+            for number in self.between(size - reach, size + reach):
                 if _same_form(written, reading, number) and not size_fault(written, reading, number.value):
                     found.append((number, _currency_fault(reading, number) or _sign_fault(written, number)))
         same_digits = self._by_digits.get(written.numeral.size, [])
@@ -80,15 +76,13 @@ class PassageIndex:
         needed = max(4, 2 * shared + 1)
         if len(words) < needed:
             return None
-        alike = (
-            n for n in self._between(number.value / 10, number.value * 10) if n.numeral.form == number.numeral.form
-        )
+        alike = (n for n in self.between(number.value / 10, number.value * 10) if n.numeral.form == number.numeral.form)
         return next((n for n in alike if not n.is_label and _shared(words, n) >= needed), None)
 
-    def _between(self, low: float, high: float) -> list[Printed]:
+    def between(self, low: float, high: float) -> list[Printed]:
         return self.numbers[bisect_left(self._values, low) : bisect_right(self._values, high)]
 
-    def _cited(self, number: Printed) -> CitedValue:
+    def cited(self, number: Printed) -> CitedValue:
         origin = number.passage.origin
         return CitedValue(
             evidence_id=self.evidence.id,
@@ -129,7 +123,7 @@ def _sign_fault(written: Written, number: Printed) -> str:
     is_adverse = source.direction < 0 or implies_negative(number.passage.text, number.numeral, None, is_change=False)
     if written.sign < 0 and not held and not is_adverse:
         return "The source's number is not negative."
-    if number.negative and not said and not _PAID_OR_LOST.search(_sentence(written)):
+    if number.negative and not said and not PAID_OR_LOST.search(_sentence(written)):
         return "The source's number is negative."
     return ""
 

@@ -151,7 +151,7 @@ def _agrees(named: Mention, field: Fact, context: str) -> bool:
 def _is_balance(fact: Fact) -> bool:
     if fact.measure:
         return groups_behind(fact.measure.name) == {"balance_sheet"}
-    return "balance" in fact.evidence.tool
+    return "balance" in fact.evidence.tool or bool(fact.evidence.result.scope(fact.name, fact.key).balance)
 
 
 def _calendar_readings(field: Fact, year: int, quarter: int) -> set[tuple[int, int]]:

@@ -8,6 +8,7 @@ from urllib.parse import unquote
 
 from agent.evidence.facts import Fact
 from agent.evidence.fields import Dangling, Fields, as_number
+from agent.evidence.printed_tables import as_printed, columns_of, printed_tables
 from agent.evidence.result import Evidence, KeyKind, Row
 from reports.document import Claim, Figure
 from reports.markdown import Table
@@ -48,7 +49,14 @@ def place(target: str, caption: str, fields: Fields) -> Table | Figure:
         name.lower(): [item for part in unquote(listed).split(",") if (item := part.strip())]
         for name, _, listed in (option.partition("=") for option in re.split("&(?:amp;)?(?=[a-z]+=)", match[4] or ""))
     }
-    return _TableMaker(evidence, fields, options).table(caption or evidence.result.title)
+    maker, caption = _TableMaker(evidence, fields, options), caption or evidence.result.title
+    if tables := list(printed_tables(evidence.result).values()):
+        if match[3] and not 1 <= int(match[3]) <= len(tables):
+            raise Dangling(f"{evidence.id} has no table {match[3]}.")
+        if not match[3] and len(tables) > 1 and "rows" not in options:
+            raise Dangling(f"{evidence.id} holds {len(tables)} tables, and the reference names none.")
+        return maker.printed(caption, tables[int(match[3]) - 1] if match[3] else evidence.result.rows)
+    return maker.table(caption)
 
 
 def _figure(evidence: Evidence, number: int, caption: str) -> Figure:
@@ -84,6 +92,40 @@ class _TableMaker:
         self.notes += for_readers(causes, {name for name, _ in self.blanks})
         table.caption, table.note = caption, " ".join(self.notes)
         return table
+
+    def printed(self, caption: str, rows: list[Row]) -> Table:
+        """A filing's table with its own labels, sub-headings and digits."""
+        result = self.evidence.result
+        if keys := self.options.get("rows"):
+            by_key = {name.casefold(): row for row in rows for name in (row["key"], row["key"].rpartition(":")[2])}
+            self._note_absent([key for key in keys if key.casefold() not in by_key])
+            rows = [by_key[key] for key in dict.fromkeys(map(str.casefold, keys)) if key in by_key]
+            if not rows:
+                raise Dangling(f"{self.evidence.id} has none of the rows asked for.")
+        if len(rows) > MAX_ROWS_ASKED:
+            self.notes.append(f"The first {MAX_ROWS_ASKED} of {len(rows):,} rows.")
+            rows = rows[:MAX_ROWS_ASKED]
+        names = self._names([{name: as_printed(result, row, name) or None for name in columns_of(row)} for row in rows])
+        lines: list[list[str | Claim]] = []
+        under = None
+        for row in rows:
+            if row["under"] and row["under"] != under:
+                lines.append([f"{row['under']}:", *[""] * len(names)])
+            under = row["under"]
+            lines.append(
+                ["of which " * ("parent" in row) + row["label"], *(self._printed_cell(row, name) for name in names)]
+            )
+        if any(name in row.get("doubtful", {}) for row in rows for name in names):
+            self.notes.append("A figure is left out where its scale or its column cannot be told.")
+        header = ["", *(result.scope(name, "").label or name for name in names)]
+        numeric = [False, *(any(isinstance(row.get(name), int | float) for row in rows) for name in names)]
+        return Table(caption, header, lines, numeric, " ".join(self.notes))
+
+    def _printed_cell(self, row: Row, name: str) -> str | Claim:
+        text = as_printed(self.evidence.result, row, name)
+        if isinstance(row.get(name), int | float):
+            return _claim(self.fields.fact(self.evidence, name, row[name], row), text)
+        return MISSING if name in row.get("doubtful", {}) else text
 
     def _rows(self) -> list[Row]:
         rows, keys = self.evidence.result.rows, self.options.get("rows")
@@ -256,6 +298,10 @@ def _cell(field: Fact | None, value: Any, scale: Scale) -> str | Claim:
         text = show(
             field.number * (field.unit.factor if field.unit_name is None else 1), field.unit_name or _implied(field)
         )
+    return _claim(field, text)
+
+
+def _claim(field: Fact, text: str) -> Claim:
     return Claim(
         id=0,
         text=text,

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from datetime import date
 
 from agent.checking.checker import EvidenceChecker
+from agent.checking.quotes import QuotingFields
 from agent.evidence.fields import Fields, Lookup, as_number
 from agent.evidence.result import Calculation, Evidence
 from reports.blocks import Code
@@ -34,7 +35,7 @@ def read(
     session was pinned, and `notices` are the caller's own warnings, which go first. Claims in `kept` are earlier
     verdicts, which stand in place of today's wherever the same text cites the same reference.
     """
-    fields = Fields(lookup)
+    fields = QuotingFields(lookup)
     checker = _KeepingChecker(fields, kept) if kept else EvidenceChecker(fields)
     try:
         report = read_markdown(markdown, checker=checker, partial=partial)

@@ -10,20 +10,26 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from agent.evidence.printed_tables import Tables, for_a_model, paragraphs, printed_tables
 from agent.evidence.result import Evidence, Result, Row
 
 LONGEST_CELL = 200
 LONGEST_LINE = 600
+LINES_BEFORE_A_TABLE = 12
 ROOM_FOR_THE_CLOSING_NOTE = 330
 
 
 def digest(evidence: Evidence, limit: int, *, offset: int | None = None, fields: Sequence[str] = ()) -> str:
-    """With no `offset`, a series that runs from old to new shows its newest rows."""
+    """With no `offset`, a series that runs from old to new shows its newest rows.
+
+    A printed table is shown whole or not at all. One that opens the text was asked for, and may pass the limit.
+    """
     result = evidence.result
     page = Page(limit - ROOM_FOR_THE_CLOSING_NOTE)
     page.add([heading(evidence)])
-    table = _table(result, fields) if result.rows else []
-    text = text_lines(result)
+    printed = {} if fields else printed_tables(result)
+    table = _table(result, fields) if result.rows and not printed else []
+    text = text_lines(evidence, printed)
     # Each part leaves room for those after it, so that none can crowd the others out.
     later_room = page.room // 2 if table or text else 0
     left_out = []
@@ -37,7 +43,7 @@ def digest(evidence: Evidence, limit: int, *, offset: int | None = None, fields:
             left_out.append(f"{len(notes) - shown_notes} of {len(notes)} notes")
         if shown_values < len(values):
             left_out.append(f"{len(values) - shown_values} of {len(values)} values")
-    page.add(_units(result, fields), keep=page.room * 2 // 3 if table or text else 0)
+    page.add([] if printed else _units(result, fields), keep=page.room * 2 // 3 if table or text else 0)
 
     start = offset or 0
     if table:
@@ -52,6 +58,9 @@ def digest(evidence: Evidence, limit: int, *, offset: int | None = None, fields:
             left_out.append(f"{len(rows) - shown:,} of {len(result.rows):,} rows ({which})")
     if text:
         first = 0 if table else start
+        opening = text[first : first + LINES_BEFORE_A_TABLE]
+        asked_for = next((opening[: n + 1] for n, line in enumerate(opening) if "\n" in line), []) if printed else []
+        page.room = max(page.room, sum(len(line) + 1 for line in asked_for))
         shown = page.add(text[first:])
         if first + shown < len(text):
             left_out.append(f"{len(text) - first - shown:,} lines of text (from offset {first + shown})")
@@ -104,11 +113,19 @@ def clip(text: str, length: int) -> str:
     return text if len(text) <= length else f"{text[: length - 1]}…"
 
 
-def text_lines(result: Result) -> list[str]:
-    blocks = [result.output, *(f"[{p.title}]\n{p.text}" if p.title else p.text for p in result.passages)]
+def text_lines(evidence: Evidence, tables: Tables) -> list[str]:
+    """A printed table counts as one line, so that no page ends inside it."""
+    lines = _wrapped(evidence.result.output)
+    for passage in evidence.result.passages:
+        lines += _wrapped(f"[{passage.title}]" if passage.title else "")
+        for part in paragraphs(passage, tables):
+            lines += _wrapped(part) if isinstance(part, str) else for_a_model(evidence.id, evidence.result, part)
+    return lines
+
+
+def _wrapped(text: str) -> list[str]:
     pieces = rf".{{1,{LONGEST_LINE}}}(?:\s|$)|.{{{LONGEST_LINE}}}"
-    lines = (line for block in blocks for line in block.splitlines() if line.strip())
-    return [piece.rstrip() for line in lines for piece in re.findall(pieces, line)]
+    return [piece.rstrip() for line in text.splitlines() if line.strip() for piece in re.findall(pieces, line)]
 
 
 def _table(result: Result, fields: Sequence[str]) -> list[str]:

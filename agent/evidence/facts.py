@@ -45,6 +45,16 @@ class Fact(NamedTuple):
         return None if isinstance(self.value, str) else self.value
 
     @property
+    def is_printed(self) -> bool:
+        """Whether it is a cell of a printed table, whose field names a column and not what is measured."""
+        return bool(self.origin and self.origin.printed)
+
+    @property
+    def subject(self) -> str:
+        """What is measured, the same in every period."""
+        return self.label if self.is_printed else self.name
+
+    @property
     def when(self) -> str:
         """The key of its fiscal period, or its place in a series by date."""
         if self.period:
@@ -62,7 +72,10 @@ class Fact(NamedTuple):
         return CitedValue(
             evidence_id=self.evidence.id,
             field=self.name,
-            period=period_label(self.key),
+            period=(self.period.label if self.period else str(self.end or ""))
+            if self.is_printed
+            else period_label(self.key),
+            key=self.key if self.is_printed else "",
             value=self.value[:300] if isinstance(self.value, str) else self.value,
             unit=self.unit_name,
             label=self.label,

@@ -38,13 +38,15 @@ class Place(BaseModel):
     """Where a figure stands in an HTML document. Each count starts at 0 and follows the order of the markup.
 
     `table` counts every `<table>` of the document, `row` every `<tr>` in that table, and `cell` the `<td>` and `<th>`
-    of that row. `element` is the id of its inline XBRL tag. A tagged figure in prose has only that.
+    of that row. `element` is the id of its inline XBRL tag. A tagged figure in prose has only that. `file`
+    names the attached file, where the document is one.
     """
 
     table: int | None = None
     row: int | None = None
     cell: int | None = None
     element: str | None = None
+    file: str | None = None
 
 
 class Origin(BaseModel):
@@ -57,6 +59,7 @@ class Origin(BaseModel):
     url: str | None = None
     note: str | None = None
     place: Place | None = None
+    printed: str | None = None  # A table's cell in its printed digits, with the scale that the table gives: `$1,234M`.
 
 
 class Scope(BaseModel):
@@ -69,6 +72,8 @@ class Scope(BaseModel):
     start: str | None = None
     end: str | None = None
     member: str | None = None
+    column: str | None = None  # The heading over a printed cell, less its period.
+    balance: bool | None = None  # Whether a printed cell may be an amount on its last day, and not one over the period.
     unit: str | None = None
 
 
@@ -79,6 +84,7 @@ class Passage(BaseModel):
     text: str
     title: str = ""
     origin: Origin | None = None
+    tables: list[int] = []  # Those that its text holds, in order, as `Place` counts them.
 
 
 class Artifact(BaseModel):

@@ -6,11 +6,11 @@ from collections import defaultdict
 from typing import Any
 
 from agent.bundles.manifest import SHARED_REPORT
-from agent.evidence.result import Artifact, Calculation, Evidence, Origin, Passage, Result, Row, Source
+from agent.evidence.result import Artifact, Calculation, Evidence, Origin, Passage, Result, Row, Scope, Source
 from agent.runs.stored_reports import figure_source
 from reports.document import CitedValue, Dataset, Report
 from reports.exports.workbook.dcf import REQUIRED as DCF_TERMS
-from sandbox.vocabulary.periods import period_key
+from sandbox.vocabulary.periods import Period, period_key
 
 PARTIAL = "From a shared report: only the values that it cited are held, not the whole data set."
 DCF_TOOLS = ("value_dcf", "dcf_sensitivity")
@@ -70,10 +70,14 @@ def _fill(result: Result, cited: list[CitedValue]) -> None:
     for value in cited:
         units[value.field].add(value.unit)
     for value in cited:
-        key = period_key(value.period)
+        key = value.key or period_key(value.period)
         row = rows.setdefault(key, {"key": key}) if key else result.values
         row[value.field] = value.value
-        if value.unit and len(units[value.field]) > 1:
+        if value.key:
+            period = period_key(value.period)
+            scope = Scope(label=value.label, unit=value.unit, period=period if Period.parse(period) else None)
+            result.cells.setdefault(key, {})[value.field] = scope
+        elif value.unit and len(units[value.field]) > 1:
             row["currency"], slash, per = value.unit.partition("/")
             result.units[value.field] = "{currency}" + slash + per
         elif value.unit:

@@ -9,7 +9,7 @@ from datetime import date
 from typing import NamedTuple
 
 from agent.evidence.result import Result, ToolError
-from agent.market.files import documents, generic, grids, positions, prices
+from agent.market.files import documents, filings, generic, grids, positions, prices
 from agent.market.files.dates import ORDERS, DateOrder
 from agent.market.files.errors import NeedsNaming
 from agent.market.files.limits import MAX_BYTES, MAX_FILES, MAX_PADDED_CELLS, MAX_ROWS, SUFFIXES, checked_suffix
@@ -79,6 +79,8 @@ def read(
     """The file as what it holds, which `values["kind"]` names. Prices after `end` are withheld."""
     if table := _table(name, data, sheet):
         return _read_table(table, *_choices(column, date_order), end)
+    if checked_suffix(name, data) in filings.SUFFIXES:
+        return filings.passages(name, data, query)
     if checked_suffix(name, data) == ".pdf":
         return documents.document(name, documents.pdf_pages(name, data)[0], query, paged=True)
     return documents.document(name, ["".join(grids.text_lines(name, data, MAX_BYTES))], query, paged=False)
@@ -91,6 +93,8 @@ def describe(name: str, data: bytes) -> str:
     """
     if checked_suffix(name, data) == ".pdf":
         return f"PDF, {_count(documents.pdf_pages(name, data, PAGES_TO_DESCRIBE)[1], 'page')}"
+    if checked_suffix(name, data) in filings.SUFFIXES:
+        return filings.describe(name, data)
     table = _table(name, data, None, START)
     if table is None:
         words = sum(1 for line in grids.text_lines(name, data, START.judged_bytes) for _ in re.finditer(r"\S+", line))

@@ -5,7 +5,7 @@ from pathlib import PurePath
 
 from agent.evidence.result import ToolError
 
-SUFFIXES = (".csv", ".tsv", ".txt", ".md", ".xlsx", ".pdf")
+SUFFIXES = (".csv", ".tsv", ".txt", ".md", ".xlsx", ".pdf", ".html", ".htm", ".xhtml")
 MAX_FILES = 10
 MAX_BYTES = 25 * 2**20
 MAX_UNPACKED_BYTES = 200 * 2**20

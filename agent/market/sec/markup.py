@@ -4,17 +4,23 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from lxml import etree, html
 
-from agent.market.sec.tables import Cell, table_rows
+from agent.market.sec.documents import ParsedDocument, cells_of
+from agent.market.sec.grid import Cell, Grid
 
 BLOCK_TAGS = {"p", "div", "li", "tr", "hr", "center", "blockquote", "h1", "h2", "h3", "h4", "h5", "h6", "dt", "dd"}
 EMPHATIC_TAGS = {"b", "strong", "h1", "h2", "h3", "h4", "h5", "h6"}
 EMPHATIC = re.compile(r"font-weight:\s*(bold|[6-9]00)|font:\s*bold|font-style:\s*italic", re.I)
+RAISED = re.compile(r"vertical-align:\s*super|(?<![\w-])top:\s*-", re.I)
+MARK = re.compile(r"(?:\(\w{1,2}\),? ?)+|\d{1,2}(?:, ?\d{1,2})*|[a-z]")
+INDENT = re.compile(r"(?:(?:padding|margin)-left:|text-indent:|padding:(?:\s*[^\s;]+){3}\s)\s*(-?\d*\.?\d+)(\w*)", re.I)
+POINTS_IN = {"em": 10, "in": 72, "px": 0.75}
 RUNNING_HEAD_PAGES = 12
+WIDEST_TABLE = 300
 HIDDEN = re.compile(r"display:\s*none", re.I)
 PAGE_FURNITURE = re.compile(
     r"table of contents|(page |[A-Z]-|- ?)?\d{1,3}( ?-)?|.{0,60}\| .{0,20}Form 10-. \| \d+", re.I
@@ -25,15 +31,12 @@ PAGE_FURNITURE = re.compile(
 class Block:
     text: str
     kind: Literal["text", "heading", "table"] = "text"
+    grid: Grid | None = field(default=None, compare=False)
 
 
-def read_blocks(document: bytes) -> list[Block]:
-    if not re.search(rb"<(html|body|div|p|font)[\s>]", document[:200_000], re.I):
-        # Filings before 2001 are plain text, whose tables are laid out with spaces.
-        return _plain_blocks(document.decode(errors="replace"))
-    text = re.sub(r"<\?xml.*?\?>", "", document.decode(errors="replace"), count=1)
-    reader = _Reader()
-    reader.read(html.document_fromstring(text, html.HTMLParser(huge_tree=True, remove_comments=True, remove_pis=True)))
+def read_blocks(document: ParsedDocument) -> list[Block]:
+    reader = _Reader(document.root)
+    reader.read()
     return _without_running_heads(reader.blocks)
 
 
@@ -51,19 +54,21 @@ def _without_running_heads(blocks: list[Block]) -> list[Block]:
 
 
 def _plain_blocks(text: str) -> list[Block]:
-    paragraphs = re.split(r"\n\s*\n", re.sub(r"</?(PAGE|TABLE|CAPTION|S|C|FN)>", "", text))
+    paragraphs = re.split(r"\n\s*\n", text)
     return [Block(paragraph.strip()) for paragraph in paragraphs if paragraph.strip()]
 
 
 class _Reader:
-    def __init__(self) -> None:
+    def __init__(self, root: html.HtmlElement) -> None:
+        self._root = root
+        self._table_numbers = {table: number for number, table in enumerate(root.iter("table"))}
         self.blocks: list[Block] = []
         self._pieces: list[str] = []
         self._plain = False
 
-    def read(self, root: html.HtmlElement) -> None:
+    def read(self) -> None:
         emphatic = [False]
-        walk = etree.iterwalk(root, events=("start", "end"))
+        walk = etree.iterwalk(self._root, events=("start", "end"))
         for event, element in walk:
             tag = element.tag
             if tag in BLOCK_TAGS or tag == "table":
@@ -106,24 +111,50 @@ class _Reader:
         """Whether this is a table of data. Filers also use tables to lay out a heading, a bullet or a whole page."""
         if table.find(".//table") is not None:
             return False
-        rows = table_rows([[_cell(cell) for cell in row if cell.tag in ("td", "th")] for row in table.iter("tr")])
+        cells = [[_cell(cell) for cell in cells_of(row)] for row in table.iter("tr")]
+        if any(len(row) > WIDEST_TABLE for row in cells):
+            return False
+        grid = Grid(cells, self._table_numbers[table])
+        rows = grid.texts()
         if len(rows) < 2 or len(rows[0]) < 2:
             return False
         lines = ["| " + " | ".join(row) + " |" for row in rows]
-        self.blocks.append(Block("\n".join([lines[0], "|" + "---|" * len(rows[0]), *lines[1:]]), "table"))
+        self.blocks.append(Block("\n".join([lines[0], "|" + "---|" * len(rows[0]), *lines[1:]]), "table", grid))
         return True
 
 
 def _cell(cell: html.HtmlElement) -> Cell:
-    pieces = []
-    for event, element in etree.iterwalk(cell, events=("start", "end")):
+    if HIDDEN.search(cell.get("style", "")):
+        return Cell("", columns=0)
+    spans = _span(cell, "colspan"), _span(cell, "rowspan")
+    if not len(cell) and not cell.text:
+        return Cell("", *spans)
+    pieces: list[str] = []
+    marks, tags, indent = "", [], 0.0
+    walk = etree.iterwalk(cell, events=("start", "end"))
+    for event, element in walk:
         if element.tag in BLOCK_TAGS or element.tag == "br":
             pieces.append(" ")
-        if event == "start":
-            pieces.append(f" ({element.text})" if element.tag == "sup" and _is_number(element) else element.text or "")
-        elif element is not cell:
-            pieces.append(element.tail or "")
-    return Cell(_tidy("".join(pieces)).replace("|", "/"), _span(cell, "colspan"), _span(cell, "rowspan"))
+        if event == "end":
+            pieces.append(element.tail or "" if element is not cell else "")
+            continue
+        style = element.get("style", "")
+        if element.tag in ("script", "style") or HIDDEN.search(style):
+            walk.skip_subtree()
+        elif (element.tag == "sup" or RAISED.search(style)) and MARK.fullmatch(mark := _tidy(element.text_content())):
+            pieces.append(f" ({mark})" if mark[0].isalnum() else mark)
+            marks += pieces[-1]
+            walk.skip_subtree()
+        else:
+            if not "".join(pieces[:20]).strip():
+                indent += sum(float(size) * POINTS_IN.get(unit, 1) for size, unit in INDENT.findall(style))
+            if element.tag.endswith(":nonfraction"):
+                tags.append(element.get("id"))
+            pieces.append(element.text or "")
+    written = "".join(pieces)
+    text = _tidy(written).replace("|", "/")
+    indent += 2 * written[: len(written) - len(written.lstrip())].count("\xa0")
+    return Cell(text, *spans, tags[0] if tags else None, indent, raised=bool(marks) and text == _tidy(marks))
 
 
 def _is_number(element: html.HtmlElement) -> bool:

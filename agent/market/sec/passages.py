@@ -20,7 +20,8 @@ def cut(blocks: list[Block], name: str, origin: Origin) -> list[Passage]:
     def release(count: int) -> None:
         if count:
             title = f"{name.partition('. ')[0]} › {heading}" if heading else name
-            passages.append(Passage(text="\n\n".join(b.text for b in held[:count]), title=title, origin=origin))
+            text, tables = "\n\n".join(b.text for b in held[:count]), [b.grid.number for b in held[:count] if b.grid]
+            passages.append(Passage(text=text, title=title, origin=origin, tables=tables))
             del held[:count]
 
     for block in blocks:

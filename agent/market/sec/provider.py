@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import json
 from datetime import date
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 
 from agent.evidence.result import Result, Source
 from agent.market.errors import NotFound, Unsupported
 from agent.market.fetch import HOUR
 from agent.market.provider import Provider
-from agent.market.sec import filings, holdings, insiders, reader, search, xbrl
+from agent.market.sec import filing_tables, filings, holdings, insiders, reader, search, xbrl
 from agent.market.sec.as_reported import statement_as_reported
 from agent.market.sec.client import RATE, Edgar
 from agent.market.sec.companies import Company, find_company, search_companies
@@ -85,12 +85,25 @@ class Sec(Provider):
         limit: int,
     ) -> Result:
         filer = self._filer(symbol)
-        if accession:
-            filing = filer.filing(accession)
-        else:
-            offset = self._year_offset(filer) if fiscal_year else 0
-            filing = reader.choose_filing(filer, form, fiscal_year, quarter, offset)
-        return reader.read(filer, filing, document, item, query, limit)
+        filing = self._filing(filer, form, fiscal_year, quarter, accession)
+        return reader.read(filer, filing, document, item, query, limit, partial(self._year_offset, filer))
+
+    def filing_table(
+        self,
+        symbol: str,
+        query: str,
+        form: str | None,
+        fiscal_year: int | None,
+        quarter: int | None,
+        accession: str | None,
+        document: str | None,
+    ) -> Result:
+        filer = self._filer(symbol)
+        offset = partial(self._year_offset, filer)
+        wants_release = not accession and filings.form_names(form or "") == {"8-K"}
+        release = filing_tables.earnings_release(filer, fiscal_year, quarter, offset) if wants_release else None
+        filing = release or self._filing(filer, form, fiscal_year, quarter, accession)
+        return filing_tables.best_table(filer, filing, document, query, offset)
 
     def filing_search(
         self, query: str, symbol: str | None, form: str | None, start: date | None, end: date | None, limit: int
@@ -131,6 +144,13 @@ class Sec(Provider):
 
     def _filer(self, symbol: str) -> filings.Filer:
         return filings.Filer(self._edgar, find_company(self._edgar, symbol))
+
+    def _filing(
+        self, filer: filings.Filer, form: str | None, year: int | None, quarter: int | None, accession: str | None
+    ) -> filings.Filing:
+        if accession:
+            return filer.filing(accession)
+        return reader.choose_filing(filer, form, year, quarter, self._year_offset(filer) if year else 0)
 
     def _year_offset(self, filer: filings.Filer) -> int:
         """Only a year that ends early in the calendar can be named for the year before, as retailers' often are."""

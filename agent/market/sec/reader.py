@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
-from functools import lru_cache
 
 from agent.evidence.result import Origin, Passage, Result, Source, ToolError
 from agent.market.errors import NotFound, Unavailable
 from agent.market.ranking import best_passages
 from agent.market.sec.client import ARCHIVED
+from agent.market.sec.documents import ParsedDocument, parsed
 from agent.market.sec.filings import Filer, Filing, form_names
 from agent.market.sec.markup import Block, read_blocks
 from agent.market.sec.passages import cut
 from agent.market.sec.periods import calendar_year
 from agent.market.sec.sections import Section, choose_section, find_sections, follow_pointer, length, points_elsewhere
+from agent.market.sec.tables.dates import Calendar
+from agent.market.sec.tables.rows import Found, add_tables
+from agent.market.sec.tables.tagged import own_calendar, tables_of
 from sandbox.vocabulary.notes import Note
 
 ANNUAL_REPORTS = {"10-K", "10-K405", "10-KT", "20-F", "40-F"}
@@ -29,6 +33,7 @@ ANNUAL_REPORT_EXHIBIT = re.compile(r"ex(hibit|v)?[-_]?13", re.I)
 @dataclass(frozen=True)
 class Document:
     name: str
+    parsed: ParsedDocument
     blocks: list[Block]
     sections: list[Section]
     origin: Origin
@@ -74,27 +79,73 @@ def _fiscal_period(filer: Filer, filing: Filing, offset: int) -> tuple[int, int]
     return calendar_year(year_end.isoformat()) + offset, 4 - round((year_end - ended).days / 91.3)
 
 
-def read(filer: Filer, filing: Filing, document: str | None, item: str | None, query: str | None, limit: int) -> Result:
-    main = _open(filer, filing, document)
-    result = Result(
+def about(filer: Filer, filing: Filing, document: Document) -> Result:
+    """A result that says which filing it is from, and holds nothing yet."""
+    return Result(
         title=f"{filer.name} {filing.form} filed {filing.filed}",
-        values={"form": filing.form, "accession": filing.accession, "filed": filing.filed}
-        | {"period_end": filing.period_end},
-        source=main.source,
+        values={"symbol": filer.company.symbol, "form": filing.form, "accession": filing.accession}
+        | {"filed": filing.filed, "period_end": filing.period_end},
+        source=document.source,
     )
+
+
+def calendar_of(filer: Filer, filing: Filing, documents: list[Document], offset: Callable[[], int]) -> Calendar:
+    """`offset` costs a request, so it is asked only where no document's tags name the fiscal year."""
+    if own := next(filter(None, (own_calendar(document.parsed) for document in documents)), None):
+        return own
+    is_annual = filing.form in ANNUAL_REPORTS
+    ends = filing.period_end[5:].replace("-", "") if is_annual and filing.period_end else None
+    if not (month_day := ends or filer.record.get("fiscalYearEnd")):
+        return Calendar(annual=is_annual)
+    try:
+        return Calendar((int(month_day[:2]), int(month_day[2:])), offset(), is_annual)
+    except Unavailable:
+        return Calendar(annual=is_annual)  # Columns are then named by their dates.
+
+
+def documents_of(filer: Filer, filing: Filing, name: str | None, notes: list[str]) -> list[Document]:
+    """The one that is named, or else the main document with the exhibits to which it leaves its figures."""
+    main = _open(filer, filing, name)
+    if name is None and filing.form.startswith(COVER_FORMS):
+        return [*_exhibits(filer, filing, notes), main]
+    pointers = [section for section in main.sections if points_elsewhere(main.blocks, section)]
+    if name or all(follow_pointer(main.blocks, main.sections, pointer, pointer.end) for pointer in pointers):
+        return [main]
+    try:
+        return [
+            main,
+            *(_open(filer, filing, each) for each in filer.documents(filing) if ANNUAL_REPORT_EXHIBIT.search(each)),
+        ]
+    except ToolError as failure:
+        notes.append(f"The statements are in an exhibit, which could not be read. {failure}")
+        return [main]
+
+
+def read(
+    filer: Filer,
+    filing: Filing,
+    document: str | None,
+    item: str | None,
+    query: str | None,
+    limit: int,
+    offset: Callable[[], int] = lambda: 0,
+) -> Result:
+    main = _open(filer, filing, document)
+    result, opened = about(filer, filing, main), [main]
     if item:
         section = choose_section(main.sections, item)
         result.title += f", {section.name}"
         result.values["item"] = section.item
         result.passages = main.passages(section)
         if points_elsewhere(main.blocks, section):
-            result.passages += _pointed_to(filer, filing, main, section, result.notes)
+            result.passages += _pointed_to(filer, filing, opened, section, result.notes)
         if not query and len(result.passages) > LONG_ITEM:
             result.notes.append(
                 Note("This item is long. Add a query to get only the passages that you need.", "advice")
             )
     elif document is None and filing.form.startswith(COVER_FORMS):
-        result.passages = _exhibits(filer, filing, result.notes) + main.all_passages()
+        opened = [*_exhibits(filer, filing, result.notes), main]
+        result.passages = [passage for each in opened for passage in each.all_passages()]
     elif query or not filing.form.startswith(("10-K", "10-Q", "20-F")) or not main.sections:
         result.passages = _with_pointers_resolved(main).all_passages()
     else:
@@ -112,6 +163,11 @@ def read(filer: Filer, filing: Filing, document: str | None, item: str | None, q
         result.passages = best_passages(result.passages, query, limit)
         found = "Passages are the best matches first." if result.passages else f"No passage matches {query!r}."
         result.notes.append(Note(found, "advice"))
+    by_address = {each.origin.url: each for each in opened}
+    held = [(by_address[p.origin.url], number) for p in result.passages if p.origin for number in p.tables]
+    if tables := [(table, each.origin) for each, number in held if (table := each.parsed.read(tables_of).get(number))]:
+        calendar = calendar_of(filer, filing, opened, offset)
+        add_tables(result, (Found(table, origin, calendar) for table, origin in tables), numbered=True)
     return result
 
 
@@ -128,7 +184,11 @@ def _with_pointers_resolved(document: Document, keep_pointers: bool = True) -> D
     return replace(document, sections=sorted(sections, key=lambda section: section.start))
 
 
-def _pointed_to(filer: Filer, filing: Filing, main: Document, pointer: Section, notes: list[str]) -> list[Passage]:
+def _pointed_to(
+    filer: Filer, filing: Filing, opened: list[Document], pointer: Section, notes: list[str]
+) -> list[Passage]:
+    """An exhibit that it reads is added to `opened`, which begins with the main document."""
+    main = opened[0]
     if target := follow_pointer(main.blocks, main.sections, pointer, pointer.end):
         notes.append(f"Item {pointer.item} only points to a later part of the filing, which follows it here.")
         return main.passages(target)
@@ -137,6 +197,7 @@ def _pointed_to(filer: Filer, filing: Filing, main: Document, pointer: Section, 
             exhibit = _open(filer, filing, name)
             if target := follow_pointer(exhibit.blocks, [], pointer, 0):
                 notes.append(f"Item {pointer.item} only points to the exhibit {name}, whose text follows it here.")
+                opened.append(exhibit)
                 return exhibit.passages(target)
     except (NotFound, Unavailable) as failure:
         notes.append(str(failure))
@@ -144,18 +205,18 @@ def _pointed_to(filer: Filer, filing: Filing, main: Document, pointer: Section, 
     return []
 
 
-def _exhibits(filer: Filer, filing: Filing, notes: list[str]) -> list[Passage]:
-    passages = []
+def _exhibits(filer: Filer, filing: Filing, notes: list[str]) -> list[Document]:
+    exhibits = []
     try:
         names = [name for name in filer.documents(filing) if name != filing.document]
         names.sort(key=lambda name: not re.search(r"99|pr\.|press|release", name, re.I))
         for name in names[:MOST_EXHIBITS]:
-            passages += _open(filer, filing, name).all_passages()
+            exhibits.append(_open(filer, filing, name))
         if unread := names[MOST_EXHIBITS:]:
             notes.append(Note(f"Not read, unless named as document: {', '.join(unread)}.", "advice"))
-    except (NotFound, Unavailable) as failure:
+    except ToolError as failure:
         notes.append(f"Not every exhibit could be read. {failure}")
-    return passages
+    return exhibits
 
 
 def _open(filer: Filer, filing: Filing, name: str | None) -> Document:
@@ -163,13 +224,12 @@ def _open(filer: Filer, filing: Filing, name: str | None) -> Document:
     if not url.lower().endswith((".htm", ".html", ".txt", ".xml")):
         raise ToolError(f"{url} is not a text document. list_filing_documents names those that can be read.")
     reply = filer.edgar.get(url, f"document {name or filing.document} in {filing.accession}", ARCHIVED)
-    blocks, sections = _parse(reply.body, filing.form)
+    document = parsed(reply.body, name or filing.document or filing.accession)
+    blocks, sections = document.read(read_blocks), document.read(_sections, filing.form)
     is_main = name in (None, filing.document)
     source = reply.source("sec", filing.filed)
-    return Document(filing.form if is_main else str(name), blocks, sections, filing.origin(url), source)
+    return Document(filing.form if is_main else str(name), document, blocks, sections, filing.origin(url), source)
 
 
-@lru_cache(maxsize=4)
-def _parse(body: bytes, form: str) -> tuple[list[Block], list[Section]]:
-    blocks = read_blocks(body)
-    return blocks, find_sections(blocks, form) if form.startswith(("10-", "20-F", "8-K")) else []
+def _sections(document: ParsedDocument, form: str) -> list[Section]:
+    return find_sections(document.read(read_blocks), form) if form.startswith(("10-", "20-F", "8-K")) else []

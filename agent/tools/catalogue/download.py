@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
+from agent.evidence.printed_tables import printed_tables
 from agent.evidence.result import Artifact, Evidence, Result, ToolError
 from agent.tools.context import ToolContext
 from agent.tools.registry import tool
@@ -94,7 +95,10 @@ def _tables(evidence: Evidence) -> dict[str, Table]:
     if pieces:
         others["Text"] = [["title", "text"], *pieces]
     # In a filing or a transcript the text is the result, and the values only say whose it is.
-    tables |= dict(reversed(others.items())) if len(result.passages) > 1 else others
+    is_text = len(result.passages) > 1
+    tables |= dict(reversed(others.items())) if is_text else others
+    if is_text and printed_tables(result):
+        tables = {"Text": tables["Text"]} | tables
     if not tables:
         raise ToolError(f"{evidence.id} holds no rows, values or text to put in a file.")
     return tables

@@ -17,7 +17,7 @@ def read_file(
     column: Annotated[str | None, Field(description="The column, or asset, to read as prices")] = None,
     date_order: Annotated[files.DateOrder | None, Field(description="Only as the user states it")] = None,
     sheet: str | None = None,
-    query: Annotated[str | None, Field(description="For a PDF or text: words to find", max_length=500)] = None,
+    query: Annotated[str | None, Field(description="For a PDF, HTML or text: words to find", max_length=500)] = None,
 ) -> Result:
     """Read an attached file as prices, positions with weights, a table, or passages of text. Any tool that takes a
     symbol also takes a price file's name, NAME#COLUMN for one of its columns, or NAME#dmy for its date order."""

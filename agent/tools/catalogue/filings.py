@@ -6,8 +6,10 @@ from typing import Annotated, Literal
 from pydantic import Field, StringConstraints
 
 from agent.evidence.result import Result
+from agent.market import files
 from agent.market.symbols import Symbol
-from agent.tools.arguments import check_dates
+from agent.tools.arguments import SymbolOrFile, check_dates
+from agent.tools.catalogue.prices import checked_ticker
 from agent.tools.context import ToolContext
 from agent.tools.registry import served, tool
 
@@ -77,6 +79,39 @@ def read_filing(
         accession=accession,
         document=document,
         limit=limit,
+    )
+
+
+@tool(
+    "filings",
+    core=True,
+    available=served("filing_table"),
+    keywords="printed table cells KPI metrics debt schedule maturities non-GAAP reconciliation guidance targets "
+    "earnings release proxy compensation pay footnote statement as printed",
+)
+def get_filing_table(
+    context: ToolContext,
+    symbol: SymbolOrFile,
+    query: Annotated[Words, Field(description="Words of its title or lines")],
+    form: Form | None = None,
+    fiscal_year: Annotated[int, Field(ge=1990, le=2200)] | None = None,
+    quarter: Annotated[int, Field(ge=1, le=4)] | None = None,
+    accession: Accession | None = None,
+    document: DocumentName | None = None,
+) -> Result:
+    """One table that an SEC filing or exhibit prints, as citable cells, by default from the latest annual report.
+    form=8-K is the earnings release."""
+    if attached := files.find_attachment(symbol.strip(), context.attachments):
+        return files.filings.table(attached[0], context.attachments[attached[0]], query)
+    return context.market.ask(
+        "filing_table",
+        symbol=checked_ticker(context, symbol),
+        query=query,
+        form=form,
+        fiscal_year=fiscal_year,
+        quarter=quarter,
+        accession=accession,
+        document=document,
     )
 
 

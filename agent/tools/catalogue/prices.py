@@ -27,7 +27,7 @@ def get_quote(context: ToolContext, symbol: SymbolOrFile) -> Result:
     pair (EURUSD=X), future (GC=F) or coin (BTC-USD). For a past date use get_price_history."""
     if _attached(context, symbol):
         return last_close_quote(context.call("get_price_history", symbol=symbol).result)
-    return context.market.ask("quote", symbol=_ticker(context, symbol))
+    return context.market.ask("quote", symbol=checked_ticker(context, symbol))
 
 
 @tool(
@@ -57,7 +57,7 @@ def get_price_history(
         data, end = context.attachments[name], earliest(end, context.as_of)
         result = files.price_history(name, data, start, end, column or named, date_order, sheet)
     else:
-        result = context.market.ask("price_history", symbol=_ticker(context, symbol), start=start, end=end)
+        result = context.market.ask("price_history", symbol=checked_ticker(context, symbol), start=start, end=end)
     if result.rows:
         first, last = result.rows[0], result.rows[-1]
         result.values |= {"first_date": first["key"], "last_date": last["key"], "last_close": last["close"]}
@@ -136,9 +136,13 @@ def _attached(context: ToolContext, symbol: str) -> tuple[str, str | None] | Non
     return files.find_attachment(symbol, context.attachments)
 
 
-def _ticker(context: ToolContext, symbol: str) -> str:
+def checked_ticker(context: ToolContext, symbol: str) -> str:
     attached = f" Attached: {', '.join(context.attachments)}." if context.attachments else ""
-    if symbol.lower().split("#")[0].endswith((".csv", ".tsv", ".txt", ".xlsx", ".xls", ".json", ".parquet")):
+    if (
+        symbol.lower()
+        .split("#")[0]
+        .endswith((".csv", ".tsv", ".txt", ".xlsx", ".xls", ".json", ".parquet", ".htm", ".html"))
+    ):
         raise ToolError(f"No file named {symbol} is attached.{attached}")
     try:
         return _symbol.validate_python(symbol)

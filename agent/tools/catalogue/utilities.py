@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from agent.evidence.digest import digest
+from agent.evidence.printed_tables import LONGEST_TABLE
 from agent.evidence.result import Result, Source, ToolError
 from agent.tools.context import ToolContext
 from agent.tools.registry import tool
@@ -18,7 +19,13 @@ def call_tool(context: ToolContext, name: str, arguments: dict[str, Any] | None 
     return context.call(name, **(arguments or {})).result
 
 
-@tool("utilities", kind="utility", core=True, keywords="more rows next page rest of result")
+@tool(
+    "utilities",
+    kind="utility",
+    core=True,
+    digest_limit=2 * LONGEST_TABLE,  # It makes its own page, which is long only to keep a printed table whole.
+    keywords="more rows next page rest of result",
+)
 def read_evidence(
     context: ToolContext,
     id: Annotated[str, Field(description="Such as E3")],

@@ -133,7 +133,8 @@ class DataSheets:
 
 
 def _unit(dataset: Dataset, field: str, row: dict[str, Any]) -> str | None:
-    unit = dataset.units.get(field)
+    is_printed_line = "under" in row and is_number(row.get(field))
+    unit = dataset.units.get(field) or (row.get("unit") if is_printed_line else None)
     return unit and unit.replace("{currency}", str(row.get("currency") or dataset.values.get("currency") or ""))
 
 

@@ -1,0 +1,1 @@
+"""A filing's printed tables as data, tagged or not. See docs/filings.md."""
