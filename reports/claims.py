@@ -9,8 +9,20 @@ from pydantic import BaseModel
 Status = Literal["verified", "mismatch", "assumed", "unsourced"]
 
 
+class Excerpt(BaseModel):
+    """One line of a filed table as it is printed, under its headings. The cited cell is at `marked`."""
+
+    title: str
+    headings: list[str]
+    cells: list[str]
+    marked: int
+
+
 class CitedValue(BaseModel):
-    """One stored value, or one passage, that a claim rests on. `label` and `exact` are `field` and `value` to read."""
+    """One stored value, or one passage, that a claim rests on. `label` and `exact` are `field` and `value` to read.
+
+    `place` is what finds it in the filing at `url`. Readers who cannot open the filing get an `excerpt`.
+    """
 
     evidence_id: str
     field: str = ""
@@ -26,6 +38,12 @@ class CitedValue(BaseModel):
     exact: str = ""
     note: str | None = None
     assumed: bool = False
+    place: dict[str, str] | None = None
+    excerpt: Excerpt | None = None
+
+    @property
+    def filing(self) -> str:
+        return " filed ".join(filter(None, (self.form, self.filed)))
 
 
 class Claim(BaseModel):
@@ -45,6 +63,12 @@ class Claim(BaseModel):
 
     # The checker fills in hundreds of claims field by field, and pydantic's own setter was a tenth of its time.
     __setattr__ = object.__setattr__
+
+    @property
+    def printed_at(self) -> str | None:
+        """The address of the place in a filing that prints this very number."""
+        url = self.cited[0].url if self.cited and not self.computed else None
+        return url if url and url.startswith("https://www.sec.gov/") and "#" in url else None
 
     @property
     def correction(self) -> str:

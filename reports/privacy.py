@@ -35,8 +35,9 @@ def _described(dataset: Dataset, private: bool) -> Dataset:
 
 
 def _without_passages(claim: Claim, private: set[str]) -> Claim:
+    hidden = dict.fromkeys(("passage", "note", "place", "excerpt"))
     cited = [
-        value.model_copy(update={"passage": None, "note": None, "label": "Text" if value.passage else value.label})
+        value.model_copy(update=hidden | {"label": "Text" if value.passage else value.label})
         if value.evidence_id in private
         else value
         for value in claim.cited

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import json
 from html import escape
+from urllib.parse import urlencode
 
+from reports.claims import Excerpt
 from reports.document import CitedValue, Claim, Dataset, Report
+from reports.html_writer import element
 from reports.notes import caveats_on, used_notes
 from reports.summary import describe, provenance, web_address
 from sandbox.vocabulary.note_wording import for_readers
@@ -14,8 +17,9 @@ _VERDICTS = {"verified": "Verified", "mismatch": "Mismatch", "assumed": "Assumed
 _ARGUMENT_CHARACTERS = 200
 
 
-def cards_html(report: Report, prefix: str) -> str:
-    cards = _Cards(report, escape(prefix))
+def cards_html(report: Report, prefix: str, filing_url: str = "") -> str:
+    """`filing_url` opens a filing at a place, for readers who may."""
+    cards = _Cards(report, escape(prefix), filing_url)
     return "".join([*map(cards.claim, report.claims), *map(cards.calculation, report.datasets)])
 
 
@@ -39,8 +43,9 @@ def sources_html(report: Report, prefix: str) -> str:
 
 
 class _Cards:
-    def __init__(self, report: Report, prefix: str) -> None:
+    def __init__(self, report: Report, prefix: str, filing_url: str = "") -> None:
         self.prefix = prefix
+        self.filing_url = filing_url
         self.datasets = {dataset.id: dataset for dataset in report.datasets}
         self._origins = {dataset.id: self._origin(dataset) for dataset in report.datasets}
 
@@ -55,7 +60,7 @@ class _Cards:
         elif claim.status == "unsourced" and claim.reference:
             parts.append(f"<p>It cites <code>{escape(claim.reference)}</code>.</p>")
         for cited, following in zip(claim.cited, [*claim.cited[1:], None], strict=False):
-            parts.append(_value(cited))
+            parts.append(_value(cited, self.filing_url))
             if dataset := self.datasets.get(cited.evidence_id):
                 caveats = for_readers(caveats_on(cited, dataset), [cited.field])
                 parts += [f"<p>{escape(note)}</p>" for note in caveats]
@@ -109,7 +114,7 @@ def _is_calculation(dataset: Dataset) -> bool:
     return bool(dataset.code or dataset.method or dataset.inputs)
 
 
-def _value(cited: CitedValue) -> str:
+def _value(cited: CitedValue, filing_url: str) -> str:
     if cited.value is None:
         return ""
     given = " (given, not computed)" if cited.assumed else ""
@@ -117,13 +122,39 @@ def _value(cited: CitedValue) -> str:
     parts = [f'<p class="source-value"><span>{escape(describe(cited))}{given}</span> <b>{exact}</b></p>']
     if cited.passage:
         parts.append(f"<blockquote>{escape(cited.passage)}</blockquote>")
-    if cited.form or cited.note:
-        parts.append(f'<p class="source-filing">{_filing(cited)} {escape(cited.note or "")}</p>')
+    if cited.excerpt:
+        parts.append(_excerpt(cited.excerpt))
+    opener = _filing_opener(cited, filing_url) if filing_url else ""
+    if cited.form or cited.note or opener:
+        parts.append(f'<p class="source-filing">{opener}{_filing(cited)} {escape(cited.note or "")}</p>')
     return "".join(parts)
 
 
+def _filing_opener(cited: CitedValue, filing_url: str) -> str:
+    if not cited.place:
+        return ""
+    attributes = {
+        "class": "filing-link",
+        "href": f"{filing_url}?{urlencode(cited.place | {'url': cited.url or ''})}#cited",
+        "target": "_blank",
+        "data-title": cited.filing or cited.place.get("file", ""),
+        "data-url": web_address(cited.url) or "",
+    }
+    return f"{element('a', 'Show in the filing', attributes)} · "
+
+
+def _excerpt(excerpt: Excerpt) -> str:
+    head = "".join(f"<th>{escape(heading)}</th>" if heading else "<td></td>" for heading in excerpt.headings)
+    cells = "".join(
+        element("td", element("mark", escape(cell)) if column == excerpt.marked else escape(cell))
+        for column, cell in enumerate(excerpt.cells)
+    )
+    table = f"<table><caption>{escape(excerpt.title)}</caption><tr>{head}</tr><tr>{cells}</tr></table>"
+    return f'<div class="source-excerpt" tabindex="0" role="group" aria-label="As the filing prints it">{table}</div>'
+
+
 def _filing(cited: CitedValue) -> str:
-    return _link(" filed ".join(filter(None, [cited.form, cited.filed])), cited.url)
+    return _link(cited.filing, cited.url)
 
 
 def _address(dataset: Dataset) -> str:

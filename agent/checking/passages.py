@@ -10,13 +10,14 @@ from agent.checking.comparison import PAID_OR_LOST, Reading, Written, readings, 
 from agent.checking.numerals import Numeral
 from agent.checking.printed import Printed, printed_numbers
 from agent.checking.wording import NO_HEADING, implies_negative, sentence_bounds, wording
-from agent.evidence.result import Evidence, Passage
+from agent.evidence.result import Evidence, Passage, Place
 from reports.document import CitedValue, Claim
 from sandbox.vocabulary.units import UNKNOWN, Unit
 
 # Past this many numbers, a text holds nearly any two-digit number by chance.
 CROWDED = 40
 _MOST_CANDIDATES = 200
+LONGEST_QUOTE = 400
 
 _COMMON = re.compile(
     "about|also|approximately|been|billion|company|compared|during|fiscal|from|have|into|million|more|most|over|than"
@@ -83,7 +84,11 @@ class PassageIndex:
         return self.numbers[bisect_left(self._values, low) : bisect_right(self._values, high)]
 
     def cited(self, number: Printed) -> CitedValue:
-        origin = number.passage.origin
+        origin, place = number.passage.origin, None
+        if origin and (origin.accession or origin.place):
+            digits = re.search(r"\d(?:[\d,.]*\d)?", number.text)
+            quoted = {"digits": digits and digits[0], "quote": number.statement[:LONGEST_QUOTE]}
+            place = (origin.place or Place()).model_copy(update=quoted)
         return CitedValue(
             evidence_id=self.evidence.id,
             label=number.passage.title,
@@ -93,7 +98,8 @@ class PassageIndex:
             passage=number.excerpt,
             form=origin and origin.form,
             filed=origin and origin.filed,
-            url=origin and origin.url,
+            url=origin and (place or Place()).address_in(origin.url),
+            place=place and place.query,
         )
 
 

@@ -9,7 +9,9 @@ from urllib.parse import unquote
 from agent.evidence.facts import Fact
 from agent.evidence.fields import Dangling, Fields, as_number
 from agent.evidence.printed_tables import as_printed, columns_of, printed_tables
+from agent.evidence.redline import is_redline, redline_spans
 from agent.evidence.result import Evidence, KeyKind, Row
+from reports.blocks import Spans
 from reports.document import Claim, Figure
 from reports.markdown import Table
 from reports.markdown.figures import SUFFIXES
@@ -24,6 +26,7 @@ MAX_ROWS = 60
 MAX_ROWS_ASKED = 500
 MAX_COLUMNS = 12
 MAX_CELLS_IN_REPORT = 50_000
+REDLINES_SHOWN = 5
 MISSING = "–"
 
 _TARGET = re.compile(r"(table|figure):([Ee]\d{1,9})(?:\.(\d{1,4}))?(?:\?(.*))?")
@@ -59,6 +62,11 @@ def place(target: str, caption: str, fields: Fields) -> Table | Figure:
     return maker.table(caption)
 
 
+def figures_of(evidence: Evidence) -> list[Figure]:
+    drawn = enumerate(evidence.result.figures, 1)
+    return [_figure(evidence, number, "") for number, figure in drawn if figure.media_type in SUFFIXES]
+
+
 def _figure(evidence: Evidence, number: int, caption: str) -> Figure:
     figures = evidence.result.figures
     if not 1 <= number <= len(figures) or figures[number - 1].media_type not in SUFFIXES:
@@ -79,7 +87,9 @@ class _TableMaker:
     def table(self, caption: str) -> Table:
         result, asked = self.evidence.result, self.options.get("fields", [])
         in_rows = {name for row in result.rows for name in row}
-        if not result.rows or (asked and in_rows.isdisjoint(asked)):
+        if is_redline(result):
+            table = self._redline()
+        elif not result.rows or (asked and in_rows.isdisjoint(asked)):
             table = self._values(self._names([result.values]))
         else:
             rows = self._rows()
@@ -126,6 +136,14 @@ class _TableMaker:
         if isinstance(row.get(name), int | float):
             return _claim(self.fields.fact(self.evidence, name, row[name], row), text)
         return MISSING if name in row.get("doubtful", {}) else text
+
+    def _redline(self) -> Table:
+        rows = self._rows() if "rows" in self.options else self.evidence.result.rows[:REDLINES_SHOWN]
+        if (total := len(self.evidence.result.rows)) > len(rows):
+            self.notes.append(f"{len(rows)} of {total} changed passages.")
+        self.notes.append("New words are in bold, and those that were dropped are struck out.")
+        cells: list[list[str | Spans]] = [[str(row["change"]).capitalize(), redline_spans(row, 12)] for row in rows]
+        return Table("", ["Change", "Passage"], cells, [False, False])
 
     def _rows(self) -> list[Row]:
         rows, keys = self.evidence.result.rows, self.options.get("rows")

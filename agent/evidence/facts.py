@@ -6,7 +6,7 @@ import re
 from datetime import date
 from typing import Any, NamedTuple
 
-from agent.evidence.result import Evidence, KeyKind, Origin, Result, Row
+from agent.evidence.result import Evidence, KeyKind, Origin, Place, Result, Row
 from reports.document import CitedValue
 from sandbox.vocabulary.formatting import exact
 from sandbox.vocabulary.formulas import groups_behind
@@ -66,9 +66,19 @@ class Fact(NamedTuple):
         return f"{self.evidence.id}.{self.name}" + (f"[{self.key}]" if self.key else "")
 
     @property
+    def place(self) -> Place | None:
+        if not self.origin or self.origin.place or not self.origin.concept:
+            return self.origin and self.origin.place
+        # A member's figure has the same concept as the company's whole.
+        if self.member:
+            return None
+        start, end = (day and day.isoformat() for day in (self.start, self.end))
+        return Place(concept=self.origin.concept.rpartition(":")[2], start=start, end=end, value=self.number)
+
+    @property
     def cited(self) -> CitedValue:
         """As a report keeps it."""
-        origin = self.origin or _NO_ORIGIN
+        origin, place = self.origin or _NO_ORIGIN, self.place
         return CitedValue(
             evidence_id=self.evidence.id,
             field=self.name,
@@ -83,7 +93,8 @@ class Fact(NamedTuple):
             assumed=self.assumed,
             form=origin.form,
             filed=origin.filed,
-            url=origin.url,
+            url=place.address_in(origin.url) if place else origin.url,
+            place=place and place.query,
             note=" ".join(filter(None, [origin.concept and f"XBRL: {origin.concept}.", origin.note])) or None,
         )
 

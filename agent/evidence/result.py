@@ -6,6 +6,7 @@ import re
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any, Literal
+from urllib.parse import quote as percent_encoded
 
 from pydantic import BaseModel, Field
 
@@ -40,6 +41,9 @@ class Place(BaseModel):
     `table` counts every `<table>` of the document, `row` every `<tr>` in that table, and `cell` the `<td>` and `<th>`
     of that row. `element` is the id of its inline XBRL tag. A tagged figure in prose has only that. `file`
     names the attached file, where the document is one.
+
+    A figure that was not read from the document's tables is searched for instead: one from company facts by its
+    `concept`, dates and `value`, and one in a passage by its `digits` and the `quote` that they stand in.
     """
 
     table: int | None = None
@@ -47,6 +51,26 @@ class Place(BaseModel):
     cell: int | None = None
     element: str | None = None
     file: str | None = None
+    concept: str | None = None
+    start: str | None = None
+    end: str | None = None
+    value: float | None = None
+    digits: str | None = None
+    quote: str | None = None
+
+    @property
+    def query(self) -> dict[str, str]:
+        return {name: str(value) for name, value in vars(self).items() if value is not None}
+
+    def address_in(self, url: str | None) -> str | None:
+        """The document's address, with the fragment that takes a browser to this place or near it."""
+        if not url or "#" in url:
+            return url
+        if self.element:
+            return f"{url}#{percent_encoded(self.element)}"
+        is_prose = self.quote and "|" not in self.quote
+        words = " ".join((self.quote or "").split()[:8]) if is_prose else self.digits
+        return f"{url}#:~:text={percent_encoded(words, safe='').replace('-', '%2D')}" if words else url
 
 
 class Origin(BaseModel):

@@ -139,15 +139,6 @@ class Transcript:
         return remarks
 
     def markdown(self, *, remarks: bool, interrupted: bool = False) -> str:
-        """The answer, after its opening remarks. If it places no figure, it ends with all that the run drew.
-
-        `interrupted` says that the run ended before the model did.
-        """
+        """The answer, after its opening remarks. `interrupted` says that the run ended before the model did."""
         parts = self.parts[len(self.opening_remarks) :]
-        text = "\n\n".join(part.readable(interrupted) for part in parts if remarks or not part.is_remark).rstrip()
-        if text and "](figure:" not in text:
-            for card in self.cards.values():
-                for number, figure in enumerate(card.figures, 1):
-                    caption = re.sub(r"[\[\]\s]+", " ", figure["caption"]).strip()
-                    text += f"\n\n![{caption}](figure:{card.evidence_id}.{number})"
-        return text
+        return "\n\n".join(part.readable(interrupted) for part in parts if remarks or not part.is_remark).rstrip()

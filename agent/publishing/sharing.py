@@ -9,6 +9,7 @@ from django.db import transaction
 
 from agent import runs
 from agent.models import Attachment, Run
+from agent.publishing.places import with_places
 from reports import editing
 from reports.document import Report
 from reports.models import Share
@@ -39,7 +40,7 @@ def publish(run: Run, contents: Contents | None = None, **terms: Any) -> Share:
 
 def snapshot_of(run: Run, report: Report, contents: Contents) -> Snapshot:
     """What readers would get of the run's report. Nothing is stored."""
-    files = file_names_of(run)
+    files, report = file_names_of(run), with_places(report)
     if not contents.with_file_figures:
         report = editing.without_figures(report, files.figures_at_risk(report))
     snapshot = Snapshot.of(report, **runs.credit_of(run), as_of=run.session.as_of, with_code=contents.with_code)

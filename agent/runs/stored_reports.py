@@ -49,6 +49,9 @@ def check(run: Run, status: str) -> CheckedAnswer:
         storable(transcript.markdown(remarks=remarks, interrupted=interrupted)) if transcript.parts else run.answer
         for remarks in (False, True)
     )
+    # The first release ended an answer that placed no figure with all that the run drew, and its reports keep them.
+    if not run.active and run.answer.startswith(markdown):
+        markdown, on_page = run.answer, on_page + run.answer.removeprefix(markdown)
     # Ids only rise, and a run's first is that of its first tool call.
     later_calls = ToolCall.objects.filter(run__session_id=run.session_id, run__created_at__gt=run.created_at)
     first_later = db_blocking(later_calls.values_list("evidence_id", flat=True).first)

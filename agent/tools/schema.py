@@ -15,6 +15,7 @@ PLAIN_KEYWORDS = frozenset(
     {"type", "description", "enum", "const", "default", "format", "required"}
     | {"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "minItems", "maxItems"}
 )
+LISTED_CHOICES = 5
 
 
 def definition(tool: Tool) -> dict[str, Any]:
@@ -24,12 +25,22 @@ def definition(tool: Tool) -> dict[str, Any]:
 
 
 def index(tools: Mapping[str, Tool] | Iterable[Tool]) -> str:
-    """The names of the tools that are not core, one line a category."""
+    """The tools that are not core, each with the arguments that it requires, one line a category."""
     names: dict[str, list[str]] = defaultdict(list)
     for tool in tools.values() if isinstance(tools, Mapping) else tools:
         if not tool.core:
-            names[tool.category].append(tool.name)
+            names[tool.category].append(_signature(tool))
     return "\n".join(f"{category}: {' '.join(sorted(names[category]))}" for category in sorted(names))
+
+
+def _signature(tool: Tool) -> str:
+    schema = definition(tool)["input_schema"]
+    required = []
+    for name in schema.get("required", []):
+        shape = schema["properties"][name]
+        choices = f"={'|'.join(map(str, shape['enum']))}" if 0 < len(shape.get("enum", [])) <= LISTED_CHOICES else ""
+        required.append(name + ("[]" if shape.get("type") == "array" else choices))
+    return f"{tool.name}({','.join(required)})"
 
 
 def _compact(schema: Schema, named: Mapping[str, Schema]) -> Schema:

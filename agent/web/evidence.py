@@ -14,6 +14,7 @@ from django.views.decorators.http import require_safe
 
 from agent import runs
 from agent.evidence.digest import cell, clip
+from agent.evidence.redline import is_redline, redline
 from agent.evidence.result import Artifact, Evidence
 from agent.evidence.session_store import SessionStore
 from agent.web.access import own_run_with_report, own_session
@@ -42,6 +43,10 @@ def _numbered(artifacts: list[Artifact], number: int) -> Artifact:
 def show(request: HttpRequest, session_id: UUID, name: str) -> HttpResponse:
     evidence = _evidence(request, session_id, name)
     result, half = evidence.result, SHOWN_ROWS // 2
+    if is_redline(result):
+        changes = [(row["change"], row.get("heading"), redline(row)) for row in result.rows]
+        context: dict[str, Any] = {"evidence": evidence, "provider": provider_name(result.source.provider)}
+        return render(request, "agent/evidence.html", context | {"changes": changes})
     rows = result.rows if len(result.rows) <= SHOWN_ROWS else result.rows[:half] + result.rows[-half:]
     columns = list(dict.fromkeys(column for row in rows for column in row))
     context = {

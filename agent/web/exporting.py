@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST
 from agent import disk, runs
 from agent.database.threads import db
 from agent.models import Run
+from agent.publishing.places import with_places
 from agent.publishing.slides import outline_for
 from agent.runs.operations import Credit
 from agent.web.access import own_run_with_report
@@ -41,4 +42,4 @@ def _load(request: HttpRequest, run_id: UUID, rows: bool) -> tuple[Run, Report, 
     run = own_run_with_report(request, run_id)
     credit = runs.credit_of(run)
     release_database()
-    return run, runs.report_of(run, rows=rows), credit
+    return run, with_places(runs.report_of(run, rows=rows)), credit

@@ -51,7 +51,7 @@ class RunView:
         return self._render("run_placeholder")
 
     def source_cards(self) -> str:
-        return cards_html(runs.answer_of(self.run).on_page, self.prefix)
+        return cards_html(runs.answer_of(self.run).on_page, self.prefix, self._filing_url)
 
     def changes(self, batch: list[Event]) -> str:
         self.transcript.extend(batch)
@@ -82,6 +82,7 @@ class RunView:
             report=answer.on_page if answer.markdown else None,
             cards_url="" if cards_ahead else reverse("source_cards", args=[self.run.id]),
             figure_url=self._figure_url,
+            filing_url=self._filing_url,
             totals=db_blocking(Totals.of_run, self.run.id),
             continuable=continuable,
             mendable=flagged if Config().has_model and not continuable and not self.run.shared_by else 0,
@@ -131,6 +132,10 @@ class RunView:
             return ""
         report = read(markdown, self._lookup, partial=partial)
         return mark_safe(body_html(report, self.prefix, self._figure_url, interactive=False))
+
+    @property
+    def _filing_url(self) -> str:
+        return reverse("filing", args=[self.run.session_id])
 
     def _figure_url(self, name: str) -> str:
         return reverse("figure", args=[self.run.session_id, *figure_source(name)])

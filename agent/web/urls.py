@@ -2,7 +2,7 @@ from typing import Any
 
 from django.urls import path, re_path
 
-from agent.web import actions, evidence, exporting, sessions, sharing
+from agent.web import actions, evidence, exporting, filings, sessions, sharing
 from agent.web.consumer import RunConsumer, refuse
 
 urlpatterns = [
@@ -19,6 +19,7 @@ urlpatterns = [
     path("sessions/<uuid:session_id>/evidence/<slug:name>/files/<int:number>", evidence.file, name="file"),
     path("runs/<uuid:run_id>/", sessions.earlier_run, name="earlier_run"),
     path("runs/<uuid:run_id>/source-cards/", sessions.source_cards, name="source_cards"),
+    path("sessions/<uuid:session_id>/filing/", filings.show, name="filing"),
     path("runs/<uuid:run_id>/retry/", actions.retry, name="retry"),
     path("runs/<uuid:run_id>/continue/", actions.carry_on, name="continue"),
     path("runs/<uuid:run_id>/mend/", actions.mend, name="mend"),

@@ -111,6 +111,8 @@ class DocumentWriter(HtmlWriter):
 
     def claim(self, html: str, claim: Claim) -> str:
         number = element("span", html, claim_attributes(claim) | {"title": provenance.explanation(claim)})
+        if claim.printed_at:
+            number = element("a", number, {"href": claim.printed_at, "class": "filed"})
         if claim.status != "mismatch":
             return number
         return number + element("span", self.words(f" {provenance.correction(claim)}"), {"class": "correction"})

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from reports import summary
 from reports.blocks import Spans
-from reports.document import CitedValue, Claim, Dataset, Report, Status
+from reports.document import Claim, Dataset, Report, Status
 from reports.notes import used_notes
 
 STATUS_WORDS: dict[Status, str] = {
@@ -107,16 +107,12 @@ def source_notes(report: Report, datasets: dict[str, Dataset]) -> dict[str, dict
     return found
 
 
-def filing(value: CitedValue) -> str:
-    return " filed ".join(filter(None, (value.form, value.filed)))
-
-
 def links(dataset: Dataset, claims: Iterable[Claim], datasets: dict[str, Dataset]) -> list[Link]:
     """The filings that the cited numbers were printed in, else the data set's address. `datasets` are `distinct`."""
     cited = [
         each for claim in claims for each in claim.cited if each.form and datasets.get(each.evidence_id) is dataset
     ]
-    filings = {filing(value): value for value in sorted(cited, key=lambda value: value.filed or "", reverse=True)}
+    filings = {value.filing: value for value in sorted(cited, key=lambda value: value.filed or "", reverse=True)}
     if filings:
         return [Link(text, summary.web_address(value.url)) for text, value in filings.items()]
     url = summary.web_address(dataset.url)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
+from reports.blocks import Spans
 from reports.document import Claim, Figure
 
 
@@ -41,7 +43,7 @@ class Block(NamedTuple):
 class Table:
     caption: str
     header: list[str]
-    rows: list[list[str | Claim]]
+    rows: Sequence[Sequence[str | Claim | Spans]]
     numeric: list[bool]
     note: str = ""
 

@@ -178,8 +178,10 @@ class InlineReader:
         aligns = ["right" if numeric else "" for numeric in placed.numeric]
         return blocks.Table(rows, aligns, caption, _worded(placed.note))
 
-    def _placed_cell(self, cell: str | Claim) -> Spans:
-        return _worded(cell) if isinstance(cell, str) else [self._numbered(cell, {})]
+    def _placed_cell(self, cell: str | Claim | Spans) -> Spans:
+        if isinstance(cell, Claim):
+            return [self._numbered(cell, {})]
+        return _worded(cell) if isinstance(cell, str) else blocks.tidy(cell)
 
 
 def fenced(code: str, info: str) -> Part:

@@ -97,11 +97,13 @@ async def _play(run: Run) -> None:
 def _write(run: Run, report: Report, out: Path) -> list[str]:
     """Returns the paths of the figures."""
     from agent import runs
+    from agent.checking.placing import figures_of
     from agent.evidence.session_store import SessionStore
 
     lookup = SessionStore(run.session_id).get
-    figures = {out / "figures" / figure.name: figure.data for figure in report.figures}
-    results = (evidence for call in run.calls.all() if (evidence := lookup(call.evidence_id)))
+    results = [evidence for call in run.calls.all() if (evidence := lookup(call.evidence_id))]
+    drawn = (figure for evidence in results for figure in figures_of(evidence))
+    figures = {out / "figures" / figure.name: figure.data for figure in (*report.figures, *drawn)}
     files = {out / "files" / Path(file.name).name: file.data for e in results for file in e.result.files}
     own = {
         out / "report.md": report.markdown.encode(),
@@ -117,9 +119,11 @@ def _write(run: Run, report: Report, out: Path) -> list[str]:
 def _export(run: Run, report: Report, out: Path, formats: list[str]) -> str:
     """Returns what failed."""
     from agent.config import Config
+    from agent.publishing.places import with_places
     from agent.publishing.slides import outline_for
     from reports.exports import FORMATS, ExportError, export
 
+    report = with_places(report) if formats else report
     outline, failures = None, []
     if any(FORMATS[name].uses_outline for name in formats):
         outline, warnings = asyncio.run(outline_for(run, report))

@@ -10,7 +10,7 @@ from agent.evidence.result import Result, Source
 from agent.market.errors import NotFound, Unsupported
 from agent.market.fetch import HOUR
 from agent.market.provider import Provider
-from agent.market.sec import filing_tables, filings, holdings, insiders, reader, search, xbrl
+from agent.market.sec import changes, filing_tables, filings, holdings, insiders, reader, search, xbrl
 from agent.market.sec.as_reported import statement_as_reported
 from agent.market.sec.client import RATE, Edgar
 from agent.market.sec.companies import Company, find_company, search_companies
@@ -104,6 +104,12 @@ class Sec(Provider):
         release = filing_tables.earnings_release(filer, fiscal_year, quarter, offset) if wants_release else None
         filing = release or self._filing(filer, form, fiscal_year, quarter, accession)
         return filing_tables.best_table(filer, filing, document, query, offset)
+
+    def filing_changes(
+        self, symbol: str, item: str, form: str | None, fiscal_year: int | None, quarter: int | None, limit: int
+    ) -> Result:
+        filer = self._filer(symbol)
+        return changes.compare(filer, self._filing(filer, form, fiscal_year, quarter, None), item, limit)
 
     def filing_search(
         self, query: str, symbol: str | None, form: str | None, start: date | None, end: date | None, limit: int

@@ -56,7 +56,7 @@ def _read(
     )
 
 
-@tool("technicals", kind="calculation", core=True, keywords="relative strength index overbought oversold momentum")
+@tool("technicals", kind="calculation", keywords="relative strength index overbought oversold momentum")
 def get_rsi(
     context: ToolContext, symbol: SymbolOrFile, period: Days = 14, start: Start = None, end: End = None
 ) -> Result:
@@ -64,7 +64,7 @@ def get_rsi(
     return _read(context, symbol, (start, end), "RSI", ["rsi"], "points", {"timeperiod": period})
 
 
-@tool("technicals", kind="calculation", core=True, keywords="moving average convergence divergence crossover trend")
+@tool("technicals", kind="calculation", keywords="moving average convergence divergence crossover trend")
 def get_macd(
     context: ToolContext,
     symbol: SymbolOrFile,

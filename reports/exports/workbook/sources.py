@@ -56,7 +56,7 @@ def _source_row(dataset: Dataset) -> list[str]:
 
 
 def _claim_row(claim: Claim) -> list[str]:
-    filings = "; ".join(dict.fromkeys(filter(None, map(provenance.filing, claim.cited))))
+    filings = "; ".join(dict.fromkeys(value.filing for value in claim.cited if value.filing))
     return [claim.text, provenance.STATUS_WORDS[claim.status].capitalize(), "", claim.reference, filings, claim.reason]
 
 

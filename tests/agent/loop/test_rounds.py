@@ -237,3 +237,10 @@ def test_eight_long_histories_reach_the_model_as_digests_and_python_whole(claude
         assert len(reply["content"]) <= 3_000
         assert f'evidence("E{number}")' in reply["content"]
     assert "bars = 20000" in results(claude.requests[2])[0]["content"]
+
+
+def test_a_figure_that_the_report_does_not_place_stays_out_of_it(claude):
+    claude.script = [say(use("draw_chart", kind="line", symbol="NVDA")), say("It rose.")]
+    run = answer()
+    assert [len(card.figures) for card in transcript(run).cards.values()] == [1]
+    assert (run.answer, runs.report_of(run).figures) == ("It rose.", [])

@@ -1,3 +1,4 @@
+import re
 from typing import Annotated, Literal
 
 from jsonschema import Draft202012Validator
@@ -40,5 +41,11 @@ def test_every_tool_has_a_valid_schema_whose_root_is_an_object():
 
 
 def test_the_index_names_each_tool_that_is_not_core_once():
-    names = [name for line in index(all_tools()).splitlines() for name in line.partition(": ")[2].split()]
+    names = re.findall(r"(\w+)\(", index(all_tools()))
     assert sorted(names) == [name for name, tool in all_tools().items() if not tool.core]
+
+
+def test_the_index_shows_the_arguments_that_a_tool_requires():
+    listed = index(all_tools()).split()
+    assert {"search_filings(query)", "get_xbrl_concept(symbol,concept)", "compare_companies(symbols[])"} <= set(listed)
+    assert any(entry.startswith("price_option(kind=call|put,") for entry in listed)

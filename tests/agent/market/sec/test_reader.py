@@ -69,6 +69,9 @@ def test_a_table_comes_whole_with_its_columns_and_units():
         ("AAPL", "headcount", "164,000 full-time"),
         ("NVDA", "revenue by geographic region", "| Singapore"),
         ("AAPL", "share buybacks", "$95.0 billion"),
+        ("AAPL", "SG&A", "26,097"),
+        ("AAPL", "services growth drivers", "Services net sales increased"),
+        ("NVDA", "backlog RPO", "remaining performance obligations"),
     ],
 )
 def test_a_query_finds_its_answer_among_the_first_three_passages(symbol, query, answer):
