@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, computed_field
 
 Status = Literal["verified", "mismatch", "assumed", "unsourced"]
+Verdict = Literal[Status, "doubtful"]
 
 
 class Excerpt(BaseModel):
@@ -22,6 +23,7 @@ class CitedValue(BaseModel):
     """One stored value, or one passage, that a claim rests on. `label` and `exact` are `field` and `value` to read.
 
     `place` is what finds it in the filing at `url`. Readers who cannot open the filing get an `excerpt`.
+    `doubt` is the check that the value failed, or that a figure behind it did.
     """
 
     evidence_id: str
@@ -38,6 +40,7 @@ class CitedValue(BaseModel):
     exact: str = ""
     note: str | None = None
     assumed: bool = False
+    doubt: str = ""
     place: dict[str, str] | None = None
     excerpt: Excerpt | None = None
 
@@ -63,6 +66,20 @@ class Claim(BaseModel):
 
     # The checker fills in hundreds of claims field by field, and pydantic's own setter was a tenth of its time.
     __setattr__ = object.__setattr__
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def doubtful(self) -> bool:
+        return any(value.doubt for value in self.cited)
+
+    @property
+    def doubts(self) -> list[str]:
+        return list(dict.fromkeys(value.doubt for value in self.cited if value.doubt))
+
+    @property
+    def verdict(self) -> Verdict:
+        """What a reader is shown. A number that equals a doubtful source must never look plainly verified."""
+        return "doubtful" if self.status in ("verified", "assumed") and self.doubtful else self.status
 
     @property
     def printed_at(self) -> str | None:

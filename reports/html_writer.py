@@ -30,7 +30,7 @@ def element(tag: str, html: str, attributes: dict[str, str] | None = None) -> st
 
 
 def claim_attributes(claim: Claim) -> dict[str, str]:
-    return {"class": f"claim claim-{claim.status}", "data-claim": str(claim.id)}
+    return {"class": f"claim claim-{claim.verdict}", "data-claim": str(claim.id)}
 
 
 class HtmlWriter:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from reports.document import Claim, Dataset, Report
+from reports.document import CitedValue, Claim, Dataset, Report
 from reports.summary import reframed_markdown
 
 
@@ -35,11 +35,13 @@ def _described(dataset: Dataset, private: bool) -> Dataset:
 
 
 def _without_passages(claim: Claim, private: set[str]) -> Claim:
-    hidden = dict.fromkeys(("passage", "note", "place", "excerpt"))
-    cited = [
-        value.model_copy(update=hidden | {"label": "Text" if value.passage else value.label})
-        if value.evidence_id in private
-        else value
-        for value in claim.cited
-    ]
+    cited = [_bare(value) if value.evidence_id in private else value for value in claim.cited]
     return claim.model_copy(update={"cited": cited})
+
+
+def _bare(value: CitedValue) -> CitedValue:
+    label = "Text" if value.passage else value.label
+    doubt = value.doubt and "The reason is not shared, since it may quote an uploaded file."
+    return value.model_copy(
+        update=dict.fromkeys(("passage", "note", "place", "excerpt")) | {"label": label, "doubt": doubt}
+    )

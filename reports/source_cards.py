@@ -9,11 +9,10 @@ from urllib.parse import urlencode
 from reports.claims import Excerpt
 from reports.document import CitedValue, Claim, Dataset, Report
 from reports.html_writer import element
-from reports.notes import caveats_on, used_notes
+from reports.notes import caveats_on, doubt_on, used_notes
 from reports.summary import describe, provenance, web_address
 from sandbox.vocabulary.note_wording import for_readers
 
-_VERDICTS = {"verified": "Verified", "mismatch": "Mismatch", "assumed": "Assumed", "unsourced": "Unsourced"}
 _ARGUMENT_CHARACTERS = 200
 
 
@@ -29,11 +28,12 @@ def sources_html(report: Report, prefix: str) -> str:
     for cited in (cited for claim in report.claims for cited in claim.cited if cited.form):
         filings.get(cited.evidence_id, {}).setdefault(f"{cited.filed} {cited.form}", _filing(cited))
     items, used = [], used_notes(report)
+    doubted = {cited.evidence_id for claim in report.claims for cited in claim.cited if cited.doubt}
     for dataset in report.datasets:
         links = [link for _, link in sorted(filings[dataset.id].items(), reverse=True)]
         links = [*(links or [_address(dataset)]), cards.opener(dataset)]
         notes = "".join(f"<p>{escape(note)}</p>" for note in used[dataset.id])
-        if notes and not dataset.fell_back:
+        if notes and not dataset.fell_back and dataset.id not in doubted:
             notes = f"<details><summary>Notes on {escape(dataset.id)}</summary>{notes}</details>"
         items.append(
             f'<li><span class="source-id">{escape(dataset.id)}</span><div><b>{escape(dataset.title)}</b>'
@@ -50,7 +50,7 @@ class _Cards:
         self._origins = {dataset.id: self._origin(dataset) for dataset in report.datasets}
 
     def claim(self, claim: Claim) -> str:
-        verdict = f'<b class="verdict verdict-{claim.status}">{_VERDICTS[claim.status]}</b>'
+        verdict = f'<b class="verdict verdict-{claim.verdict}">{claim.verdict.capitalize()}</b>'
         parts = [f"<p>{escape(claim.reason)}</p>"] if claim.reason else []
         if claim.status == "mismatch" and claim.source_text:
             parts.append(f"<p>Source: <b>{escape(claim.source_text)}</b></p>")
@@ -120,6 +120,8 @@ def _value(cited: CitedValue, filing_url: str) -> str:
     given = " (given, not computed)" if cited.assumed else ""
     exact = escape(cited.exact or str(cited.value))
     parts = [f'<p class="source-value"><span>{escape(describe(cited))}{given}</span> <b>{exact}</b></p>']
+    if cited.doubt:
+        parts.append(f'<p class="source-doubt"><b>Failed a check.</b> {escape(doubt_on(cited))}</p>')
     if cited.passage:
         parts.append(f"<blockquote>{escape(cited.passage)}</blockquote>")
     if cited.excerpt:

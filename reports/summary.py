@@ -46,13 +46,13 @@ def web_address(url: str | None) -> str | None:
 
 
 def tally(report: Report) -> list[tuple[str, str]]:
-    """For each status that occurs, the status and its count in words."""
-    counts = Counter(claim.status for claim in report.claims)
+    """For each verdict that occurs, the verdict and its count in words."""
+    counts = Counter(claim.verdict for claim in report.claims)
     words = {"mismatch": "mismatch" if counts["mismatch"] == 1 else "mismatches"}
     return [
-        (status, f"{counts[status]:,} {words.get(status, status)}")
-        for status in ("verified", "mismatch", "unsourced", "assumed")
-        if counts[status]
+        (verdict, f"{counts[verdict]:,} {words.get(verdict, verdict)}")
+        for verdict in ("verified", "mismatch", "doubtful", "unsourced", "assumed")
+        if counts[verdict]
     ]
 
 
@@ -127,21 +127,22 @@ def _with_sources(body: str, report: Report) -> str:
 
 def _warnings(report: Report) -> list[str]:
     lines = list(report.notices)
-    if doubtful := [words for status, words in tally(report) if status in ("mismatch", "unsourced")]:
-        lines.append(f"Check before relying on this report: {' and '.join(doubtful)}, listed at the end.")
+    if flagged := [words for verdict, words in tally(report) if verdict not in ("verified", "assumed")]:
+        lines.append(f"Check before relying on this report: {' and '.join(flagged)}, listed at the end.")
     return lines
 
 
 def _closing(report: Report) -> list[str]:
     counted = ", ".join(words for _, words in tally(report))
     paragraphs = [f"Numbers: {counted}. {MEANING}" if counted else ""]
-    for status, heading in (("mismatch", "Mismatches"), ("unsourced", "Unsourced"), ("assumed", "Assumed")):
-        if claims := [claim for claim in report.claims if claim.status == status]:
-            listed = (f"{c.text} ({c.correction})" if status == "mismatch" else c.text for c in claims)
+    for verdict in ("mismatch", "doubtful", "unsourced", "assumed"):
+        if claims := [claim for claim in report.claims if claim.verdict == verdict]:
+            listed = (f"{c.text} ({c.correction})" if verdict == "mismatch" else c.text for c in claims)
+            heading = "Mismatches" if verdict == "mismatch" else verdict.capitalize()
             paragraphs.append(f"**{heading}:** {markdown_text('; '.join(dict.fromkeys(listed)))}.")
     verified: dict[str, list[Claim]] = defaultdict(list)
     for claim in report.claims:
-        if claim.status == "verified" and claim.cited and not claim.placed:
+        if claim.verdict == "verified" and claim.cited and not claim.placed:
             verified[claim.cited[0].evidence_id].append(claim)
     notes = used_notes(report)
     return [*paragraphs, "\n".join(_source_item(each, verified[each.id], notes[each.id]) for each in report.datasets)]

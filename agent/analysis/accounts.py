@@ -9,8 +9,8 @@ from datetime import date
 
 from agent.analysis.data import DataSource
 from agent.evidence.result import Result, Row, ToolError
-from sandbox.vocabulary.formulas import rests_on
-from sandbox.vocabulary.measures import MEASURES
+from sandbox.vocabulary.doubts import DOUBTFUL, doubts_in, joined, passed_on, with_doubts
+from sandbox.vocabulary.formulas import averaged_in, rests_on
 from sandbox.vocabulary.notes import distinct, of_kind
 
 PERIODS_IN_A_YEAR = {"annual": 1, "quarter": 4, "ttm": 4}
@@ -58,12 +58,22 @@ class Accounts:
         ]
         return distinct([*self.notes, *of_kind(notes, "fallback", "stale"), *passed_on])
 
+    def doubt(self, row: Row, name: str) -> str:
+        """The checks that were failed by the lines behind this field, in any period that it reads."""
+        earlier = self._compared_with(row, name)
+        read = [(row, line) for line in sorted(rests_on(name))]
+        read += [(earlier, line) for line in sorted(averaged_in(name) or rests_on(name))]
+        return joined(passed_on(line, each["key"], why) for each, line in read if (why := doubts_in(each).get(line)))
+
+    def marked(self, computed: Row, row: Row) -> Row:
+        """What was computed from this period's row, with the doubts of the lines behind it."""
+        return with_doubts(computed, {name: self.doubt(row, name) for name in computed})
+
     def _compared_with(self, row: Row, name: str) -> Row:
         """The earlier period that a growth rate or an average balance reads too."""
         if growth := re.search(r"_growth$|_cagr_(\d+)y$", name):
             return self.before(row, int(growth[1] or 1))
-        averaged = name in MEASURES and "average(" in MEASURES[name].formula
-        return self.before(row, 1 / self.periods_a_year) if averaged else {}
+        return self.before(row, 1 / self.periods_a_year) if averaged_in(name) else {}
 
 
 def load_accounts(context: DataSource, symbol: str, period: str, limit: int, years_before: int = 1) -> Accounts:
@@ -85,12 +95,18 @@ def load_accounts(context: DataSource, symbol: str, period: str, limit: int, yea
             continue
         accounts.others.append(result)
         accounts.balance = result if tool == "get_balance_sheet" else accounts.balance
-        accounts.rows = [_nearest(result.rows, row["period_end"], 0) | row for row in accounts.rows]
+        accounts.rows = [_merged(_nearest(result.rows, row["period_end"], 0), row) for row in accounts.rows]
     return accounts
 
 
 def days_from(earlier: str, later: str) -> int:
     return (date.fromisoformat(later[:10]) - date.fromisoformat(earlier[:10])).days
+
+
+def _merged(added: Row, row: Row) -> Row:
+    """A line that both statements have is the row's own, and so is any doubt about it."""
+    doubts = {name: why for name, why in doubts_in(added).items() if name not in row}
+    return with_doubts(added | row | {DOUBTFUL: doubts_in(row)}, doubts)
 
 
 def _in_one_currency(statement: Result) -> list[Row]:

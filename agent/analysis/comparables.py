@@ -9,6 +9,7 @@ from statistics import median
 from agent.analysis.data import DataSource
 from agent.analysis.valuation import PRICE_RATIOS
 from agent.evidence.result import Result, Row, Scope, ToolError
+from sandbox.vocabulary.doubts import doubts_in, joined, with_doubts
 from sandbox.vocabulary.formatting import some_of
 from sandbox.vocabulary.notes import Note, subjects_by_note
 
@@ -32,6 +33,7 @@ class Comparison:
     rows: list[Row]
     cells: dict[str, dict[str, Scope]]
     medians: dict[str, float | None]
+    doubts_on_medians: dict[str, str]
     excluded: dict[str, str]
     notes: list[str]
     as_of: str | None
@@ -46,9 +48,10 @@ def compare(context: DataSource, symbols: list[str]) -> Comparison:
     if len(found) < 2:
         raise ToolError(f"A comparison needs two companies with statements. {' '.join(list(excluded.values())[:3])}")
     fields = ("period_end", "currency", *AMOUNTS, *RATIOS)
-    rows: list[Row] = [{"key": symbol, **{f: result.values.get(f) for f in fields}} for symbol, result in found.items()]
+    rows: list[Row] = [_row(symbol, result.values, fields) for symbol, result in found.items()]
     known = {field: [row[field] for row in rows if row[field] is not None] for field in RATIOS}
     medians = {field: median(values) if values else None for field, values in known.items()}
+    doubts = {field: joined(doubts_in(row).get(field, "") for row in rows) for field in RATIOS}
     notes = [f"Left out: {symbol}. {reason}" for symbol, reason in excluded.items()]
     if len({row["currency"] for row in rows}) > 1:
         notes.append("Market cap and revenue are in each row's own currency, so compare only the ratios.")
@@ -63,7 +66,12 @@ def compare(context: DataSource, symbols: list[str]) -> Comparison:
             notes.append(note.but(f"{some_of(names)}: {note}", fields=about, rows=[*names, ""]))
     as_of = max(filter(None, (result.source.as_of for result in found.values())), default=None)
     cells = {symbol: _times(result.values) for symbol, result in found.items()}
-    return Comparison(rows, cells, medians, excluded, notes, as_of)
+    return Comparison(rows, cells, medians, doubts, excluded, notes, as_of)
+
+
+def _row(symbol: str, metrics: Row, fields: tuple[str, ...]) -> Row:
+    doubts = {field: f"{symbol}: {reason}" for field, reason in doubts_in(metrics).items()}
+    return with_doubts({"key": symbol, **{field: metrics.get(field) for field in fields}}, doubts)
 
 
 def _times(metrics: Row) -> dict[str, Scope]:

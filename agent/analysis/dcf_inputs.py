@@ -8,6 +8,7 @@ from typing import Any
 
 from agent.analysis.data import DataSource
 from agent.evidence.result import ToolError
+from sandbox.vocabulary.doubts import doubts_in, passed_on
 from sandbox.vocabulary.notes import as_note
 
 # The key metric from which each input is taken.
@@ -22,6 +23,7 @@ class Inputs:
     currency: str | None = None
     as_of: str | None = None
     notes: list[str] = field(default_factory=list)
+    doubts: dict[str, str] = field(default_factory=dict)
 
 
 def fill_in(context: DataSource, symbol: str, inputs: Inputs, needed: bool) -> None:
@@ -38,6 +40,7 @@ def fill_in(context: DataSource, symbol: str, inputs: Inputs, needed: bool) -> N
         return
     metrics, known = result.values, inputs.known
     taken = [field for name, field in METRICS.items() if name not in known]
+    inputs.doubts = {name: doubts_in(metrics).get(field, "") for name, field in METRICS.items() if name not in known}
     if inputs.currency and metrics["currency"] not in (inputs.currency, None):
         raise ToolError(f"{symbol} reports in {metrics['currency']}. Give amounts in that, and leave out currency.")
     inputs.currency, inputs.as_of = metrics["currency"], result.source.as_of
@@ -86,4 +89,6 @@ def _share_basis(context: DataSource, symbol: str, metrics: dict[str, Any], inpu
         if not latest.get("shares_diluted"):
             raise ToolError(f"{symbol}'s statements give no share count. Give shares.")
         known["shares"] = latest["shares_diluted"]
+        if doubt := doubts_in(latest).get("shares_diluted"):
+            inputs.doubts["shares"] = passed_on("shares_diluted", latest["key"], doubt)
         inputs.notes.append(f"Shares are the diluted average of {latest['key']} as filed, before any later split.")

@@ -14,6 +14,7 @@ from agent.analysis.data import DataSource
 from agent.analysis.ratios import Number
 from agent.evidence.result import Result, Row, ToolError
 from sandbox.vocabulary.currencies import whole_currency
+from sandbox.vocabulary.doubts import doubts_in, joined, passed_on, with_doubts
 from sandbox.vocabulary.formulas import compute, rests_on
 from sandbox.vocabulary.measures import measures_in
 from sandbox.vocabulary.notes import Note, of_kind
@@ -21,6 +22,7 @@ from sandbox.vocabulary.notes import Note, of_kind
 PRICE_RATIOS = tuple(measure.name for measure in measures_in("multiples", "yields"))
 FIELDS = ("price", "price_date", "price_currency", "valuation_period", "shares", "market_cap", "enterprise_value")
 PRICED = ("market_cap", "enterprise_value", *PRICE_RATIOS)
+BY_EARNINGS = ("pe_ratio", "earnings_yield")
 # A 10-Q is due within about 135 days of the previous quarter's end, and a 20-F within 16 months of the previous year's.
 AGEING_DAYS = 160
 TOO_OLD_DAYS = 550
@@ -82,6 +84,26 @@ class Valuation:
         self._multiples(row, cap, per_share)
         self.values["shares"] = shares
         self.notes += self.accounts.caveats({"": row}, PRICED)
+        by_eps = bool(per_share) and row.get("eps_diluted") is not None
+        self._pass_on_doubts(row, counted=not price.market_cap, by_eps=by_eps)
+
+    def _pass_on_doubts(self, row: Row, counted: bool, by_eps: bool) -> None:
+        """`counted` means that the market cap is the price times a share count from the statements."""
+        on_shares = self._doubt_on_shares(row) if counted else ""
+        doubts = {"shares": on_shares} | {
+            name: joined([self.accounts.doubt(row, name), on_shares if "market_cap" in rests_on(name) else ""])
+            for name in PRICED
+        }
+        if not by_eps:
+            doubts |= dict.fromkeys(BY_EARNINGS, joined([self.accounts.doubt(row, "net_income"), on_shares]))
+        self.values = with_doubts(self.values, doubts)
+
+    def _doubt_on_shares(self, row: Row) -> str:
+        balance = self.accounts.balance
+        if balance and self.values["shares"] == balance.values.get("shares_outstanding"):
+            doubt = doubts_in(balance.values).get("shares_outstanding")
+            return passed_on("shares_outstanding", "", doubt) if doubt else ""
+        return self.accounts.doubt(row, "shares_diluted")
 
     def _multiples(self, row: Row, cap: Number, per_share: Number) -> None:
         eps, enterprise = row.get("eps_diluted"), compute("enterprise_value", row | {"market_cap": cap})
@@ -92,8 +114,7 @@ class Valuation:
             paid, earned = cap, row.get("net_income")
             if cap:
                 self._caveat(
-                    "P/E is market cap over net income: EPS is missing or for another kind of share.",
-                    ("pe_ratio", "earnings_yield"),
+                    "P/E is market cap over net income: EPS is missing or for another kind of share.", BY_EARNINGS
                 )
         positive = enterprise if enterprise and enterprise > 0 else None
         priced = row | {"price": paid, "eps_diluted": earned, "market_cap": cap, "enterprise_value": positive}

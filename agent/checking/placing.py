@@ -73,7 +73,8 @@ def _figure(evidence: Evidence, number: int, caption: str) -> Figure:
         raise Dangling(f"{evidence.id} has no figure {number}.")
     figure = figures[number - 1]
     name = f"{evidence.id}-{number}{SUFFIXES[figure.media_type]}"
-    return Figure(name=name, caption=caption or figure.caption, media_type=figure.media_type, data=figure.data)
+    caption = (caption or figure.caption) + " (some of its data is doubtful)" * evidence.result.has_doubts
+    return Figure(name=name, caption=caption, media_type=figure.media_type, data=figure.data)
 
 
 class _TableMaker:

@@ -12,6 +12,7 @@ from typing import Any
 
 from agent.evidence.printed_tables import Tables, for_a_model, paragraphs, printed_tables
 from agent.evidence.result import Evidence, Result, Row
+from sandbox.vocabulary.doubts import DOUBTFUL
 
 LONGEST_CELL = 200
 LONGEST_LINE = 600
@@ -130,7 +131,7 @@ def _wrapped(text: str) -> list[str]:
 
 def _table(result: Result, fields: Sequence[str]) -> list[str]:
     names = dict.fromkeys(name for row in result.rows for name in row)
-    return [name for name in names if not fields or name == "key" or name in fields]
+    return [name for name in names if not fields or name in ("key", DOUBTFUL) or name in fields]
 
 
 def _units(result: Result, fields: Sequence[str]) -> list[str]:

@@ -39,6 +39,7 @@ class Fact(NamedTuple):
     unit: Unit
     unit_name: str | None
     origin: Origin | None
+    doubt: str  # The check that it failed, or that a figure behind it did.
 
     @property
     def number(self) -> float | None:
@@ -91,6 +92,7 @@ class Fact(NamedTuple):
             label=self.label,
             exact=self.value[:300] if isinstance(self.value, str) else exact(self.value, self.unit_name),
             assumed=self.assumed,
+            doubt=self.doubt,
             form=origin.form,
             filed=origin.filed,
             url=place.address_in(origin.url) if place else origin.url,
@@ -139,6 +141,7 @@ def fact_of(evidence: Evidence, name: str, value: float | str, row: Row | None =
         unit=_unit(result, name, unit_name),
         unit_name=unit_name,
         origin=origins.get(name),
+        doubt=result.doubt(name, row),
     )
 
 

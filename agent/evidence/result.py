@@ -10,6 +10,8 @@ from urllib.parse import quote as percent_encoded
 
 from pydantic import BaseModel, Field
 
+from sandbox.vocabulary.doubts import doubts_in, joined
+from sandbox.vocabulary.notes import of_kind
 from sandbox.vocabulary.periods import Period, is_dated
 from sandbox.vocabulary.stored_notes import Noted
 
@@ -138,7 +140,7 @@ class Result(Noted):
     `keyed_by` says what a row's `key` is. A member is any part or item, such as a segment or a printed line, and is
     named by the row's `member` or `label`. A period and a member are keyed as `FY2025:data_center`. A row may also
     state its `symbol`, `period`, `period_start` and `period_end`. `columns` is by field, and `cells`, like `origins`,
-    by key and then field.
+    by key and then field. A row, or the `values`, lists under `doubtful` the fields that failed a check.
     """
 
     title: str = ""
@@ -164,6 +166,16 @@ class Result(Noted):
         """What is declared of a cell, over what is declared of its column."""
         column, cell = self.columns.get(field, _UNSAID), self.cells.get(key, {}).get(field)
         return column.model_copy(update=cell.model_dump(exclude_none=True)) if cell else column
+
+    def doubt(self, field: str, row: Row | None = None) -> str:
+        """The check that a figure failed, if any. A calculation on suspect data is doubtful throughout."""
+        own, key = doubts_in(row or self.values).get(field, ""), str(row.get("key", "")) if row else ""
+        suspicions = of_kind(self.notes, "suspect") if self.calculation and not own else []
+        return own or joined(note for note in suspicions if note.covers(field, key))
+
+    @property
+    def has_doubts(self) -> bool:
+        return bool(of_kind(self.notes, "suspect")) or any(map(doubts_in, (self.values, *self.rows)))
 
     def public_json(self, indent: int | None = None) -> str:
         """As the command line, MCP and downloads give it."""

@@ -10,6 +10,7 @@ from agent.evidence.result import Artifact, Calculation, Evidence, Origin, Passa
 from agent.runs.stored_reports import figure_source
 from reports.document import CitedValue, Dataset, Report
 from reports.exports.workbook.dcf import REQUIRED as DCF_TERMS
+from sandbox.vocabulary.doubts import with_doubts
 from sandbox.vocabulary.periods import Period, period_key
 
 PARTIAL = "From a shared report: only the values that it cited are held, not the whole data set."
@@ -73,6 +74,7 @@ def _fill(result: Result, cited: list[CitedValue]) -> None:
         key = value.key or period_key(value.period)
         row = rows.setdefault(key, {"key": key}) if key else result.values
         row[value.field] = value.value
+        row |= with_doubts(row, {value.field: value.doubt})
         if value.key:
             period = period_key(value.period)
             scope = Scope(label=value.label, unit=value.unit, period=period if Period.parse(period) else None)

@@ -85,9 +85,9 @@ def without_data(report: Report) -> Report:
 def save(run: Run, answer: CheckedAnswer) -> None:
     """Raises IntegrityError if the run has its report already: none is ever replaced."""
     StoredReport.objects.create(run_id=run.id, body=zlib.compress(answer.model_dump_json().encode()))
-    statuses = [claim.status for claim in answer.report.claims]
+    verdicts = [claim.verdict for claim in answer.report.claims]
     Run.objects.filter(id=run.id).update(
-        answer=answer.markdown, claims_total=len(statuses), claims_verified=statuses.count("verified")
+        answer=answer.markdown, claims_total=len(verdicts), claims_verified=verdicts.count("verified")
     )
 
 

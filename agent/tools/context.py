@@ -6,7 +6,7 @@ import difflib
 import json
 import re
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import copy_context
 from dataclasses import dataclass, field, replace
@@ -15,11 +15,12 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
-from agent.evidence.result import Evidence, Source, ToolError
+from agent.evidence.result import Evidence, Result, Source, ToolError
 from agent.evidence.store import EvidenceStore
 from agent.market.routing import Market
 from agent.tools.registry import Tool
-from sandbox.vocabulary.notes import distinct, of_kind
+from sandbox.vocabulary.doubts import doubts_in, joined, passed_on
+from sandbox.vocabulary.notes import Note, distinct, of_kind
 
 T = TypeVar("T")
 FETCHES_AT_ONCE = 6
@@ -78,16 +79,17 @@ class ToolContext:
             raise ToolError(f"There is no evidence {evidence_id} in this session.")
         return self._note_input(evidence)
 
-    def caveats_on(self, text: str) -> list[str]:
-        """The inputs' caveats on the fields that a text, such as code, names, as notes on a whole result.
+    def caveats_on(self, text: str, returned: Iterable[str] = ()) -> list[str]:
+        """The inputs' caveats and doubts on the fields that a text, such as code, names, as notes on a whole result.
 
-        Where it names no field of an input, any may have been read.
+        Where it names no field of an input, any may have been read. `returned` fields were read, named or not.
         """
         words, found = set(re.findall(r"\w+", text)), []
         for evidence in filter(None, map(self.store.get, self.inputs)):
             result = evidence.result
-            read = words.intersection(result.units) or result.units
+            read = (words.intersection(result.units) or set(result.units)) | result.units.keys() & returned
             notes = [note for note in of_kind(result.notes, "caveat", "suspect") if note.is_about(*read)]
+            notes += _doubts_on(result, read)
             subject = str(result.values.get("symbol") or result.title)
             found += [note.but(f"{subject}: {note}", fields=(), rows=()) for note in notes]
         return distinct(found)
@@ -145,3 +147,14 @@ class ToolContext:
     def _note_input(self, evidence: Evidence) -> Evidence:
         self.inputs.setdefault(evidence.id, evidence.result.source)
         return evidence
+
+
+def _doubts_on(result: Result, read: set[str]) -> list[Note]:
+    """Which rows were read is not known, so a doubt in any of them counts."""
+    reasons = joined(
+        reason if result.calculation else passed_on(field, row.get("key", ""), reason)
+        for row in (result.values, *result.rows)
+        for field, reason in doubts_in(row).items()
+        if field in read or field not in result.units
+    )
+    return [Note(reasons, "suspect")] if reasons else []

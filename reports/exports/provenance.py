@@ -9,18 +9,26 @@ from dataclasses import dataclass, replace
 
 from reports import summary
 from reports.blocks import Spans
-from reports.document import Claim, Dataset, Report, Status
-from reports.notes import used_notes
+from reports.claims import Verdict
+from reports.document import Claim, Dataset, Report
+from reports.notes import doubt_on, used_notes
+from sandbox.vocabulary.doubts import joined
 
-STATUS_WORDS: dict[Status, str] = {
+VERDICT_WORDS: dict[Verdict, str] = {
     "verified": "verified",
     "mismatch": "mismatched",
+    "doubtful": "doubtful",
     "assumed": "assumed",
     "unsourced": "unsourced",
 }
 TALLY_LEAD = "Numbers checked against their sources: "
 # Text colour and background of each mark, as in print.css.
-MARK_COLOURS = {"mismatch": ("A61B1B", "FDE3E1"), "unsourced": ("8A5200", "FFF1CC"), "assumed": ("6B3FA0", "F1EBFA")}
+MARK_COLOURS = {
+    "mismatch": ("A61B1B", "FDE3E1"),
+    "unsourced": ("8A5200", "FFF1CC"),
+    "assumed": ("6B3FA0", "F1EBFA"),
+    "doubtful": ("9A3B00", "FFE4CC"),
+}
 
 
 @dataclass(frozen=True)
@@ -50,17 +58,21 @@ def corrected(spans: Spans) -> Spans:
 
 def written_mark(claim: Claim) -> str:
     """The mark in words, for formats that cannot colour part of a sentence."""
-    if claim.status == "verified":
+    if claim.verdict == "verified":
         return ""
-    return f" {correction(claim)}" if claim.status == "mismatch" else f" [{claim.status}]"
+    return f" {correction(claim)}" if claim.status == "mismatch" else f" [{claim.verdict}]"
+
+
+def doubts(claims: Iterable[Claim]) -> str:
+    return joined(doubt_on(value) for claim in claims for value in claim.cited)
 
 
 def explanation(claim: Claim) -> str:
-    status = STATUS_WORDS[claim.status].capitalize()
+    status = VERDICT_WORDS[claim.verdict].capitalize()
     cited = "; ".join(filter(None, map(summary.describe, claim.cited)))
     if claim.status == "mismatch":
         status += f" ({claim.correction})"
-    return ". ".join(part.rstrip(".") for part in (status, claim.reason, cited) if part) + "."
+    return ". ".join(part.rstrip(".") for part in (status, claim.reason, doubts([claim]), cited) if part) + "."
 
 
 def provider(dataset: Dataset) -> str:

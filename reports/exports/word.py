@@ -53,7 +53,7 @@ class _WordWriter(DocumentWriter):
 
     def claim(self, html: str, claim: Claim) -> str:
         marked = super().claim(html, claim)
-        return marked if claim.status == "verified" else _styled("span", marked, claim.status.capitalize())
+        return marked if claim.verdict == "verified" else _styled("span", marked, claim.verdict.capitalize())
 
     def note_mark(self, number: int, first: bool) -> str:
         if first:

@@ -91,6 +91,8 @@ class InlineReader:
             yield self._numbered(mark.claim, run.style)
             if run.piece and mark.claim.status == "mismatch":
                 run.piece.written += f" **[mismatch: {markdown_text(mark.claim.correction)}]**"
+            elif run.piece and mark.claim.verdict == "doubtful":
+                run.piece.written += " **[doubtful]**"
         yield Span(text[position:end], **run.style)
 
     def _numbered(self, claim: Claim, style: Style) -> Span:

@@ -78,5 +78,14 @@ def rests_on(field: str) -> frozenset[str]:
 
 
 @cache
+def averaged_in(field: str) -> frozenset[str]:
+    """The lines behind a computed field that are read at the period's opening too."""
+    formulas = [_parsed(name) for name in rests_on(field) if name in MEASURES and MEASURES[name].formula]
+    calls = [node for formula in formulas for node in ast.walk(formula) if isinstance(node, ast.Call)]
+    averaged = [node for call in calls if ast.unparse(call.func) == "average" for node in ast.walk(call.args[0])]
+    return frozenset().union(*(rests_on(node.id) for node in averaged if isinstance(node, ast.Name)))
+
+
+@cache
 def _parsed(name: str) -> ast.expr:
     return ast.parse(MEASURES[name].formula, mode="eval").body

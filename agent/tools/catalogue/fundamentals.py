@@ -12,6 +12,7 @@ from agent.market.symbols import Symbol
 from agent.tools.arguments import Period
 from agent.tools.context import ToolContext
 from agent.tools.registry import served, tool
+from sandbox.vocabulary.doubts import doubts_in, with_doubts
 from sandbox.vocabulary.formulas import compute
 from sandbox.vocabulary.measures import units_of
 from sandbox.vocabulary.notes import Note, distinct
@@ -54,8 +55,8 @@ def get_key_metrics(
     valued = valuation.Valuation(context, symbol, twelve_months, adr_ratio)
     rows = [_headlines(accounts, row) for row in accounts.rows[:limit]]
     result = _result(symbol, "key metrics", accounts, rows, f"{VALUATION_METHOD} {RATIO_METHOD}")
-    result.values |= valued.values
-    result.rows = rows if limit > 1 else []
+    result.values = with_doubts(result.values | valued.values, doubts_in(result.values))
+    result.rows = result.rows if limit > 1 else []
     unexplained = result.values["market_cap"] and None in valued.values.values()
     result.notes = distinct(valued.notes + result.notes + ([NULLS] if unexplained else []))
     result.units |= units_of(valued.values, accounts.currency)
@@ -97,6 +98,7 @@ def get_financial_growth(context: ToolContext, symbol: Symbol, period: Period = 
         for years in (3, 5):
             result.values[f"{name}_cagr_{years}y"] = compound_growth(accounts, accounts.rows[0], name, years)
             result.units[f"{name}_cagr_{years}y"] = "fraction"
+    result.values = accounts.marked(result.values, accounts.rows[0])
     result.notes = distinct(result.notes + accounts.caveats({"": accounts.rows[0]}, result.units))
     return result
 
@@ -129,7 +131,8 @@ def _headlines(accounts: Accounts, row: Row) -> Row:
 
 
 def _result(symbol: str, subject: str, accounts: Accounts, rows: list[Row], method: str) -> Result:
-    latest = {("period" if name == "key" else name): value for name, value in rows[0].items()}
+    marked = [accounts.marked(computed, row) for computed, row in zip(rows, accounts.rows, strict=False)]
+    latest = {("period" if name == "key" else name): value for name, value in marked[0].items()}
     notes = accounts.caveats({row["key"]: row for row in rows} | {"": rows[0]}, rows[0])
     if accounts.period == "quarter" and subject != "growth":
         notes.append("Returns, turnover and days are annualised.")
@@ -138,7 +141,7 @@ def _result(symbol: str, subject: str, accounts: Accounts, rows: list[Row], meth
     return Result(
         title=f"{symbol} {subject}, {accounts.period}",
         values={"symbol": symbol, "currency": accounts.currency, **latest},
-        rows=rows,
+        rows=marked,
         units=units_of(rows[0], accounts.currency) | {name: "fraction" for name in rows[0] if name.endswith("_growth")},
         source=Source(provider="vquant", as_of=accounts.income.source.as_of),
         notes=notes,

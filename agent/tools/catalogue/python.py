@@ -50,13 +50,14 @@ def run_python(
         citable = make_citable(reply.result)
     except Refused as refusal:
         raise ToolError(str(refusal)) from None
+    caveats = tools.caveats_on(f"{code} {context}", {name for row in (citable.values, *citable.rows) for name in row})
     result = Result(
         title="Python",
         values=citable.values,
         rows=citable.rows,
         units=citable.units,
         source=Source(provider="python"),
-        notes=[*(Note(note, "advice") for note in [*fetched, *citable.notes]), *tools.caveats_on(code)],
+        notes=[*(Note(note, "advice") for note in [*fetched, *citable.notes]), *caveats],
         output=reply.output,
         figures=[Artifact(**vars(figure)) for figure in reply.figures],
         files=[Artifact(**vars(file)) for file in reply.files],

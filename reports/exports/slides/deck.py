@@ -80,11 +80,11 @@ class Deck:
         return blocks.stripped([Span(f"{as_of} ", bold=True), Span(data)])
 
     def _tally(self) -> Spans:
-        examples: dict[str, Claim] = {claim.status: claim for claim in self.outline.claims}
+        examples: dict[str, Claim] = {claim.verdict: claim for claim in self.outline.claims}
         spans: Spans = []
-        for status, words in summary.tally(Report(title="", markdown="", body=[], claims=self.outline.claims)):
+        for verdict, words in summary.tally(Report(title="", markdown="", body=[], claims=self.outline.claims)):
             spans.append(Span(" · " if spans else provenance.TALLY_LEAD))
-            spans.append(Span(words, claim=examples[status]))
+            spans.append(Span(words, claim=examples[verdict]))
         return spans
 
     def _slide_pages(self, slide: Slide) -> Iterator[Page]:
@@ -142,8 +142,10 @@ class Deck:
     def _small_print(self, spans: Spans) -> Spans:
         claims = [span.claim for span in spans if span.claim]
         notes = self._source_line([value.evidence_id for claim in claims for value in claim.cited])
-        for claim in {claim.status: claim for claim in claims if claim.status != "verified"}.values():
-            notes += [Span(provenance.STATUS_WORDS[claim.status].capitalize(), claim=claim), Span("  ")]
+        for claim in {claim.verdict: claim for claim in claims if claim.verdict != "verified"}.values():
+            notes += [Span(provenance.VERDICT_WORDS[claim.verdict].capitalize(), claim=claim), Span("  ")]
+        if doubts := provenance.doubts(claims):
+            notes.append(Span(f"Failed a check: {doubts} "))
         for number in dict.fromkeys(span.note for span in spans if span.note in self.outline.footnotes):
             notes += [Span(number, raised=True), Span(" "), *corrected(self.outline.footnotes[number]), Span(" ")]
         return self._clipped(notes)

@@ -149,19 +149,19 @@ def _runs(paragraph: Any, spans: Spans, size: float, colour: str | None = None) 
 
 
 def _style(run: Any, span: Span, piece: Piece, colour: str | None) -> None:
-    font, status = run.font, span.claim.status if span.claim else "verified"
+    font, verdict = run.font, span.claim.verdict if span.claim else "verified"
     properties = font._rPr
-    font.bold, font.italic = span.bold or status == "mismatch" or None, piece.italic or None
+    font.bold, font.italic = span.bold or verdict == "mismatch" or None, piece.italic or None
     if piece.shift:
         properties.set("baseline", "30000" if piece.shift > 0 else "-25000")
     if span.struck:
         properties.set("strike", "sngStrike")
-    if status != "verified":
-        colour, background = provenance.MARK_COLOURS[status]
-        properties.set("u", {"unsourced": "dash", "assumed": "dotted"}.get(status, "none"))
+    if verdict != "verified":
+        colour, background = provenance.MARK_COLOURS[verdict]
+        properties.set("u", {"unsourced": "dash", "assumed": "dotted", "doubtful": "dbl"}.get(verdict, "none"))
     if colour:
         font.color.rgb = RGBColor.from_string(colour)
-    if status in ("mismatch", "unsourced"):
+    if verdict in ("mismatch", "doubtful", "unsourced"):
         properties.append(drawing(f'<a:highlight><a:srgbClr val="{background}"/></a:highlight>'))
     if span.code:
         font.name = "Courier New"

@@ -102,8 +102,8 @@ class TexWriter:
         tex = self.text(span.text)
         styles = {"texttt": span.code, "textbf": span.bold, "emph": span.italic, "textsuperscript": span.raised}
         styles["struck"] = span.struck
-        if span.claim and span.claim.status != "verified":
-            styles[span.claim.status] = True
+        if span.claim and span.claim.verdict != "verified":
+            styles[span.claim.verdict] = True
         for command, wanted in styles.items():
             tex = f"\\{command}{{{tex}}}" if wanted else tex
         if span.url:

@@ -8,6 +8,7 @@ import re
 from typing import Any
 
 from openpyxl import Workbook
+from openpyxl.cell import Cell
 from openpyxl.styles import Alignment
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
@@ -18,6 +19,7 @@ from reports.exports.job import Job
 from reports.exports.workbook import sheets
 from reports.exports.workbook.margins import margin_columns
 from reports.exports.workbook.numbers import unit_format
+from sandbox.vocabulary.doubts import doubts_in
 from sandbox.vocabulary.note_wording import for_readers
 from sandbox.vocabulary.periods import label_periods
 
@@ -28,6 +30,11 @@ OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "
 
 def is_number(value: Any) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def mark_if_doubtful(cell: Cell, row: dict[str, Any], field: str) -> None:
+    if doubt := doubts_in(row).get(field):
+        sheets.mark(cell, "doubtful", " ".join(["Doubtful.", *for_readers([doubt])]))
 
 
 class DataSheets:
@@ -98,6 +105,7 @@ class DataSheets:
                 sheets.put(sheet, line, 1, name)
                 unit = _unit(dataset, name, dataset.values)
                 self._put(sheet, line, 2, value, f"{dataset.id}.{name}", unit, abs(value) if is_number(value) else 0)
+                mark_if_doubtful(sheet.cell(line, 2), dataset.values, name)
                 sheets.put(sheet, line, 3, unit, sheets.SMALL).alignment = Alignment(indent=1)
             line += 2
         for offset, note in enumerate(notes):
@@ -119,6 +127,7 @@ class DataSheets:
             for line, row in enumerate(rows, HEADER_ROW + 1):
                 reference = f"{dataset.id}.{field}[{row.get('key')}]"
                 self._put(sheet, line, column, row.get(field), reference, _unit(dataset, field, row), size)
+                mark_if_doubtful(sheet.cell(line, column), row, field)
 
     def _put(
         self, sheet: Worksheet, row: int, column: int, value: Any, reference: str, unit: str | None, largest: float

@@ -10,7 +10,7 @@ from openpyxl.worksheet.worksheet import Worksheet
 from reports.document import Dataset
 from reports.exports import provenance
 from reports.exports.workbook import sheets
-from reports.exports.workbook.data import is_number
+from reports.exports.workbook.data import is_number, mark_if_doubtful
 from reports.exports.workbook.numbers import unit_format
 
 REQUIRED = ("base_cash_flow", "growth", "years", "discount_rate", "terminal_growth", "net_debt", "shares")
@@ -57,6 +57,7 @@ def write_dcf(sheet: Worksheet, dataset: Dataset) -> None:
         sheets.put(sheet, row, 1, label)
         cell = sheets.put(sheet, row, 2, values.get(name), sheets.INPUT)
         cell.number_format, cell.fill = format, sheets.fill("FFFBE6")
+        mark_if_doubtful(cell, values, name)
 
     last = SCHEDULE_ROW + int(values["years"])
     _schedule(sheet, last, money)

@@ -12,6 +12,7 @@ from typing import Any
 
 from openpyxl import Workbook
 from openpyxl.cell.cell import Cell
+from openpyxl.comments import Comment
 from openpyxl.formatting.rule import FormulaRule
 from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.utils import get_column_letter, quote_sheetname
@@ -20,7 +21,7 @@ from openpyxl.worksheet.hyperlink import Hyperlink
 from openpyxl.worksheet.worksheet import Worksheet
 
 from reports import summary
-from reports.document import Claim
+from reports.claims import Verdict
 from reports.exports import measure, provenance
 from sandbox.spreadsheet import LONGEST_TITLE, sheet_title, write_value
 
@@ -141,10 +142,11 @@ def redden_negatives(sheet: Worksheet, cells: str) -> None:
     )
 
 
-def mark(cell: Cell, claim: Claim) -> None:
-    if claim.status != "verified":
-        colour, background = provenance.MARK_COLOURS[claim.status]
+def mark(cell: Cell, verdict: Verdict, explanation: str = "") -> None:
+    if verdict != "verified":
+        colour, background = provenance.MARK_COLOURS[verdict]
         cell.font, cell.fill = Font(name="Arial", size=10, color=colour, bold=cell.font.b), fill(background)
+        cell.comment = Comment(explanation, "VQuant", height=90, width=300) if explanation else None
 
 
 def address(sheet: Worksheet, cell: str) -> str:

@@ -30,14 +30,14 @@ def write_sources(sheet: Worksheet, report: Report, data: DataSheets, links: Spa
 
 
 def write_numbers(sheet: Worksheet, report: Report, data: DataSheets) -> None:
-    """The doubtful numbers come first."""
-    order = ("mismatch", "unsourced", "assumed", "verified")
-    claims = sorted(report.claims, key=lambda claim: order.index(claim.status))
+    """The flagged numbers come first."""
+    order = ("mismatch", "doubtful", "unsourced", "assumed", "verified")
+    claims = sorted(report.claims, key=lambda claim: order.index(claim.verdict))
     rows = [_claim_row(claim) for claim in claims]
     _listing(sheet, "Checked numbers", ["As written", "Status", "In the source", "Citation", "Filing", "Remark"], rows)
     sheet.column_dimensions["C"].width = 24
     for line, claim in enumerate(claims, HEADER_ROW + 1):
-        sheets.mark(sheet.cell(line, 2), claim)
+        sheets.mark(sheet.cell(line, 2), claim.verdict)
         if claim.value is not None:
             format = unit_format(claim.unit, abs(claim.value))
             if formula := data.formula(claim):
@@ -57,7 +57,8 @@ def _source_row(dataset: Dataset) -> list[str]:
 
 def _claim_row(claim: Claim) -> list[str]:
     filings = "; ".join(dict.fromkeys(value.filing for value in claim.cited if value.filing))
-    return [claim.text, provenance.STATUS_WORDS[claim.status].capitalize(), "", claim.reference, filings, claim.reason]
+    remark = f"{claim.reason} {provenance.doubts([claim])}".strip()
+    return [claim.text, provenance.VERDICT_WORDS[claim.verdict].capitalize(), "", claim.reference, filings, remark]
 
 
 def _listing(sheet: Worksheet, title: str, header: list[str], rows: list[list[str]]) -> None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 
-from openpyxl.comments import Comment
 from openpyxl.styles import Alignment
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
@@ -65,9 +64,8 @@ def write_table(sheet: Worksheet, table: Table, title: str, data: DataSheets, jo
             )
             if total:
                 cell.border = sheets.RULE_ABOVE
-            if number and claims and claims[0].status != "verified":
-                sheets.mark(cell, claims[0])
-                cell.comment = Comment(provenance.explanation(claims[0]), "VQuant", height=90, width=300)
+            if number and claims:
+                sheets.mark(cell, claims[0].verdict, provenance.explanation(claims[0]))
         sheets.fit_row(sheet, row + HEADER_ROW, width)
     last = HEADER_ROW + len(texts) - 1
     sheets.freeze_header(sheet, HEADER_ROW)

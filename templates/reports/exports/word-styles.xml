@@ -146,6 +146,10 @@
     <w:name w:val="Unsourced"/>
     <w:rPr><w:color w:val="8A5200"/><w:u w:val="dash"/><w:shd w:val="clear" w:color="auto" w:fill="FFF1CC"/></w:rPr>
   </w:style>
+  <w:style w:type="character" w:customStyle="1" w:styleId="Doubtful">
+    <w:name w:val="Doubtful"/>
+    <w:rPr><w:color w:val="9A3B00"/><w:u w:val="double"/><w:shd w:val="clear" w:color="auto" w:fill="FFE4CC"/></w:rPr>
+  </w:style>
   <w:style w:type="character" w:customStyle="1" w:styleId="Assumed">
     <w:name w:val="Assumed"/>
     <w:rPr><w:color w:val="6B3FA0"/><w:u w:val="dotted"/></w:rPr>

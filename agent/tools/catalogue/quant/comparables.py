@@ -11,6 +11,7 @@ from agent.tools.catalogue.quant.arguments import as_list
 from agent.tools.catalogue.quant.running import Computed, compute, in_unit, quant_tool
 from agent.tools.context import ToolContext
 from agent.tools.registry import served
+from sandbox.vocabulary.doubts import with_doubts
 from sandbox.vocabulary.formatting import some_of
 from sandbox.vocabulary.measures import label, units_of
 
@@ -41,6 +42,7 @@ def compare_companies(
     ]
     figures = compute(context, "comparables", rows=rows, panels=panels[:4]).figures if panels else []
     values: dict[str, Any] = {f"median_{field}": value for field, value in medians.items()}
+    values = with_doubts(values, {f"median_{field}": why for field, why in compared.doubts_on_medians.items()})
     values |= {"companies": len(rows), "excluded": ", ".join(compared.excluded) or None}
     units |= {f"median_{field}": unit for field, unit in units.items()} | in_unit("{currency}", AMOUNTS)
     comparison = Computed(values, rows, compared.notes, figures, {})

@@ -5,11 +5,12 @@ from typing import Annotated
 from pydantic import Field
 
 from agent.analysis.dcf_inputs import Inputs, fill_in
-from agent.evidence.result import Calculation, Result, ToolError
+from agent.evidence.result import Calculation, Result, Row, ToolError
 from agent.market.symbols import Symbol
 from agent.tools.catalogue.quant.running import Currency, Rate, check_fractions, compute, in_unit, quant_tool
 from agent.tools.context import ToolContext
-from sandbox.vocabulary.notes import Note
+from sandbox.vocabulary.doubts import joined, with_doubts
+from sandbox.vocabulary.notes import Note, of_kind
 
 Years = Annotated[int, Field(ge=1, le=50)]
 Amount = Annotated[float | None, Field(description="In whole units; default: from the statements")]
@@ -23,6 +24,15 @@ TOTALS = (
     "base_cash_flow net_debt cash_flow present_value present_value_of_cash_flows terminal_value "
     "present_value_of_terminal enterprise_value equity_value"
 )
+
+PER_SHARE = "value_per_share upside"
+# The results that rest on each input.
+RESTING_ON = {
+    "base_cash_flow": f"{TOTALS.replace(' net_debt', '')} {PER_SHARE}",
+    "net_debt": f"net_debt equity_value {PER_SHARE}",
+    "shares": f"shares {PER_SHARE}",
+    "price": "price upside",
+}
 
 
 @quant_tool(
@@ -59,9 +69,11 @@ def value_dcf(
     terms = inputs.known | assumptions
     found = compute(context, "dcf", name=symbol or "DCF", currency=inputs.currency, price=price, draw=True, **terms)
     value = found.values["value_per_share"]
-    table = context.derive("dcf_sensitivity", currency=inputs.currency, **terms)
+    doubt = joined(why for name, why in inputs.doubts.items() if name in terms) or None
+    table = context.derive("dcf_sensitivity", currency=inputs.currency, doubt=doubt, **terms)
     found.values |= {"price": price, "upside": value / price - 1 if price else None} | terms
     found.values |= {"symbol": symbol, "currency": inputs.currency, "sensitivity": table.id}
+    found.values, *found.rows = (_marked(row, inputs.doubts) for row in (found.values, *found.rows))
     notes = [
         "Growth and the rates are assumptions, not forecasts.",
         Note(f"The sensitivity table is {table.id}.", "advice"),
@@ -89,6 +101,7 @@ def dcf_sensitivity(
     net_debt: float,
     shares: float,
     currency: Currency = None,
+    doubt: Annotated[str | None, Field(max_length=2000, description="Why an input is doubtful, if one is")] = None,
 ) -> Result:
     """A DCF's value per share around its discount rate and terminal growth. value_dcf already includes this table."""
     check_fractions(1, discount_rate=discount_rate, terminal_growth=terminal_growth)
@@ -104,15 +117,24 @@ def dcf_sensitivity(
     ]
     cells = [value for values in grid["values"] for value in values if value is not None]
     found.values = {"lowest": min(cells), "highest": max(cells), "growth": growth, "years": years}
+    doubts = dict.fromkeys([*fields, "lowest", "highest"], doubt or "")
+    found.values, *found.rows = (with_doubts(row, doubts) for row in (found.values, *found.rows))
     return found.result(
         "Value per share by discount rate and terminal growth",
         Calculation(method=METHOD, assumed=["discount_rate", "growth", "years"]),
         [
             Note("Each column is named for its terminal growth.", "advice"),
             Note("A cell is empty where the rate does not exceed the growth.", "missing"),
-            *context.caveats_on("free_cash_flow net_debt market_cap"),
+            *of_kind(context.caveats_on("free_cash_flow net_debt market_cap"), "caveat"),
         ],
         in_unit(currency and f"{currency}/share", [*fields, "lowest", "highest"]),
+    )
+
+
+def _marked(row: Row, doubts: dict[str, str]) -> Row:
+    """`doubts` are those of the inputs."""
+    return with_doubts(
+        row, {field: joined(why for name, why in doubts.items() if field in RESTING_ON[name].split()) for field in row}
     )
 
 
