@@ -39,7 +39,7 @@ class Fact(NamedTuple):
     unit: Unit
     unit_name: str | None
     origin: Origin | None
-    doubt: str  # The check that it failed, or that a figure behind it did.
+    doubt: str = ""  # The check that it failed, or that a figure behind it did.
 
     @property
     def number(self) -> float | None:
