@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import BaseModel, computed_field
 
 Status = Literal["verified", "mismatch", "assumed", "unsourced"]
+Meaning = Literal["confirmed", "unconfirmed", "conflict"]
 Verdict = Literal[Status, "doubtful"]
 
 
@@ -63,6 +64,8 @@ class Claim(BaseModel):
     cited: list[CitedValue] = []
     computed: bool = False  # the reference is arithmetic, not one stored value
     placed: bool = False  # a cell of a table that the server filled in
+    meaning: Meaning | None = None  # whether its words were tied to the source; None where they were not checked
+    about: str = ""  # what the source is, in plain words: "NVIDIA, operating income, FY2025"
 
     # The checker fills in hundreds of claims field by field, and pydantic's own setter was a tenth of its time.
     __setattr__ = object.__setattr__

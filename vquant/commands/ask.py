@@ -63,7 +63,7 @@ def command(
         outcome |= {
             "report": report.markdown,
             "figures": _write(run, report, out),
-            "claims": [claim.model_dump(include={"text", "status", "doubtful"}) for claim in report.claims],
+            "claims": [claim.model_dump(include={"text", "status", "meaning", "doubtful"}) for claim in report.claims],
         }
         if (failure := _export(run, report, out, formats)) and run.status == "done":
             outcome |= {"status": "failed", "error": failure}
