@@ -14,9 +14,9 @@ from collections.abc import Callable
 from edgar.entity.parser import EntityFactsParser
 
 from agent.evidence.result import Source
+from agent.market.sec.books import Books
 from agent.market.sec.companies import Company
 from agent.market.sec.facts import Facts
-from agent.market.sec.figures import Books
 from agent.market.sec.statements import statement
 from sandbox.vocabulary.measures import STATEMENTS
 from tests.support.shared import shared_folder

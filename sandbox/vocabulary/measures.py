@@ -16,8 +16,8 @@ USUAL_MARGINS = ("gross_margin", "operating_margin", "net_margin")
 _USUAL_UNITS = {"ratios": "fraction", "yields": "fraction", "multiples": "multiple", "risk": "ratio"}
 _QUOTIENT = re.compile(r"(?:yearly\()?(\w+)\)? / (?:average\()?(\w+)\)?")
 _ACRONYM = re.compile(
-    r"\b(?:adr|adx|atr|cagr|cci|cik|cusip|dcf|ebit|ebitda|ema|eps|esg|etf|ev|fcf|garch|gdp|irr|isin|macd|npv|obv|peg"
-    r"|roa|roe|roic|rsi|sma|ttm|url|usd|wacc|ytd|fy\d*|q[1-4])\b"
+    r"\b(?:adr|adx|atr|cagr|cci|cik|cusip|dcf|ebit|ebitda|ema|eps|esg|etf|ev|fcf|ffo|garch|gdp|irr|isin|macd|npv|obv"
+    r"|peg|roa|roe|roic|rsi|sma|ttm|url|usd|wacc|ytd|fy\d*|q[1-4])\b"
 )
 _SPELLINGS = {"var": "VaR", "cvar": "CVaR", "pe": "P/E", "yoy": "YoY", "pct": "%"}
 
@@ -36,6 +36,8 @@ class Measure:
     formula: str = ""  # Over other measures, as `formulas.compute` reads it.
     paid: bool = False  # An outflow that results give as a positive amount.
     also_in: str = ""  # A second statement that has this line.
+    only_for: str = ""  # The one kind of company whose results have it: `bank`, `insurer` or `reit`.
+    not_for: tuple[str, ...] = ()  # The kinds of company for which it means nothing.
 
     @property
     def words(self) -> tuple[str, ...]:
@@ -59,14 +61,19 @@ def _read() -> Iterable[Measure]:
             label = given.get("label", _in_words(name))
             phrase = label[0].lower() + label[1:] if label[1].islower() else label
             defaults = {"label": label, "phrase": phrase, "unit": _USUAL_UNITS.get(group, "money")}
-            yield Measure(name, group, **defaults | given)
+            yield Measure(name, group, **defaults | given | {"not_for": tuple(given.get("not_for", ()))})
 
 
 MEASURES = {measure.name: measure for measure in _read()}
 
 
-def measures_in(*groups: str) -> list[Measure]:
-    return [measure for measure in MEASURES.values() if measure.group in groups or measure.also_in in groups]
+def measures_in(*groups: str, company_kind: str | None = None) -> list[Measure]:
+    """Those that every company has, and those of this kind of company."""
+    return [
+        measure
+        for measure in MEASURES.values()
+        if (measure.group in groups or measure.also_in in groups) and measure.only_for in ("", company_kind)
+    ]
 
 
 def units_of(fields: Iterable[str], currency: str | None) -> dict[str, str]:

@@ -10,6 +10,7 @@ Kind = Literal[
     "advice",  # how to call a tool or read its JSON, which a report's reader is not shown
     "caveat",  # how some figures were made
     "missing",  # why some figures have no value
+    "doubtful",  # some figures failed a check, and their rows name them in `doubtful`
     "suspect",  # the data may be wrong, and with it every result
     "fallback",
     "stale",

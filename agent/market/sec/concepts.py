@@ -13,7 +13,38 @@ US_GAAP = name_lists(
         RevenueFromContractWithCustomerIncludingAssessedTax""",
     goods_revenue="SalesRevenueGoodsNet",
     services_revenue="SalesRevenueServicesNet",
-    premiums="PremiumsEarnedNet",
+    industry_revenue="""RealEstateRevenueNet UtilityRevenue RegulatedOperatingRevenue ElectricUtilityRevenue
+        OilAndGasRevenue HealthCareOrganizationRevenue FinancialServicesRevenue RevenueMineralSales
+        SalesRevenueEnergyServices OilAndGasSalesRevenue""",
+    rental_income="OperatingLeaseLeaseIncome OperatingLeasesIncomeStatementLeaseRevenue",
+    premiums_earned="""PremiumsEarnedNet PremiumsEarnedNetPropertyAndCasualty PremiumsEarnedNetAccidentAndHealth
+        PremiumsEarnedNetLife HealthCareOrganizationPremiumRevenue""",
+    claims_incurred="""PolicyholderBenefitsAndClaimsIncurredNet IncurredClaimsPropertyCasualtyAndLiability""",
+    medical_claims="PolicyholderBenefitsAndClaimsIncurredHealthCare",
+    other_claims="PolicyholderBenefitsAndClaimsIncurredOther",
+    continuing_income="""IncomeLossFromContinuingOperations
+        IncomeLossFromContinuingOperationsIncludingPortionAttributableToNoncontrollingInterest""",
+    investment_income="NetInvestmentIncome",
+    provision_for_credit_losses="""ProvisionForLoanLeaseAndOtherLosses ProvisionForLoanAndLeaseLosses
+        ProvisionForLoanLossesExpensed FinancingReceivableExcludingAccruedInterestCreditLossExpenseReversal""",
+    noninterest_expense="NoninterestExpense",
+    all_costs="CostsAndExpenses BenefitsLossesAndExpenses",
+    operating_expenses="OperatingExpenses",
+    nonoperating_income="NonoperatingIncomeExpense",
+    other_nonoperating_income="OtherNonoperatingIncomeExpense",
+    net_nonoperating_interest="InterestIncomeExpenseNonoperatingNet",
+    interest_income="InvestmentIncomeInterest InvestmentIncomeInterestAndDividend InterestAndDividendIncomeOperating",
+    interest_paid="InterestPaidNet InterestPaid",
+    interest_on_deposits="InterestExpenseDeposits",
+    interest_on_borrowings="InterestExpenseBorrowings InterestExpenseLongTermDebt",
+    equity_method_income="IncomeLossFromEquityMethodInvestments",
+    discontinued_income="""IncomeLossFromDiscontinuedOperationsNetOfTax
+        IncomeLossFromDiscontinuedOperationsNetOfTaxAttributableToReportingEntity""",
+    preferred_dividends="""PreferredStockDividendsAndOtherAdjustments PreferredStockDividendsIncomeStatementImpact
+        PreferredStockDividends DividendsPreferredStock DividendsPreferredStockCash""",
+    property_gains="""GainsLossesOnSalesOfInvestmentRealEstate GainLossOnSaleOfProperties
+        GainLossOnSaleOfPropertiesNetOfApplicableIncomeTaxes GainLossOnSaleOfPropertyPlantEquipment""",
+    property_impairment="ImpairmentOfRealEstate",
     net_interest_income="InterestIncomeExpenseNet",
     noninterest_income="NoninterestIncome",
     cost_of_revenue="CostOfRevenue CostOfGoodsAndServicesSold",
@@ -46,8 +77,32 @@ US_GAAP = name_lists(
     cash_with_restricted="""CashCashEquivalentsRestrictedCashAndRestrictedCashEquivalents
         CashCashEquivalentsRestrictedCashAndRestrictedCashEquivalentsIncludingDisposalGroupAndDiscontinuedOperations""",
     cash_on_hand="Cash",
+    cash_equivalents="CashEquivalentsAtCarryingValue",
+    bank_cash="CashCashEquivalentsAndFederalFundsSold CashAndDueFromBanks",
     short_term_investments="""ShortTermInvestments MarketableSecuritiesCurrent
-        AvailableForSaleSecuritiesCurrent AvailableForSaleSecuritiesDebtSecuritiesCurrent""",
+        AvailableForSaleSecuritiesCurrent AvailableForSaleSecuritiesDebtSecuritiesCurrent
+        DebtSecuritiesAvailableForSaleExcludingAccruedInterestCurrent""",
+    current_trading_securities="TradingSecuritiesCurrent TradingSecuritiesDebtCurrent EquitySecuritiesFvNi",
+    current_held_securities="HeldToMaturitySecuritiesCurrent",
+    other_short_term_investments="OtherShortTermInvestments",
+    long_term_investments="""MarketableSecuritiesNoncurrent LongTermInvestments AvailableForSaleSecuritiesNoncurrent
+        AvailableForSaleSecuritiesDebtSecuritiesNoncurrent
+        DebtSecuritiesAvailableForSaleExcludingAccruedInterestNoncurrent HeldToMaturitySecuritiesNoncurrent
+        OtherLongTermInvestments""",
+    loans="""LoansAndLeasesReceivableNetReportedAmount
+        FinancingReceivableExcludingAccruedInterestAfterAllowanceForCreditLoss NotesReceivableNet""",
+    gross_loans="LoansAndLeasesReceivableNetOfDeferredIncome",
+    loan_allowance="LoansAndLeasesReceivableAllowance",
+    deposits="Deposits",
+    interest_bearing_deposits="InterestBearingDepositLiabilities",
+    noninterest_bearing_deposits="NoninterestBearingDepositLiabilities",
+    insurance_reserves="""LiabilityForFuturePolicyBenefitsAndUnpaidClaimsAndClaimsAdjustmentExpense
+        LiabilityForFuturePolicyBenefits LiabilityForClaimsAndClaimsAdjustmentExpense""",
+    real_estate="RealEstateInvestmentPropertyNet",
+    finished_goods="InventoryFinishedGoodsNetOfReserves InventoryFinishedGoods RetailRelatedInventoryMerchandise",
+    work_in_process="InventoryWorkInProcessNetOfReserves InventoryWorkInProcess",
+    raw_materials="""InventoryRawMaterialsAndSuppliesNetOfReserves InventoryRawMaterialsNetOfReserves
+        InventoryRawMaterialsAndSupplies InventoryRawMaterials""",
     current_debt_securities="DebtSecuritiesCurrent",
     cash_and_investments="CashCashEquivalentsAndShortTermInvestments",
     receivables="AccountsReceivableNetCurrent ReceivablesNetCurrent AccountsNotesAndLoansReceivableNetCurrent",
@@ -61,18 +116,28 @@ US_GAAP = name_lists(
     accounts_payable="AccountsPayableCurrent AccountsPayableTradeCurrent",
     current_liabilities="LiabilitiesCurrent",
     total_liabilities="Liabilities",
-    total_equity="StockholdersEquity",
-    group_equity="StockholdersEquityIncludingPortionAttributableToNoncontrollingInterest",
-    minority_interest="MinorityInterest",
+    liabilities_and_equity="LiabilitiesAndStockholdersEquity LiabilitiesAndPartnersCapital",
+    deferred_revenue="ContractWithCustomerLiabilityCurrent DeferredRevenueCurrent",
+    lease_liabilities="OperatingLeaseLiability",
+    current_leases="OperatingLeaseLiabilityCurrent",
+    noncurrent_leases="OperatingLeaseLiabilityNoncurrent",
+    preferred_stock="""PreferredStockIncludingAdditionalPaidInCapitalNetOfDiscount
+        PreferredStockIncludingAdditionalPaidInCapital PreferredStockValue PreferredStockValueOutstanding""",
+    total_equity="StockholdersEquity PartnersCapital MembersEquity",
+    group_equity="""StockholdersEquityIncludingPortionAttributableToNoncontrollingInterest
+        PartnersCapitalIncludingPortionAttributableToNoncontrollingInterest""",
+    minority_interest="MinorityInterest PartnersCapitalAttributableToNoncontrollingInterest",
     temporary_equity="""TemporaryEquityCarryingAmountIncludingPortionAttributableToNoncontrollingInterests
-        TemporaryEquityCarryingAmountAttributableToParent RedeemableNoncontrollingInterestEquityCarryingAmount""",
+        TemporaryEquityCarryingAmountAttributableToParent RedeemableNoncontrollingInterestEquityCarryingAmount
+        TemporaryEquityCarryingAmount""",
     retained_earnings="RetainedEarningsAccumulatedDeficit",
     all_debt="DebtLongtermAndShorttermCombinedAmount DebtAndCapitalLeaseObligations",
     current_debt="DebtCurrent",
     current_maturities="LongTermDebtCurrent LongTermDebtAndCapitalLeaseObligationsCurrent",
     short_term_borrowings="ShortTermBorrowings",
     commercial_paper="CommercialPaper",
-    other_short_term_borrowings="OtherShortTermBorrowings ShortTermBankLoansAndNotesPayable",
+    other_short_term_borrowings="""OtherShortTermBorrowings ShortTermBankLoansAndNotesPayable
+        ShortTermNonBankLoansAndNotesPayable FederalHomeLoanBankAdvancesShortTerm""",
     current_convertibles="ConvertibleDebtCurrent ConvertibleNotesPayableCurrent",
     current_notes="NotesPayableCurrent SeniorNotesCurrent UnsecuredDebtCurrent",
     current_loans="LoansPayableCurrent SecuredDebtCurrent",
@@ -83,6 +148,20 @@ US_GAAP = name_lists(
     noncurrent_notes="LongTermNotesAndLoans LongTermNotesPayable SeniorLongTermNotes UnsecuredLongTermDebt",
     noncurrent_loans="LongTermLoansPayable SecuredLongTermDebt",
     noncurrent_credit_lines="LongTermLineOfCredit",
+    noncurrent_other_debt="OtherLongTermDebtNoncurrent",
+    current_other_debt="OtherLongTermDebtCurrent",
+    refinanced_debt="ShortTermDebtRefinancedAmount",
+    secured_debt="SecuredDebt",
+    unsecured_debt="UnsecuredDebt",
+    senior_notes="SeniorNotes",
+    notes_payable="NotesPayable NotesAndLoansPayable",
+    loans_payable="LoansPayable LoansPayableToBank",
+    convertible_debt="ConvertibleDebt ConvertibleNotesPayable",
+    credit_lines="LineOfCredit",
+    subordinated_debt="SubordinatedDebt",
+    junior_subordinated_debt="JuniorSubordinatedNotes JuniorSubordinatedDebentureOwedToUnconsolidatedSubsidiaryTrust",
+    home_loan_bank_advances="AdvancesFromFederalHomeLoanBanks FederalHomeLoanBankAdvancesLongTerm",
+    other_borrowings="OtherBorrowings OtherLongTermDebt",
     depreciation_and_amortization="""DepreciationDepletionAndAmortization DepreciationAmortizationAndAccretionNet
         DepreciationAndAmortization""",
     depreciation="Depreciation",
@@ -91,6 +170,41 @@ US_GAAP = name_lists(
     operating_cash_flow="""NetCashProvidedByUsedInOperatingActivities
         NetCashProvidedByUsedInOperatingActivitiesContinuingOperations""",
     capital_expenditure="PaymentsToAcquirePropertyPlantAndEquipment PaymentsToAcquireProductiveAssets",
+    construction="PaymentsForConstructionInProcess",
+    oil_and_gas_property="PaymentsToAcquireOilAndGasPropertyAndEquipment",
+    drilling="PaymentsToExploreAndDevelopOilAndGasProperties",
+    acquisitions="""PaymentsToAcquireBusinessesNetOfCashAcquired PaymentsToAcquireBusinessesGross
+        PaymentsToAcquireBusinessesAndInterestInAffiliates PaymentsToAcquireIntangibleAssets""",
+    securities_bought="""PaymentsToAcquireInvestments PaymentsToAcquireAvailableForSaleSecuritiesDebt
+        PaymentsToAcquireMarketableSecurities PaymentsToAcquireAvailableForSaleSecurities
+        PaymentsToAcquireShortTermInvestments PaymentsToAcquireHeldToMaturitySecurities""",
+    property_development="PaymentsToDevelopRealEstateAssets PaymentsToAcquireAndDevelopRealEstate",
+    improvements="PaymentsForCapitalImprovements",
+    other_property_purchases="PaymentsToAcquireOtherPropertyPlantAndEquipment PaymentsToAcquireMachineryAndEquipment",
+    working_capital_used="IncreaseDecreaseInOperatingCapital",
+    more_receivables="""IncreaseDecreaseInAccountsReceivable IncreaseDecreaseInReceivables
+        IncreaseDecreaseInAccountsAndNotesReceivable IncreaseDecreaseInAccountsAndOtherReceivables""",
+    more_other_receivables="IncreaseDecreaseInOtherReceivables",
+    more_inventory="IncreaseDecreaseInInventories IncreaseDecreaseInRetailRelatedInventories",
+    more_prepaid="IncreaseDecreaseInPrepaidDeferredExpenseAndOtherAssets IncreaseDecreaseInPrepaidExpense",
+    more_other_assets="IncreaseDecreaseInOtherOperatingAssets IncreaseDecreaseInOtherCurrentAssets",
+    more_other_capital="IncreaseDecreaseInOtherOperatingCapitalNet",
+    more_payables="""IncreaseDecreaseInAccountsPayable IncreaseDecreaseInAccountsPayableTrade
+        IncreaseDecreaseInAccountsPayableAndAccruedLiabilities""",
+    more_accruals="""IncreaseDecreaseInAccruedLiabilities
+        IncreaseDecreaseInAccruedLiabilitiesAndOtherOperatingLiabilities""",
+    more_accrued_pay="IncreaseDecreaseInEmployeeRelatedLiabilities",
+    more_taxes_payable="IncreaseDecreaseInAccruedIncomeTaxesPayable IncreaseDecreaseInAccruedTaxesPayable",
+    more_deferred_revenue="IncreaseDecreaseInContractWithCustomerLiability IncreaseDecreaseInDeferredRevenue",
+    more_other_liabilities="""IncreaseDecreaseInOtherOperatingLiabilities IncreaseDecreaseInOtherCurrentLiabilities
+        IncreaseDecreaseInOtherNoncurrentLiabilities""",
+    change_in_cash="""
+        CashCashEquivalentsRestrictedCashAndRestrictedCashEquivalentsPeriodIncreaseDecreaseIncludingExchangeRateEffect
+        CashCashEquivalentsRestrictedCashAndRestrictedCashEquivalentsPeriodIncreaseDecreaseExcludingExchangeRateEffect
+        CashAndCashEquivalentsPeriodIncreaseDecrease""",
+    exchange_rate_effect="""EffectOfExchangeRateOnCashCashEquivalentsRestrictedCashAndRestrictedCashEquivalents
+        EffectOfExchangeRateOnCashAndCashEquivalents""",
+    discontinued_cash_flow="NetCashProvidedByUsedInDiscontinuedOperations",
     investing_cash_flow="""NetCashProvidedByUsedInInvestingActivities
         NetCashProvidedByUsedInInvestingActivitiesContinuingOperations""",
     dividends_paid="PaymentsOfDividendsCommonStock PaymentsOfDividends PaymentsOfOrdinaryDividends",
@@ -137,6 +251,17 @@ IFRS = name_lists(
     group_equity="Equity",
     minority_interest="NoncontrollingInterests",
     retained_earnings="RetainedEarnings",
+    liabilities_and_equity="EquityAndLiabilities",
+    interest_income="FinanceIncome",
+    deferred_revenue="CurrentContractLiabilities",
+    lease_liabilities="LeaseLiabilities",
+    current_leases="CurrentLeaseLiabilities",
+    noncurrent_leases="NoncurrentLeaseLiabilities",
+    deposits="DepositsFromCustomers",
+    loans="LoansAndAdvancesToCustomers",
+    premiums_earned="InsuranceRevenue",
+    real_estate="InvestmentProperty",
+    rental_income="RentalIncomeFromInvestmentProperty",
     all_debt="Borrowings",
     current_debt="CurrentBorrowingsAndCurrentPortionOfNoncurrentBorrowings",
     current_maturities="CurrentPortionOfLongtermBorrowings",
@@ -161,6 +286,12 @@ IFRS = name_lists(
 TAXONOMIES = {"us-gaap": US_GAAP, "ifrs-full": IFRS}
 PER_SHARE = tuple(name for name, measure in MEASURES.items() if measure.unit == "per_share")
 SHARE_COUNTS = tuple(name for name, measure in MEASURES.items() if measure.unit == "shares")
+OTHER_CAPITAL_SPENDING = ("construction", "oil_and_gas_property", "drilling", "property_development", "improvements")
+PAYMENTS = (
+    *(name for name, measure in MEASURES.items() if measure.paid),
+    *OTHER_CAPITAL_SPENDING,
+    *("other_property_purchases", "interest_expense", "interest_paid", "preferred_dividends"),
+)
 # Every set of statements has one of these, so they show the company's periods, taxonomy and currency.
 ANCHORS = ("revenue", "net_income", "group_profit", "operating_cash_flow")
 

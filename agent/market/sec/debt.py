@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from itertools import combinations
+from math import isclose
 from typing import NamedTuple
 
-from agent.market.sec.figures import Figure, total
+from agent.market.sec.figures import Figure, agree, amount, distinct_total, minus, total
+from agent.market.sec.period_lines import PeriodLines
 
-Lookup = Callable[[str], Figure | None]
-LAST_YEAR = "last year's "
-KINDS = ("convertibles", "notes", "loans", "credit_lines")
+KINDS = ("convertibles", "notes", "loans", "credit_lines", "other_debt")
+MAY_OVERLAP = "adds up separately tagged borrowings, which may overlap"
 
 
 class Debt(NamedTuple):
@@ -18,14 +19,15 @@ class Debt(NamedTuple):
     total: Figure | None
 
 
-def debt(get: Lookup) -> Debt:
-    """`get(LAST_YEAR + line)` is the line at the previous year-end."""
+def debt(get: PeriodLines) -> Debt:
     short, long = _sides(get)
+    if not get("all_debt") and (whole := _by_kind(get, long)):
+        return Debt(short, whole, total(short, whole))
     if short and long:
         return Debt(short, long, short + long)
     if whole := get("all_debt"):
         return Debt(short, long, whole)
-    short_before, long_before = _sides(lambda line: get(LAST_YEAR + line))
+    short_before, long_before = _sides(get.last_year_end) if get.last_year_end else (None, None)
     # Debt that was there at the last year-end is more likely to be untagged now than repaid.
     if long and not (short_before and short_before.value > 0.02 * long.value):
         return Debt(None, long, long.but("long-term debt alone, as no short-term debt is tagged"))
@@ -34,13 +36,38 @@ def debt(get: Lookup) -> Debt:
     return Debt(short, long, None)
 
 
-def _sides(get: Lookup) -> tuple[Figure | None, Figure | None]:
+def _by_kind(get: PeriodLines, long: Figure | None) -> Figure | None:
+    """Lenders and landlords list borrowings by kind, not by when they fall due. None if `long` already holds them."""
+    if get("current_liabilities") or get("noncurrent_debt"):
+        return None
+    # Notes are the company's secured or unsecured debt under another name, unless they are the larger.
+    notes = distinct_total(*get.each("senior_notes", "notes_payable", "convertible_debt", "loans_payable"))
+    unsecured = get("unsecured_debt") if amount(get("unsecured_debt")) >= amount(notes) else notes
+    others = "secured_debt", "credit_lines", "subordinated_debt", "junior_subordinated_debt", "home_loan_bank_advances"
+    kinds = distinct_total(unsecured or notes, *get.each(*others, "other_borrowings"))
+    if not kinds or (long and kinds.value <= 1.02 * long.value):
+        return None
+    parts = [fact.value for _, fact in kinds.terms]
+    some = (sum(chosen) for count in range(1, len(parts) + 1) for chosen in combinations(parts, count))
+    if long and not any(isclose(long.value, each, rel_tol=0.05) for each in some):
+        return (long + kinds).doubted("the borrowings that are tagged have no total, and some may be counted twice")
+    return kinds.but(MAY_OVERLAP) if len(kinds.terms) > 1 else kinds
+
+
+def _current_debt(get: PeriodLines) -> Figure | None:
+    """Short-term debt that will be refinanced is shown as long-term, though a note may tag it as current too."""
+    line = get("current_debt")
+    shown = minus(line, get("refinanced_debt"))
+    return shown if agree(shown, get("short_term_borrowings")) else line
+
+
+def _sides(get: PeriodLines) -> tuple[Figure | None, Figure | None]:
     maturities, whole, long = _current_maturities(get), get("all_debt"), get("noncurrent_debt")
     term = get("term_debt")
     # A smaller gap between the two is an unamortised discount.
     if not maturities and term and long and term.value > 1.02 * long.value:
         maturities = (term - long).but("current maturities are LongTermDebt less its noncurrent part")
-    short = get("current_debt") or _distinct_sum(maturities, _short_term_borrowings(get))
+    short = _current_debt(get) or distinct_total(maturities, _short_term_borrowings(get))
     if not long and whole and short and whole.value >= short.value:
         long = whole - short
     if not long and not whole:
@@ -50,28 +77,28 @@ def _sides(get: Lookup) -> tuple[Figure | None, Figure | None]:
     return short, long
 
 
-def _current_maturities(get: Lookup) -> Figure | None:
+def _current_maturities(get: PeriodLines) -> Figure | None:
     """The whole line where it is tagged and is large enough to hold the kinds of debt that are tagged beside it."""
-    line, kinds = get("current_maturities"), _distinct_sum(*(get(f"current_{kind}") for kind in KINDS))
+    line, kinds = get("current_maturities"), distinct_total(*(get(f"current_{kind}") for kind in KINDS))
     if line and kinds and kinds.value > line.value:
-        return (line + kinds).but("adds up separately tagged borrowings, which may overlap")
+        return (line + kinds).but(MAY_OVERLAP)
     return line or kinds
 
 
-def _short_term_borrowings(get: Lookup) -> Figure | None:
+def _short_term_borrowings(get: PeriodLines) -> Figure | None:
     line, paper = get("short_term_borrowings"), get("commercial_paper")
     # Paper is often tagged in a note at face value, a little above the line that carries it.
     if line and not (paper and paper.value > 1.1 * line.value):
         return line
-    return _distinct_sum(paper, line or get("other_short_term_borrowings"))
+    return distinct_total(paper, line or get("other_short_term_borrowings"))
 
 
-def _noncurrent_from_parts(get: Lookup, maturities: Figure | None) -> Figure | None:
+def _noncurrent_from_parts(get: PeriodLines, maturities: Figure | None) -> Figure | None:
     """LongTermDebt is defined to include current maturities, though some filers use it for the noncurrent line."""
     term, current = get("term_debt"), get("current_debt")
-    kinds = _distinct_sum(*(get(f"noncurrent_{kind}") for kind in KINDS))
+    kinds = distinct_total(*(get(f"noncurrent_{kind}") for kind in KINDS))
     if kinds and len(kinds.terms) > 1:
-        kinds = kinds.but("adds up separately tagged borrowings, which may overlap")
+        kinds = kinds.but(MAY_OVERLAP)
     due = current or maturities
     if not term or (kinds and kinds.value + (due.value if due else 0) >= 0.98 * term.value):
         return kinds
@@ -82,8 +109,3 @@ def _noncurrent_from_parts(get: Lookup, maturities: Figure | None) -> Figure | N
     if current and term.value == current.value:
         return term - current
     return term.but("takes LongTermDebt to be apart from the current debt; if it is not, part is counted twice")
-
-
-def _distinct_sum(*parts: Figure | None) -> Figure | None:
-    """One amount under two concepts is one borrowing."""
-    return total(*{part.value: part for part in parts if part}.values())

@@ -15,6 +15,9 @@ ANNUAL_FORMS = {form + amended for form in ("10-K", "10-KT", "20-F", "40-F") for
 FORMS = ANNUAL_FORMS | {form + amended for form in ("10-Q", "10-QT", "6-K") for amended in ("", "/A")}
 # Wide enough for 12-week and 17-week quarters and for 53-week years.
 DAYS_IN_QUARTERS = {1: range(77, 121), 2: range(161, 204), 3: range(245, 288), 4: range(350, 381)}
+# A total is no smaller than its parts. Where a filing's other concept for one of these lines is so many times larger,
+# the preferred concept has been put on a minor line or on an amount in a note.
+OUTGROWN_AT = {"revenue": 2, "depreciation_and_amortization": 1.1, "capital_expenditure": 2, "noncurrent_debt": 2}
 
 # A period is its last day and its length in quarters, 0 for a balance. Filers disagree by a day on when one starts.
 Span = tuple[str, int]
@@ -122,8 +125,7 @@ def _one_per_filing(line: str, facts: list[Fact]) -> list[Fact]:
             # A later filing that repeats only a part of the line has not restated the whole.
             if (fact.concept, fact.value) not in passed_over:
                 kept.append(fact)
-        elif line == "revenue" and fact.value > 2 * abs(kept[-1].value):
-            # Some filers tag a minor line as Revenues.
+        elif line in OUTGROWN_AT and fact.value > OUTGROWN_AT[line] * abs(kept[-1].value):
             passed_over.add((kept[-1].concept, kept[-1].value))
             kept[-1] = fact
         elif fact.value != kept[-1].value:

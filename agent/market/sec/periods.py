@@ -71,10 +71,16 @@ def _part_years(reported: list[tuple[Span, Fact]], whole: list[FiscalYear]) -> l
         },
         reverse=True,
     )
+    # A year begins early after a transition report, or where later quarters go on adding up from the new date.
+    changed = {_shift(end, 1) for (end, _), fact in reported if fact.form.startswith(("10-KT", "10-QT"))}
+    changed |= {fact.start or "" for (_, quarters), fact in reported if fact.fiscal_period == f"Q{quarters}" != "Q1"}
     years: list[FiscalYear] = []
     for start in starts:
         inside = any(_shift(year.start, -7) <= start < _shift(year.end, -7) for year in whole)
-        if not inside and all(abs(days_between(start, year.start)) > 340 for year in years):
+        apart = all(
+            abs(days_between(start, year.start)) > (20 if max(start, year.start) in changed else 340) for year in years
+        )
+        if not inside and apart:
             years.append(FiscalYear(start))
     return years
 

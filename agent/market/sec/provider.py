@@ -12,10 +12,10 @@ from agent.market.fetch import HOUR
 from agent.market.provider import Provider
 from agent.market.sec import changes, filing_tables, filings, holdings, insiders, reader, search, xbrl
 from agent.market.sec.as_reported import statement_as_reported
+from agent.market.sec.books import Books
 from agent.market.sec.client import RATE, Edgar
 from agent.market.sec.companies import Company, find_company, search_companies
 from agent.market.sec.facts import Facts
-from agent.market.sec.figures import Books
 from agent.market.sec.segments.axes import By
 from agent.market.sec.segments.result import revenue_by_member, segments
 from agent.market.sec.statements import statement

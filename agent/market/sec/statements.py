@@ -4,25 +4,26 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
-from functools import cache
+from itertools import pairwise
 from typing import Any
 
 from agent.evidence.result import Origin, Result, Row, Source
 from agent.market.errors import NotFound
+from agent.market.sec.books import Books
+from agent.market.sec.checks import Figures
 from agent.market.sec.client import filing_page
 from agent.market.sec.companies import Company
-from agent.market.sec.concepts import ANCHORS, PER_SHARE, SHARE_COUNTS
-from agent.market.sec.debt import LAST_YEAR, Lookup
-from agent.market.sec.fields import field
-from agent.market.sec.figures import Books, Figure, total
+from agent.market.sec.concepts import ANCHORS
+from agent.market.sec.facts import days_between
+from agent.market.sec.fields import checked_figures
+from agent.market.sec.figures import Figure
+from agent.market.sec.period_lines import PeriodLines
 from agent.market.sec.periods import FiscalYear
 from agent.market.sec.splits import factor_since
-from sandbox.vocabulary.measures import measures_in, units_of
-from sandbox.vocabulary.notes import Note
+from sandbox.vocabulary.measures import MEASURES, measures_in, units_of
+from sandbox.vocabulary.notes import Kind, Note
 from sandbox.vocabulary.periods import Period
 
-Figures = dict[str, Figure | None]
 # A period that has none of these is only mentioned in passing, as an opening balance is.
 ESSENTIAL = {
     "income_statement": ("revenue", "operating_income", "eps_diluted", "income_before_tax"),
@@ -30,9 +31,10 @@ ESSENTIAL = {
     "cash_flow": ("operating_cash_flow",),
 }
 NOT_TAGGED = "null, as the filings tag no standard figure for it"
+IN_WORDS = {"bank": "a bank", "insurer": "an insurer"}
 METHODS = {
-    ("income_statement", "quarter"): "Q4, where not reported, is the year minus nine months. That does not hold for "
-    "EPS or share counts, which are then left empty.",
+    ("income_statement", "quarter"): "Q4, where not reported, is the year minus nine months. Its EPS and "
+    "share counts are derived from the averages for those two.",
     ("cash_flow", "quarter"): "Cash flows are filed year-to-date: each quarter is the change from the one before.",
     (
         "income_statement",
@@ -46,12 +48,17 @@ METHODS = {
 def statement(books: Books, company: Company, kind: str, period: str, limit: int, source: Source) -> Result:
     rows: list[Row] = []
     table: dict[str, Figures] = {}
+    withheld: dict[str, dict[str, str]] = {}
+    names = [measure.name for measure in measures_in(kind, company_kind=books.company_kind)]
     for key, year, quarter in _periods(books, period):
-        figures = _figures(books, kind, period, year, quarter)
-        if any(figures[name] for name in ESSENTIAL[kind]):
-            table[key] = figures
+        every, failed = checked_figures(PeriodLines(books, year, quarter, period == "quarter"))
+        if any(every.get(name) for name in ESSENTIAL[kind]):
+            figures = {name: every[name] for name in names}
+            table[key], withheld[key] = figures, failed
             values = {name: figure.value if figure else None for name, figure in figures.items()}
             rows.append({"key": key, "period_end": year.ends[quarter], **values})
+            if doubts := {name: figure.doubt for name, figure in figures.items() if figure and figure.doubt}:
+                rows[-1]["doubtful"] = doubts
         if len(rows) == limit:
             break
     title = f"{company.symbol} {kind.replace('_', ' ')}"
@@ -67,7 +74,12 @@ def statement(books: Books, company: Company, kind: str, period: str, limit: int
     }
     result = Result(
         title=f"{title}, {period}",
-        values={"symbol": company.symbol, "name": books.facts.name, "currency": currency},
+        values={
+            "symbol": company.symbol,
+            "name": books.facts.name,
+            "currency": currency,
+            "company_kind": books.company_kind,
+        },
         rows=rows,
         units=units_of(rows[0], currency),
         source=source.model_copy(update={"as_of": max(o.filed or "" for r in origins.values() for o in r.values())}),
@@ -81,9 +93,7 @@ def statement(books: Books, company: Company, kind: str, period: str, limit: int
     if kind == "income_statement" and _is_foreign(books):
         result.values["foreign_filer"] = True
         result.notes.append(f"In {currency}. EPS and share counts are for ordinary shares, not for any ADR.")
-    result.notes += _caveats(table, period)
-    if period == "quarter" and kind != "balance_sheet":
-        result.notes += _unreconciled(books, ESSENTIAL[kind][0], table)
+    result.notes += _notes(table, withheld, books.company_kind) + _changes_of_year_end(books, rows)
     return result
 
 
@@ -94,31 +104,6 @@ def _periods(books: Books, period: str) -> Iterator[tuple[str, FiscalYear, int]]
                 yield Period(year.number, quarter, trailing=period == "ttm").key, year, quarter
             elif quarter == 4:
                 yield Period(year.number).key, year, quarter
-
-
-def _figures(books: Books, kind: str, period: str, year: FiscalYear, quarter: int) -> Figures:
-    @cache
-    def get(line: str) -> Figure | None:
-        if line.startswith(LAST_YEAR):
-            return books.reported(line.removeprefix(LAST_YEAR), (year.previous.end, 0)) if year.previous else None
-        if kind == "balance_sheet":
-            return books.reported(line, (year.ends[quarter], 0))
-        return books.quarter(line, year, quarter) if period == "quarter" else books.trailing(line, year, quarter)
-
-    figures = {line.name: field(line.name, get) for line in measures_in(kind)}
-    if kind == "income_statement" and period == "ttm" and quarter < 4:
-        figures |= {f"eps_{basis}": _trailing_eps(get, basis) for basis in ("basic", "diluted")}
-    return figures
-
-
-def _trailing_eps(get: Lookup, basis: str) -> Figure | None:
-    earnings, shares = get("net_income_to_common") or field("net_income", get), get(f"shares_{basis}")
-    if not (earnings and shares and shares.value > 0):
-        added = get(f"eps_{basis}")
-        return added and added.but("added up from filed EPS, which is approximate; no share counts are tagged")
-    method = f"Twelve months' earnings of {earnings.value:,} over {shares.value:,} average shares"
-    figure = replace(earnings, value=round(earnings.value / shares.value, 4), method=method)
-    return figure.but("twelve months' earnings over their average share count; not a filed figure")
 
 
 def _origin(company: Company, figure: Figure) -> Origin:
@@ -135,41 +120,45 @@ def _origin(company: Company, figure: Figure) -> Origin:
         accession=first.accession,
         filed=first.filed,
         url=filing_page(company.cik, first.accession),
-        note="; ".join(filter(None, [note, *dict.fromkeys(figure.caveats)])) or None,
+        note="; ".join(filter(None, [note, *dict.fromkeys(figure.caveats), figure.doubt])) or None,
     )
 
 
-def _caveats(table: dict[str, Figures], period: str) -> list[str]:
-    """One note for each caveat and set of periods, naming the fields that it touches."""
-    touched: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+def _notes(table: dict[str, Figures], withheld: dict[str, dict[str, str]], company_kind: str) -> list[str]:
+    """One note for each thing to be said and set of periods, naming the fields that it touches. Doubts come first."""
+    touched: dict[tuple[Kind, str], dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for key, figures in table.items():
         for name, figure in figures.items():
-            explained = period == "quarter" and key.endswith("Q4") and name in (*PER_SHARE, *SHARE_COUNTS)
-            missing = () if explained else (NOT_TAGGED,)
-            for caveat in dict.fromkeys(figure.caveats if figure else missing):
-                touched[caveat][name].append(key)
+            said: list[tuple[Kind, str]]
+            if figure:
+                said = [("caveat", caveat) for caveat in dict.fromkeys(figure.caveats)]
+                said += [("doubtful", f"doubtful, because {figure.doubt}")] if figure.doubt else []
+            elif name in withheld[key]:
+                said = [("missing", f"withheld, because {withheld[key][name]}")]
+            elif company_kind in MEASURES[name].not_for:
+                said = [("missing", f"null, as it means nothing for {IN_WORDS[company_kind]}")]
+            else:
+                said = [("missing", NOT_TAGGED)]
+            for each in said:
+                touched[each][name].append(key)
     notes: list[str] = []
-    for caveat, fields in touched.items():
+    for (kind, words), fields in sorted(touched.items(), key=lambda item: item[0][0] != "doubtful"):
         by_periods = defaultdict(list)
         for name, keys in fields.items():
             by_periods[tuple(keys)].append(name)
         for periods, names in by_periods.items():
             some = ", ".join(periods) if len(periods) < 4 else f"{len(periods)} periods, the latest {periods[0]}"
-            text = f"{', '.join(names)}{'' if len(periods) == len(table) else f' ({some})'}: {caveat}."
-            notes.append(Note(text, "missing" if caveat == NOT_TAGGED else "caveat", names, periods))
+            text = f"{', '.join(names)}{'' if len(periods) == len(table) else f' ({some})'}: {words}."
+            notes.append(Note(text, kind, names, periods))
     return notes
 
 
-def _unreconciled(books: Books, line: str, table: dict[str, Figures]) -> list[str]:
-    """A restatement reaches a year's total for longer than it reaches the year's quarters."""
-    apart = []
-    for year in books.years:
-        if len(year.ends) == 4 and any(Period(year.number, quarter).key in table for quarter in year.ends):
-            whole, quarters = books.trailing(line, year, 4), [books.quarter(line, year, q) for q in year.ends]
-            added = total(*quarters)
-            if whole and added and all(quarters) and abs(added.value - whole.value) > 0.002 * abs(whole.value):
-                apart.append(Period(year.number).label)
-    return [f"The quarters of {', '.join(apart)} do not add up to the year: only part was restated."] if apart else []
+def _changes_of_year_end(books: Books, rows: list[Row]) -> list[str]:
+    return [
+        Note(f"The company changed its fiscal year: {Period(later.number).label} began on {later.start}.", "caveat")
+        for earlier, later in pairwise(books.years)
+        if rows[-1]["period_end"] < later.start and 20 < days_between(earlier.start, later.start) < 340
+    ]
 
 
 def _is_foreign(books: Books) -> bool:

@@ -8,10 +8,10 @@ import re
 from agent.evidence.result import Origin, Result, Row, Source
 from agent.market.errors import NotFound
 from agent.market.fetch import DAY
+from agent.market.sec.books import Books
 from agent.market.sec.client import Edgar, filing_page
 from agent.market.sec.companies import Company
 from agent.market.sec.facts import Fact, Span
-from agent.market.sec.figures import Books
 from agent.market.sec.splits import factor_since
 from sandbox.vocabulary.periods import Period
 

@@ -58,7 +58,7 @@ class Amounts:
         """The standard ones, and any that is printed as revenue. Insurers and banks divide only a part of theirs
         into products and regions."""
         tagged = self.by_part[span]
-        partial = () if self._by == "segment" else ("premiums", "noninterest_income")
+        partial = () if self._by == "segment" else ("premiums_earned", "noninterest_income")
         printed_as_revenue = [
             concept
             for concept, parts in tagged.items()

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agent.evidence.result import ToolError
+from agent.market.sec.books import Books
 from agent.market.sec.facts import Facts
-from agent.market.sec.figures import Books
 from tests.support.market import run
 from tests.support.sec import FILER, column, fact, serve_facts
 

@@ -39,6 +39,7 @@ def test_every_field_of_apples_year_agrees_with_yahoo(monkeypatch, tool):
     monkeypatch.setenv("VQUANT_PROVIDERS", "yahoo")
     theirs = run(tool, symbol="AAPL").rows[0]
     del ours["period_end"]  # Yahoo moves it to the end of the month
+    ours.pop("lease_liabilities", None)  # Yahoo does not tell operating leases from finance leases
     assert ours == {field: theirs[field] for field in ours}
 
 
@@ -111,13 +112,12 @@ def test_quarterly_cash_flows_are_differences_of_year_to_date_figures():
     assert [flows[f"FY2025Q{q}"] / MILLION for q in (1, 2, 3, 4)] == [15_345, 14_488, 17_627, 16_629]
 
 
-def test_fourth_quarter_eps_is_null_unless_it_was_filed():
+def test_fourth_quarter_eps_is_derived_and_says_so():
     result = run("get_income_statement", "2025-03-01", symbol="NVDA", period="quarter", limit=1)
-    assert (result.rows[0]["key"], result.rows[0]["eps_diluted"], result.rows[0]["shares_diluted"]) == (
-        "FY2025Q4",
-        None,
-        None,
-    )
+    # The earnings release gives $0.89 on 24,706 million shares.
+    assert (result.rows[0]["key"], round(result.rows[0]["eps_diluted"], 2)) == ("FY2025Q4", 0.89)
+    assert result.rows[0]["shares_diluted"] == pytest.approx(24_706 * MILLION, rel=1e-4)
+    assert "not a filed figure" in result.origins["FY2025Q4"]["eps_diluted"].note
     assert "EPS" in result.notes[0]
     assert "130,497,000,000" in result.origins["FY2025Q4"]["revenue"].note
 
@@ -144,8 +144,9 @@ def test_twelve_week_quarters_add_up_to_a_53_week_year():
 
 @on_recordings
 def test_quarters_that_miss_a_restated_year_say_so():
-    notes = run("get_income_statement", symbol="MSFT", period="quarter", limit=24).notes
-    assert any("FY2016 do not add up" in note for note in notes)
+    result = run("get_income_statement", symbol="MSFT", period="quarter", limit=24)
+    assert any("FY2016 do not add up" in note for note in result.notes)
+    assert {row["key"][:6] for row in result.rows if "revenue" in row.get("doubtful", {})} == {"FY2016"}
 
 
 @on_recordings
