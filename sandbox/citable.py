@@ -13,6 +13,11 @@ from sandbox.names import distinct
 
 NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]*")
 LONGEST_NAME = 120
+_RATE = re.compile(r"(?<![a-z])(?:cagr|irr|growth|margin|returns?|yield|volatility|drawdown|weight|upside)(?![a-z])")
+_NOT_A_RATE = re.compile(
+    r"(?<![a-z])(?:pct|percent|percentage|pp|points|bps|of|per|to|over|vs|usd|mm?|bn?|[mb]illions?|ratio|factor|multiple"
+    r"|index|score|beta|corr[a-z]*|skew[a-z]*|kurt[a-z]*|variance|sharpe|days|years|count|rank|[tp]|r2)(?![a-z])"
+)
 Path = tuple[str, ...]
 Item = TypeVar("Item")
 
@@ -30,7 +35,7 @@ def make_citable(returned: Any) -> Citable:
     if returned is None:
         return Citable()
     if _is_table(returned):
-        return Citable(rows=_rows(returned))
+        returned = {"rows": returned}
     if not isinstance(returned, dict):
         return Citable(values={"result": returned})
     citable = Citable()
@@ -51,7 +56,18 @@ def make_citable(returned: Any) -> Citable:
             citable.units[name] = unit
     columns = {column for row in citable.rows for column in row}
     citable.units |= {name: unit for name, unit in units.items() if name in columns}
+    held = {name: [value] for name, value in citable.values.items()}
+    held |= {name: [row.get(name) for row in citable.rows] for name in sorted(columns) if _RATE.search(name.lower())}
+    citable.units = {name: "fraction" for name, cells in held.items() if _is_fraction(name, cells)} | citable.units
     return citable
+
+
+def _is_fraction(name: str, cells: list[Any]) -> bool:
+    """Whether a result with no stated unit is a rate by its name, and too small to have been given in percent."""
+    sizes = [abs(cell) for cell in cells if isinstance(cell, int | float) and not isinstance(cell, bool)]
+    name = name.lower()
+    is_rate = _RATE.search(name) and not _NOT_A_RATE.search(name)
+    return bool(is_rate and sizes) and max(sizes) < (0.2 if "yield" in name else 1)
 
 
 def _few(names: Iterable[Item]) -> list[Item]:

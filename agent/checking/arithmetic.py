@@ -36,6 +36,10 @@ _SHAPE = re.compile(r"(?:r\d+|[-+*/()\d. ]|(?<=\d)e)+")
 _POWERS_OF_TEN = {10.0**power for power in (-12, -9, -6, -3, -2, 2, 3, 4, 6, 9, 12)}
 _YEAR_IN_DAYS = (252, 360, 365, 365.25)
 _ANNUALISING = (*_YEAR_IN_DAYS, *(math.sqrt(periods) for periods in (12, 52, 252, 365)))
+# A quarter of the calendar, or of 12, 13, 14 or 16 weeks; and a year of 52 or 53 weeks.
+_DAYS_IN_QUARTER = (84, 90, 91, 91.25, 92, 98, 112)
+_DAYS_IN_YEAR = (360, 364, 365, 365.25, 366, 371)
+_PRICED = re.compile(r"(?<![a-z])pe(?![a-z])|price|market_cap")
 _UNREADABLE = "The citation is not a reference, nor arithmetic with + - * / ^ and parentheses."
 
 
@@ -56,6 +60,7 @@ class Outcome(NamedTuple):
     trend: int = 0
     negated: bool = False
     shape: str = ""
+    in_days: bool = False
 
     @property
     def subtracts(self) -> bool:
@@ -119,13 +124,18 @@ class _Evaluation:
         self.found = found
         self.nudged = nudged
         self.typed: list[float] = []
-        self.rescaled = False
+        self.day_counts: list[float] = []
+        self.rescaled = self.is_peg = False
 
     def outcome(self, tree: ast.expr, shape: str) -> Outcome:
         term = self.term(tree)
         if not math.isfinite(term.value) or not math.isfinite(term.literal):
             raise OverflowError
         fields = list(self.found.values())
+        if self.is_peg and math.isclose(term.literal * 100, term.value):  # A PEG divides by growth in percent.
+            term, self.rescaled = term._replace(value=term.literal, unit=units.unit_of("multiple")), False
+        in_days = term.unit.kind == "ratio" and len(self.day_counts) == 1
+        typed = tuple(self.typed + self.day_counts * (term.unit.kind != "ratio"))
         if len(term.fields) > 1 and len({field.number for field in fields}) < len(term.fields):
             inert = [field for field in fields if self._response(tree, field, term.value) == 0]
             if len(inert) == len(fields) or (inert and len(term.fields) > len(fields)):
@@ -136,8 +146,15 @@ class _Evaluation:
         negated = len(fields) == 1 and term.value * _number(fields[0]) < 0 and not term.shifted
         unit = term.unit if term.unit.factor == 1 else term.unit._replace(factor=1.0)
         return Outcome(
-            term.value, term.literal, unit, fields, True, tuple(self.typed), self.rescaled, trend, negated, shape
+            term.value, term.literal, unit, fields, True, typed, self.rescaled, trend, negated, shape, in_days
         )
+
+    def _counts_days(self, constant: float) -> bool:
+        """Whether it is the length of the period whose amounts the formula sets against each other."""
+        fields = self.found.values()
+        quarterly = any(field.period and field.period.is_quarter for field in fields)
+        lengths = _DAYS_IN_YEAR + _DAYS_IN_QUARTER * quarterly
+        return constant in lengths and all(field.unit.kind == "money" and field.period for field in fields)
 
     def _response(self, tree: ast.expr, field: Fact, value: float) -> int:
         change = _Evaluation(self.found, field).term(tree).value - value
@@ -165,11 +182,16 @@ class _Evaluation:
         if not left.fields and not right.fields:
             return _Term(value, literal)
         if left.fields and right.fields:
+            is_multiple = left.unit.kind != "money" and _PRICED.search(left.fields[0].name)
+            is_growth = right.shifted or re.search("growth|cagr", right.fields[0].name)
+            self.is_peg |= kind is ast.Div and bool(is_multiple and is_growth)
             addends = left.addends + right.addends if kind is ast.Add else 1
             return _Term(value, literal, _unit(kind, left.unit, right.unit), left.fields + right.fields, addends)
         data, constant = (left, right.value) if left.fields else (right, left.value)
         inverts = not left.fields and kind in (ast.Div, ast.Pow)
-        if not _belongs(kind, data, constant, inverts):
+        if kind in (ast.Mult, ast.Div) and self._counts_days(constant):
+            self.day_counts.append(constant)
+        elif not _belongs(kind, data, constant, inverts):
             if constant in _POWERS_OF_TEN and kind in (ast.Mult, ast.Div) and not inverts:
                 self.rescaled = True
                 return data._replace(literal=literal)

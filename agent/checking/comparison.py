@@ -26,10 +26,32 @@ PAID_OR_LOST = re.compile(
     re.IGNORECASE,
 )
 _EITHER_WAY = re.compile(r"income(?! tax)|gain|profit|benefit|provided|change", re.IGNORECASE)
+_COST = re.compile(
+    r"cost|expen|capex|paid|repurchase|buyback|tax(?:es)?$|research|administrative|depreciation", re.IGNORECASE
+)
 POINTS = re.compile(r"[ -]?(?:points?|pts?)\b")
+_HEDGE = re.compile(r"\b(?:about|around|roughly|approximately|nearly|almost) \Z")
+_LOSS_MOVED = re.compile(r"\b(?:loss|losses|deficit|outflow|burn)(?: per share)? (?!improved|of )\w+ (?:by )?\Z", re.I)
 _OF_A_DOLLAR = re.compile(r"\b(?:every|each|per|on the) (?:\w+ )?dollar\b", re.IGNORECASE)
+# In these patterns ‹› stands for the number.
+_BENEFIT = r"tax (?:benefit|credit|refund)(?: of| was|:)? ‹|› (?:net |income )*tax (?:benefit|credit|refund)"
+_NOT_A_CHOICE = r"(?<!/)(?<!/ )(?<!or )\b"
+# Words that say that a value is below zero, by the name of what is cited.
+_NEGATIVE_SIDE = {
+    "tax": rf"{_BENEFIT}|{_NOT_A_CHOICE}benefit(?: from income taxes)?(?: of| was)? ‹|› benefit",
+    "trade|order|rebalanc|quantity|shares|position|weight|^change$": rf"{_NOT_A_CHOICE}"
+    r"(?:sell(?:s|ing)?|sold|sale of|trim\w*|cut|reduc\w+|short|underweight)(?!/| /| or)"
+    r"(?: (?!buy|bought|purchas|add|rais|increas|long|overweight|to |was |is )\S+)* ‹|› (?:sale|short|underweight)\b",
+    "non.?operating|other|interest.income": rf"{_NOT_A_CHOICE}(?:expense|charge)(?: of| was)? ‹|› (?:expense|charge)",
+    "flow|issuance|contribution": r"\b(?:repaid|withdrew|(?:repayment|withdrawal|redemption)s?(?: of| were)?) ‹",
+    "-|chang|growth|surprise|excess|active|relative|alpha|premium|spread|gap|diff": r"\b(?:cut|trimmed|lowered|narrowed"
+    r"|slowed|weakened|missed|lag(?:ged|s)|trail(?:ed|s)|underperform\w+)(?:(?: (?!and |but )[\w&'’]+){0,4} by)? ‹"
+    r"|› (?:points? )?(?:discount|cheaper|smaller|fewer|behind|short of|miss|worse|slower)\b",
+}
 # Words that make a positive amount of these fields its own opposite.
 _OPPOSITES = {
+    "income_tax": re.compile(rf"(?:(?<=\ba )|(?<=\ban )|(?<=\ban income )|(?=›))(?:{_BENEFIT})"),
+    "trade_value": re.compile(rf"{_NOT_A_CHOICE}sell ‹", re.IGNORECASE),
     "net_debt": re.compile(r"\bnet cash(?: position)?(?: of| was| is|:)? ‹|› (?:of|in) net cash\b", re.IGNORECASE),
     **dict.fromkeys(
         ("operating_cash_flow", "investing_cash_flow", "financing_cash_flow", "free_cash_flow"),
@@ -136,10 +158,9 @@ def _noun(form: Form) -> str:
 
 
 def sign_fault(written: Written, outcome: Outcome, value: float) -> str:
-    words, numeral = written.wording, written.numeral
-    if value > 0 and not outcome.computed and (opposite := _OPPOSITES.get(outcome.fields[0].name)):
-        before = written.text[max(0, numeral.start - 24) : numeral.start]
-        if opposite.search(f"{before}‹›{written.text[numeral.end : numeral.end + 14]}"):
+    words = written.wording
+    if value > 0 and not outcome.computed and (opposite := _OPPOSITES.get(outcome.fields[0].name)):  # noqa: SIM102
+        if any(map(opposite.search, _phrases(written))):
             return "The words give it the opposite sign to the source's."
     if (
         value == 0
@@ -148,12 +169,16 @@ def sign_fault(written: Written, outcome: Outcome, value: float) -> str:
     ):
         return ""
     if written.sign or words.negative:
-        return "" if (written.sign or -1) * value > 0 else "The sign is wrong."
+        return "" if (written.sign or -1) * value > 0 or _is_deducted(written, outcome) else "The sign is wrong."
+    if value < 0 and words.direction <= 0 and says_negative(written, outcome):
+        return ""
     names = " ".join(f"{field.name} {field.label}" if field.is_printed else field.name for field in outcome.fields)
     signed_change = outcome.trend or outcome.shape in ("r0/r1-1", "(r0-r1)/r1")
     is_change = bool(signed_change or _CHANGE_FIELD.search(names))
     adverse = not is_change and not _EARNINGS_FIELD.search(names) and bool(ADVERSE_FIELD.search(names))
     movement = value * (outcome.trend or (-1 if outcome.negated else 1))
+    if outcome.trend and _is_change_in_a_loss(written, outcome):
+        movement = -movement
     if words.direction == 0:
         implied = (adverse and ("drawdown" in names or value > 0)) or _is_printed_outflow(written, outcome)
         if implied or implies_negative(written.text, written.numeral, written.cell, is_change or outcome.subtracts):
@@ -166,6 +191,43 @@ def sign_fault(written: Written, outcome: Outcome, value: float) -> str:
         if adverse or level:
             return ""
     return f"The text says {'up' if words.direction > 0 else 'down'}, and the source says the opposite."
+
+
+def _phrases(written: Written) -> list[str]:
+    """The words around the number, and for a cell each label that it stands under or beside."""
+    if cell := written.own_cell:
+        labels = (cell.row, cell.column, cell.previous)
+        return [re.sub(r"\([^()]*\)", "", label[-120:]).strip() + " ‹›" for label in labels]
+    text, numeral = written.text, written.numeral
+    start, end = sentence_bounds(text, numeral)
+    before = _HEDGE.sub("", text[max(start, numeral.start - 120) : numeral.start])
+    return [f"{before}‹›{text[numeral.end : min(end, numeral.end + 30)]}"]
+
+
+def says_negative(written: Written, outcome: Outcome) -> bool:
+    """Whether words such as "sell" or "a tax benefit" stand for the minus sign of what is cited."""
+    first = outcome.fields[0]
+    if first.is_printed and "(expense" in first.label.lower() and "tax" in first.label.lower():
+        return False  # This table prints a benefit as positive.
+    cited = "-" if outcome.subtracts else first.subject.lower()
+    sides = [words for name, words in _NEGATIVE_SIDE.items() if re.search(name, cited)]
+    return any(re.search(words, phrase, re.IGNORECASE) for words in sides for phrase in _phrases(written))
+
+
+def _is_deducted(written: Written, outcome: Outcome) -> bool:
+    """Accounts put a cost in parentheses, though results hold it as a positive amount."""
+    first, cell = outcome.fields[0], written.own_cell
+    if not cell or not written.numeral.bracketed or outcome.computed or first.unit.kind == "ratio":
+        return False
+    return bool(_COST.search(first.subject)) and not _EITHER_WAY.search(
+        f"{first.label.rpartition(' › ')[2]} {cell.row} {cell.column}"
+    )
+
+
+def _is_change_in_a_loss(written: Written, outcome: Outcome) -> bool:
+    """A loss grows as its figure falls."""
+    before = written.text[max(0, written.numeral.start - 40) : written.numeral.start]
+    return all((field.number or 0) < 0 for field in outcome.fields) and bool(_LOSS_MOVED.search(before))
 
 
 def _is_printed_outflow(written: Written, outcome: Outcome) -> bool:

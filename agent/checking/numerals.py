@@ -64,6 +64,10 @@ _RANGE = re.compile(r" ?[-–—] ?| to | and ")
 _UNSPACED_LETTER = re.compile(
     rf"([0-9]{_GAP}(?:万亿|[万萬亿億兆])?(?:{_IN_CJK})?)|[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]"
 )
+_DECIMAL_COMMA = re.compile(
+    rf"([{SIGN_CHARACTERS}]{_GAP}[0-9]{{1,3}}|(?<![\w,.])[0-9]{{1,3}}(?=,[0-9]{{1,2}}{_GAP}[%€x])),"
+    r"(?=[0-9]{1,2}(?![.,]?[0-9]))"
+)
 _MAX_DIGITS = 30
 
 
@@ -97,7 +101,11 @@ class Numeral:
 
 
 def set_apart(text: str) -> str:
-    """Chinese, Japanese, Korean and Thai put no space beside a number, so their letters become dividers."""
+    """Chinese, Japanese, Korean and Thai put no space beside a number, so their letters become dividers.
+
+    A decimal comma becomes a point, or "50,3%" would be read as 3%.
+    """
+    text = _DECIMAL_COMMA.sub(r"\1.", text) if "," in text else text
     return text if text.isascii() else _UNSPACED_LETTER.sub(lambda match: match[1] or "¦", text)
 
 

@@ -13,7 +13,7 @@ _LABEL = re.compile(
     rf"""(?:https?://|www\.)\S+
     | \b(?:\d{{4}}-\d\d(?:-\d\d)?(?![\d,.%]\d|%) | \d\d?/\d\d?/\d\d(?:\d\d)? | \d\d?:\d\d(?::\d\d)?
       | {MONTH}[ \u00a0]\d\d?(?![\d%]|[.,]\d) | \d\d?[ ]{MONTH}
-      | (?:Items?|Notes?|Parts?|Sections?|Exhibits?|Rules?|Forms?|Figures?|Fig\.|Tables?|Appendix|[Pp]ages?
+      | (?:Items?|Notes?|Parts?|[Ss]ections?|Exhibits?|Rules?|Forms?|Figures?|Fig\.|Tables?|Appendix|[Pp]ages?
          |Chapter|Level|Tier|Topic|ASC|ASU|IFRS|IAS|No\.|[Vv]ersion|Python|Phase|Step|Windows|Pillar|Basel
          |USB|Web|Industry|CUDA|GPT
          |S&P|Russell|Nasdaq|NASDAQ|FTSE|Nikkei|STOXX|Stoxx|Fortune|CAC|DAX|CSI|ASX|§)
@@ -53,6 +53,12 @@ _NAMES_A_MEASURE = re.compile(rf"\b(?:{_TERM}|profit|cost|expense|capex|FCF|shar
 _NAMES_A_COUNT = re.compile(
     r"\b(?:rank|no\.|number|code|id|year|date|paths?|days?|seed|period|window|count|step|observations)\b|#", re.I
 )
+_NOTIONAL_BEFORE = re.compile(
+    r"(?:(?:\A|[:,(] ?|\b(?:the|cumulative) )growth of(?: an?)?"
+    r"|\b(?:every|each|per|hypothetical|(?:rebased|indexed) to)) \Z",
+    re.IGNORECASE,
+)
+_NOTIONAL_AFTER = re.compile(r" (?:invested\b|would (?:have|be worth)|(?:grew|grows) to|became)")
 _THRESHOLD = re.compile(r"(?:[<>≤≥]=?|\b(?:above|below|exceeds|crosses|under|over)) ?\Z")
 _NAME_GOES_ON = re.compile(r"(?!(?:pts?|yrs?)\b)[^\W\d]|\.\d")
 _YEAR = re.compile(r"(?:19|20)\d\d")
@@ -93,7 +99,8 @@ def is_setting(text: str, numeral: Numeral) -> bool:
 
 def is_financial(text: str, numeral: Numeral, cell: Cell | None) -> bool:
     if numeral.prefix:
-        return numeral.digits != "000"  # $000 is a heading's way to say thousands
+        # $000 is a heading's way to say thousands.
+        return numeral.digits != "000" and not _is_notional(text, numeral)
     if is_label(text, numeral) or is_setting(text, numeral):
         return False
     if numeral.form == "multiple":
@@ -115,6 +122,14 @@ def is_financial(text: str, numeral: Numeral, cell: Cell | None) -> bool:
     return (
         numeral.step < 1 and not _THRESHOLD.search(before) and not (numeral.start == 0 and _is_numbering(text, numeral))
     )
+
+
+def _is_notional(text: str, numeral: Numeral) -> bool:
+    """A round sum that is only a yardstick, as in "Growth of $1" or "for every $100 of sales"."""
+    if numeral.sign or numeral.scale != 1 or not re.fullmatch(r"10*(?:,000)*(?:\.00)?", numeral.digits):
+        return False
+    before = text[max(0, numeral.start - 40) : numeral.start]
+    return bool(_NOTIONAL_BEFORE.search(before) or _NOTIONAL_AFTER.match(text, numeral.end))
 
 
 def _is_financial_cell(numeral: Numeral, cell: Cell) -> bool:

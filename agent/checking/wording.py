@@ -25,7 +25,7 @@ _UP = set(
     " profit surplus ▲ ↑".split()
 )
 _NEGATIVE = {"negative", "minus"}
-_HEDGES = {"about", "around", "roughly", "approximately", "approx.", "nearly", "almost", "some", "~", "≈", "c."}
+_HEDGES = {"about", "around", "roughly", "approximately", "approx.", "nearly", "almost", "some", "~", "≈", "c.", "ca."}
 _FLOORS = {"over", "above", "exceeds", "exceeded", "exceeding", "least", "more", ">"}
 _OTHER_BOUNDS = {
     **dict.fromkeys(("topped", "tops", "topping", "surpassed", "surpassing", "passed", "crossed", "north"), "over"),

@@ -23,12 +23,13 @@ class Mark(NamedTuple):
 
 
 class Cell(NamedTuple):
-    """Where a table cell stands. `lead_in` is the paragraph or heading above its table."""
+    """Where a table cell stands. `lead_in` is the paragraph or heading above its table, `previous` the cell before."""
 
     column: str
     row: str
     corner: str
     lead_in: str
+    previous: str = ""
 
 
 class Block(NamedTuple):

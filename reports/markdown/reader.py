@@ -147,9 +147,8 @@ class _BlockReader:
                 table.aligns.append(str(token.attrs.get("style", "")).removeprefix("text-align:"))
             elif token.type == "inline":
                 header, row = texts[0], texts[-1]
-                cell = (
-                    None if row is header else Cell(header[len(row)], row[0] if row else "", header[0], self._lead_in)
-                )
+                first, previous = (row[0], row[-1]) if row else ("", "")
+                cell = None if row is header else Cell(header[len(row)], first, header[0], self._lead_in, previous)
                 parts, text = self.inline.read(token, cell)
                 spans, after = _apart(parts)
                 table.rows[-1].append(spans)
