@@ -65,4 +65,4 @@ def test_a_click_on_a_filed_number_shows_its_cell_in_the_filing(home, claude, mi
 
 def on_screen(element):
     box = element.bounding_box()
-    return box and 0 <= box["y"] < 900
+    return box and 50 <= box["y"] < 900
