@@ -69,6 +69,9 @@ def as_frame(result: dict[str, Any]) -> pd.DataFrame:
     import pandas as pd
 
     rows = result.pop("rows")
+    # A filing's text is one row of its values when it holds no table, so those columns stay when it does.
+    if rows and result.get("passages") and "table" in rows[0]:
+        rows = [row | {name: value for name, value in result["values"].items() if name not in row} for row in rows]
     frame = pd.DataFrame(rows or ([result["values"]] if result["values"] else []))
     for name, column in list(frame.items()):
         present = column.dropna()
