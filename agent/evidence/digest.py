@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from agent.evidence import redline
 from agent.evidence.printed_tables import Tables, for_a_model, paragraphs, printed_tables
 from agent.evidence.result import Evidence, Result, Row
 from sandbox.vocabulary.doubts import DOUBTFUL
@@ -29,8 +30,9 @@ def digest(evidence: Evidence, limit: int, *, offset: int | None = None, fields:
     page = Page(limit - ROOM_FOR_THE_CLOSING_NOTE)
     page.add([heading(evidence)])
     printed = {} if fields else printed_tables(result)
-    table = _table(result, fields) if result.rows and not printed else []
-    text = text_lines(evidence, printed)
+    changes = [redline.LEGEND, *map(redline.in_brief, result.rows)] if redline.is_redline(result) else []
+    table = _table(result, fields) if result.rows and not printed and not changes else []
+    text = changes or text_lines(evidence, printed)
     # Each part leaves room for those after it, so that none can crowd the others out.
     later_room = page.room // 2 if table or text else 0
     left_out = []

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from difflib import SequenceMatcher
+from textwrap import shorten
 from typing import Literal, NamedTuple
 
 from agent.evidence.result import Result, Row
@@ -10,6 +12,10 @@ from reports.blocks import Span, Spans
 
 # Between two changes, fewer words in common than this are chance, and keeping them would shred both sentences.
 SHORTEST_KEPT_RUN = 3
+LONGEST_IN_BRIEF = 520
+LEGEND = "Redlines, largest first: {+added+} [-removed-]. Numbers in them can be cited as in any passage."
+_MARKS = {"kept": "{}", "added": "{{+{}+}}", "removed": "[-{}-]"}
+_TELLING = re.compile(r"\d%|\$\d|(?:\S+ ){9}")
 
 
 class Stretch(NamedTuple):
@@ -37,6 +43,21 @@ def redline(row: Row, context: int | None = None) -> list[Stretch]:
             ]
             old, new = match.a + match.size, match.b + match.size
     return [stretch for stretch in stretches if stretch.text]
+
+
+def in_brief(row: Row) -> str:
+    """For a model, which needs the new subjects and figures, and not the rephrasing around them."""
+    if row["change"] != "changed":
+        return f"{row['key']} {row['change']}: {shorten(row['text'], LONGEST_IN_BRIEF, placeholder='…')}"
+    stretches = redline(row, context=5)
+    telling = [kind != "kept" and bool(_TELLING.search(text)) for kind, text in stretches]
+    pieces = []
+    for index, (kind, text) in enumerate(stretches):
+        if any(telling[max(index - 1, 0) : index + 2]) or not any(telling):
+            pieces.append(_MARKS[kind].format(shorten(text, 110, placeholder="…") if kind == "removed" else text))
+        elif pieces[-1:] != ["…"]:
+            pieces.append("…")
+    return f"{row['key']} changed: {shorten(' '.join(pieces), LONGEST_IN_BRIEF, placeholder='…')}"
 
 
 def redline_spans(row: Row, context: int | None = None) -> Spans:

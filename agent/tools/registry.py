@@ -39,7 +39,6 @@ class Tool:
     timeout: float = 60
     digest_limit: int = 3_000
     keyed_by: KeyKind | None = None  # For its results, whichever provider answers.
-    digester: Callable[[Evidence, int], str] = digest
 
     @cached_property
     def input_schema(self) -> dict[str, Any]:
@@ -49,7 +48,7 @@ class Tool:
         """What a model is shown of one of this tool's results. A utility's output was written for it already."""
         if self.kind == "utility" and 0 < len(evidence.result.output) <= self.digest_limit:
             return evidence.result.output
-        return self.digester(evidence, self.digest_limit)
+        return digest(evidence, self.digest_limit)
 
     def parse(self, arguments: object) -> BaseModel:
         try:

@@ -4,41 +4,17 @@ from typing import Annotated
 
 from pydantic import Field
 
-from agent.evidence.digest import clip, digest
-from agent.evidence.redline import redline
-from agent.evidence.result import Evidence, Result, Row
+from agent.evidence.result import Result
 from agent.market.symbols import Symbol
 from agent.tools.catalogue.filings import Form, Item
 from agent.tools.context import ToolContext
 from agent.tools.registry import served, tool
 
-LONGEST_REDLINE = 590
-LONGEST_STRIKE = 120
-MARKS = {"kept": "{}", "added": "{{+{}+}}", "removed": "[-{}-]"}
-
-
-def _as_redlines(evidence: Evidence, limit: int) -> str:
-    """A model is shown each change, not the opening words of two long paragraphs."""
-    lines = ["Redlines, largest first: {+added+} [-removed-]", *map(_line, evidence.result.rows)]
-    shown = evidence.result.model_copy(update={"rows": [], "passages": [], "output": "\n".join(lines)})
-    return digest(evidence.model_copy(update={"result": shown}), limit)
-
-
-def _line(row: Row) -> str:
-    if row["change"] != "changed":
-        return clip(f"{row['key']} {row['change']}: {row['text']}", LONGEST_REDLINE)
-    marked = (
-        MARKS[kind].format(clip(text, LONGEST_STRIKE) if kind == "removed" else text)
-        for kind, text in redline(row, context=4)
-    )
-    return clip(f"{row['key']} changed: {' '.join(marked)}", LONGEST_REDLINE)
-
 
 @tool(
     "filings",
     available=served("filing_changes"),
-    digest_limit=6_000,
-    digester=_as_redlines,
+    digest_limit=9_000,
     keywords="what changed new added removed reworded risk factors redline blackline diff language year before 10-K",
 )
 def compare_filings(

@@ -50,6 +50,7 @@ def list_filings(
     "filings",
     core=True,
     available=served("filing_text"),
+    digest_limit=14_000,
     keywords="10-K 10-Q 8-K text section risk factors MD&A footnotes segments earnings press release guidance outlook "
     "non-GAAP adjusted reconciliation KPI proxy statement directors compensation exhibit prospectus merger",
 )
@@ -66,8 +67,8 @@ def read_filing(
     limit: Annotated[int, Field(ge=1, le=30, description="Passages for a query")] = 5,
 ) -> Result:
     """Text and tables of an SEC filing, by default the latest annual report: one item, or the best passages for a
-    query. Use it for segments, KPIs, guidance and footnotes. An 8-K comes with its exhibits, such as the earnings
-    release."""
+    query. An item is long, so give a query that names every subject you need. An 8-K comes with its exhibits, and
+    with fiscal_year and quarter it is that quarter's earnings release."""
     return context.market.ask(
         "filing_text",
         symbol=symbol,

@@ -7,10 +7,14 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from agent.evidence.digest import digest
-from agent.evidence.printed_tables import LONGEST_TABLE
+from agent.evidence.printed_tables import LONGEST_TABLE, printed_tables
+from agent.evidence.redline import is_redline
 from agent.evidence.result import Result, Source, ToolError
 from agent.tools.context import ToolContext
 from agent.tools.registry import tool
+
+PAGE = 3_000
+PAGE_OF_TEXT = 9_000
 
 
 @tool("utilities", kind="utility", core=True)
@@ -42,8 +46,12 @@ def read_evidence(
         if not rows:
             raise ToolError(f"{evidence.id} has no row whose key starts with {' or '.join(keys)}.")
         result = result.model_copy(update={"rows": rows, "values": {}, "notes": [], "passages": [], "output": ""})
-    if part != "all":
+    if keys and is_redline(result):
+        texts = (f"{row['key']} now: {row['text']}\n{row['key']} was: {row['was'] or ''}" for row in result.rows)
+        result = result.model_copy(update={"rows": [], "output": "\n".join(texts)})
+    if part == "notes" or (part == "text" and not is_redline(result) and not printed_tables(result)):
         notes = {"output": "\n".join(result.notes), "passages": []} if part == "notes" else {}
         result = result.model_copy(update={"rows": [], "values": {}, "units": {}, "notes": [], **notes})
-    page = digest(evidence.model_copy(update={"result": result}), 3_000, offset=offset, fields=fields or ())
+    limit = PAGE_OF_TEXT if evidence.result.passages else PAGE
+    page = digest(evidence.model_copy(update={"result": result}), limit, offset=offset, fields=fields or ())
     return Result(title=f"More of {evidence.id}", output=page, source=Source(provider=result.source.provider))
