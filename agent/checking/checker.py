@@ -16,12 +16,13 @@ from agent.checking.passages import PassageIndex
 from agent.checking.periods import contradicted_period, mentions
 from agent.checking.printed import passages_of
 from agent.checking.unsourced import is_financial, is_label, is_setting
+from agent.checking.writing import number_text
 from agent.evidence.facts import Fact
 from agent.evidence.fields import REFERENCE, Dangling, Fields
 from agent.evidence.printed_tables import cells_by_size
 from agent.evidence.result import Evidence, Passage, Row
 from reports.document import Claim, Figure
-from reports.markdown import Block, Citation, Mark, Table
+from reports.markdown import Block, Cell, Citation, Mark, Table
 from sandbox.vocabulary.periods import period_label
 from sandbox.vocabulary.units import UNKNOWN, UnitError
 
@@ -52,6 +53,12 @@ class EvidenceChecker:
             return None
         self._placed_cells += len(placed.rows) * len(placed.header) if isinstance(placed, Table) else 0
         return placed
+
+    def write(self, reference: str, before: str, after: str, cell: Cell | None) -> str | Claim:
+        try:
+            return number_text(evaluate(reference, self.fields), before, after, cell)
+        except (Dangling, UnitError) as error:
+            return Claim(id=0, text="", status="unsourced", reference=reference, reason=str(error))
 
     def check(self, block: Block) -> list[Mark]:
         marks: list[Mark] = []

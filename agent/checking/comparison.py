@@ -10,7 +10,7 @@ from agent.checking.numerals import FORMS, Form, Numeral
 from agent.checking.wording import Heading, Wording, heading, implies_negative, sentence_bounds, wording
 from reports.markdown import Cell
 from sandbox.vocabulary.formatting import decimals_for, show, signed
-from sandbox.vocabulary.units import Unit
+from sandbox.vocabulary.units import UNKNOWN, Unit
 
 # Fields that state a loss, a cost or a fall as a positive amount, and those whose sign says which way something went.
 ADVERSE_FIELD = re.compile(
@@ -264,8 +264,10 @@ def in_format(written: Written, reading: Reading, value: float, unit: Unit) -> s
 
 def fault(written: Written, reading: Reading, outcome: Outcome, value: float, possible_currencies: set[str]) -> str:
     """Why the text is not the value; empty if it is."""
+    # A typed sum times a return, as in 5000*(1+r), is money.
+    may_be_money = outcome.unit.kind == "ratio" and (outcome.typed or value != outcome.value)
     return (
-        unit_fault(reading, outcome.unit, possible_currencies)
+        unit_fault(reading, UNKNOWN if may_be_money else outcome.unit, possible_currencies)
         or size_fault(written, reading, value)
         or sign_fault(written, outcome, value)
     )

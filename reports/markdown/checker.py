@@ -53,5 +53,8 @@ class Checker(Protocol):
     def check(self, block: Block) -> list[Mark]:
         """The claims in a block, in order and not overlapping. The reader numbers them."""
 
+    def write(self, reference: str, before: str, after: str, cell: Cell | None) -> str | Claim:
+        """The number for a citation with no text, to suit its words, or else a claim that says why there is none."""
+
     def place(self, target: str, caption: str) -> Table | Figure | None:
         """What `table:…` or `figure:…` stands for."""

@@ -16,12 +16,14 @@ from reports.document import Claim, Figure
 from reports.html_writer import is_safe_link
 from reports.markdown.checker import Block, Cell, Checker, Citation, Mark
 from reports.markdown.figures import Gallery
-from reports.markdown.protection import EDGE, PLACEHOLDER, Piece, Pieces
+from reports.markdown.protection import EDGE, GAP, PLACEHOLDER, Piece, Pieces
 from reports.markdown.tables import markdown_text, table_markdown
 
 # Stands in a block's plain text for a formula, code or an image, none of which is searched for numbers.
 OBJECT = "\ufffc"
 _PLACEHOLDER_OR_BREAK = re.compile(PLACEHOLDER.pattern + "|<br ?/?>")
+# How many characters on each side decide how a number is written.
+_CONTEXT = 200
 _EMPHASIS = {"strong": "bold", "em": "italic", "s": "struck"}
 
 # A figure, a placed table or a fence may be written in the middle of a text.
@@ -37,6 +39,7 @@ class Run(NamedTuple):
     style: Style
     shown: Part | None = None
     piece: Piece | None = None
+    gap: Claim | None = None
 
 
 class InlineReader:
@@ -53,13 +56,14 @@ class InlineReader:
         return self._join(list(self._runs(token.children or [], {})), cell)
 
     def _join(self, runs: list[Run], cell: Cell | None = None) -> tuple[list[Part], str]:
+        runs = list(self._with_numbers_written(runs, cell))
         text = "".join(run.text for run in runs)
         marks = self._check(text, runs, cell)[::-1]
         parts: list[Part] = []
         end = 0
         for run in runs:
             start, end = end, end + len(run.text)
-            own = []
+            own = [Mark(start, end, run.gap)] if run.gap else []
             while marks and marks[-1].start < end:
                 own.append(marks.pop())
             if run.shown:
@@ -72,12 +76,26 @@ class InlineReader:
                 parts += self._mark(text, start, end, own, run)
         return parts, text.replace(OBJECT, "")
 
+    def _with_numbers_written(self, runs: list[Run], cell: Cell | None) -> Iterator[Run]:
+        before = ""
+        for number, run in enumerate(runs, 1):
+            if self.checker and run.piece and run.text == GAP:
+                after = "".join(following.text[:_CONTEXT] for following in runs[number : number + 4])
+                written = self.checker.write(run.piece.target, before, after, cell)
+                if isinstance(written, Claim):
+                    run = run._replace(gap=written)
+                else:
+                    run.piece.text, run.piece.written = written, markdown_text(written)
+                    run = run._replace(text=written)
+            before = (before + run.text)[-_CONTEXT:]
+            yield run
+
     def _check(self, text: str, runs: list[Run], cell: Cell | None) -> list[Mark]:
         if not self.checker:
             return []
         citations, position = [], 0
         for run in runs:
-            if run.piece and run.piece.kind == "citation" and run.text:
+            if run.piece and run.piece.kind == "citation":
                 citations.append(Citation(position, position + len(run.text), run.piece.target))
             position += len(run.text)
         return self.checker.check(Block(text, citations, cell))
@@ -161,9 +179,9 @@ class InlineReader:
         return Span(number or name, raised=True, note=number)
 
     def _place(self, piece: Piece) -> blocks.Block:
+        parts, _ = self._join(list(self._text_runs(piece.text, {})))
         placed = self.checker.place(piece.target, self._words(piece.text)) if self.checker else None
         if piece.text or placed is None:
-            parts, _ = self._join(list(self._text_runs(piece.text, {})))
             caption = blocks.as_line(parts)
             written = self.pieces.write(markdown_text(piece.text))
         else:

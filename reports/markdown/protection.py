@@ -15,6 +15,8 @@ from reports.markdown.tables import markdown_text
 OPEN, CLOSE, EDGE = "\ue000", "\ue001", "\ue002"
 PLACEHOLDER = re.compile(f"{OPEN}(\\d+){CLOSE}")
 MAX_REFERENCE_CHARACTERS = 2_000
+# What a citation with no text shows, unless the server can write its number.
+GAP = "[missing]"
 
 FENCE = (
     r"^(?P<indent>[ \t]*+)(?P<ticks>`{3,}+(?=[^`\n]*+$)|~{3,}+)(?P<language>[^\n]*+)"
@@ -135,16 +137,16 @@ class Pieces:
             return self._keep(Piece("placement", source, _unescaped(self.protect(label)), f"{scheme}:{target}")), end
         emphasis = _EMPHASISED.fullmatch(label)
         marker, label = emphasis.groups() if emphasis else ("", label)
-        words = _unescaped(label)
-        piece = Piece("citation", source, words, target, markdown_text(words) or " ")
+        words = _unescaped(label).strip() or GAP
+        piece = Piece("citation", source, words, target, markdown_text(words))
         return match["bang"] + marker + self._keep(piece) + marker, end
 
     def _lift_formula(self, match: re.Match[str]) -> str:
         """A formula cannot hold a link, so the numbers cited inside one are repeated after it."""
         tex, cited = match[match.lastgroup or 0].strip(), []
-        while (inner := re.search(r"\[([^\[\]\n]+)\]\(ev:", tex)) and (end := reference_end(tex, inner.end())):
+        while (inner := re.search(r"\[([^\[\]\n]*)\]\(ev:", tex)) and (end := reference_end(tex, inner.end())):
             cited.append(self.protect(tex[inner.start() : end]))
-            tex = tex[: inner.start()] + re.sub(r"(?<!\\)\$", r"\\$", inner[1]) + tex[end:]
+            tex = tex[: inner.start()] + (re.sub(r"(?<!\\)\$", r"\\$", inner[1]) or r"\ldots ") + tex[end:]
         if match["dollars"] or match["brackets"]:
             piece = Piece("display", match[0], tex, written=f"$${tex}$$" if cited else "")
         else:
