@@ -16,7 +16,8 @@ def caveats_on(cited: CitedValue, dataset: Dataset) -> list[Note]:
     return [
         note
         for note in of_kind(dataset.notes, "caveat", "suspect")
-        if note.covers(cited.field, period_key(cited.period)) and not (cited.doubt and note.kind == "suspect")
+        if note.covers(cited.field, cited.key or period_key(cited.period))
+        and not (cited.doubt and note.kind == "suspect")
     ]
 
 
@@ -32,7 +33,7 @@ def used_notes(report: Report) -> dict[str, list[Note]]:
     for cited in (cited for claim in report.claims for cited in claim.cited):
         if cited.doubt:
             doubted[cited.evidence_id].setdefault(cited.doubt, cited)
-        figures[cited.evidence_id].add((cited.field, period_key(cited.period)))
+        figures[cited.evidence_id].add((cited.field, cited.key or period_key(cited.period)))
     charted = {figure.name.partition("-")[0] for figure in report.figures}
     direct: dict[str, list[Note]] = {}
     for dataset in report.datasets:

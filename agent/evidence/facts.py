@@ -80,16 +80,17 @@ class Fact(NamedTuple):
     def cited(self) -> CitedValue:
         """As a report keeps it."""
         origin, place = self.origin or _NO_ORIGIN, self.place
+        key_is_opaque = self.is_printed or bool(self.member and self.period and ":" in self.key)
         return CitedValue(
             evidence_id=self.evidence.id,
             field=self.name,
             period=(self.period.label if self.period else str(self.end or ""))
-            if self.is_printed
+            if key_is_opaque
             else period_label(self.key),
-            key=self.key if self.is_printed else "",
+            key=self.key if key_is_opaque else "",
             value=self.value[:300] if isinstance(self.value, str) else self.value,
             unit=self.unit_name,
-            label=self.label,
+            label=f"{self.member}: {self.label}" if key_is_opaque and not self.is_printed else self.label,
             exact=self.value[:300] if isinstance(self.value, str) else exact(self.value, self.unit_name),
             assumed=self.assumed,
             doubt=self.doubt,

@@ -47,7 +47,10 @@ def test_a_click_on_a_filed_number_shows_its_cell_in_the_filing(home, claude, mi
             expect(cell.locator("..")).to_contain_text(line)
             assert any(on_screen(found) for found in filing.get_by_text(heading).all())
             expect(page.get_by_role("button", name=number)).to_be_in_viewport()
+            card = page.locator(".source-card:popover-open").bounding_box()
+            assert card["x"] + card["width"] <= page.locator("#filing").bounding_box()["x"]
             page.keyboard.press("Escape")
+        assert "Data Center: Revenue, FY2025" in page.locator(".source-value").first.text_content()
         expect(page.locator("#filing-title")).to_have_text("10-K filed 2025-02-26")
         found = Axe().run(page, options={"iframes": False})
         assert found.violations_count == 0, found.generate_report()
