@@ -4,22 +4,31 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 from datetime import date
-from typing import Any
+from typing import Any, Literal
 
 from agent.analysis.data import DataSource
+from agent.analysis.exposure import Exposure, other_listings, stated_exposure, valued_exposure
 from agent.analysis.histories import History, fetch_history, history_in, names_a_file
 from agent.evidence.result import Result, ToolError
 from sandbox.vocabulary.currencies import whole_currency
 from sandbox.vocabulary.formatting import some_of
-from sandbox.vocabulary.notes import Note
+from sandbox.vocabulary.notes import Note, of_kind
 
 MOST_ASSETS = 200
 FEWEST_PRICES = 31
+# The fields of a summary that are money.
+AMOUNTS = "portfolio_value net_asset_value unpriced_value"
+
+# What weights are shares of: the holdings that have prices, or the net asset value.
+Basis = Literal["invested", "nav"]
 
 
 @dataclass
 class Holdings:
-    """`value` is what the holdings that have prices are worth. `excluded` gives the reason for each of the others."""
+    """`value` is what the holdings that have prices are worth. `excluded` gives the reason for each of the others.
+
+    A positions file also has an `exposure`. On the basis `nav`, `value` is its net asset value.
+    """
 
     histories: list[History]
     weights: dict[str, float] | None = None
@@ -28,6 +37,8 @@ class Holdings:
     covered_weight: float | None = None
     excluded: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    exposure: Exposure | None = None
+    basis: Basis = "invested"
 
     @property
     def names(self) -> list[str]:
@@ -43,13 +54,15 @@ class Holdings:
             return {"symbol": self.names[0], "currency": currency}
         values = {"holdings": len(self.histories), "excluded": ", ".join(self.excluded) or None}
         covered = {} if self.covered_weight is None else {"covered_weight": self.covered_weight}
-        return values | covered | {"portfolio_value": self.value, "currency": currency}
+        whole = self.exposure.summary() | {"basis": self.basis} if self.exposure else {}
+        return values | covered | {"portfolio_value": self.value, "currency": currency} | whole
 
     def warnings(self) -> list[str]:
         by_reason: dict[str, list[str]] = {}
         for name, reason in self.excluded.items():
             by_reason.setdefault(reason, []).append(name)
-        return [f"Left out: {', '.join(names)}. {reason}" for reason, names in by_reason.items()] + self.notes
+        left_out = [f"Left out: {', '.join(names)}. {reason}" for reason, names in by_reason.items()]
+        return (self.exposure.warnings() if self.exposure else []) + left_out + self.notes
 
     def weigh(self, given: list[float] | dict[str, float] | None) -> None:
         """Use the given weights, or else the file's, or else equal ones."""
@@ -70,6 +83,9 @@ class Holdings:
             raise ToolError(f"The weights add up to {total:g}. Give fractions that add up to 1.")
         if abs(total - 1) > 1e-9:
             self.notes.append(f"The weights added up to {total:g}, and are scaled to 1.")
+        if self.basis == "nav":
+            raise ToolError('The basis "nav" takes its weights from the file. Leave out weights or basis.')
+        self.exposure = None
         self.weights = {name: weight / total for name, weight in zip(self.names, given, strict=True)}
 
 
@@ -81,12 +97,13 @@ def load_holdings(
     *,
     several: bool = True,
     skip_missing: bool = False,
+    basis: Basis = "invested",
 ) -> Holdings:
     """With `several` off, a file of many columns is an error: they may be one asset's open, high, low and close."""
     if len(symbols) == 1 and names_a_file(symbols[0]) and "#" not in symbols[0]:
         content = context.call("read_file", name=symbols[0]).result
         if content.values.get("kind") == "positions":
-            return _positions(context, content, start, end)
+            return _positions(context, content, start, end, basis)
         if content.values.get("kind") == "prices":
             return Holdings([history_in(content, content.values["symbol"])])
         if several and len(content.values.get("series", ())) > 1:
@@ -160,7 +177,7 @@ def _jumps(prices: dict[str, float]) -> list[str]:
     return [Note(warning, "suspect")] if days else []
 
 
-def _positions(context: DataSource, statement: Result, start: date | None, end: date | None) -> Holdings:
+def _positions(context: DataSource, statement: Result, start: date | None, end: date | None, basis: Basis) -> Holdings:
     rows = {row["key"]: row for row in statement.rows}
     currency, unlisted = statement.values.get("currency"), statement.values.get("unlisted", [])
     histories, failures = _fetch_all(context, [symbol for symbol in rows if symbol not in unlisted], start, end)
@@ -175,9 +192,26 @@ def _positions(context: DataSource, statement: Result, start: date | None, end: 
         reason = next(iter(failures.values()), "Name holdings by their tickers, or widen the dates.")
         raise ToolError(f"None of the holdings ({some_of(list(rows))}) has a usable price history. {reason}")
     traded_in = {history.currency for history in kept if history.currency}
+    quoted_in = {row["key"]: row.get("price_currency") or row.get("currency") or currency for row in statement.rows}
+    # A ticker that trades in another currency than the file's price may be of another company.
+    foreign = {each.name for each in kept if whole_currency(each.currency or "")[0] not in ("", quoted_in[each.name])}
     holdings = Holdings(kept, currency=currency and whole_currency(currency)[0], excluded=excluded)
     to_one_currency(context, holdings, start, end)
-    _size_positions(holdings, statement, traded_in)
+    sizes = _size_positions(holdings, statement, traded_in)
+    holdings.notes += of_kind(statement.notes, "suspect", "caveat")
+    holdings.notes += other_listings(statement, [each for each in holdings.histories if each.name in foreign])
+    exposure = holdings.exposure
+    if basis == "nav" and exposure and exposure.weights:
+        holdings.basis, holdings.weights, holdings.value = "nav", exposure.weights, exposure.net_asset_value
+        still = " What could not be priced counts as if it never moved, which understates the risk." * bool(excluded)
+        holdings.notes.append(f"Weights and returns are on net asset value, and cash earns nothing.{still}")
+        return holdings
+    if sum(sizes.values()) <= 0:
+        way = 'Use the basis "nav"' if exposure and exposure.weights else "Give symbols and weights"
+        raise ToolError(f"Short positions outweigh long ones, so the portfolio has no weights. {way}.")
+    holdings.weights = {name: size / sum(sizes.values()) for name, size in sizes.items()}
+    if basis == "nav":
+        holdings.notes.append("The net asset value is unknown or not positive, so results are on the priced holdings.")
     if excluded:
         share = "" if holdings.covered_weight is None else f", {holdings.covered_weight:.1%} of what is invested,"
         holdings.notes.append(f"The results cover only the other holdings{share} with weights scaled to sum to 1.")
@@ -188,16 +222,20 @@ def _positions(context: DataSource, statement: Result, start: date | None, end: 
     return holdings
 
 
-def _size_positions(holdings: Holdings, statement: Result, traded_in: set[str]) -> None:
+def _size_positions(holdings: Holdings, statement: Result, traded_in: set[str]) -> dict[str, float]:
+    """The size of each holding that has prices. It also sets the portfolio's value and exposure."""
     rows = {row["key"]: row for row in statement.rows}
     currency, invested = statement.values.get("currency"), statement.values.get("invested_value")
     counted = all(rows[name]["quantity"] is not None for name in holdings.names)
     # Bare values may each be in their holding's own currency, or in pence, and then they cannot be added.
     doubtful = bool(invested and not currency and traded_in - {holdings.currency})
-    if all(row["weight"] is not None for row in rows.values()) and not (doubtful and counted):
-        sizes = {name: rows[name]["weight"] for name in holdings.names}
-        holdings.covered_weight = sum(sizes.values())
-        holdings.value = invested and invested * holdings.covered_weight / whole_currency(currency or "")[1]
+    weighed = next((f for f in ("weight", "nav_weight") if all(row.get(f) is not None for row in rows.values())), None)
+    if weighed and not (doubtful and counted):
+        sizes = {name: rows[name][weighed] for name in holdings.names}
+        if weighed == "weight":
+            holdings.covered_weight = sum(sizes.values())
+            holdings.value = invested and invested * holdings.covered_weight / whole_currency(currency or "")[1]
+        holdings.exposure = stated_exposure(statement, holdings.names)
         if doubtful:
             holdings.notes.append(
                 f"The file shows no currency, so all its values are taken to be in {holdings.currency}, though its "
@@ -207,12 +245,9 @@ def _size_positions(holdings: Holdings, statement: Result, traded_in: set[str]) 
         closes = {each.name: each.last_close / whole_currency(each.currency or "")[1] for each in holdings.histories}
         sizes = {name: rows[name]["quantity"] * close for name, close in closes.items()}
         holdings.value = sum(sizes.values())
+        holdings.exposure = valued_exposure(statement, sizes)
         lack = "does not show the currency of its values" if doubtful else "has no usable values"
         holdings.notes.append(f"The file {lack}, so each quantity is valued at its last close.")
     else:
         raise ToolError("The holdings cannot be weighed. Give each a quantity, a weight, or a value in one currency.")
-    if sum(sizes.values()) <= 0:
-        raise ToolError(
-            "Short positions outweigh long ones, so the portfolio has no weights. Give symbols and weights."
-        )
-    holdings.weights = {name: size / sum(sizes.values()) for name, size in sizes.items()}
+    return sizes

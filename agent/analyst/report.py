@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from agent.analyst.brief import Brief
-from agent.analyst.citing import blocks, day, listed, plain, quoted, remark, sentences
+from agent.analyst.citing import blocks, cite, day, listed, plain, quoted, remark, sentences
 from agent.analyst.fetcher import Fetcher
 from agent.analyst.outline import Section
 from agent.checking.reading import read
@@ -45,12 +45,14 @@ def compose(fetcher: Fetcher, brief: Brief, written: list[tuple[Section, str]]) 
     notes = _notes(fetcher, blocks(*(text for _, text in written)))
     footnotes = [f"- {remark(note)}" for note in notes if not of_kind([note], *WARNINGS)]
     opening, _, rest = blocks(*direct).partition("\n\n")
+    differences = _differences_in_files(fetcher)
     return blocks(
         f"# {_title(brief, [section for section, _ in written])}",
         gap,
-        opening,
+        *(f"> **Check the file.** {remark(note)}" for note in differences),
+        sentences(_unpriced(fetcher), opening),
         _sample_notice(fetcher),
-        *(f"> **Check the data.** {remark(note)}" for note in of_kind(notes, *WARNINGS)),
+        *(f"> **Check the data.** {remark(note)}" for note in of_kind(notes, *WARNINGS) if note not in differences),
         rest,
         *(f"## {title}\n\n{text}" for title, text in headed),
         footnotes and "## Notes on the data\n\n" + "\n".join(footnotes),
@@ -89,6 +91,28 @@ def _refusal(brief: Brief, unknown: str) -> str:
 def _abilities() -> str:
     examples = "\n".join(f"- {ability}: `{example}`" for ability, example in EXAMPLES.items())
     return blocks("With no language model, I follow fixed rules and can do these things:", examples, ADD_A_KEY)
+
+
+def _differences_in_files(fetcher: Fetcher) -> list[Note]:
+    """Where a portfolio does not agree with its own file, a reader must know before any number."""
+    read = (o.evidence.result for o in fetcher.outcomes if o.evidence and o.evidence.tool == "read_file")
+    held = (result for result in read if result.values.get("kind") == "positions")
+    return for_readers(note for result in held for note in of_kind(result.notes, "suspect"))
+
+
+def _unpriced(fetcher: Fetcher) -> str:
+    """How much of each portfolio its calculations leave out."""
+    said: dict[str, str] = {}
+    for evidence in (outcome.evidence for outcome in fetcher.outcomes if outcome.evidence):
+        if names := evidence.result.values.get("unpriced"):
+            share, amount = cite(evidence, "unpriced_weight"), cite(evidence, "unpriced_value")
+            size = (
+                f"{share} of the net asset value{f' ({amount})' if amount else ''}"
+                if share
+                else "a part of unknown size"
+            )
+            said.setdefault(names, f"The results leave out {size}, which could not be priced: {remark(names)}.")
+    return sentences(*said.values())
 
 
 def _sample_notice(fetcher: Fetcher) -> str:

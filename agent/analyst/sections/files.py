@@ -19,9 +19,18 @@ def contents(fetcher: Fetcher, request: Request, subject: Subject) -> str:
         return f"{subject} is a document of {cite(read, 'words')} words. Reading prose takes a language model."
     if subject.kind == "positions":
         worth = facts(read, invested_value="holdings worth {}", cash="cash of {}")
+        whole = facts(
+            read,
+            net_asset_value="net asset value is {}",
+            gross_exposure="gross exposure is {}",
+            net_exposure="net exposure is {}",
+        )
         return blocks(
-            sentences(f"{subject} lists {cite(read, 'positions')} positions{f', with {worth}' if worth else ''}."),
-            table("Positions", read, ("quantity", "market_value", "weight")),
+            sentences(
+                f"{subject} lists {cite(read, 'positions')} positions{f', with {worth}' if worth else ''}.",
+                whole and f"Its {whole}.",
+            ),
+            table("Positions", read, ("quantity", "market_value", "converted_value", "nav_weight")),
         )
     dates = f" from {day(values['first_date'])} to {day(values['last_date'])}" if "first_date" in values else ""
     if subject.kind == "prices":

@@ -39,6 +39,7 @@ def risk(fetcher: Fetcher, request: Request, subjects: list[Subject]) -> str:
     for group in groups:
         common: dict[str, Any] = _holdings(group, weights) | window(fetcher, request.when, group[0])
         common["risk_free_rate"] = given.get("risk_free_rate")
+        common |= {"basis": "nav"} if group[0].kind == "positions" else {}
         loss = {"confidence": given.get("confidence"), "method": given.get("method"), "horizon": given.get("days")}
         if whole or set(LOSSES) & set(asked):
             requests.append((group, call("value_at_risk", **common, **loss)))
@@ -144,8 +145,17 @@ def _losses(loss: Evidence, name: str, asked: list[str]) -> str:
         f"at {sure(loss, 'confidence').as_given} confidence by the {values['method']} method.",
         "Losses stay within the value at risk with that confidence; the shortfall is their mean when they do not.",
         f"Both rest on returns {span(loss)}.",
+        _exposure(loss),
         left_out(loss),
     )
+
+
+def _exposure(risk: Evidence) -> str:
+    if risk.result.values.get("basis") != "nav":
+        return ""
+    worth = cite(risk, "net_asset_value")
+    exposure = facts(risk, gross_exposure="gross exposure is {}", net_exposure="net exposure is {}")
+    return f"They are shares of the net asset value{f', {worth}' if worth else ''}, on which {exposure}."
 
 
 def _metrics(metrics: Evidence, name: str, fields: list[str]) -> str:

@@ -9,13 +9,15 @@ from datetime import date
 from typing import NamedTuple
 
 from agent.evidence.result import Result, ToolError
-from agent.market.files import documents, filings, generic, grids, positions, prices
+from agent.market.files import documents, filings, generic, grids, kinds, positions, prices, sections
 from agent.market.files.dates import ORDERS, DateOrder
 from agent.market.files.errors import NeedsNaming
 from agent.market.files.limits import MAX_BYTES, MAX_FILES, MAX_PADDED_CELLS, MAX_ROWS, SUFFIXES, checked_suffix
-from agent.market.files.table import FileTable, find_table
+from agent.market.files.reconciling import FindRate, Rate
+from agent.market.files.sections import Sheet
+from agent.market.files.table import FileTable
 from sandbox.vocabulary.formatting import some_of
-from sandbox.vocabulary.notes import of_kind
+from sandbox.vocabulary.notes import Note, of_kind
 
 __all__ = [
     "MAX_BYTES",
@@ -23,6 +25,7 @@ __all__ = [
     "MAX_ROWS",
     "SUFFIXES",
     "DateOrder",
+    "Rate",
     "describe",
     "find_attachment",
     "price_history",
@@ -59,12 +62,12 @@ def price_history(
     date_order: DateOrder | None = None,
     sheet: str | None = None,
 ) -> Result:
-    table = _table(name, data, sheet)
-    if table is None:
+    found = _sheet(name, data, sheet)
+    if found is None:
         raise ToolError(f"{name} is a document, not a price history. Read it with read_file.")
-    if positions.holds_positions(table):
+    if found.of_kind("holdings"):
         raise ToolError(f"{name} lists positions, not a price history. Use it as a portfolio.")
-    return prices.history(table, *_choices(column, date_order), start, end)
+    return _history(found.table(), *_choices(column, date_order), start, end)
 
 
 def read(
@@ -75,10 +78,19 @@ def read(
     sheet: str | None = None,
     query: str | None = None,
     end: date | None = None,
+    section: str | None = None,
+    find_rate: FindRate | None = None,
 ) -> Result:
     """The file as what it holds, which `values["kind"]` names. Prices after `end` are withheld."""
-    if table := _table(name, data, sheet):
-        return _read_table(table, *_choices(column, date_order), end)
+    if found := _sheet(name, data, sheet):
+        column, date_order = _choices(column, date_order)
+        if section is None and found.of_kind("holdings"):
+            return positions.portfolio(found, date_order, end, find_rate)
+        result = _read_table(found.table(section), column, date_order, end)
+        if len(found.sections) > 1:
+            result.values["sections"] = list(found.sections)
+            result.notes.append(Note("This is one of the file's tables. Name another as `section`.", "advice"))
+        return result
     if checked_suffix(name, data) in filings.SUFFIXES:
         return filings.passages(name, data, query)
     if checked_suffix(name, data) == ".pdf":
@@ -95,21 +107,24 @@ def describe(name: str, data: bytes) -> str:
         return f"PDF, {_count(documents.pdf_pages(name, data, PAGES_TO_DESCRIBE)[1], 'page')}"
     if checked_suffix(name, data) in filings.SUFFIXES:
         return filings.describe(name, data)
-    table = _table(name, data, None, START)
-    if table is None:
+    sheet = _sheet(name, data, None, START)
+    if sheet is None:
         words = sum(1 for line in grids.text_lines(name, data, START.judged_bytes) for _ in re.finditer(r"\S+", line))
         return f"Text, {_count(words, 'word')}"
+    table = sheet.table()
     columns = f"columns: {some_of([name[:30] for name in table.header], 8)}"
     if table.unkept or (table.separator and len(data) > START.judged_bytes):
         return f"{_count(len(table.lines) + table.unkept, 'row')}; {columns}"
     try:
-        result = _read_table(table, None, None, None)
+        held = sheet.of_kind("holdings")
+        result = positions.portfolio(sheet, None, None, None) if held else _read_table(table, None, None, None)
     except NeedsNaming:
         return f"{_count(len(table.lines), 'row')}; {columns}. Say whether its dates are day first or month first."
     values = result.values
     if values["kind"] == "positions":
         cash = ", and cash" if values["cash"] else ""
-        return f"{_count(len(result.rows), 'position')}: {some_of([row['key'][:30] for row in result.rows], 8)}{cash}"
+        line = f"{_count(len(result.rows), 'position')}: {some_of([row['key'][:30] for row in result.rows], 8)}{cash}"
+        return ". ".join([line, *of_kind(result.notes, "suspect")[:1]])
     span = f", {values['first_date']} to {values['last_date']}" if "first_date" in values else ""
     line = f"{_count(len(result.rows), 'row')}{' of prices' * (values['kind'] == 'prices')}{span}; {columns}"
     if "series" in values:
@@ -124,34 +139,36 @@ def _choices(column: str | None, order: DateOrder | None) -> tuple[str | None, D
     return (rest or None, order or named) if named else (column, order)
 
 
-def _table(name: str, data: bytes, sheet: str | None, extent: Extent = WHOLE) -> FileTable | None:
+def _sheet(name: str, data: bytes, title: str | None, extent: Extent = WHOLE) -> Sheet | None:
     """None for a document. Of a workbook, the first sheet of prices or positions, or else the first with a table."""
     suffix = checked_suffix(name, data)
     if suffix in (".csv", ".tsv"):
-        return _delimited_table(name, data, extent)
+        return _delimited_sheet(name, data, extent)
     if suffix == ".txt":
         with suppress(ToolError):
-            table = _delimited_table(name, data, extent)
-            if positions.holds_positions(table) or (len(table.header) > 1 and _mostly_dated(table)):
-                return table
+            sheet = _delimited_sheet(name, data, extent)
+            if sheet.of_kind("holdings") or (len(sheet.table().header) > 1 and _mostly_dated(sheet.table())):
+                return sheet
     if suffix != ".xlsx":
         return None
     from agent.market.files import workbooks  # It brings openpyxl, which is slow to import.
 
     fallback = None
-    for grid in workbooks.grids(name, data, sheet, extent.kept_cells):
+    for grid in workbooks.grids(name, data, title, extent.kept_cells):
         if len(grid.lines) > 1:
-            table = find_table(name, grid)
-            if positions.holds_positions(table) or _mostly_dated(table):
-                return table
-            fallback = table if fallback is None or len(fallback.header) == 1 else fallback
+            sheet = sections.split(name, grid)
+            if sheet.of_kind("holdings") or (not sheet.of_kind("trades") and _mostly_dated(sheet.table())):
+                return sheet
+            if fallback is None or len(fallback.table().header) == 1:
+                fallback = sheet
     if fallback is None:
         raise ToolError(f"{name} has no rows of values. If it holds formulas, open it in Excel and save it again.")
     return fallback
 
 
-def _delimited_table(name: str, data: bytes, extent: Extent) -> FileTable:
-    return find_table(name, grids.delimited(name, grids.text_lines(name, data, extent.judged_bytes), extent.kept_cells))
+def _delimited_sheet(name: str, data: bytes, extent: Extent) -> Sheet:
+    lines = grids.text_lines(name, data, extent.judged_bytes)
+    return sections.split(name, grids.delimited(name, lines, extent.kept_cells))
 
 
 def _mostly_dated(table: FileTable) -> bool:
@@ -160,12 +177,18 @@ def _mostly_dated(table: FileTable) -> bool:
 
 
 def _read_table(table: FileTable, column: str | None, order: DateOrder | None, end: date | None) -> Result:
-    if positions.holds_positions(table):
-        return positions.portfolio(table)
     dated = prices.date_column(table)
-    if column or (dated is not None and prices.is_one_history(table, dated)):
-        return prices.history(table, column, order, None, end)
+    if column or (dated is not None and not kinds.lists_trades(table) and prices.is_one_history(table, dated)):
+        return _history(table, column, order, None, end)
     return generic.typed(table, dated, order, end)
+
+
+def _history(
+    table: FileTable, column: str | None, order: DateOrder | None, start: date | None, end: date | None
+) -> Result:
+    if kinds.lists_trades(table):
+        raise ToolError(f"{table.name} lists trades, not a price history. Read it as a table with read_file.")
+    return prices.history(table, column, order, start, end)
 
 
 def _count(number: int, noun: str) -> str:

@@ -48,6 +48,25 @@ def parse(cell: Cell, order: DateOrder) -> datetime | None:
         return None
 
 
+def early_unix_times(cells: list[Cell]) -> list[str] | None:
+    """A column of Unix times that reaches back before March 1973, as ISO dates. None for any other column.
+
+    One such count could be a spreadsheet's serial or a year and month. A whole column of whole minutes could not.
+    """
+    counts = []
+    for cell in map(str, cells):
+        if not re.fullmatch(r"-?\d{1,13}(?:\.0)?", cell) or float(cell) % 60:
+            return None
+        counts.append(float(cell))
+    per_second = 1_000 if any(abs(count) >= 5e9 for count in counts) else 1
+    seconds = [count / per_second for count in counts]
+    if len(seconds) < 2 or min(seconds) >= 1e8 or max(map(abs, seconds)) >= 5e9:
+        return None
+    if all(0 < count < 80_000 for count in counts) or all(18_000_101 <= count <= 21_001_231 for count in counts):
+        return None
+    return [(UNIX_EPOCH + timedelta(seconds=count)).isoformat() for count in seconds]
+
+
 def _counted(count: float) -> datetime | None:
     if count < 80_000:
         return SPREADSHEET_EPOCH + timedelta(days=count)

@@ -7,9 +7,10 @@ from datetime import date
 from typing import Any
 
 from agent.evidence.result import Result, Source, ToolError
-from agent.market.files import headings, numbers, prices
+from agent.market.files import dates, headings, kinds, numbers, prices
 from agent.market.files.dates import DateOrder
-from agent.market.files.table import FileTable, text
+from agent.market.files.grids import Line
+from agent.market.files.table import FileTable, is_total, text
 from sandbox.vocabulary.notes import Note
 from sandbox.vocabulary.periods import ISO_DATE
 
@@ -17,7 +18,11 @@ from sandbox.vocabulary.periods import ISO_DATE
 def typed(table: FileTable, dated: int | None, order: DateOrder | None, end: date | None) -> Result:
     """A row's key is its date or its first cell where those are unique, and otherwise its position."""
     values: dict[str, Any] = {"kind": "table"}
-    if dated is not None and (choices := prices.series(table, dated)):
+    trades = kinds.lists_trades(table)
+    if trades:
+        table = table.only([line for line in table.lines if not is_total(line) and _filled(line) > 1])
+        table.notes.append("This is a list of trades, so it is neither a price history nor a portfolio.")
+    elif dated is not None and (choices := prices.series(table, dated)):
         values["series"] = choices
         table.notes.append(
             Note(f"To use one series as a price history, name it as column, or as {table.name}#{choices[0]}.", "advice")
@@ -25,7 +30,10 @@ def typed(table: FileTable, dated: int | None, order: DateOrder | None, end: dat
     if dated == 0:
         table = prices.dated_lines(table, dated)
     names = _field_names(table)
-    columns = [_column(table, index, index == dated, order) for index in range(len(names))]
+    columns = [
+        _column(table, index, index == dated or (trades and _holds_dates(table, index)), order)
+        for index in range(len(names))
+    ]
     keys = columns[dated or 0]
     if None in keys or len(set(keys)) < len(keys):
         keys = list(range(1, len(keys) + 1))
@@ -33,7 +41,7 @@ def typed(table: FileTable, dated: int | None, order: DateOrder | None, end: dat
         {"key": text(key if isinstance(key, str) else float(key)), **dict(zip(names, cells, strict=True))}
         for key, *cells in zip(keys, *columns, strict=True)
     ]
-    if end and dated is not None and "series" in values:
+    if end and dated is not None and (trades or "series" in values):
         days = [str(row[names[dated]]) for row in rows]
         rows = [row for row, day in zip(rows, days, strict=True) if not ISO_DATE.match(day) or day[:10] <= str(end)]
     values |= {"columns": names, "row_count": len(rows)}
@@ -42,13 +50,21 @@ def typed(table: FileTable, dated: int | None, order: DateOrder | None, end: dat
         values |= {"first_date": rows[0]["key"], "last_date": rows[-1]["key"]}
     units = {name: unit for index, name in enumerate(names) if (unit := _unit(table, index))}
     return Result(
-        title=f"FileTable in {table.name}",
+        title=f"Table in {table.name}",
         values=values,
         rows=rows,
         units=units | {"row_count": "count"},
         source=Source(provider="file", as_of=values.get("last_date")),
         notes=table.notes,
     )
+
+
+def _filled(line: Line) -> int:
+    return sum(cell != "" for cell in line.cells)
+
+
+def _holds_dates(table: FileTable, index: int) -> bool:
+    return bool(table.lines) and all(map(dates.is_written_date, table.cells(index)))
 
 
 def _field_names(table: FileTable) -> list[str]:

@@ -22,6 +22,8 @@ from agent.market.files.limits import MAX_CELLS, MAX_COLUMNS, MAX_PADDED_CELLS, 
 Cell = str | float
 
 CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0b\x0e-\x1f\x7f\u200b\ufeff]")
+# Other code pages read the same bytes as letters: in Windows-1250, £ is Ł.
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 NOT_DATA = re.compile(r"```\w*|sep=.")
 
 
@@ -45,7 +47,7 @@ def text_lines(name: str, data: bytes, judged_bytes: int) -> Iterator[str]:
     if len(data) > judged_bytes and (end := data.rfind(b"\n", 0, judged_bytes)) > 0:
         # An even length, so as not to split a character of UTF-16.
         judged_bytes = end + end % 2
-    found = charset_normalizer.from_bytes(data[:judged_bytes]).best()
+    found = charset_normalizer.from_bytes(data[:judged_bytes], cp_isolation=ENCODINGS).best()
     if found is None:
         raise ToolError(f"{name} is not text. If it is a workbook, save it as XLSX; otherwise save it as UTF-8.")
     return (CONTROLS.sub("", line) for line in io.TextIOWrapper(io.BytesIO(data), found.encoding, errors="replace"))

@@ -13,10 +13,11 @@ from sandbox.vocabulary.scales import power_of
 
 MISSING = re.compile(r"|\.|[-–—]{1,3}|n/?a|nan|null|none|nd|[+-]?inf(inity)?|#[\w/ ]+[!?]?", re.IGNORECASE)
 CURRENCY = re.compile("|".join([SIGN, *COMMON_CODES, "GBp"]))
+PENCE = re.compile(r"\d ?p$|\(p\)|\b[Pp]ence\b|GBX")
 NUMBER = re.compile(
     rf"(?P<before>(?:[-+−–( ]|{CURRENCY.pattern}){{0,5}})"
     r"(?P<digits>[\d.,](?:[\d.,'’ ]{0,40}\d)?)(?P<exponent>[eE][-+]?\d{1,2})?"
-    rf" ?(?P<scale>[KkMBT%]|bn|mn)?(?P<after>(?:[-) ]|{CURRENCY.pattern}|shares){{0,4}})"
+    rf" ?(?P<scale>[KkMBT%]|bn|mn)?(?P<after>(?:[-) ]|{CURRENCY.pattern}|GBX|p|shares){{0,4}})"
 )
 PLAIN = re.compile(r"-?\d{1,40}(?:\.\d+)?")
 # Digits in groups of three, or in India's groups of two and three, then the decimals.
@@ -61,7 +62,9 @@ def decimal_mark(cells: Iterable[Cell]) -> str | None:
 
 def currency(cells: Iterable[Cell]) -> str | None:
     """The currency that these cells show, when they show just one."""
-    shown = {found for cell in cells for found in CURRENCY.findall(str(cell))}
+    shown = {
+        found for cell in map(str, cells) for found in CURRENCY.findall(cell) or ["GBp"] * bool(PENCE.search(cell))
+    }
     # A sign of several currencies, as ¥ is, leaves it to a code elsewhere.
     shown = {SIGNS.get(found, (found,))[0] for found in shown if len(SIGNS.get(found, ())) < 2}
     return shown.pop() if len(shown) == 1 else None

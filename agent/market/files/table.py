@@ -37,8 +37,20 @@ class FileTable:
     @cached_property
     def fields(self) -> dict[str, int]:
         """The column of each recognised field."""
-        found = [(meant, index) for index, heading in enumerate(self.header) if (meant := headings.meaning(heading))]
-        return {meant[0]: index for meant, index in sorted(found, reverse=True)}
+        fields = {field: index for (field, _), index in reversed(self._meanings)}
+        # Beside a column of values, Amount is how many are held.
+        for index in self.columns_of("market_value")[1:]:
+            if headings.words(self.header[index]) == "amount":
+                fields.setdefault("quantity", index)
+        return fields
+
+    def columns_of(self, field: str) -> list[int]:
+        """Every column whose heading may mean this field, the likeliest first."""
+        return [index for (meant, _), index in self._meanings if meant == field]
+
+    @cached_property
+    def _meanings(self) -> list[tuple[tuple[str, int], int]]:
+        return sorted((meant, index) for index, each in enumerate(self.header) if (meant := headings.meaning(each)))
 
     def cells(self, column: int) -> list[Cell]:
         return [line.cells[column] for line in self.lines]
@@ -124,12 +136,16 @@ def find_table(name: str, grid: Grid) -> FileTable:
     if not body:
         raise ToolError(f"{name} has a header and no rows below it. Export it again.")
     written = [] if at is None else [text(cell) for cell in grid.lines[at].cells]
-    width = _width(name, written, body, grid.separator)
+    check_width(name, written, body, grid.separator)
+    width = max(len(written), *(len(line.cells) for line in body))
     header = [heading or f"Column {n}" for n, heading in enumerate(_padded(written, width), 1)]
     groups = [] if at is None else _groups(written, grid.lines[max(at - 1, 0) : at + 2], width)
-    return FileTable(
-        name, header, _aligned(written, body, width), grid.separator, groups, list(grid.notes), grid.unkept
-    )
+    lines = _aligned(written, body, width)
+    table = FileTable(name, header, lines, grid.separator, groups, list(grid.notes), grid.unkept)
+    if (dated := table.fields.get("date")) is not None:
+        for line, moment in zip(lines, dates.early_unix_times(table.cells(dated)) or (), strict=False):
+            line.cells[dated] = moment
+    return table
 
 
 def is_total(line: Line) -> bool:
@@ -175,7 +191,7 @@ def _holds_values(cells: list[Cell]) -> bool:
     return is_value(cells[0]) or (len(cells) == 2 and is_value(cells[1]))
 
 
-def _width(name: str, header: list[str], body: list[Line], separator: str) -> int:
+def check_width(name: str, header: list[str], body: list[Line], separator: str) -> None:
     """A number beyond the last heading means that a separator inside a value has shifted the cells."""
     for line in body if header and separator else []:
         if len(line.cells) > len(header) and numbers.is_number(line.cells[-1]) and len(header) > 1:
@@ -183,7 +199,6 @@ def _width(name: str, header: list[str], body: list[Line], separator: str) -> in
                 f"{name}, line {line.number} has {len(line.cells)} cells under {len(header)} headings. "
                 "Give each column a heading, and put quotes around values that hold the separator."
             )
-    return max(len(header), *(len(line.cells) for line in body))
 
 
 def _groups(header: list[str], neighbours: list[Line], width: int) -> list[str]:

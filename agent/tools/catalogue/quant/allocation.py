@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from agent.analysis.histories import by_name, default_years, in_window, source_notes
-from agent.analysis.holdings import load_holdings, to_one_currency
+from agent.analysis.holdings import AMOUNTS, load_holdings, to_one_currency
 from agent.evidence.result import Calculation, Result, ToolError
 from agent.tools.catalogue.quant.arguments import Start, Symbols
 from agent.tools.catalogue.quant.running import Rate, check_fractions, compute, in_unit, quant_tool
@@ -66,5 +66,5 @@ def optimize_portfolio(
         f"Optimised portfolio: {objective.replace('_', ' ').replace('sharpe', 'Sharpe')}",
         Calculation(method=METHOD, assumed=["risk_free_rate", "target_return", *bounds]),
         [*source_notes(histories), CAVEAT],
-        in_unit(holdings.currency, "portfolio_value trade_value"),
+        in_unit(holdings.currency, f"{AMOUNTS} trade_value"),
     )

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from agent.analysis.histories import History, by_name, default_years, fetch_history, in_window, source_notes
-from agent.analysis.holdings import load_holdings, to_one_currency
+from agent.analysis.holdings import AMOUNTS, Basis, load_holdings, to_one_currency
 from agent.evidence.result import Calculation, Result, ToolError
 from agent.tools.arguments import SymbolOrFile
 from agent.tools.catalogue.quant.arguments import Start, Symbols, Weights, chosen
@@ -17,6 +17,10 @@ from sandbox.names import distinct
 from sandbox.vocabulary.currencies import whole_currency
 from sandbox.vocabulary.formatting import some_of
 from sandbox.vocabulary.notes import Note
+
+OnBasis = Annotated[
+    Basis, Field(description="For a positions file, prefer nav: weights and risk on net asset value, cash included")
+]
 
 REBALANCED = "The portfolio is rebalanced to its weights every period."
 VAR_METHODS = {
@@ -52,17 +56,22 @@ def value_at_risk(
     seed: Seed = DEFAULT_SEED,
     start: Start = None,
     end: date | None = None,
+    basis: OnBasis = "invested",
 ) -> Result:
     """Value at risk and expected shortfall of a symbol, a weighted list or a positions file, by all three methods,
     with Sharpe, Sortino, the worst drawdown and a chart. Losses are positive."""
     check_fractions(1, risk_free_rate=risk_free_rate)
-    holdings = load_holdings(context, chosen(symbol, symbols), start, end, several=bool(symbols))
+    holdings = load_holdings(context, chosen(symbol, symbols), start, end, several=bool(symbols), basis=basis)
     holdings.weigh(weights)
     to_one_currency(context, holdings, start, end)
     histories = in_window(holdings.histories, start, end, default_years(holdings.histories))
     terms = {"confidence": confidence, "horizon": horizon, "method": method, "distribution": distribution}
     terms |= {"risk_free_rate": risk_free_rate, "paths": paths, "seed": seed}
     found = compute(context, "tail_risk", histories=by_name(histories), weights=holdings.weights, **terms)
+    if holdings.exposure and (exposed := holdings.exposure.weights):
+        scale = 1 if holdings.basis == "nav" else sum(exposed.values())
+        for name in ("var", "expected_shortfall"):
+            found.values[f"{name}_of_nav"] = found.values[name] and found.values[name] * scale
     value = holdings.value = portfolio_value or holdings.value
     for part in (found.values, *(found.rows if value else ())):
         for name in ("var", "expected_shortfall"):
@@ -78,7 +87,7 @@ def value_at_risk(
         f"{'Portfolio' if holdings.weights else holdings.names[0]} value at risk",
         Calculation(method=VAR_METHODS[method], seed=seed, assumed=assumed),
         [*source_notes(histories), convention, *[REBALANCED] * bool(holdings.weights)],
-        in_unit(holdings.currency, "var_amount expected_shortfall_amount portfolio_value"),
+        in_unit(holdings.currency, f"var_amount expected_shortfall_amount {AMOUNTS}"),
     )
 
 
@@ -96,12 +105,15 @@ def risk_metrics(
     risk_free_rate: Rate = 0.0,
     start: Start = None,
     end: date | None = None,
+    basis: OnBasis = "invested",
 ) -> Result:
     """Total return, CAGR, volatility, Sharpe, Sortino, Calmar and drawdown, and beta, alpha and correlation against
     a benchmark: for a symbol, several side by side, or a portfolio. With growth and drawdown charts."""
     check_fractions(1, risk_free_rate=risk_free_rate)
     names = chosen(symbol, symbols)
-    holdings = load_holdings(context, names, start, end, several=bool(symbols), skip_missing=weights is None)
+    holdings = load_holdings(
+        context, names, start, end, several=bool(symbols), skip_missing=weights is None, basis=basis
+    )
     if weights is not None:
         holdings.weigh(weights)
         to_one_currency(context, holdings, start, end)
@@ -124,7 +136,7 @@ def risk_metrics(
         f"{'Portfolio' if holdings.weights else some_of(holdings.names)} risk and return",
         Calculation(method=METRICS_METHOD, assumed=["risk_free_rate", *["weight"] * (weights is not None)]),
         [*source_notes(histories), convention, *[REBALANCED] * bool(holdings.weights)],
-        in_unit(holdings.currency, "portfolio_value"),
+        in_unit(holdings.currency, AMOUNTS),
     )
 
 
@@ -146,7 +158,7 @@ def correlation(context: ToolContext, symbols: Symbols, start: Start = None, end
         f"Correlation of {some_of(holdings.names)}",
         Calculation(method="Pearson correlation of simple returns between the dates that all the assets share."),
         source_notes(histories),
-        in_unit("ratio", fields) | in_unit(holdings.currency, "portfolio_value"),
+        in_unit("ratio", fields) | in_unit(holdings.currency, AMOUNTS),
     )
 
 

@@ -30,7 +30,8 @@ _FIELDS_BY_UNIT = {
     "current_weight discount_rate drift expected_return forecast_volatility growth implied_volatility "
     "long_run_volatility max_weight min_weight mu probability_above_target probability_of_loss rate risk_contribution "
     "risk_free_rate sample_volatility skew target_return terminal_growth terminal_share turnover upside volatility_90 "
-    "volatility_110 weight",
+    "volatility_110 weight cash_weight gross_exposure net_exposure unpriced_weight var_of_nav "
+    "expected_shortfall_of_nav",
     "ratio": "average_correlation current_sharpe delta discount_factor gamma half_life highest_correlation "
     "log_likelihood lowest_correlation nu omega persistence slope variance",
     "count": "companies days_per_year holdings horizon observations paths periods_per_year points quotes "
