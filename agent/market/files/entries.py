@@ -69,11 +69,15 @@ def listing(table: FileTable) -> Listing:
             found.totals += [entry] if entry.market_value is not None else []
         elif _signed(table, line, entry):
             entries.append(entry)
+    since_total = in_all = 0.0
     for entry in _without_lots(table, entries, found):
+        amount = entry.market_value or 0
         if entry.key and (entry.has_symbol or entry.quantity is not None or entry.instrument == "cash"):
             found.entries.append(entry)
-        elif entry.market_value is not None and _ends_a_run(found.entries, entry):
-            found.totals.append(entry)
+            since_total, in_all = since_total + amount, in_all + amount
+        elif amount and any(math.isclose(amount, above, abs_tol=0.05) for above in (since_total, in_all)):
+            found.totals.append(entry)  # It has no label, but is the sum of the lines above it.
+            since_total = 0
         elif len(table.notes) < 10:
             table.notes.append(Note(f"Line {entry.line} has no symbol, and is left out.", "suspect"))
     return found
@@ -204,13 +208,3 @@ def _is_date(cell: str) -> bool:
 
 def _add_up(lots: list[Entry], holding: Entry) -> bool:
     return math.isclose(sum(lot.quantity or 0 for lot in lots), holding.quantity or 0, rel_tol=1e-4, abs_tol=1e-3)
-
-
-def _ends_a_run(entries: list[Entry], unnamed: Entry) -> bool:
-    """Whether a line with no symbol is the sum of the lines just above it."""
-    running = 0.0
-    for entry in reversed(entries[-2_000:]):
-        running += entry.market_value or 0
-        if math.isclose(running, unnamed.market_value or 0, abs_tol=0.05):
-            return True
-    return False

@@ -23,7 +23,10 @@ Cell = str | float
 
 CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0b\x0e-\x1f\x7f\u200b\ufeff]")
 # Other code pages read the same bytes as letters: in Windows-1250, £ is Ł.
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+# Where several fit, the lowest rank is taken: UTF-8's £ would also pass in Windows-1252, as Â£.
+ENCODINGS = {"utf_8": 0, "utf_16": 0, "utf_32": 0, "cp1252": 1, "utf_16_le": 2, "utf_16_be": 2}
+# The library measures mess against prose. A table of accented names is far messier, and binary data more so still.
+TOLERATED_MESS = 1.5
 NOT_DATA = re.compile(r"```\w*|sep=.")
 
 
@@ -47,7 +50,8 @@ def text_lines(name: str, data: bytes, judged_bytes: int) -> Iterator[str]:
     if len(data) > judged_bytes and (end := data.rfind(b"\n", 0, judged_bytes)) > 0:
         # An even length, so as not to split a character of UTF-16.
         judged_bytes = end + end % 2
-    found = charset_normalizer.from_bytes(data[:judged_bytes], cp_isolation=ENCODINGS).best()
+    fits = charset_normalizer.from_bytes(data[:judged_bytes], cp_isolation=list(ENCODINGS), threshold=TOLERATED_MESS)
+    found = min(fits, key=lambda fit: ENCODINGS[fit.encoding], default=None)
     if found is None:
         raise ToolError(f"{name} is not text. If it is a workbook, save it as XLSX; otherwise save it as UTF-8.")
     return (CONTROLS.sub("", line) for line in io.TextIOWrapper(io.BytesIO(data), found.encoding, errors="replace"))

@@ -69,7 +69,7 @@ def checked(section: Section) -> FileTable:
 
 def split(name: str, grid: Grid) -> Sheet:
     """Only a file with holdings or trades is split. Any other is one table, whose header may repeat."""
-    tagged = any(line.cells[1:2] == ["Header"] for line in grid.lines[:10])
+    tagged = any(_role(line) == "header" for line in grid.lines[:10])
     preamble, *parts = _tagged_parts(grid.lines) if tagged else _parts(grid.lines)
     if (tagged or len(parts) > 1) and any(_is_sized(part.header) for part in parts):
         sections = [_section(name, grid, part) for part in parts if part.lines]
@@ -87,15 +87,19 @@ def _tagged_parts(lines: list[Line]) -> list[Part]:
     """Interactive Brokers starts each line with its table's title and its role: Header, Data, Total or Notes."""
     parts, latest = [Part()], {}
     for line in lines:
-        title, role = (*map(text, line.cells[:2]), "")[:2]
-        if role == "Header":
+        title, role = text(line.cells[0]), _role(line)
+        if role == "header":
             latest[title] = Part(title, ["Row", *map(text, line.cells[2:])])
             parts.append(latest[title])
-        elif title in latest and role in ("Data", "Total", "SubTotal"):
-            latest[title].lines.append(Line(line.number, ["" if role == "Data" else role, *line.cells[2:]]))
+        elif title in latest and role in ("data", "total", "subtotal"):
+            latest[title].lines.append(Line(line.number, ["" if role == "data" else role, *line.cells[2:]]))
         else:
             parts[0].lines.append(line)
     return parts
+
+
+def _role(line: Line) -> str:
+    return text(line.cells[1]).casefold() if len(line.cells) > 1 else ""
 
 
 def _parts(lines: list[Line]) -> list[Part]:

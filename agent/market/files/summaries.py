@@ -23,8 +23,8 @@ TOTAL_LABEL = re.compile(
 )
 ACCRUAL_LABEL = re.compile(r"\w+ accruals")
 AMOUNT_HEADINGS = ("current total", "total", "balance", "value", "amount")
-# The date of a valuation outranks the date of its download.
-DATE_CUES = (r"\bas (?:of|at|on)\b|^period\b|valuation|statement date", r"generated|created|downloaded|exported|^date")
+VALUED_ON = re.compile(r"\bas (?:of|at|on)\b|^period\b|valuation|statement date", re.IGNORECASE)
+SAVED_ON = re.compile(r"generated|created|downloaded|exported|^date", re.IGNORECASE)
 WRITTEN_DATE = re.compile(
     r"\b(?:\d{1,4}[-/.]\d\d?[-/.]\d{2,4}|\d\d?[-/ ][A-Za-z]{3,9}[-/ ]\d{2,4}|[A-Za-z]{3,9}[- ]\d\d?[-, ]+\d{4})(?!\d)"
 )
@@ -63,20 +63,29 @@ def summary(sheet: Sheet) -> Summary:
 
 def own_dates(sheet: Sheet, order: dates.DateOrder | None) -> list[date]:
     """The statement's date: none, one, or both readings of one that does not tell day from month."""
-    tables = [section.table for section in sheet.of_kind("holdings", "trades", "lots", "table")]
+    tables = [section.table for section in sheet.sections.values()]
     lines = [*sheet.preamble.lines, *(line for table in tables for line in (*table.lines[:20], *table.lines[-20:]))]
     filled = ([text(cell) for cell in line.cells if cell != ""] for line in lines)
     remarks = [", ".join(cells)[:300] for cells in filled if len(cells) <= 4]
-    for cue in DATE_CUES:
-        for remark in remarks:
-            if found := re.search(cue, remark, re.IGNORECASE):
-                written = WRITTEN_DATE.findall(remark, found.start())[-1:]
-                if readings := _readings(written, order or ("mdy" if AMERICAN_TIME.search(remark) else None)):
-                    return readings
+    return _cued(remarks, VALUED_ON, order) or _in_date_column(sheet, order) or _cued(remarks, SAVED_ON, order)
+
+
+def _cued(remarks: list[str], cue: re.Pattern[str], order: dates.DateOrder | None) -> list[date]:
+    """The last date after the cue, which of a period is its end."""
+    for remark in remarks:
+        if found := cue.search(remark):
+            written = WRITTEN_DATE.findall(remark, found.start())[-1:]
+            if readings := _readings(written, order or ("mdy" if AMERICAN_TIME.search(remark) else None)):
+                return readings
+    return []
+
+
+def _in_date_column(sheet: Sheet, order: dates.DateOrder | None) -> list[date]:
     for table in (section.table for section in sheet.of_kind("holdings")):
         if "date" in table.fields and "trade" not in table.header[table.fields["date"]].casefold():
-            days = {cell for cell in table.cells(table.fields["date"]) if _readings([cell], None)}
-            return _readings(list(days), order)
+            return _readings(
+                [cell for cell in set(table.cells(table.fields["date"])) if _readings([cell], None)], order
+            )
     return []
 
 

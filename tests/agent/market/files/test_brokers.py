@@ -205,11 +205,16 @@ def test_weights_and_exposure_are_on_net_asset_value():
     assert [result.values[name] for name in names] == [1000, 700, 200, 0.9, 0.5, 0.5]
 
 
-@given(st.sampled_from([("£", "GBP"), ("€", "EUR")]), st.integers(1, 28), st.booleans())
-def test_windows_1252_keeps_its_pounds_and_euros(currency, days, in_heading):
+@given(
+    st.sampled_from([("£", "GBP"), ("€", "EUR")]),
+    st.integers(1, 28),
+    st.booleans(),
+    st.sampled_from(["cp1252", "utf-8"]),
+)
+def test_pounds_and_euros_survive_decoding(currency, days, in_heading, encoding):
     heading, sign = (f"Close ({currency[0]})", "") if in_heading else ("Close", currency[0])
     text = f"Date,{heading}\r\n" + "".join(f"2024-01-{day + 1:02},{sign}{100 + day}.25\r\n" for day in range(days))
-    assert files.read("p.csv", text.encode("cp1252")).values["currency"] == currency[1]
+    assert files.read("p.csv", text.encode(encoding)).values["currency"] == currency[1]
 
 
 @pytest.mark.parametrize("per_second", [1, 1000])
