@@ -12,12 +12,14 @@ from agent.market.files.grids import Line
 from agent.market.files.table import TOTAL, FileTable, text
 from sandbox.vocabulary.notes import Note
 
-SUMMARY = re.compile(r"(?:grand |sub-? ?)?totals?\b.*|.* (?:sub-?)?totals?:?|net account value", re.IGNORECASE)
+SUMMARY = re.compile(r"(?:grand |sub-? ?)?totals?\b.*|.* (?:sub-?)?totals?:?|net account value|all \w+", re.IGNORECASE)
 NOT_A_HOLDING = re.compile(r"futures positions market value|average:?", re.IGNORECASE)
 LOT = re.compile(r"(?:tax )?lot\b ?#?\d*", re.IGNORECASE)
 DISPOSAL = re.compile(r"sell|sold|short|sell short", re.IGNORECASE)
 PURCHASE = re.compile(r"|buy|bought|long|cover|buy to cover", re.IGNORECASE)
 CODE = re.compile("[A-Z]{2}[A-Zp]")
+# Five letters ending in X are a mutual fund's ticker. Others in brackets may be a currency or a share class.
+TICKER_AFTER_NAME = re.compile(r" \(([A-Z]{4}X)\)$")
 BARE_DOLLAR = re.compile(r"(?<![A-Z.])\$")
 FIGURES = (*kinds.SIZES, "close", "cost_basis", "multiplier", "fx_rate", "local_value")
 
@@ -110,6 +112,8 @@ def _entry(table: FileTable, line: Line, figures: dict[str, Any]) -> Entry:
     entry = Entry(line.number, **figures)
     symbol = _cell(table, line, "symbol") or _cell(table, line, "identifier")
     entry.name = _cell(table, line, "name") or _second_name(table, line)
+    if not symbol and (bracketed := TICKER_AFTER_NAME.search(entry.name)):
+        symbol = bracketed[1]
     cash = next((cell for cell in map(text, line.cells) if len(cell) > 3 and instruments.CASH.fullmatch(cell)), "")
     entry.key, entry.has_symbol = symbol or entry.name or cash, bool(symbol)
     if not symbol and cash and entry.quantity is None:

@@ -157,13 +157,19 @@ def _keep_holdings_apart(sections: list[Section], *, tagged: bool) -> None:
         if tagged and not HOLDINGS_TITLE.fullmatch(section.title):
             section.kind = "table"
     held = [section for section in held if section.kind == "holdings"]
-    plain = [section for section in held if not OTHER_TITLE.search(section.title) and not _lists_lots(section)]
-    summarised = set().union(*map(_symbols, plain))
-    for section in held if plain else ():
-        if _lists_lots(section) and _symbols(section) <= summarised:
+    others = [section for section in held if _is_titled_otherwise(section)]
+    for section in others if len(others) < len(held) else ():
+        section.kind = "table"
+    held = [section for section in held if section.kind == "holdings"]
+    summarised = set().union(*(_symbols(section) for section in held if not _lists_lots(section)))
+    for section in held:
+        if summarised and _lists_lots(section) and _symbols(section) <= summarised:
             section.kind = "lots"
-        elif OTHER_TITLE.search(section.title) and not kinds.is_valued_now(section.table):
-            section.kind = "table"
+
+
+def _is_titled_otherwise(section: Section) -> bool:
+    """An account may be called Dividends, and then its holdings have present values."""
+    return bool(OTHER_TITLE.search(section.title)) and not kinds.is_valued_now(section.table)
 
 
 def _lists_lots(section: Section) -> bool:

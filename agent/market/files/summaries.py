@@ -82,10 +82,9 @@ def _cued(remarks: list[str], cue: re.Pattern[str], order: dates.DateOrder | Non
 
 def _in_date_column(sheet: Sheet, order: dates.DateOrder | None) -> list[date]:
     for table in (section.table for section in sheet.of_kind("holdings")):
-        if "date" in table.fields and "trade" not in table.header[table.fields["date"]].casefold():
-            return _readings(
-                [cell for cell in set(table.cells(table.fields["date"])) if _readings([cell], None)], order
-            )
+        column = table.fields.get("valued_on", table.fields.get("date"))
+        if column is not None and "trade" not in table.header[column].casefold():
+            return _readings([cell for cell in set(table.cells(column)) if _readings([cell], None)], order)
     return []
 
 

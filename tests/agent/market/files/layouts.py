@@ -191,6 +191,18 @@ PEP,140.00,2025/03/03,16:00 EST,0.1,139,141,138,900,,,,
         {"KO": 1200, "ETH-USD": 1000},
         *(None, None, "2025-03-04", None),
     ),
+    "retirement_plan": Layout(
+        """\
+Data As of 03/14/2025,
+Your Investments,Total Value,Last Price,Quantity,
+SAVINGS PLAN,
+Example Total Market Index Fund (EXTMX),$900.00,$45.0000,20.0000,
+Example Bond Fund (EXBDX),$300.00,$10.0000,30.0000,
+All Investments,$1200.00, , ,
+""",
+        {"EXTMX": 900, "EXBDX": 300},
+        *(None, "USD", "2025-03-14", True),
+    ),
     "ishares": Layout(
         """\
 iShares Example ETF

@@ -6,7 +6,7 @@ from datetime import date
 
 import openpyxl
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from agent.evidence.result import ToolError
@@ -65,7 +65,11 @@ def test_a_brokers_export_is_read_however_it_was_saved(broker, saved):
 
 @pytest.mark.parametrize("broker", [name for name, layout in LAYOUTS.items() if layout.reconciled])
 def test_a_holding_lost_from_an_export_is_the_first_thing_said(broker):
-    lines = [line for line in LAYOUTS[broker].text.splitlines() if not any(s in line for s in ("KO,", 'KO"', "ULVR"))]
+    lines = [
+        line
+        for line in LAYOUTS[broker].text.splitlines()
+        if not any(s in line for s in ("KO,", 'KO"', "ULVR", "EXBDX"))
+    ]
     result = read("\n".join(lines))
     assert result.values["reconciled"] is False
     assert result.notes[0].startswith("The rows come to") and result.notes[0] in warnings(result)
@@ -86,6 +90,7 @@ TRADES = [
 TITLES = ["My holdings", "Account,12345678", "Positions as of 2025-03-04\nPrepared for,Joint account", "Stock,Value"]
 
 
+@example({"KO": ([1], 2)}, None, TRADES[1], None, False)
 @given(HOLDINGS, *(st.none() | st.sampled_from(each) for each in (LOT_LINES, TRADES, TITLES)), st.booleans())
 def test_lots_trades_and_a_title_never_change_the_total(holdings, lot_line, trades, title, trades_first):
     lines = ["Symbol,Date Acquired,Quantity,Price,Value"]
