@@ -235,6 +235,8 @@ def _size_positions(holdings: Holdings, statement: Result, traded_in: set[str]) 
         if weighed == "weight":
             holdings.covered_weight = sum(sizes.values())
             holdings.value = invested and invested * holdings.covered_weight / whole_currency(currency or "")[1]
+        elif worth := statement.values["net_asset_value"]:
+            holdings.value = worth * sum(sizes.values())
         holdings.exposure = stated_exposure(statement, holdings.names)
         if doubtful:
             holdings.notes.append(

@@ -16,7 +16,7 @@ USUAL_MARGINS = ("gross_margin", "operating_margin", "net_margin")
 _USUAL_UNITS = {"ratios": "fraction", "yields": "fraction", "multiples": "multiple", "risk": "ratio"}
 _QUOTIENT = re.compile(r"(?:yearly\()?(\w+)\)? / (?:average\()?(\w+)\)?")
 _ACRONYM = re.compile(
-    r"\b(?:adr|adx|atr|cagr|cci|cik|cusip|dcf|ebit|ebitda|ema|eps|esg|etf|ev|fcf|ffo|garch|gdp|irr|isin|macd|npv|obv"
+    r"\b(?:adr|adx|atr|cagr|cci|cik|cusip|dcf|ebit|ebitda|ema|eps|esg|etf|ev|fcf|ffo|garch|gdp|irr|isin|macd|nav|npv|obv"
     r"|peg|roa|roe|roic|rsi|sma|ttm|url|usd|wacc|ytd|fy\d*|q[1-4])\b"
 )
 _SPELLINGS = {"var": "VaR", "cvar": "CVaR", "pe": "P/E", "yoy": "YoY", "pct": "%"}

@@ -15,7 +15,7 @@ from agent.market.files.kinds import SIZES
 from agent.market.files.reconciling import Exchange, FindRate
 from agent.market.files.sections import Sheet
 from sandbox.vocabulary.formatting import some_of
-from sandbox.vocabulary.notes import Note, as_note
+from sandbox.vocabulary.notes import Note, as_note, of_kind
 
 STALE_AFTER_DAYS = 35
 DAY_FIRST_CURRENCIES = {"GBP", "EUR"}
@@ -42,9 +42,12 @@ def portfolio(sheet: Sheet, order: DateOrder | None, as_of: date | None, find_ra
     cash = [entry for entry in entries if entry.instrument == "cash" and _is_held(vars(entry))]
     rows, unlisted = _rows(sheet.name, [entry for entry in entries if entry.instrument != "cash"], money, notes)
     unconverted = sorted(each for each in currencies if each and money.rate(each) is None)
-    values = _totals(rows, cash, money, notes, unconverted) | {"unlisted": unlisted, "as_of": day and str(day)}
+    values = _totals(rows, cash, money, notes, unconverted)
+    values |= {"unlisted": unlisted, "as_of": day and str(day)}
     values["reconciled"] = False if differences else True if checked else None
     notes += _date_notes(days, as_of) + _rate_notes(money, currencies)
+    if of_kind([*differences, *notes], "suspect"):
+        notes.insert(0, Note("Tell the user where the file does not agree before using any of its numbers.", "advice"))
     if outside.accrued:
         notes.append(f"Accrued income of {outside.accrued:,.2f} is in the file's total, and is left out here.")
     if others := [name for name, section in sheet.sections.items() if section.kind != "holdings"]:

@@ -90,7 +90,7 @@ class Ledger:
 
 def differences(
     entries: list[Entry], totals: list[Entry], starts: list[int], outside: Summary, money: Exchange
-) -> tuple[list[str], int]:
+) -> tuple[list[Note], int]:
     """A note for each stated total that the rows do not come to, and how many totals were checked.
 
     A total is of the rows back to an earlier total or to one of the lines in `starts`, or of the rows that it heads.
