@@ -111,7 +111,7 @@ class _Reader:
         """Whether this is a table of data. Filers also use tables to lay out a heading, a bullet or a whole page."""
         if table.find(".//table") is not None:
             return False
-        cells = [[_cell(cell) for cell in cells_of(row)] for row in table.iter("tr")]
+        cells = read_cells(table)
         if any(len(row) > WIDEST_TABLE for row in cells):
             return False
         grid = Grid(cells, self._table_numbers[table])
@@ -121,6 +121,10 @@ class _Reader:
         lines = ["| " + " | ".join(row) + " |" for row in rows]
         self.blocks.append(Block("\n".join([lines[0], "|" + "---|" * len(rows[0]), *lines[1:]]), "table", grid))
         return True
+
+
+def read_cells(table: html.HtmlElement) -> list[list[Cell]]:
+    return [[_cell(cell) for cell in cells_of(row)] for row in table.iter("tr")]
 
 
 def _cell(cell: html.HtmlElement) -> Cell:

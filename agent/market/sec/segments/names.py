@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from difflib import SequenceMatcher
 from functools import cached_property
 from itertools import chain, islice, takewhile
@@ -10,13 +11,16 @@ from itertools import chain, islice, takewhile
 from lxml.html import HtmlElement
 
 from agent.market.sec.documents import cells_of
+from agent.market.sec.grid import Grid, Placed
 from agent.market.sec.inline import TaggedNumber, cell_text
+from agent.market.sec.markup import WIDEST_TABLE, read_cells
 from agent.market.sec.segments.axes import local_name
 from sandbox.vocabulary.periods import MONTH
 
 ALIKE, THE_SAME = 0.6, 0.85
 LONGEST_NAME = 90
 LINES_ABOVE_A_TABLE = 4
+POINTS_IN_A_COLUMN = 10
 FOOTNOTE_MARKS = re.compile(r"(?:\s*\((?:\d{1,2}|[a-z])\),?|\s*[*†‡:])+$")
 RUN_IN = re.compile(r"([^.:—–]{3,70}?) ?[—–] ?[A-Z]")
 DATE_OR_SCALE = re.compile(
@@ -29,9 +33,6 @@ MEASURE_WORDS = re.compile(
     r"|fiscal|quarter|months|three|six|nine)\b|[\W\d])*",
     re.I,
 )
-INDENT = re.compile(
-    r"(?:(?:padding|margin)-left|text-indent):\s*(-?\d+(?:\.\d+)?)|padding:(?:\s*[^\s;]+){3}\s+(\d+(?:\.\d+)?)"
-)
 
 
 class TableLayout:
@@ -42,6 +43,9 @@ class TableLayout:
         self._rows = list(table.iter("tr"))
         self._position = {row: index for index, row in enumerate(self._rows)}
         self._numbers: list[list[TaggedNumber]] = [[] for _ in self._rows]
+        self._cells: list[list[Placed]] = [[] for _ in self._rows]
+        for cells in Grid([row[:WIDEST_TABLE] for row in read_cells(table)]).rows:
+            self._cells[cells[0].row] = cells
         for number in numbers:
             if (index := self._row_of(number)) is not None:
                 self._numbers[index].append(number)
@@ -59,12 +63,8 @@ class TableLayout:
     def indent(self, number: TaggedNumber) -> float:
         """How far its row's label is set in. Only the order of two indents in one table means anything."""
         index = self._row_of(number)
-        for cell in cells_of(self._rows[index]) if index is not None else []:
-            if (text := cell.text_content()).strip():
-                lengths = [a or b for part in cell.iter() for a, b in INDENT.findall(part.get("style", ""))]
-                spaces = text[: len(text) - len(text.lstrip())].count("\xa0")
-                return sum(map(float, lengths)) + 2 * spaces + 10 * self._columns[cell].start
-        return 0.0
+        cells = [] if index is None else self._cells[index]
+        return cells[0].cell.indent + POINTS_IN_A_COLUMN * cells[0].left if cells else 0.0
 
     def _label_names(self, number: TaggedNumber, index: int, member: str) -> bool:
         if not _is_name(number.label):
@@ -80,16 +80,15 @@ class TableLayout:
 
     def _column_heading(self, number: TaggedNumber, index: int, member: str) -> str | None:
         """The nearest headings over this figure that stand over no other member's. One may run over several rows."""
-        own = self._columns.get(number.cell, range(0))
-        others = [self._columns.get(n.cell, range(0)) for n in self._numbers[index] if not _is_for(n, member)]
+        own = self._cell_of(number, index)
+        others = [self._cell_of(other, index) for other in self._numbers[index] if not _is_for(other, member)]
         lines: list[str] = []
-        for row, numbers in zip(reversed(self._rows[:index]), reversed(self._numbers[:index]), strict=True):
+        for cells, numbers in self._rows_above(index):
             if numbers and lines:
                 break
-            for cell in [] if numbers else cells_of(row):
-                over = self._columns[cell]
-                if _overlap(over, own) and not any(_overlap(over, other) for other in others):
-                    text = _cleaned(cell_text(cell))
+            for cell in [] if numbers else cells:
+                if _stands_over(cell, own) and not any(_stands_over(cell, other) for other in others):
+                    text = _cleaned(cell.text)
                     if any(map(str.isalpha, text)) and not DATE_OR_SCALE.search(text):
                         lines.insert(0, text)
         names = [" ".join(lines[start:end]) for start in range(len(lines)) for end in range(len(lines), start, -1)]
@@ -98,11 +97,11 @@ class TableLayout:
 
     def _heading_above(self, number: TaggedNumber, index: int, member: str) -> str | None:
         headings: list[str] = []
-        for row, numbers in zip(reversed(self._rows[:index]), reversed(self._numbers[:index]), strict=True):
+        for cells, numbers in self._rows_above(index):
             if any(not _is_for(other, member) for other in numbers):
                 break
             if not numbers:
-                headings += [text for cell in cells_of(row) if _is_name(text := _cleaned(cell_text(cell)))]
+                headings += [text for cell in cells if _is_name(text := _cleaned(cell.text))]
         alike = [text for text in headings + self._lines_above if _likeness(text, member) >= ALIKE]
         # With no likeness to go by, a heading is trusted only where it can be for nothing else.
         sole = headings if len(headings) == 1 and len(self._members) > 1 else []
@@ -121,19 +120,12 @@ class TableLayout:
         lines = islice(filter(None, map(cell_text, blocks)), LINES_ABOVE_A_TABLE)
         return [text for text in map(_cleaned, lines) if _is_name(text)]
 
-    @cached_property
-    def _columns(self) -> dict[HtmlElement | None, range]:
-        columns: dict[HtmlElement | None, range] = {}
-        taken_until: dict[int, int] = {}
-        for index, row in enumerate(self._rows):
-            left = 0
-            for cell in cells_of(row):
-                while taken_until.get(left, 0) > index:
-                    left += 1
-                columns[cell] = range(left, left + _span(cell, "colspan"))
-                taken_until |= dict.fromkeys(columns[cell], index + _span(cell, "rowspan"))
-                left = columns[cell].stop
-        return columns
+    def _rows_above(self, index: int) -> Iterator[tuple[list[Placed], list[TaggedNumber]]]:
+        return ((self._cells[above], self._numbers[above]) for above in reversed(range(index)))
+
+    def _cell_of(self, number: TaggedNumber, index: int) -> Placed | None:
+        markup = cells_of(self._rows[index])
+        return next((cell for cell in self._cells[index] if markup[cell.position] is number.cell), None)
 
     def _row_of(self, number: TaggedNumber) -> int | None:
         return self._position.get(next(number.element.iterancestors("tr"), None))
@@ -175,10 +167,5 @@ def _most_like(names: list[str], member: str) -> str | None:
     return max(names, key=lambda name: _likeness(name, member), default=None)
 
 
-def _overlap(one: range, other: range) -> bool:
-    return one.start < other.stop and other.start < one.stop
-
-
-def _span(cell: HtmlElement, attribute: str) -> int:
-    value = cell.get(attribute, "").strip()
-    return min(max(int(value), 1), 200) if value.isdecimal() else 1
+def _stands_over(heading: Placed, cell: Placed | None) -> bool:
+    return cell is not None and heading.overlap(cell) > 0
