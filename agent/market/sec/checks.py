@@ -14,8 +14,9 @@ from agent.market.sec.balance_lines import all_equity
 from agent.market.sec.company_kinds import GENERAL
 from agent.market.sec.concepts import PAYMENTS, PER_SHARE, SHARE_COUNTS
 from agent.market.sec.debt import debt
+from agent.market.sec.facts import PRINTED
 from agent.market.sec.figures import Figure, agree, amount, largest, less, minus, plus, total
-from agent.market.sec.income_lines import fits_eps, revenue_implied
+from agent.market.sec.income_lines import fits_eps, net_income, revenue_implied
 from agent.market.sec.period_lines import PeriodLines
 from sandbox.vocabulary.measures import MEASURES
 from sandbox.vocabulary.periods import Period
@@ -37,6 +38,7 @@ PARTS = {
     "current_liabilities": ("accounts_payable", "short_term_debt", "deferred_revenue"),
 }
 NEVER_NEGATIVE = ("cost_of_revenue", "depreciation_and_amortization", "cash", "total_assets", *DEBT, *SHARE_COUNTS)
+WHOLE_REVENUE = ("revenue", "goods_revenue", "services_revenue", "noninterest_income", PRINTED + "revenue")
 DOUBTFUL_INTEREST_RATE, IMPOSSIBLE_INTEREST_RATE = 0.25, 1.0
 
 
@@ -58,7 +60,7 @@ def _signs(figures: Figures, get: PeriodLines) -> Iterator[Failure]:
     for name in (*PAYMENTS, *NEVER_NEGATIVE):
         if (figure := figures.get(name)) and figure.value < 0:
             cause = ", as the figures that it is worked out from are not on one basis" * (len(figure.terms) > 1)
-            yield Failure((name,), f"it comes out negative{cause}", withholds=True)
+            yield Failure((name,), f"the amount comes out negative{cause}", withholds=True)
 
 
 def _balance(figures: Figures, get: PeriodLines) -> Iterator[Failure]:
@@ -96,20 +98,24 @@ def _revenue(figures: Figures, get: PeriodLines) -> Iterator[Failure]:
         yield Failure(("revenue",), "revenue is less than one of its own parts")
     elif implied and not any(agree(revenue, each, 0.25) for each in implied):
         yield Failure(("revenue",), "revenue less total costs is far from the profit that is reported")
-    elif not implied and not any(get.each("revenue", "goods_revenue", "services_revenue", "noninterest_income")):
+    elif not implied and not any(get.each(*WHOLE_REVENUE)):
         yield Failure(("revenue",), "only some kinds of revenue are tagged, and nothing shows that they are all of it")
 
 
 def _earnings(figures: Figures, get: PeriodLines) -> Iterator[Failure]:
     """Two-class shares and general partners take a part of net income that EPS leaves out, hence the slack."""
-    income, to_common = figures["net_income"], get("net_income_to_common")
+    income = figures["net_income"]
+    # Trailing EPS is worked out from net income, so it is the last year, which is most of both, that is checked.
+    if not get.is_quarter and get.quarter < 4:
+        get = get.last_year_end or get
+        income = net_income(get)
+    to_common = get("net_income_to_common")
     pairs = (get.each(f"eps_{basis}", f"shares_{basis}") for basis in ("basic", "diluted"))
-    # Trailing EPS that is added up from filed figures is too rough to check anything by.
-    if not income or not any(map(all, pairs)) or (not get.is_quarter and get.quarter < 4):
+    if not income or not any(map(all, pairs)):
         return
     if any(fits_eps(get, each, 0.1) for each in (income, less(income, get("preferred_dividends")), to_common)):
         return
-    after_tax = minus(figures["income_before_tax"], figures["income_tax"])
+    after_tax = minus(get("income_before_tax"), get("income_tax"))
     with_the_rest = after_tax and total(after_tax, *get.each("discontinued_income", "equity_method_income"))
     groups = (
         after_tax,
@@ -153,7 +159,7 @@ def _spending(figures: Figures, get: PeriodLines) -> Iterator[Failure]:
     )
     if small and heavy and get.books.company_kind == GENERAL and not get.is_quarter:
         yield Failure(
-            ("capital_expenditure",), "it is a small part of what was invested, and the rest is not explained"
+            ("capital_expenditure",), "the amount is a small part of what was invested, and the rest is not explained"
         )
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from agent.market.cache import store
 from agent.market.config import MarketConfig
 from agent.market.errors import NotFound, Unavailable
-from agent.market.fetch import DAY, MINUTE, Reply, fetch
+from agent.market.fetch import DAY, HOUR, MINUTE, Reply, fetch
 
 RATE = "10/second"
 # A filed document never changes: a correction is a new filing.
@@ -54,6 +54,10 @@ class Edgar:
         return fetch(
             self.config, "sec", url, params, lifetime=lifetime, rate=RATE, check=check, headers=headers, gate=gate
         )
+
+    def company_facts(self, cik: int, name: str) -> Reply:
+        url = f"https://data.sec.gov/api/xbrl/companyfacts/CIK{cik:010d}.json"
+        return self.get(url, f"financial statements for {name}", HOUR)
 
     @property
     def cutoff(self) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from agent.market.sec.concepts import ANCHORS
-from agent.market.sec.facts import Facts, Span
+from agent.market.sec.facts import Facts, Span, days_between
 
 GENERAL = "general"
 
@@ -12,7 +12,8 @@ def company_kind(facts: Facts) -> str:
     """`bank`, `insurer`, `reit` or `general`. A lender that takes no deposits counts as a bank."""
     flows = [span for line in (*ANCHORS, "net_interest_income") for span in facts.line(line)]
     # A quarterly report is condensed, so the latest year is judged if there is one.
-    period = max(flows, key=lambda span: (span[1] == 4, span), default=("", 0))
+    latest = max(flows, default=("", 0))
+    period = max((span for span in flows if span[1] == 4 and days_between(span[0], latest[0]) < 370), default=latest)
     day = period[0], 0
 
     def size(span: Span, *lines: str) -> float:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -18,6 +18,7 @@ DAYS_IN_QUARTERS = {1: range(77, 121), 2: range(161, 204), 3: range(245, 288), 4
 # A total is no smaller than its parts. Where a filing's other concept for one of these lines is so many times larger,
 # the preferred concept has been put on a minor line or on an amount in a note.
 OUTGROWN_AT = {"revenue": 2, "depreciation_and_amortization": 1.1, "capital_expenditure": 2, "noncurrent_debt": 2}
+PRINTED = "printed "
 
 # A period is its last day and its length in quarters, 0 for a balance. Filers disagree by a day on when one starts.
 Span = tuple[str, int]
@@ -32,6 +33,7 @@ class Fact(NamedTuple):
     start: str | None
     fiscal_year: int | None
     fiscal_period: str | None
+    printed: str = ""  # The rows that it adds up, if it was found by its label in a printed statement.
 
 
 def days_between(start: str, end: str) -> int:
@@ -54,7 +56,30 @@ class Facts:
         self._filed = document.get("facts", {})
         self._cutoff = cutoff
         self._lines: dict[str, dict[Span, list[Fact]]] = {}
+        self.other_filers: dict[str, int] = {}  # By accession number, for the filings of a predecessor.
         self.taxonomy, self.currency = self._reporting_basis()
+
+    def joined(self, more: dict[str, Any], filer: int | None = None) -> Facts:
+        """With more facts in the shape of the SEC's, by taxonomy. `filer` is their company, if it is another."""
+        filed = {taxonomy: dict(concepts) for taxonomy, concepts in self._filed.items()}
+        filers = dict(self.other_filers)
+        for taxonomy, concepts in more.items():
+            for name, concept in concepts.items():
+                own = self._by_unit(taxonomy, name)
+                units = own | {unit: [*own.get(unit, ()), *facts] for unit, facts in concept["units"].items()}
+                filed.setdefault(taxonomy, {})[name] = {"units": units}
+                if filer:
+                    filers |= {fact["accn"]: filer for facts in concept["units"].values() for fact in facts}
+        facts = Facts({"entityName": self.name, "facts": filed}, self._cutoff)
+        facts.other_filers = filers
+        return facts
+
+    def with_printed(self, lines: Iterable[tuple[str, Span, Fact]]) -> Facts:
+        """With lines that were read from printed statements, each under its name with `PRINTED` before it."""
+        facts = self.joined({})
+        for name, span, fact in sorted(lines, key=lambda line: line[2].filed):
+            facts._lines.setdefault(PRINTED + name, {}).setdefault(span, []).append(fact)
+        return facts
 
     def line(self, name: str) -> dict[Span, list[Fact]]:
         """For each period, one fact from each filing that reports it."""

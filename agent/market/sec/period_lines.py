@@ -28,7 +28,7 @@ class PeriodLines:
 
     @cached_property
     def last_year_end(self) -> PeriodLines | None:
-        return self.year.previous and PeriodLines(self.books, self.year.previous, 4, is_quarter=False)
+        return PeriodLines(self.books, self.year.previous, 4, is_quarter=False) if self.year.previous else None
 
     def beside_assets(self, line: str) -> Figure | None:
         """A balance as given in the filing that last gave total assets. A later one may restate equity alone."""

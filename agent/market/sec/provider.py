@@ -8,7 +8,6 @@ from functools import cached_property, lru_cache, partial
 
 from agent.evidence.result import Result, Source
 from agent.market.errors import NotFound, Unsupported
-from agent.market.fetch import HOUR
 from agent.market.provider import Provider
 from agent.market.sec import changes, filing_tables, filings, holdings, insiders, reader, search, xbrl
 from agent.market.sec.as_reported import statement_as_reported
@@ -16,9 +15,9 @@ from agent.market.sec.books import Books
 from agent.market.sec.client import RATE, Edgar
 from agent.market.sec.companies import Company, find_company, search_companies
 from agent.market.sec.facts import Facts
+from agent.market.sec.gaps import whole_statement
 from agent.market.sec.segments.axes import By
 from agent.market.sec.segments.result import revenue_by_member, segments
-from agent.market.sec.statements import statement
 
 
 class Sec(Provider):
@@ -139,12 +138,11 @@ class Sec(Provider):
 
     def _statement(self, kind: str, symbol: str, period: str, limit: int) -> Result:
         books, company, source = self._open_books(symbol)
-        return statement(books, company, kind, period, limit, source)
+        return whole_statement(self._edgar, company, books, kind, period, limit, source)
 
     def _open_books(self, symbol: str) -> tuple[Books, Company, Source]:
         company = find_company(self._edgar, symbol)
-        url = f"https://data.sec.gov/api/xbrl/companyfacts/CIK{company.cik:010d}.json"
-        reply = self._edgar.get(url, f"financial statements for {company.symbol}", HOUR)
+        reply = self._edgar.company_facts(company.cik, company.symbol)
         source = reply.source("sec", self.as_of.isoformat() if self.as_of else None)
         return _books(reply.body, self._edgar.cutoff), company, source
 

@@ -14,7 +14,7 @@ from agent.market.sec.checks import Figures
 from agent.market.sec.client import filing_page
 from agent.market.sec.companies import Company
 from agent.market.sec.concepts import ANCHORS
-from agent.market.sec.facts import days_between
+from agent.market.sec.facts import Fact, days_between
 from agent.market.sec.fields import checked_figures
 from agent.market.sec.figures import Figure
 from agent.market.sec.period_lines import PeriodLines
@@ -31,6 +31,7 @@ ESSENTIAL = {
     "cash_flow": ("operating_cash_flow",),
 }
 NOT_TAGGED = "null, as the filings tag no standard figure for it"
+TOKEN_SHARES = 10_000
 IN_WORDS = {"bank": "a bank", "insurer": "an insurer"}
 METHODS = {
     ("income_statement", "quarter"): "Q4, where not reported, is the year minus nine months. Its EPS and "
@@ -69,7 +70,7 @@ def statement(books: Books, company: Company, kind: str, period: str, limit: int
 
     currency = books.facts.currency
     origins = {
-        key: {name: _origin(company, figure) for name, figure in figures.items() if figure}
+        key: {name: _origin(books, company, figure) for name, figure in figures.items() if figure}
         for key, figures in table.items()
     }
     result = Result(
@@ -106,20 +107,23 @@ def _periods(books: Books, period: str) -> Iterator[tuple[str, FiscalYear, int]]
                 yield Period(year.number).key, year, quarter
 
 
-def _origin(company: Company, figure: Figure) -> Origin:
+def _term(fact: Fact) -> str:
+    parts = f" = {fact.printed}" if fact.printed else ""
+    return f"{fact.value:,} ({fact.concept.partition(':')[2]}, {fact.form} {fact.accession}{parts})"
+
+
+def _origin(books: Books, company: Company, figure: Figure) -> Origin:
     first = figure.terms[0][1]
     note = figure.method
-    if not note and len(figure.terms) > 1:
-        note = " ".join(
-            f"{'+' if sign > 0 else '−'} {f.value:,} ({f.concept.partition(':')[2]}, {f.form} {f.accession})"
-            for sign, f in figure.terms
-        ).removeprefix("+ ")
+    if not note and (len(figure.terms) > 1 or first.printed):
+        terms = (f"{'+' if sign > 0 else '−'} {_term(fact)}" for sign, fact in figure.terms)
+        note = " ".join(terms).removeprefix("+ ")
     return Origin(
         concept=first.concept.partition(":")[2],
         form=first.form,
         accession=first.accession,
         filed=first.filed,
-        url=filing_page(company.cik, first.accession),
+        url=filing_page(books.facts.other_filers.get(first.accession, company.cik), first.accession),
         note="; ".join(filter(None, [note, *dict.fromkeys(figure.caveats), figure.doubt])) or None,
     )
 
@@ -179,5 +183,10 @@ def _add_share_count(result: Result, books: Books) -> None:
             values = {"shares_outstanding": shares, "shares_outstanding_date": day}
     if not values and (figure := books.reported("shares_outstanding", (period_end, 0))):
         values = {"shares_outstanding": figure.value, "shares_outstanding_date": period_end}
+    # A subsidiary, or a company before its listing, has a token hundred or thousand shares.
+    if 0 < values.get("shares_outstanding", 0) <= TOKEN_SHARES < (result.rows[0]["total_assets"] or 0) / 1000:
+        text = f"shares_outstanding: withheld, because {values['shares_outstanding']:,} is a token count."
+        result.notes.append(Note(text, "missing", ["shares_outstanding"]))
+        values = {}
     result.values |= values
     result.units["shares_outstanding"] = "shares"
