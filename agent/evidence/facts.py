@@ -69,7 +69,7 @@ class Fact(NamedTuple):
     @property
     def place(self) -> Place | None:
         if not self.origin or self.origin.place or not self.origin.concept:
-            return self.origin and self.origin.place
+            return self.origin.place if self.origin else None
         # A member's figure has the same concept as the company's whole.
         if self.member:
             return None

@@ -79,13 +79,13 @@ class InlineReader:
     def _with_numbers_written(self, runs: list[Run], cell: Cell | None) -> Iterator[Run]:
         before = ""
         for number, run in enumerate(runs, 1):
-            if self.checker and run.piece and run.text == GAP:
+            if self.checker and (piece := run.piece) and run.text == GAP:
                 after = "".join(following.text[:_CONTEXT] for following in runs[number : number + 4])
-                written = self.checker.write(run.piece.target, before, after, cell)
+                written = self.checker.write(piece.target, before, after, cell)
                 if isinstance(written, Claim):
                     run = run._replace(gap=written)
                 else:
-                    run.piece.text, run.piece.written = written, markdown_text(written)
+                    piece.text, piece.written = written, markdown_text(written)
                     run = run._replace(text=written)
             before = (before + run.text)[-_CONTEXT:]
             yield run

@@ -34,7 +34,7 @@ def compare(filer: Filer, filing: Filing, item: str, limit: int) -> Result:
         passages.append(paragraph)
         if change.kind == "changed":
             passages.append(Passage(text=change.was, title=f"{heading}, a year before", origin=old[0].origin))
-    counts = Counter(change.kind for change in changes)
+    counts: Counter[str] = Counter(change.kind for change in changes)
     notes = [Note("Tables are not compared, and neither are dates or the order of paragraphs.")]
     if len(changes) > limit:
         notes.append(Note(f"These are the {limit} largest of {len(changes)} changes."))

@@ -99,9 +99,7 @@ class Sec(Provider):
     ) -> Result:
         filer = self._filer(symbol)
         offset = partial(self._year_offset, filer)
-        wants_release = not accession and filings.form_names(form or "") == {"8-K"}
-        release = filing_tables.earnings_release(filer, fiscal_year, quarter, offset) if wants_release else None
-        filing = release or self._filing(filer, form, fiscal_year, quarter, accession)
+        filing = self._filing(filer, form, fiscal_year, quarter, accession, prefer_results=True)
         return filing_tables.best_table(filer, filing, document, query, offset)
 
     def filing_changes(
@@ -150,10 +148,21 @@ class Sec(Provider):
         return filings.Filer(self._edgar, find_company(self._edgar, symbol))
 
     def _filing(
-        self, filer: filings.Filer, form: str | None, year: int | None, quarter: int | None, accession: str | None
+        self,
+        filer: filings.Filer,
+        form: str | None,
+        year: int | None,
+        quarter: int | None,
+        accession: str | None,
+        prefer_results: bool = False,
     ) -> filings.Filing:
         if accession:
             return filer.filing(accession)
+        if (quarter or prefer_results) and filings.form_names(form or "") == {"8-K"}:
+            if release := filing_tables.earnings_release(filer, year, quarter, partial(self._year_offset, filer)):
+                return release
+            if quarter:
+                raise NotFound(f"Not found: {filer.name} has no earnings release for that quarter.")
         return reader.choose_filing(filer, form, year, quarter, self._year_offset(filer) if year else 0)
 
     def _year_offset(self, filer: filings.Filer) -> int:

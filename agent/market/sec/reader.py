@@ -57,7 +57,7 @@ def choose_filing(filer: Filer, form: str | None, year: int | None, quarter: int
         names = ANNUAL_REPORTS
     periodic = names <= ANNUAL_REPORTS | {"10-Q"}
     if quarter and not periodic:
-        raise ToolError("quarter applies only to a 10-Q. Find other filings with list_filings, and give an accession.")
+        raise ToolError("quarter applies only to a 10-Q or an 8-K. For other filings, give an accession.")
     window = (date(year - 1, 1, 1), date(year + 2, 12, 31)) if year else (None, None)
     for filing in filer.filings(names, *window):
         named, part = _fiscal_period(filer, filing, offset) if periodic else (int(filing.filed[:4]), None)

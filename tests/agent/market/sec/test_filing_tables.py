@@ -142,7 +142,10 @@ def test_an_8_k_is_the_earnings_release_of_the_quarter_asked_for(mirror):
     )
     serve_documents(mirror, main="<p>See the exhibit.</p>", ex99=SEGMENTS)
     ask = {"symbol": FILER, "form": "8-K", "query": "segments"}
+    with pytest.raises(ToolError, match="no earnings release for that quarter"):
+        run("read_filing", fiscal_year=2019, quarter=1, **ask)
     assert run("get_filing_table", **ask).values["filed"] == "2024-07-25"
+    assert run("read_filing", **ask, fiscal_year=2024, quarter=1).values["filed"] == "2024-04-25"
     assert run("get_filing_table", **ask, fiscal_year=2024, quarter=1).values["filed"] == "2024-04-25"
 
 
