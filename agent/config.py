@@ -19,6 +19,8 @@ class Config(BaseSettings):
     base_url: str | None = Field(None, validation_alias="ANTHROPIC_BASE_URL")
     model: str = "claude-opus-5-6"
     slides_model: str = "claude-opus-5-6"
+    review: bool = True
+    review_model: str = ""
     model_timeout: float | None = Field(None, gt=0)
     effort: Literal["low", "medium", "high", "xhigh", "max"] = "medium"
     run_budget_usd: Decimal = Field(Decimal(5), ge=0)

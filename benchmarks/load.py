@@ -146,6 +146,7 @@ def main() -> None:
         os.environ.pop(name, None)
     with MessagesServer() as server:
         os.environ.update(VQUANT_PROVIDERS="sample", ANTHROPIC_BASE_URL=server.url, ANTHROPIC_API_KEY="benchmark")
+        os.environ.update(VQUANT_REVIEW="off")
         for name, installation in (("SQLite", laptop), ("PostgreSQL", team)):
             if name.lower() in (sys.argv[1:] or [name.lower()]):
                 for length, paragraphs in PARAGRAPHS_A_SECTION.items():

@@ -59,7 +59,7 @@ def stream(page: Page, server: MessagesServer, words: int, per_piece: int, pace:
 
 def main() -> None:
     with MessagesServer() as server, tempfile.TemporaryDirectory() as home, sync_playwright() as playwright:
-        os.environ.update(VQUANT_PROVIDERS="sample", ANTHROPIC_BASE_URL=server.url)
+        os.environ.update(VQUANT_PROVIDERS="sample", ANTHROPIC_BASE_URL=server.url, VQUANT_REVIEW="off")
         with Site(home) as site:
             page = launch_chromium(playwright).new_page()
             site.create_admin(page)

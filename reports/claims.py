@@ -66,6 +66,7 @@ class Claim(BaseModel):
     placed: bool = False  # a cell of a table that the server filled in
     meaning: Meaning | None = None  # whether its words were tied to the source; None where they were not checked
     about: str = ""  # what the source is, in plain words: "NVIDIA, operating income, FY2025"
+    second_reader: bool = False  # a model decided `meaning`, where the rules could not
 
     # The checker fills in hundreds of claims field by field, and pydantic's own setter was a tenth of its time.
     __setattr__ = object.__setattr__

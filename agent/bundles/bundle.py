@@ -51,9 +51,7 @@ def build(
         python=platform.python_version(),
         packages=package_versions([*_ALWAYS_RECORDED, *packages.installed()]),
         evidence=entries,
-        claims=[
-            RecordedClaim(text=c.text, status=c.status, reference=c.reference, value=c.value) for c in report.claims
-        ],
+        claims=[RecordedClaim.model_validate(claim, from_attributes=True) for claim in report.claims],
         files={name: hashlib.sha256(data).hexdigest() for name, data in files.items()},
     )
     buffer = io.BytesIO()

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, StringConstraints
 
-from reports.document import Status
+from reports.claims import Meaning, Status
 
 VERSION = 1
 MANIFEST = "manifest.json"
@@ -29,6 +29,8 @@ class RecordedClaim(BaseModel):
     status: Status
     reference: str = ""
     value: float | None = None
+    meaning: Meaning | None = None
+    second_reader: bool = False
 
 
 class Manifest(BaseModel):

@@ -224,6 +224,13 @@ def _same(before: Any, after: Any) -> bool:
     return isinstance(before, str) or before == after
 
 
+def _same_status(before: RecordedClaim, after: Claim) -> bool:
+    """A conflict that the second reader found stands as recorded, since a replay asks no model."""
+    if before.second_reader and before.meaning == "conflict":
+        return after.status == "verified" or after.meaning == "conflict"
+    return after.status == before.status
+
+
 def _compare(recorded: list[RecordedClaim], fresh: list[Claim]) -> list[Number]:
     by_reference: dict[str, list[Claim]] = defaultdict(list)
     for claim in reversed(fresh):
@@ -236,7 +243,7 @@ def _compare(recorded: list[RecordedClaim], fresh: list[Claim]) -> list[Number]:
             number.verdict, number.now = "failed", after.reason if after else "It is no longer in the report."
         else:
             number.value = after.value
-            if after.status != before.status or after.text != before.text or not _same(before.value, after.value):
+            if not _same_status(before, after) or after.text != before.text or not _same(before.value, after.value):
                 number.verdict, number.now = "changed", after.source_text or after.reason
         numbers.append(number)
     added = (claim for claims in by_reference.values() for claim in claims)

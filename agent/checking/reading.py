@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
 
 from agent.checking.checker import EvidenceChecker
@@ -27,16 +27,18 @@ def read(
     as_of: date | None = None,
     notices: Sequence[str] = (),
     kept: Sequence[Claim] = (),
+    amend: Callable[[Claim], None] | None = None,
 ) -> Report:
     """Check every number and fill in what is placed by reference. Whatever the text holds, a Report comes back.
 
     With `partial`, the text is still being written: an unfinished citation, placement or formula is left out, and so
     are the data sets' rows and inputs, and the Markdown's closing list of sources. `as_of` is the day to which the
     session was pinned, and `notices` are the caller's own warnings, which go first. Claims in `kept` are earlier
-    verdicts, which stand in place of today's wherever the same text cites the same reference.
+    verdicts, which stand in place of today's wherever the same text cites the same reference. `amend` may change
+    each written claim, in order, before it is shown.
     """
     fields = QuotingFields(lookup)
-    checker = _KeepingChecker(fields, kept) if kept else EvidenceChecker(fields)
+    checker = _KeepingChecker(fields, kept, amend) if kept or amend else EvidenceChecker(fields)
     try:
         report = read_markdown(markdown, checker=checker, partial=partial)
     except ReportTooLarge as limit:
@@ -52,8 +54,9 @@ def read(
 
 
 class _KeepingChecker(EvidenceChecker):
-    def __init__(self, fields: Fields, kept: Sequence[Claim]) -> None:
+    def __init__(self, fields: Fields, kept: Sequence[Claim], amend: Callable[[Claim], None] | None) -> None:
         super().__init__(fields)
+        self._amend = amend
         self._kept = {(claim.text, claim.reference): claim for claim in kept}
 
     def check(self, block: Block) -> list[Mark]:
@@ -61,6 +64,8 @@ class _KeepingChecker(EvidenceChecker):
         for position, (start, end, claim) in enumerate(marks):
             if earlier := self._kept.get((block.text[start:end], claim.reference)):
                 marks[position] = Mark(start, end, earlier.model_copy())
+            elif self._amend:
+                self._amend(claim)
         return marks
 
 

@@ -14,6 +14,10 @@ from agent.models import LedgerEntry
 
 LONGEST_WAIT_SECONDS = 60
 PASSING = {"overloaded_error", "api_error", "rate_limit_error", "timeout_error"}
+MODEL_SETTINGS: dict[str, str] = {
+    LedgerEntry.Purpose.SLIDES: "VQUANT_SLIDES_MODEL",
+    LedgerEntry.Purpose.REVIEW: "VQUANT_REVIEW_MODEL",
+}
 # Gateways word their refusals in many ways, but they name the tool's type.
 NO_SEARCH = re.compile(r"web_search_\d{8}|web[ _]search.*\bnot (enabled|supported|available|allowed)", re.IGNORECASE)
 
@@ -65,7 +69,7 @@ def _fault(body: object) -> dict[str, Any]:
 
 
 def _setting_to_mend(status: int, detail: str, endpoint: Endpoint, charge: Charge) -> str | None:
-    model_setting = "VQUANT_SLIDES_MODEL" if charge.purpose == LedgerEntry.Purpose.SLIDES else "VQUANT_MODEL"
+    model_setting = MODEL_SETTINGS.get(charge.purpose, "VQUANT_MODEL")
     if "data retention" in detail.lower():
         return (
             f"{charge.model} needs 30 days of data retention, which this organisation or workspace does not have. "

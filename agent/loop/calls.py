@@ -46,6 +46,7 @@ class Request:
     max_tokens: int
     options: dict[str, Any] = field(default_factory=dict)
     search_is_optional: bool = False
+    attempts: int = ATTEMPTS
 
     def most_usage(self) -> Usage:
         searches = sum(tool.get("max_uses", 0) for tool in self.options.get("tools", ()))
@@ -66,7 +67,7 @@ def estimate_tokens(blocks: list[Block]) -> int:
 
 async def call(endpoint: Endpoint, charge: Charge, request: Request, emit: Emit) -> Reply:
     """Raises OverBudget, NoMoneyForSearch or ModelError. What a failed attempt streamed is taken back."""
-    for attempt in range(1, ATTEMPTS + 1):
+    for attempt in range(1, request.attempts + 1):
         reservation = await _reserve(charge, request, emit)
         try:
             response = await _attempt(endpoint, charge, request, reservation, emit)
@@ -75,12 +76,12 @@ async def call(endpoint: Endpoint, charge: Charge, request: Request, emit: Emit)
                 return reply
             if reservation.cut_by:
                 raise OverBudget(reservation.cut_by)
-            if request.max_tokens >= HIGHEST_MAX_TOKENS or attempt == ATTEMPTS:
+            if request.max_tokens >= HIGHEST_MAX_TOKENS or attempt == request.attempts:
                 raise ModelError("The model ran out of room before it finished a step. Ask for less at once.")
             request = replace(request, max_tokens=min(2 * request.max_tokens, HIGHEST_MAX_TOKENS))
             emit("status", text="The model ran out of room. Trying again with more", restart=True)
         except ModelError as error:
-            if error.wait is None or attempt == ATTEMPTS:
+            if error.wait is None or attempt == request.attempts:
                 emit("status", text="The model call failed", restart=True)
                 raise
             emit("status", text=f"{error} Trying again", restart=True)
@@ -89,12 +90,19 @@ async def call(endpoint: Endpoint, charge: Charge, request: Request, emit: Emit)
 
 
 async def complete(endpoint: Endpoint, charge: Charge, system: str, text: str, max_tokens: int) -> str:
-    """A call with no tools and no audience."""
+    """The text of a reply to one message. No tool is offered, and nothing is streamed to the user."""
+    return (await call(endpoint, charge, plain_request(endpoint, charge.model, system, text, max_tokens), unheard)).text
+
+
+def plain_request(endpoint: Endpoint, model: str, system: str, text: str, max_tokens: int) -> Request:
     content = [{"type": "text", "text": text}]
     size = estimate_tokens([{"type": "text", "text": system}, *content])
-    options = {} if endpoint.local else thinking.for_a_plain_call(charge.model)
-    request = Request(system, [{"role": "user", "content": content}], size, max_tokens, options)
-    return (await call(endpoint, charge, request, lambda kind, /, **data: None)).text
+    options = {} if endpoint.local else thinking.for_a_plain_call(model)
+    return Request(system, [{"role": "user", "content": content}], size, max_tokens, options)
+
+
+def unheard(kind: Any, /, **data: Any) -> None:
+    """Takes the events of a call that the user does not watch."""
 
 
 async def _reserve(charge: Charge, request: Request, emit: Emit) -> Reservation:

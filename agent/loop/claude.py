@@ -82,6 +82,25 @@ class Claude:
                     raise
                 await _drop_stale_thinking(session)
 
+    async def aside(self, run: Run, text: str, max_tokens: int) -> calls.Request:
+        """A request that puts `text` where the run's last reply stands. Neither it nor its reply joins the history.
+
+        All before `text` is as the last round sent it, so the model has its evidence at the price of a cache read.
+        Forbidding tools or lowering the effort would lose that cache.
+        """
+        session, messages = run.session, await db(history.in_context, run)
+        while messages[-1].role == "assistant":
+            last = messages.pop()
+        tools = await _tools(session, messages, self.config.web_search)
+        added = {"type": "text", "text": text}
+        sent = history.as_request([*messages, Message(id=last.id, role="user", content=[added])])
+        blocks = sent[-1]["content"]
+        if len(blocks) > 1:
+            blocks[-2] = blocks[-2] | {"cache_control": {"type": "ephemeral"}}
+        options = {"tools": tools} | thinking.for_a_round(self.name, self.config.effort, session.drop_stale_thinking)
+        size = _prompt_tokens(session, messages) + calls.estimate_tokens([added])
+        return calls.Request(session.system, sent, size, max_tokens, options)
+
     async def _freeze_prefix(self, session: Session, endpoint: Endpoint) -> None:
         prefix = compact_prefix if endpoint.local else frozen_prefix
         session.system, session.tools = await asyncio.to_thread(lambda: prefix(Market(session.as_of)))

@@ -39,6 +39,8 @@ class LedgerEntry(models.Model):
         ANSWER = "answer"
         SUMMARY = "summary"
         SLIDES = "slides"
+        REVIEW = "review"
+        MEND = "mend"
 
     class Outcome(models.TextChoices):
         OPEN = "open"

@@ -36,6 +36,8 @@ EventType = Literal[
     "figures",
     "files",
     "sources",
+    "verdicts",
+    "edits",
     "error",
     "done",
 ]

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from agent.models import Event
+from agent.progress.edits import Edit, edited
 from reports.markdown import without_cut_off_end
 from sandbox.vocabulary.currencies import SIGN_CHARACTERS
 
@@ -54,7 +55,10 @@ class Part:
 
 
 class Transcript:
-    """`revision` rises whenever something already shown was taken back."""
+    """`revision` rises whenever something already shown was taken back or edited.
+
+    `reviewed` holds the stages of the review that are over, each with what went wrong in it, if anything did.
+    """
 
     def __init__(self, events: Iterable[Event] = ()) -> None:
         self.revision = 0
@@ -69,6 +73,9 @@ class Transcript:
         self.parts: list[Part] = []
         self.cards: dict[str, Card] = {}
         self.sources: dict[str, str] = {}
+        self.verdicts: dict[str, list[str]] = {}
+        self.edits: list[Edit] = []
+        self.reviewed: dict[str, str] = {}
         self.done = False
 
     def extend(self, events: Iterable[Event]) -> None:
@@ -114,11 +121,21 @@ class Transcript:
                 vars(card).update(data, state=states.get(event.type, card.state))
             case "sources":
                 self.sources.update({source["url"]: source["title"] for source in data["sources"]})
+            case "verdicts":
+                self.verdicts, self.reviewed["verdicts"] = data["verdicts"], data["problem"]
+            case "edits":
+                self.edits, self.reviewed["edits"] = [Edit(**edit) for edit in data["edits"]], data["problem"]
+                self.parts = self._parts_with(self.edits)
+                self.revision += bool(self.edits)
             case "done":
                 self.done = True
                 for card in self.cards.values():
                     if card.state in ("waiting", "running"):
                         card.state, card.summary = "failed", "It did not finish."
+
+    def _parts_with(self, edits: Sequence[Edit]) -> list[Part]:
+        texts = edited([part.text for part in self.parts], edits)
+        return [replace(part, text=text) for part, text in zip(self.parts, texts, strict=True)]
 
     @property
     def failures(self) -> int:
@@ -138,7 +155,10 @@ class Transcript:
             remarks.append(part.text.strip())
         return remarks
 
-    def markdown(self, *, remarks: bool, interrupted: bool = False) -> str:
-        """The answer, after its opening remarks. `interrupted` says that the run ended before the model did."""
-        parts = self.parts[len(self.opening_remarks) :]
+    def markdown(self, *, remarks: bool, interrupted: bool = False, edits: Sequence[Edit] = ()) -> str:
+        """The answer, after its opening remarks.
+
+        `interrupted` says that the run ended before the model did. `edits` are tried out, and not kept.
+        """
+        parts = self._parts_with(edits)[len(self.opening_remarks) :]
         return "\n\n".join(part.readable(interrupted) for part in parts if remarks or not part.is_remark).rstrip()

@@ -9,29 +9,57 @@ from uuid import UUID
 from django.db import transaction
 from django.utils import timezone
 
-from agent.database.lease import db_under_lease
+from agent.config import Config
+from agent.database.lease import Superseded, db_under_lease
 from agent.database.threads import db
 from agent.ledger.entries import settle_abandoned
 from agent.loop import history
+from agent.loop.review.mending import flagged_claims
+from agent.loop.review.verdicts import is_open
 from agent.models import Event, Run, Session
 from agent.models.fields import storable
 from agent.progress import events, wake
 from agent.runs.stored_reports import CheckedAnswer, check, save
+from reports.document import Report
 
 logger = logging.getLogger(__name__)
 
 
-async def finish(run_id: UUID, status: str, error: str) -> None:
+async def finish(run_id: UUID, status: str, error: str, stop: asyncio.Event) -> None:
+    """The review is part of this step, so a run has the same steps whichever release began it."""
     await events.flush()
-    run = await db(Run.objects.filter(id=run_id).first)
+    run = await db(Run.objects.select_related("session").filter(id=run_id).first)
     if run is None:
         return
+    answer, config = await _checked(run, status), Config()
+    if answer and status == Run.Status.DONE and config.has_model and config.review and _has_doubts(answer.report):
+        await _review(run, answer.report, stop)
+        answer = await _checked(run, status)
+    await db_under_lease(close, run, status, error, answer)
+
+
+async def _checked(run: Run, status: str) -> CheckedAnswer | None:
     try:
-        answer = await asyncio.to_thread(check, run, status)
+        return await asyncio.to_thread(check, run, status)
     except Exception:
         logger.exception("The answer could not be checked; that is tried again when it is first needed")
-        answer = None
-    await db_under_lease(close, run, status, error, answer)
+        return None
+
+
+def _has_doubts(report: Report) -> bool:
+    return any(map(is_open, report.claims)) or bool(flagged_claims(report))
+
+
+async def _review(run: Run, report: Report, stop: asyncio.Event) -> None:
+    # The SDK is slow to load, and an installation with no model never needs it.
+    from agent.runs.reviewing import Review
+
+    try:
+        await Review(run, stop).play(report)
+    except Superseded:
+        raise
+    except Exception:
+        logger.exception("The review crashed; the answer is delivered as it stands")
 
 
 def close(

@@ -45,7 +45,7 @@ async def play(run_id: UUID, checkpoint: Checkpoint = directly) -> str | None:
         with _setting(lease.current, held), stopping.watching(held) as stop:
             try:
                 status, error = await _play_rounds(Steps(run_id, stop), checkpoint)
-                await checkpoint(finish, run_id, status, error)
+                await checkpoint(finish, run_id, status, error, stop)
             except lease.Superseded:
                 return None
         return status

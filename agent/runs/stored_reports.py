@@ -14,6 +14,7 @@ from agent.checking.reading import read
 from agent.database.threads import db_blocking
 from agent.evidence.result import Evidence
 from agent.evidence.session_store import SessionStore
+from agent.loop.review.verdicts import read_with
 from agent.models import Run, StoredReport, ToolCall
 from agent.models.fields import storable
 from agent.progress import events
@@ -61,7 +62,7 @@ def check(run: Run, status: str) -> CheckedAnswer:
         return None if first_later and (len(name), name) >= (len(first_later), first_later) else store.get(name)
 
     notices = [UNFINISHED] if interrupted else []
-    checked = partial(read, lookup=lookup, as_of=as_of, notices=notices)
+    checked = partial(read_with, transcript.verdicts, read, lookup=lookup, as_of=as_of, notices=notices)
     report = checked(markdown)
     kept = [] if run.active else db_blocking(overruled, run, report)
     if disagreements := differences(run, report, kept):

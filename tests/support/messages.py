@@ -248,6 +248,7 @@ def claude(home, monkeypatch):
         monkeypatch.setenv("ANTHROPIC_BASE_URL", server.url)
         monkeypatch.setenv("ANTHROPIC_API_KEY", "sk-test-canary-key")
         monkeypatch.setenv("VQUANT_PROFILE", "full")
+        monkeypatch.setenv("VQUANT_REVIEW", "off")
         monkeypatch.setattr("agent.loop.calls.BACKOFF_SECONDS", 0.001)
         yield server
     assert server.violations == []

@@ -33,6 +33,7 @@ def team(postgres, redis, tmp_path_factory):
             "ANTHROPIC_API_KEY": "sk-test-canary-key",
             "VQUANT_MODEL": MODEL,
             "VQUANT_PROFILE": "full",
+            "VQUANT_REVIEW": "off",
             "VQUANT_PROVIDERS": "sample",
             "VQUANT_SANDBOX": "off",
             "VQUANT_STORAGE": str(tmp_path_factory.mktemp("storage")),
