@@ -14,11 +14,18 @@ from sandbox.quant.series import frequency, simple_returns
 from sandbox.style import INK, MUTED
 
 FEWEST_RETURNS = 20
+MARKET_VOLATILITY = 0.15
 
 
 def simulate(
-    histories: dict[str, History], unit: str | None, drift: float | None, volatility: float | None, **terms: Any
+    histories: dict[str, History],
+    unit: str | None,
+    drift: float | None,
+    volatility: float | None,
+    market: tuple[float, float] | None = None,
+    **terms: Any,
 ) -> dict[str, Any]:
+    """With `market`, a risk-free rate and an equity premium, the drift is built from those and not from history."""
     name, days_per_year, notes = next(iter(histories), "Price"), 252, []
     used: dict[str, Any] = {}
     if histories:
@@ -31,6 +38,11 @@ def simulate(
             drift = moves.mean() * used["periods_per_year"] + variance / 2 if drift is None else drift
             volatility = np.sqrt(variance) if volatility is None else volatility
     assert drift is not None and volatility is not None
+    if market:
+        # An asset that moves less than the stock market cannot have a beta of one, so it earns less of the premium.
+        rate, premium = market[0], market[1] * min(1, volatility / MARKET_VOLATILITY)
+        used |= {"historical_drift": drift, "risk_free_rate": rate, "risk_premium": premium}
+        drift = rate + premium
     outcome = simulate_paths(drift=drift, volatility=volatility, days_per_year=days_per_year, **terms)
     fan, examples, distribution = (outcome.pop(part) for part in ("fan", "examples", "distribution"))
     day_name = "days" if days_per_year == 365 else "trading days"
