@@ -41,7 +41,7 @@ def used_notes(report: Report) -> dict[str, list[Note]]:
             used = figures[dataset.id]
             notes = [
                 note
-                for note in _all_but(dataset, "missing", "sample")
+                for note in _all_but(dataset, "missing", "sample", "doubtful")
                 if dataset.id in charted or any(note.covers(*figure) for figure in used)
             ]
             doubts = [_doubt_note(cited) for doubt, cited in doubted[dataset.id].items() if doubt not in notes]

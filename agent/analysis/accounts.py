@@ -34,6 +34,10 @@ class Accounts:
         return self.income.values.get("currency")
 
     @property
+    def company_kind(self) -> str | None:
+        return self.income.values.get("company_kind")
+
+    @property
     def periods_a_year(self) -> int:
         return 4 if self.period == "quarter" else 1
 

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 from agent.analysis.data import DataSource
-from agent.evidence.result import ToolError
-from sandbox.vocabulary.doubts import doubts_in, passed_on
+from agent.analysis.net_debt import BRIDGE
+from agent.analysis.share_basis import ASK_FOR_RATIO, ShareBasis
+from agent.evidence.result import Row, ToolError
+from sandbox.vocabulary.doubts import doubts_in, passed_on, with_doubts
 from sandbox.vocabulary.notes import as_note
 
 # The key metric from which each input is taken.
@@ -17,11 +20,17 @@ METRICS = {"base_cash_flow": "free_cash_flow", "net_debt": "net_debt", "shares":
 
 @dataclass
 class Inputs:
-    """`known` holds base_cash_flow, net_debt, shares and price, as far as they were given or have been found."""
+    """`known` holds base_cash_flow, net_debt, shares and price, as far as they were given or have been found.
+
+    Its net_debt is what is deducted: the amount given, or else the statements' adjusted net debt, whose lines are then
+    in `bridge`.
+    """
 
     known: dict[str, Any]
     currency: str | None = None
+    adr_ratio: float | None = None
     as_of: str | None = None
+    bridge: Row = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     doubts: dict[str, str] = field(default_factory=dict)
 
@@ -32,15 +41,16 @@ def fill_in(context: DataSource, symbol: str, inputs: Inputs, needed: bool) -> N
     Unless the statements are `needed`, a company with none only gets a note.
     """
     try:
-        result = context.call("get_key_metrics", symbol=symbol).result
+        result = context.call("get_key_metrics", symbol=symbol, adr_ratio=inputs.adr_ratio).result
     except ToolError as error:
         if needed:
             raise ToolError(f"{error} Without statements, give base_cash_flow, net_debt and shares.") from None
         inputs.notes.append(f"There is no price to compare with. {error}")
         return
     metrics, known = result.values, inputs.known
-    taken = [field for name, field in METRICS.items() if name not in known]
-    inputs.doubts = {name: doubts_in(metrics).get(field, "") for name, field in METRICS.items() if name not in known}
+    debt = "net_debt" if metrics["adjusted_net_debt"] is None else "adjusted_net_debt"
+    taken = {name: field for name, field in (METRICS | {"net_debt": debt}).items() if name not in known}
+    inputs.doubts = {name: doubts_in(metrics).get(field, "") for name, field in taken.items()}
     if inputs.currency and metrics["currency"] not in (inputs.currency, None):
         raise ToolError(f"{symbol} reports in {metrics['currency']}. Give amounts in that, and leave out currency.")
     inputs.currency, inputs.as_of = metrics["currency"], result.source.as_of
@@ -56,14 +66,18 @@ def fill_in(context: DataSource, symbol: str, inputs: Inputs, needed: bool) -> N
             f"The base is operating cash flow less capital expenditure for {metrics['period']}, to "
             f"{metrics['period_end']}. It is after interest and before stock pay, and does not suit banks or insurers."
         )
-    if known.setdefault("net_debt", metrics["net_debt"]) is None:
+    if "net_debt" not in known:
+        inputs.bridge = with_doubts({line: metrics[line] for line in BRIDGE}, doubts_in(metrics))
+    if known.setdefault("net_debt", metrics[debt]) is None:
         raise ToolError(
             f"{symbol}'s statements do not show both debt and cash. Check get_balance_sheet and give net_debt: debt "
             "less cash, negative if it has no debt."
         )
     _share_basis(context, symbol, metrics, inputs)
     for note in map(as_note, result.notes):
-        if note.is_about(*taken):  # Every figure of a DCF rests on its inputs, and on what stands in for a missing one.
+        if note.is_about(
+            *taken.values()
+        ):  # Every figure of a DCF rests on its inputs, and on what stands in for a missing one.
             inputs.notes.append(note.but(kind="caveat" if note.kind == "missing" else note.kind, fields=(), rows=()))
 
 
@@ -84,11 +98,34 @@ def _share_basis(context: DataSource, symbol: str, metrics: dict[str, Any], inpu
             inputs.notes.append(f"The price is from {metrics['price_date']}, in {inputs.currency}.")
             if metrics["price_date"] < metrics["period_end"]:
                 inputs.notes.append("The price is older than the statements, so upside is out of date.")
+            if not 2 / 3 < known["shares"] / listed < 3 / 2:
+                inputs.doubts["price"] = f"The price is for one of {listed:,.0f} listed shares, not of those given."
     elif "shares" not in known:
-        latest = context.call("get_income_statement", symbol=symbol, period="annual", limit=1).result.rows[0]
-        if not latest.get("shares_diluted"):
-            raise ToolError(f"{symbol}'s statements give no share count. Give shares.")
-        known["shares"] = latest["shares_diluted"]
-        if doubt := doubts_in(latest).get("shares_diluted"):
-            inputs.doubts["shares"] = passed_on("shares_diluted", latest["key"], doubt)
-        inputs.notes.append(f"Shares are the diluted average of {latest['key']} as filed, before any later split.")
+        _shares_as_filed(context, symbol, metrics, inputs)
+
+
+def _shares_as_filed(context: DataSource, symbol: str, metrics: dict[str, Any], inputs: Inputs) -> None:
+    """With no market value to go by, the statements' shares may not be those that are listed."""
+    income, balance = context.call("get_income_statement", symbol=symbol, period="annual", limit=1).result, None
+    latest = income.rows[0]
+    if not latest.get("shares_diluted"):
+        raise ToolError(f"{symbol}'s statements give no share count. Give shares.")
+    shares = inputs.known["shares"] = latest["shares_diluted"]
+    inputs.notes.append(f"Shares are the diluted average of {latest['key']} as filed, before any later split.")
+    if doubt := doubts_in(latest).get("shares_diluted"):
+        inputs.doubts["shares"] = passed_on("shares_diluted", latest["key"], doubt)
+    if inputs.adr_ratio:
+        if income.source.provider != "sec":
+            raise ToolError("An ADR ratio needs the SEC's statements; others may already count in ADRs. Give shares.")
+        shares = inputs.known["shares"] = round(shares / inputs.adr_ratio)
+        inputs.notes.append(f"Shares are counted in ADRs of {inputs.adr_ratio:g} ordinary shares, as given.")
+    with suppress(ToolError):
+        balance = context.call("get_balance_sheet", symbol=symbol, period="annual", limit=1).result
+    price = inputs.known.get("price") or (metrics["price"] if metrics["price_currency"] == inputs.currency else None)
+    basis = ShareBasis(context, symbol, income, balance)
+    check = basis.why_implausible if inputs.adr_ratio else basis.why_not_the_listed_share
+    if reason := check(price and price * shares):
+        if "price" in inputs.known:
+            raise ToolError(f"The price cannot be set against the value: {reason} {ASK_FOR_RATIO}")
+        inputs.doubts["shares"] = reason
+        inputs.notes.append(ASK_FOR_RATIO)

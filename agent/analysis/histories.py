@@ -84,14 +84,20 @@ def in_window(
             f"{ending} on {last}. Leave one out, or choose other dates."
         )
     first = str(start or (date.fromisoformat(last) - timedelta(round(365.25 * years)) if years else date.min))
-    cut = [
-        replace(h, prices={day: price for day, price in h.prices.items() if first <= day <= last}) for h in histories
-    ]
+    cut = [_between(history, first, last) for history in histories]
     latest = max(history.last_date for history in histories)
     for before, after in zip(histories, cut, strict=True):
         if before.last_date == last and (date.fromisoformat(latest) - date.fromisoformat(last)).days > 10:
             after.notes.append(f"Its prices end on {last}, so the window ends there.")
     return cut
+
+
+def _between(history: History, first: str, last: str) -> History:
+    """A flaw on a day outside the window does not touch what is computed within it."""
+    flaws = of_kind(history.notes, "suspect", "caveat")
+    outside = [note for note in flaws if note.mentions and (note.mentions[-1] <= first or note.mentions[0] > last)]
+    prices = {day: price for day, price in history.prices.items() if first <= day <= last}
+    return replace(history, prices=prices, notes=[note for note in history.notes if note not in outside])
 
 
 def default_years(histories: Iterable[History]) -> int | None:
@@ -110,6 +116,6 @@ def by_name(histories: Iterable[History]) -> dict[str, dict[str, float]]:
 def source_notes(histories: Sequence[History]) -> list[str]:
     """What the sources said, each thing once."""
     return [
-        note if len(names) == len(histories) or note.mentions else note.but(f"{some_of(names)}: {note}")
+        note if len(names) == len(histories) or note.kind == "sample" else note.but(f"{some_of(names)}: {note}")
         for note, names in subjects_by_note({history.name: history.notes for history in histories}).items()
     ]

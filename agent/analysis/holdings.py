@@ -10,9 +10,10 @@ from agent.analysis.data import DataSource
 from agent.analysis.exposure import Exposure, other_listings, stated_exposure, valued_exposure
 from agent.analysis.histories import History, fetch_history, history_in, names_a_file
 from agent.evidence.result import Result, ToolError
+from agent.market.price_checks import file_checks
 from sandbox.vocabulary.currencies import whole_currency
 from sandbox.vocabulary.formatting import some_of
-from sandbox.vocabulary.notes import Note, of_kind
+from sandbox.vocabulary.notes import of_kind
 
 MOST_ASSETS = 200
 FEWEST_PRICES = 31
@@ -165,16 +166,9 @@ def _columns(context: DataSource, name: str, table: Result, start: date | None, 
         unit = table.units.get(column)
         if unit == "fraction":
             raise ToolError(f"The column {heading} in {name} holds percentages. Give prices instead.")
-        histories.append(History(heading, prices, [*prices.values()][-1], unit, unit, True, notes + _jumps(prices)))
+        notes += file_checks(dict(sorted(prices.items())))
+        histories.append(History(heading, prices, [*prices.values()][-1], unit, unit, True, notes))
     return histories
-
-
-def _jumps(prices: dict[str, float]) -> list[str]:
-    levels = list(prices.values())
-    moves = zip(list(prices)[1:], levels, levels[1:], strict=False)
-    days = [day for day, before, after in moves if before > 0 and not 0.55 < after / before < 1.82]
-    warning = f"The jump on {some_of(days, 3)} may be an unadjusted split, which would distort the result."
-    return [Note(warning, "suspect")] if days else []
 
 
 def _positions(context: DataSource, statement: Result, start: date | None, end: date | None, basis: Basis) -> Holdings:

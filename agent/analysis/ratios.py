@@ -24,7 +24,7 @@ GROWING = (
 def ratios(accounts: Accounts, row: Row) -> dict[str, Number]:
     """Flows are set against the average of the opening and closing balance, and a quarter's flows are annualised."""
     opening = accounts.before(row, 1 / accounts.periods_a_year)
-    kind = accounts.income.values.get("company_kind")
+    kind = accounts.company_kind
     return {
         ratio.name: None if kind in ratio.not_for else compute(ratio.name, row, opening, accounts.periods_a_year)
         for ratio in measures_in("ratios", company_kind=kind)

@@ -11,7 +11,9 @@ from typing import Any
 
 from agent.analysis.accounts import Accounts, days_from
 from agent.analysis.data import DataSource
+from agent.analysis.net_debt import bridge
 from agent.analysis.ratios import Number
+from agent.analysis.share_basis import ASK_FOR_RATIO, ONE_OF_SEVERAL_CLASSES, ShareBasis
 from agent.evidence.result import Result, Row, ToolError
 from sandbox.vocabulary.currencies import whole_currency
 from sandbox.vocabulary.doubts import doubts_in, joined, passed_on, with_doubts
@@ -20,14 +22,13 @@ from sandbox.vocabulary.measures import measures_in
 from sandbox.vocabulary.notes import Note, of_kind
 
 PRICE_RATIOS = tuple(measure.name for measure in measures_in("multiples", "yields"))
-FIELDS = ("price", "price_date", "price_currency", "valuation_period", "shares", "market_cap", "enterprise_value")
-PRICED = ("market_cap", "enterprise_value", *PRICE_RATIOS)
+PRICED = ("market_cap", "enterprise_value", "adjusted_enterprise_value", *PRICE_RATIOS)
+FIELDS = ("price", "price_date", "price_currency", "valuation_period", "shares", *PRICED)
 BY_EARNINGS = ("pe_ratio", "earnings_yield")
 # A 10-Q is due within about 135 days of the previous quarter's end, and a 20-F within 16 months of the previous year's.
 AGEING_DAYS = 160
 TOO_OLD_DAYS = 550
 REPORTING_DAYS = 30
-ASK_FOR_ADR_RATIO = "Give adr_ratio, which is on the cover of the 20-F, or 1 if the listing is the ordinary share."
 NOT_COMMON_STOCK = re.compile(r".+-(P[A-Z]?|W[ST]?|UN?|RI?)")
 
 
@@ -52,7 +53,7 @@ class Valuation:
         self.symbol = symbol
         self.accounts = accounts
         self.adr_ratio = adr_ratio
-        self.values: dict[str, Any] = dict.fromkeys(FIELDS + PRICE_RATIOS)
+        self.values: dict[str, Any] = dict.fromkeys(FIELDS)
         self.notes: list[str] = []
         try:
             self._value()
@@ -79,7 +80,7 @@ class Valuation:
             per_share = quoted if same_share else None
             shares = round(cap / quoted) if same_share else None
         else:
-            per_share = quoted * self._listed_shares_per_share(price)
+            per_share = quoted * self._listed_shares_per_share(price, shares and quoted * shares)
             cap = shares and per_share * shares
         self._multiples(row, cap, per_share)
         self.values["shares"] = shares
@@ -119,6 +120,8 @@ class Valuation:
         positive = enterprise if enterprise and enterprise > 0 else None
         priced = row | {"price": paid, "eps_diluted": earned, "market_cap": cap, "enterprise_value": positive}
         self.values |= {"market_cap": cap and round(cap), "enterprise_value": enterprise and round(enterprise)}
+        adjusted = bridge(row, self.accounts.company_kind)["adjusted_net_debt"]
+        self.values["adjusted_enterprise_value"] = round(cap + adjusted) if cap and adjusted is not None else None
         self.values |= {name: compute(name, priced) for name in PRICE_RATIOS}
         if cap is None:
             self._missing("market_cap", "Market cap, and all that needs it, is null: there is no share count.")
@@ -197,31 +200,27 @@ class Valuation:
             return counted
         return average
 
-    def _listed_shares_per_share(self, price: Price) -> float:
-        """How many of the quoted shares make one share of the statements."""
+    def _listed_shares_per_share(self, price: Price, market_cap: Number) -> float:
+        """How many of the quoted shares make one share of the statements. `market_cap` takes it to be one."""
         self._check_not_older_than_share_basis(price)
+        if self.adr_ratio and self.accounts.income.source.provider != "sec":
+            raise NoValuation("an ADR ratio needs the SEC's statements; other providers may already count in ADRs.")
+        listed = self._splits_since_filing(price) / (self.adr_ratio or 1)
+        basis = ShareBasis(self.context, self.symbol, self.accounts.income, self.accounts.balance)
+        check = basis.why_implausible if self.adr_ratio else basis.why_not_the_listed_share
+        if reason := check(market_cap and market_cap * listed):
+            self.notes.append(ASK_FOR_RATIO)
+            raise NoValuation(reason)
         if self.adr_ratio:
-            if self.accounts.income.source.provider != "sec":
-                raise NoValuation("an ADR ratio needs the SEC's statements; other providers may already count in ADRs.")
             self._caveat(f"One ADR is taken to be {self.adr_ratio:g} ordinary shares, as given.")
-        elif self._may_be_adr():
-            self.notes.append(Note(ASK_FOR_ADR_RATIO, "advice"))
-            raise NoValuation(f"{self.symbol} may be an ADR, and the statements count ordinary shares.")
-        return self._splits_since_filing(price) / (self.adr_ratio or 1)
+        elif ONE_OF_SEVERAL_CLASSES.fullmatch(self.symbol):
+            self._caveat(f"The shares of every class are taken to be worth as much as those of {self.symbol}.")
+        return listed
 
     def _check_not_older_than_share_basis(self, price: Price) -> None:
         since = self.accounts.income.values.get("share_basis_since")
         if since and price.day < since:
             raise NoValuation(f"the price, from {price.day}, may predate a split that the statements reflect.")
-
-    def _may_be_adr(self) -> bool:
-        if re.search(r"\.(?![ABC]$)\w+$", self.symbol):
-            return False
-        if self.accounts.income.values.get("foreign_filer") or self.accounts.currency != "USD":
-            return True
-        with suppress(ToolError):
-            return bool(self.context.call("get_company_profile", symbol=self.symbol).result.values.get("is_adr"))
-        return False
 
     def _splits_since_filing(self, price: Price) -> float:
         """A split reaches the SEC's figures only with the next report. Other providers restate theirs at once."""

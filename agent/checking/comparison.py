@@ -52,7 +52,10 @@ _NEGATIVE_SIDE = {
 _OPPOSITES = {
     "income_tax": re.compile(rf"(?:(?<=\ba )|(?<=\ban )|(?<=\ban income )|(?=›))(?:{_BENEFIT})"),
     "trade_value": re.compile(rf"{_NOT_A_CHOICE}sell ‹", re.IGNORECASE),
-    "net_debt": re.compile(r"\bnet cash(?: position)?(?: of| was| is|:)? ‹|› (?:of|in) net cash\b", re.IGNORECASE),
+    **dict.fromkeys(
+        ("net_debt", "adjusted_net_debt"),
+        re.compile(r"\bnet cash(?: position)?(?: of| was| is|:)? ‹|› (?:of|in) net cash\b", re.IGNORECASE),
+    ),
     **dict.fromkeys(
         ("operating_cash_flow", "investing_cash_flow", "financing_cash_flow", "free_cash_flow"),
         re.compile(r"\b(?:activities (?:used|consumed)|burned|burnt|outflows? (?:of|was|were)) ‹|› outflow"),

@@ -10,6 +10,7 @@ from typing import Any
 
 from agent.evidence.result import Result, ToolError
 from agent.market.config import MarketConfig
+from agent.market.coverage import is_better, shortfall
 from agent.market.errors import NotFound, Unavailable, Unsupported
 from agent.market.provider import Provider
 from sandbox.vocabulary.notes import Note
@@ -34,13 +35,17 @@ class Market:
         return rest
 
     def ask(self, capability: str, /, **arguments: Any) -> Result:
-        """The first fresh answer; failing that a stale one; failing that sample data, unless a provider said no."""
+        """The first fresh, whole answer, or else the best that falls short.
+
+        Failing that a stale one; failing that sample data, unless a provider said no.
+        """
         failures: list[ToolError] = []
         stale: Result | None = None
+        best: Result | None = None
         for provider in self.providers:
             if not hasattr(provider, capability):
                 continue
-            if provider.name == "sample" and (stale or any(isinstance(failure, NotFound) for failure in failures)):
+            if provider.name == "sample" and (best or stale or any(isinstance(each, NotFound) for each in failures)):
                 continue
             try:
                 result = _answer(provider, capability, arguments)
@@ -49,10 +54,16 @@ class Market:
                 continue
             if causes := _causes([failure for failure in failures if not isinstance(failure, Unsupported)]):
                 result.notes.insert(0, Note(f"Fell back to {provider.name}. {causes}", "fallback"))
-            if not result.source.stale:
-                return result
-            stale = stale or result
-            failures.append(Unavailable(f"{provider.name} is unavailable."))
+            if result.source.stale:
+                stale = stale or result
+                failures.append(Unavailable(f"{provider.name} is unavailable."))
+            elif best is None or is_better(result, best):
+                best = result
+                if not (lack := shortfall(capability, arguments, result, self.as_of or date.today())):
+                    break
+                failures.append(Unavailable(lack))
+        if best:
+            return best
         if stale:
             source = stale.source
             note = f"Stale: {source.provider} is unavailable; this copy is from {source.retrieved_at}."

@@ -60,6 +60,10 @@ def _dcf_terms(dataset: Dataset, cited: Result) -> dict[str, Any]:
     """The arguments that compute a DCF with no data. Empty unless the share holds them all."""
     needed = [*DCF_TERMS, "price"] if {"price", "upside"} & cited.values.keys() else DCF_TERMS
     terms = {name: cited.values[name] for name in needed if name in cited.values} | dataset.arguments
+    if "adjusted_net_debt" in cited.values:
+        terms["net_debt"] = cited.values["adjusted_net_debt"]
+    elif "adjusted_net_debt" in dataset.method:
+        return {}
     if currency := cited.units.get("value_per_share", "").partition("/")[0]:
         terms["currency"] = currency
     return terms if terms.keys() >= set(needed) else {}

@@ -12,6 +12,7 @@ SymbolOrFile = Annotated[
     StringConstraints(strip_whitespace=True, min_length=1, max_length=255),
     Field(description="Ticker, or an attached file's name"),
 ]
+AdrRatio = Annotated[float, Field(gt=0, description="Ordinary shares per ADR")]
 Period = Literal["annual", "quarter", "ttm"]
 
 

@@ -12,6 +12,7 @@ Kind = Literal[
     "missing",  # why some figures have no value
     "doubtful",  # some figures failed a check, and their rows name them in `doubtful`
     "suspect",  # the data may be wrong, and with it every result
+    "capped",  # the provider's plan withholds part of the answer
     "fallback",
     "stale",
     "sample",

@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 from datetime import date, timedelta
 
-from agent.analyst.citing import day, remark
+from agent.analysis.net_debt import BRIDGE, DEDUCTED, SUBTOTALS
+from agent.analyst.citing import cite, day, remark
 from agent.analyst.fetcher import Fetcher
 from agent.analyst.planning import Outcome
 from agent.analyst.subjects import Subject
 from agent.analyst.understanding.periods import DAYS_IN, When
 from agent.evidence.result import Evidence
+from sandbox.vocabulary.measures import MEASURES
 
 
 def no_data(what: str, outcome: Outcome) -> str:
@@ -33,6 +35,20 @@ def only_latest(when: When) -> str:
 def left_out(evidence: Evidence) -> str:
     excluded = evidence.result.values.get("excluded")
     return f"**Left out:** {remark(excluded)}. The notes say why." if excluded else ""
+
+
+def net_debt_bridge(evidence: Evidence) -> str:
+    """A table from debt to adjusted net debt. Nothing where that is the same as net debt."""
+    values = evidence.result.values
+    if values.get("adjusted_net_debt") in (None, values.get("net_debt")):
+        return ""
+    lines = ["| From debt to adjusted net debt | Amount |", "|---|--:|"]
+    for line in BRIDGE:
+        if (amount := cite(evidence, line)) and line in SUBTOTALS:
+            lines.append(f"| **{MEASURES[line].label}** | **{amount.in_millions}** |")
+        elif amount and values[line]:
+            lines.append(f"| {'Less' if line in DEDUCTED else 'Plus'} {MEASURES[line].phrase} | {amount.in_millions} |")
+    return "\n".join(lines)
 
 
 def span(evidence: Evidence) -> str:

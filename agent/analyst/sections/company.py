@@ -7,7 +7,7 @@ import re
 from agent.analyst.citing import Number, blocks, cite, day, facts, listed, plain, sentences, table
 from agent.analyst.fetcher import Fetcher, call
 from agent.analyst.sections import fiscal
-from agent.analyst.sections.common import no_data, only_latest
+from agent.analyst.sections.common import net_debt_bridge, no_data, only_latest
 from agent.analyst.sections.prices import quoted_price
 from agent.analyst.subjects import Subject
 from agent.analyst.understanding.measures import STATEMENTS
@@ -96,13 +96,16 @@ def valuation(fetcher: Fetcher, request: Request, subject: Subject) -> str:
     size = facts(metrics, market_cap="a market value of {}", enterprise_value="an enterprise value of {}")
     basis = f", on {period_phrase(values['valuation_period'])}" if values.get("valuation_period") else ""
     returns = facts(metrics, return_on_equity="{} on equity", return_on_invested_capital="{} on invested capital")
-    return sentences(
+    adjusted = net_debt_bridge(metrics)
+    text = sentences(
         only_latest(request.when),
         multiples and f"At the price of {day(values.get('price_date'))}, the shares trade at {multiples}{basis}.",
         size and f"The company has {size}.",
+        adjusted and facts(metrics, adjusted_enterprise_value="Its adjusted enterprise value is {}."),
         not multiples and "No data for the multiples, which need a price close in date to the statements.",
         returns and f"In the twelve months to {day(values.get('period_end'))} it earned {returns}.",
     )
+    return blocks(text, adjusted)
 
 
 def peers(fetcher: Fetcher, request: Request, subject: Subject) -> str:

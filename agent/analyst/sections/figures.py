@@ -113,7 +113,7 @@ def _latest(evidence: Evidence, measure: AskedMeasure, what: str) -> Answer:
     basis = f", on the price of {day(values['price_date'])}" if values.get("price_date") else ""
     if measure.field == "shares":
         return Answer(f"T{what[1:]} is {number.in_millions}, as used for its market value{basis}.", number)
-    if measure.field == "net_debt":
+    if measure.field in ("net_debt", "adjusted_net_debt"):
         return Answer(f"T{what[1:]} is {number.in_millions}, as reported for {day(values.get('period_end'))}.", number)
     if basis and values.get("valuation_period") and measure.field != "market_cap":
         basis += f" and {period_phrase(values['valuation_period'])}"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from agent.analyst.citing import blocks, cite, facts, figure, listed, plain, sentences, sure, table
 from agent.analyst.fetcher import Fetcher, call
-from agent.analyst.sections.common import left_out, no_data, not_done, only_latest, span, window
+from agent.analyst.sections.common import left_out, net_debt_bridge, no_data, not_done, only_latest, span, window
 from agent.analyst.subjects import Subject
 from agent.analyst.understanding.request import Request
 from agent.evidence.result import Evidence
@@ -37,6 +37,8 @@ def dcf(fetcher: Fetcher, request: Request, subject: Subject) -> str:
     if model is None:
         return not_done(f"The DCF of {subject.in_full}", outcome)
     price, upside, sensitivity = cite(model, "price"), cite(model, "upside"), model.result.values.get("sensitivity")
+    adjusted = net_debt_bridge(model)
+    debt = "adjusted_net_debt" if adjusted else "net_debt"
     return blocks(
         sentences(
             f"On the assumptions below, {subject.in_full} is worth {sure(model, 'value_per_share')} a share.",
@@ -50,9 +52,10 @@ def dcf(fetcher: Fetcher, request: Request, subject: Subject) -> str:
             f"Free cash flow starts from {sure(model, 'base_cash_flow')}.",
             f"The enterprise value is {sure(model, 'enterprise_value')}.",
             facts(model, terminal_share="The terminal value makes up {} of it."),
-            f"Net debt of {sure(model, 'net_debt')} leaves {sure(model, 'equity_value')}",
+            f"{debt.replace('_', ' ').capitalize()} of {sure(model, debt)} leaves {sure(model, 'equity_value')}",
             f"for {sure(model, 'shares')} shares.",
         ),
+        adjusted,
         table("Projected cash flows", model, ("cash_flow", "discount_factor", "present_value")),
         figure("Cash flows and their present values", model, 1),
         sensitivity and f"![Value per share by discount rate and terminal growth](table:{sensitivity})",

@@ -12,11 +12,10 @@ from agent.market.files import dates, headings, numbers
 from agent.market.files.errors import NeedsNaming
 from agent.market.files.grids import Line
 from agent.market.files.table import FileTable, is_total, text
+from agent.market.price_checks import file_checks
 from sandbox.vocabulary.notes import Note
 
 PRICES = ("open", "high", "low", "close", "adj_close")
-SPLIT_RATIOS = (2, 3, 4, 5, 6, 7, 8, 10, 15, 20, 25, 30, 40, 50, 100)
-SPLIT_TOLERANCE = 0.1
 NOT_A_PRICE = re.compile(r"change|return|dividend|revenue|sales|income|profit|earnings|eps|cash|p&l|%", re.IGNORECASE)
 
 
@@ -81,7 +80,7 @@ def history(
         units={"volume": "shares", "row_count": "count"}
         | (dict.fromkeys((*PRICES, "last_close"), f"{currency}/share") if currency else {}),
         source=Source(provider="file", as_of=rows[-1]["key"]),
-        notes=[*_split_warnings(rows), *table.notes],
+        notes=[*file_checks({row["key"]: row["adj_close"] for row in rows}), *table.notes],
     )
 
 
@@ -185,29 +184,3 @@ def _joined(bars: list[Row]) -> Row:
         present = [bar[field] for bar in bars if bar[field] is not None]
         joined[field] = join(present) if present else None
     return joined
-
-
-def _split_warnings(rows: list[Row]) -> list[str]:
-    splits = {at: _split(rows[at - 1]["adj_close"], rows[at]["adj_close"]) for at in range(1, len(rows))}
-    warnings = []
-    for at, split in splits.items():
-        if split and splits.get(at + 1) and not splits.get(at - 1):
-            warnings.append(
-                f"The price on {rows[at]['key']} is far from both its neighbours, and looks unadjusted or mistyped. "
-                "Returns and risk across that date are then wrong: remove the row, or start after it."
-            )
-        elif split and not splits.get(at - 1):
-            warnings.append(
-                f"The jump on {rows[at]['key']} looks like an unadjusted {split}. "
-                "Returns and risk across that date are then wrong: use adjusted prices, or start after it."
-            )
-    return [Note(warning, "suspect") for warning in warnings[:5]]
-
-
-def _split(old: float | None, new: float | None) -> str | None:
-    if not old or not new or new / old < 0 or (jump := max(old / new, new / old)) < 1.5:
-        return None
-    ratio = min(SPLIT_RATIOS, key=lambda ratio: abs(jump / ratio - 1))
-    if abs(jump / ratio - 1) > SPLIT_TOLERANCE:
-        return None
-    return f"{ratio}-for-1 split" if new < old else f"1-for-{ratio} reverse split"

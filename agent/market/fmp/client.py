@@ -15,6 +15,7 @@ from agent.market.errors import NotFound, Unavailable
 from agent.market.fetch import Reply, fetch
 from agent.market.fmp.refusals import OutsidePlan, Refusals
 from sandbox.vocabulary.companies import dashed_class
+from sandbox.vocabulary.notes import Note
 
 BASE = "https://financialmodelingprep.com/stable/"
 RATE = "300/minute"
@@ -59,7 +60,8 @@ class Client:
             return self._request(path, params, lifetime)
         answer = self._request(path, params | {"limit": largest}, lifetime)
         if len(answer.records) >= largest:
-            answer.notes.append(f"The FMP plan of this key gives at most {largest} rows here; there may be more.")
+            capped = f"The FMP plan of this key gives at most {largest} rows here; there may be more."
+            answer.notes.append(Note(capped, "capped"))
         return answer
 
     def _request(self, path: str, params: dict[str, Any], lifetime: float) -> Answer:

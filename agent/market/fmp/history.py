@@ -7,6 +7,7 @@ from datetime import date, timedelta
 from agent.market.fetch import HOUR
 from agent.market.fmp.client import Answer, Client
 from agent.market.fmp.refusals import OutsidePlan
+from sandbox.vocabulary.notes import Note
 
 MOST_BARS_IN_A_REPLY = 5_000
 LONGEST_RATES_WINDOW = timedelta(days=89)
@@ -23,7 +24,7 @@ def daily_bars(client: Client, path: str, symbol: str, start: date | None, end: 
         if start or refusal.parameter != "from":
             raise
         answer = client.require(path, params | {"from": None}, HOUR, what)
-        answer.notes.append("The FMP plan of this key does not reach further back.")
+        answer.notes.append(Note("The FMP plan of this key does not reach further back.", "capped"))
         return answer
     page = answer.records
     while len(page) >= MOST_BARS_IN_A_REPLY:

@@ -18,8 +18,10 @@ from agent.market.fmp.currencies import listing_currency, quoted_in
 from agent.market.fmp.declarations import Endpoint, endpoints
 from agent.market.fmp.statements import statement
 from agent.market.macro import MATURITIES
+from agent.market.price_checks import provider_checks
 from agent.market.provider import Provider
 from sandbox.vocabulary.measures import measures_in
+from sandbox.vocabulary.notes import Note
 
 INTERVALS = {"1m": "1min", "5m": "5min", "15m": "15min", "30m": "30min", "1h": "1hour"}
 NO_CURRENCY = "FMP did not say in which currency this symbol trades, so prices carry no unit."
@@ -80,10 +82,14 @@ class FMP(Provider):
         adjusted = self._adjusted_closes(symbol, start, end) if _is_share(symbol) else _closes(rows)
         if not all(adjusted.get(row["key"]) for row in rows):
             adjusted = {}
-            answer.notes.append("FMP gave no dividend-adjusted closes, so adj_close is null: returns omit dividends.")
+            lacking = "FMP gave no dividend-adjusted closes, so adj_close is null: returns omit dividends."
+            answer.notes.append(Note(lacking, "capped"))
         for row in rows:
             row |= {"adj_close": adjusted.get(row["key"]), "volume": row.pop("volume")}
-        return self._bars_result(symbol, rows, answer.source, answer.notes)
+        sent = prices.between([{"key": record["date"][:10]} for record in answer.records], start, end)
+        null_days = sorted({day["key"] for day in sent} - _closes(rows).keys())
+        checks = provider_checks(symbol, _closes(rows), lambda: self._splits_if_listed(symbol), null_days)
+        return self._bars_result(symbol, rows, answer.source, checks + answer.notes)
 
     def intraday_prices(self, symbol: str, interval: str, start: date | None = None, end: date | None = None) -> Result:
         end = prices.earliest(end, self.as_of)
@@ -258,7 +264,16 @@ class FMP(Provider):
 
     def _split_ratios(self, symbol: str) -> dict[str, float]:
         """Needed only to undo the splits that came after a past date."""
-        if not (self.as_of and _is_share(symbol)):
+        return self._listed_splits(symbol) if self.as_of else {}
+
+    def _splits_if_listed(self, symbol: str) -> dict[str, float]:
+        try:
+            return self._listed_splits(symbol)
+        except (NotFound, Unavailable):
+            return {}
+
+    def _listed_splits(self, symbol: str) -> dict[str, float]:
+        if not _is_share(symbol):
             return {}
         rows = _splits(self.client.get("splits", {"symbol": symbol}, 6 * HOUR).records)
         return {row["key"]: row["ratio"] for row in prices.between(rows, None, date.today())}

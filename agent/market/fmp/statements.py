@@ -49,6 +49,8 @@ def statement(client: Client, path: str, symbol: str, period: str, limit: int, a
         latest.setdefault(cells.fiscal_key(record["fiscalYear"], record["period"], trailing), record)
     kept = dict(list(latest.items())[:limit])
     rows = [_row(key, record, LINES[path]) for key, record in kept.items()]
+    if any(row.get("lease_liabilities") for row in rows):
+        notes.append(Note("FMP's lease liabilities include finance leases.", "caveat", ["lease_liabilities"]))
     if any(value is None for row in rows for value in row.values()):
         notes.append("FMP writes 0 for a line that it lacks, so its zeros are left empty.")
 
@@ -80,6 +82,7 @@ def _row(key: str, record: Record, lines: list[str]) -> Row:
     # FMP's EBITDA has non-operating income in it and its debt has leases, so they would differ between providers.
     figures["ebitda"] = compute("ebitda", figures)
     figures["total_debt"] = (figures.get("short_term_debt") or 0) + (figures.get("long_term_debt") or 0)
+    figures["lease_liabilities"] = figures.get("capital_lease_obligations")
     row: Row = {"key": key, "period_end": record["date"]}
     for line in lines:
         value = figures.get(line)

@@ -171,7 +171,7 @@ def _is_foreign(books: Books) -> bool:
 
 
 def _add_share_count(result: Result, books: Books) -> None:
-    """The latest share count. Filers with several classes of stock have no count on the cover."""
+    """The latest share count and public float. Filers with several classes of stock have no count on the cover."""
     period_end = result.rows[0]["period_end"]
     values: dict[str, Any] = {}
     counts = books.facts.concept("dei", "EntityCommonStockSharesOutstanding", "shares")
@@ -188,5 +188,6 @@ def _add_share_count(result: Result, books: Books) -> None:
         text = f"shares_outstanding: withheld, because {values['shares_outstanding']:,} is a token count."
         result.notes.append(Note(text, "missing", ["shares_outstanding"]))
         values = {}
-    result.values |= values
-    result.units["shares_outstanding"] = "shares"
+    floats = books.facts.concept("dei", "EntityPublicFloat", "USD")
+    result.values |= values | {"public_float": max(floats)[1].value if floats else None}
+    result.units |= {"shares_outstanding": "shares", "public_float": "USD"}

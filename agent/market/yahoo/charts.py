@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta, timezone
 from itertools import groupby, pairwise
@@ -12,6 +13,7 @@ from agent.evidence.result import Result, Row, Source
 from agent.market import prices
 from agent.market.errors import NotFound, Unavailable
 from agent.market.fetch import MINUTE
+from agent.market.price_checks import provider_checks
 from agent.market.yahoo.api import YahooApi, moment, stamp
 from sandbox.vocabulary.currencies import MINOR_UNITS, usual_code
 from sandbox.vocabulary.notes import Note
@@ -52,7 +54,10 @@ class Chart:
         return str(local.date() + timedelta(days=early))
 
     def bars(self, daily: bool = True) -> list[Row]:
-        """Bars with no close are dropped. The current day can come twice, and the later one stands."""
+        """Bars with no close are dropped, but the latest day takes the last traded price.
+
+        The current day can come twice, and the later one stands.
+        """
         indicators = self.raw.get("indicators", {})
         columns = (indicators.get("quote") or [{}])[0] | {
             "adj_close": (indicators.get("adjclose") or [{}])[0].get("adjclose")
@@ -63,7 +68,17 @@ class Chart:
             if columns["close"][i] is not None:
                 key = self.day(seconds) if daily else f"{self.local(seconds):%Y-%m-%dT%H:%M}"
                 bars[key] = {"key": key} | {f: columns[f][i] if columns.get(f) else None for f in fields}
+        traded, price = self.meta.get("regularMarketTime"), self.meta.get("regularMarketPrice")
+        day = self.day(traded) if daily and traded and price else ""
+        if day > max(bars, default="") and day in self.null_days(bars):
+            bars[day] = dict.fromkeys(("key", *fields)) | {"key": day, "close": price, "adj_close": price}
         return [bars[key] for key in sorted(bars)]
+
+    def null_days(self, priced: Collection[str]) -> list[str]:
+        """The days that were sent with no close, and are not among those `priced`."""
+        closes = (self.raw.get("indicators", {}).get("quote") or [{}])[0].get("close") or []
+        sent = zip(self.raw.get("timestamp") or [], closes, strict=False)
+        return sorted({self.day(seconds) for seconds, close in sent if close is None}.difference(priced))
 
     def events(self, kind: str) -> list[tuple[str, dict[str, Any]]]:
         events = sorted((self.raw.get("events") or {}).get(kind, {}).values(), key=lambda event: event["date"])
@@ -91,6 +106,10 @@ class Charts(YahooApi):
             notes.append(f"The market was still open on {rows[-1]['key']}: that close is the latest price, not final.")
         if chart.currency in MINOR_UNITS:
             notes += _hundredfold_jumps(rows)
+        closes = {row["key"]: row["close"] for row in rows}
+        last = str(prices.earliest(end, self.as_of) or date.max)
+        null_days = [day for day in chart.null_days(closes) if rows[0]["key"] < day <= last]
+        notes += provider_checks(symbol, closes, chart.splits, null_days)
         return prices.bars_result(symbol, rows, chart.currency, chart.source, notes, chart.is_index)
 
     def intraday_prices(self, symbol: str, interval: str, start: date | None = None, end: date | None = None) -> Result:

@@ -103,7 +103,9 @@ class Quotes(Charts):
         if traded := chart.meta.get("regularMarketTime"):
             day = chart.local(traded).date()
             earlier = [bar for bar in bars[-2:] if 0 < (day - date.fromisoformat(bar["key"])).days <= 10]
-            known["previous_close"] = earlier[-1]["close"] if earlier else None
+            gaps = chart.null_days([bar["key"] for bar in bars])
+            whole = earlier and not any(earlier[-1]["key"] < gap < str(day) for gap in gaps)
+            known["previous_close"] = earlier[-1]["close"] if whole else None
         return _quote(symbol, chart.meta, known, chart.source)
 
 

@@ -51,7 +51,7 @@ BALANCE = {
     "short_term_debt": "CurrentDebt",
     "long_term_debt": "LongTermDebt",
     "total_debt": "TotalDebt",
-    "lease_liabilities": "",  # Yahoo does not tell operating leases from finance leases
+    "lease_liabilities": "CapitalLeaseObligations",
     "total_liabilities": "TotalLiabilitiesNetMinorityInterest",
     "preferred_stock": "PreferredStock",
     "minority_interest": "MinorityInterest",
@@ -101,6 +101,10 @@ class Statements(YahooApi):
                 row["total_debt"] = row["long_term_debt"] + (row["short_term_debt"] or 0)
             elif row["total_debt"]:
                 with_leases.append(row["key"])
+                row["lease_liabilities"] = None  # They would count twice in adjusted net debt.
+        if any(row["lease_liabilities"] for row in result.rows):
+            leases = "Yahoo's lease liabilities include finance leases."
+            result.notes.append(Note(leases, "caveat", ["lease_liabilities"]))
         if with_leases:
             leases = f"total_debt ({', '.join(with_leases)}): Yahoo's total, which includes leases."
             result.notes.append(Note(leases, "caveat", ["total_debt"], with_leases))

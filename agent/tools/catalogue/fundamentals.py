@@ -4,16 +4,15 @@ from typing import Annotated
 
 from pydantic import Field
 
-from agent.analysis import valuation
+from agent.analysis import net_debt, valuation
 from agent.analysis.accounts import Accounts, load_accounts
 from agent.analysis.ratios import compound_growth, growth, ratios
 from agent.evidence.result import Calculation, Result, Row, Source, ToolError
 from agent.market.symbols import Symbol
-from agent.tools.arguments import Period
+from agent.tools.arguments import AdrRatio, Period
 from agent.tools.context import ToolContext
 from agent.tools.registry import served, tool
 from sandbox.vocabulary.doubts import doubts_in, with_doubts
-from sandbox.vocabulary.formulas import compute
 from sandbox.vocabulary.measures import units_of
 from sandbox.vocabulary.notes import Note, distinct
 
@@ -46,15 +45,15 @@ def get_key_metrics(
     symbol: Symbol,
     period: Period = "ttm",
     limit: Periods = 1,
-    adr_ratio: Annotated[float, Field(gt=0, description="Ordinary shares per ADR")] | None = None,
+    adr_ratio: AdrRatio | None = None,
 ) -> Result:
-    """Market cap, enterprise value, P/E and other multiples, yields, margins, returns and growth. A limit above 1
-    adds earlier periods' fundamentals as rows."""
+    """Market cap, enterprise value, P/E and other multiples, yields, margins, returns, growth and the bridge to
+    adjusted net debt. A limit above 1 adds earlier periods' fundamentals as rows."""
     accounts = _accounts(context, symbol, period, limit)
     twelve_months = _accounts(context, symbol, "ttm", 1) if period == "quarter" else accounts
     valued = valuation.Valuation(context, symbol, twelve_months, adr_ratio)
     rows = [_headlines(accounts, row) for row in accounts.rows[:limit]]
-    result = _result(symbol, "key metrics", accounts, rows, f"{VALUATION_METHOD} {RATIO_METHOD}")
+    result = _result(symbol, "key metrics", accounts, rows, f"{VALUATION_METHOD} {RATIO_METHOD} {net_debt.METHOD}")
     result.values = with_doubts(result.values | valued.values, doubts_in(result.values))
     result.rows = result.rows if limit > 1 else []
     unexplained = result.values["market_cap"] and None in valued.values.values()
@@ -125,7 +124,7 @@ def _headlines(accounts: Accounts, row: Row) -> Row:
     return (
         _dated(row)
         | {name: row.get(name) for name in HEADLINE_AMOUNTS}
-        | {"net_debt": compute("net_debt", row)}
+        | net_debt.bridge(row, accounts.company_kind)
         | {name: computed[name] for name in ("revenue_growth", *HEADLINE_RATIOS, "debt_to_equity")}
     )
 

@@ -44,12 +44,14 @@ def write_dcf(sheet: Worksheet, dataset: Dataset) -> None:
     sheet.freeze_panes = "A4"
 
     sheets.put_header(sheet, INPUTS_ROW, ["Inputs", ""])
+    adjusted = is_number(values.get("adjusted_net_debt"))
+    debt = ("Adjusted net debt", "adjusted_net_debt") if adjusted else ("Net debt", "net_debt")
     inputs = (
         ("Base cash flow", "base_cash_flow", money),
         ("Growth", "growth", PERCENT),
         ("Discount rate", "discount_rate", PERCENT),
         ("Terminal growth", "terminal_growth", PERCENT),
-        ("Net debt", "net_debt", money),
+        (*debt, money),
         ("Shares", "shares", unit_format(None, values["shares"])),
         ("Market price", "price", per_share),
     )

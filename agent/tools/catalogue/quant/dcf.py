@@ -5,8 +5,11 @@ from typing import Annotated
 from pydantic import Field
 
 from agent.analysis.dcf_inputs import Inputs, fill_in
+from agent.analysis.net_debt import BRIDGE
+from agent.analysis.net_debt import METHOD as BRIDGE_METHOD
 from agent.evidence.result import Calculation, Result, Row, ToolError
 from agent.market.symbols import Symbol
+from agent.tools.arguments import AdrRatio
 from agent.tools.catalogue.quant.running import Currency, Rate, check_fractions, compute, in_unit, quant_tool
 from agent.tools.context import ToolContext
 from sandbox.vocabulary.doubts import joined, with_doubts
@@ -21,15 +24,15 @@ METHOD = (
     "values, and value per share = (enterprise value − net_debt) / shares."
 )
 TOTALS = (
-    "base_cash_flow net_debt cash_flow present_value present_value_of_cash_flows terminal_value "
+    "base_cash_flow cash_flow present_value present_value_of_cash_flows terminal_value "
     "present_value_of_terminal enterprise_value equity_value"
 )
 
 PER_SHARE = "value_per_share upside"
 # The results that rest on each input.
 RESTING_ON = {
-    "base_cash_flow": f"{TOTALS.replace(' net_debt', '')} {PER_SHARE}",
-    "net_debt": f"net_debt equity_value {PER_SHARE}",
+    "base_cash_flow": f"{TOTALS} {PER_SHARE}",
+    "net_debt": f"equity_value {PER_SHARE}",
     "shares": f"shares {PER_SHARE}",
     "price": "price upside",
 }
@@ -47,17 +50,18 @@ def value_dcf(
     years: Years = 5,
     discount_rate: Rate = 0.09,
     terminal_growth: Rate = 0.025,
-    net_debt: Amount = None,
+    net_debt: Annotated[float | None, Field(description="In whole units; default: adjusted net debt")] = None,
     shares: Amount = None,
     price: Annotated[float | None, Field(gt=0, description="In the statements' currency")] = None,
     currency: Currency = None,
+    adr_ratio: AdrRatio | None = None,
 ) -> Result:
     """Value a company by discounted free cash flow, with a sensitivity table and charts. With a symbol, the cash
     flow, net debt, shares and price are fetched. The default rates are placeholders: choose your own."""
     check_fractions(1, discount_rate=discount_rate, terminal_growth=terminal_growth)
     check_fractions(2, growth=growth)
     facts = {"base_cash_flow": base_cash_flow, "net_debt": net_debt, "shares": shares, "price": price}
-    inputs = Inputs({name: value for name, value in facts.items() if value is not None}, currency)
+    inputs = Inputs({name: value for name, value in facts.items() if value is not None}, currency, adr_ratio)
     assumptions = {"growth": growth, "years": years, "discount_rate": discount_rate, "terminal_growth": terminal_growth}
     assumed = [*inputs.known, *assumptions]
     lacking = [name for name in ("base_cash_flow", "net_debt", "shares") if name not in inputs.known]
@@ -71,9 +75,11 @@ def value_dcf(
     value = found.values["value_per_share"]
     doubt = joined(why for name, why in inputs.doubts.items() if name in terms) or None
     table = context.derive("dcf_sensitivity", currency=inputs.currency, doubt=doubt, **terms)
-    found.values |= {"price": price, "upside": value / price - 1 if price else None} | terms
+    found.values |= {"price": price, "upside": value / price - 1 if price else None} | terms | inputs.bridge
     found.values |= {"symbol": symbol, "currency": inputs.currency, "sensitivity": table.id}
     found.values, *found.rows = (_marked(row, inputs.doubts) for row in (found.values, *found.rows))
+    adjusted = found.values["net_debt"] != terms["net_debt"]
+    method = f"{METHOD.replace('net_debt', 'adjusted_net_debt')} {BRIDGE_METHOD}" if adjusted else METHOD
     notes = [
         "Growth and the rates are assumptions, not forecasts.",
         Note(f"The sensitivity table is {table.id}.", "advice"),
@@ -83,9 +89,9 @@ def value_dcf(
     per_share = inputs.currency and f"{inputs.currency}/share"
     return found.result(
         f"{symbol or 'Company'} discounted cash flow",
-        Calculation(method=METHOD, assumed=assumed),
+        Calculation(method=method, assumed=assumed),
         notes + inputs.notes,
-        in_unit(inputs.currency, TOTALS) | in_unit(per_share, "value_per_share price"),
+        in_unit(inputs.currency, [*TOTALS.split(), *BRIDGE]) | in_unit(per_share, "value_per_share price"),
         inputs.as_of,
     )
 
@@ -125,7 +131,7 @@ def dcf_sensitivity(
         [
             Note("Each column is named for its terminal growth.", "advice"),
             Note("A cell is empty where the rate does not exceed the growth.", "missing"),
-            *of_kind(context.caveats_on("free_cash_flow net_debt market_cap"), "caveat"),
+            *of_kind(context.caveats_on("free_cash_flow adjusted_net_debt market_cap"), "caveat"),
         ],
         in_unit(currency and f"{currency}/share", [*fields, "lowest", "highest"]),
     )
