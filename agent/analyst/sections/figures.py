@@ -102,6 +102,9 @@ def _answer(fetcher: Fetcher, request: Request, measure: AskedMeasure, subject: 
     period = fiscal.period_of(rows[-1])
     derived = period == Period(period.year, 4) and any(origin and " − " in (origin.note or "") for origin in origins)
     note = derived and "A fourth quarter is the year less its first nine months."
+    if period == Period(period.year, 4) and measure.field.startswith(("eps", "shares")):
+        unfiled = any(origin and "not a filed figure" in (origin.note or "") for origin in origins)
+        note = unfiled and "It is derived from the figures for the year and its first nine months, and was not filed."
     return Answer(sentences(answer.text, note), answer.headline, history)
 
 
@@ -149,7 +152,7 @@ class _Books:
             row = evidence.rows_by_key.get(key) if evidence.tool == measure.tool else None
             if row and (number := cite(evidence, measure.field, row)):
                 return number
-        reason = "Companies seldom file it for a fourth quarter, and it cannot be had by subtraction."
+        reason = "Companies seldom file it for a fourth quarter, and these share counts do not let it be derived."
         per_share = period and period.quarter == 4 and measure.field.startswith(("eps", "shares"))
         raise NotHeld(
             sentences(f"for {period_phrase(key)}: the statements give no {measure.label} then.", per_share and reason)

@@ -37,6 +37,12 @@ def test_a_figure_opens_the_answer(filings, question, first_number):
     assert first_number in answer.opening
 
 
+def test_a_derived_fourth_quarter_eps_says_so(filings):
+    answer = ask("NVDA diluted EPS in Q4 FY2025")
+    assert answer.claims[0].text == "$0.89"
+    assert "was not filed" in answer.opening
+
+
 @pytest.mark.parametrize(
     ("question", "first_number"),
     [
@@ -57,7 +63,6 @@ def test_a_price_opens_the_answer_and_the_sample_is_named(question, first_number
     ("question", "reason"),
     [
         ("NVDA revenue in FY2035", "not available for FY2035"),
-        ("NVDA diluted EPS in Q4 FY2025", "cannot be had by subtraction"),
         ("NVDA revenue in calendar 2024", "no fiscal period that is held ends then"),
         ("NVDA close on 2025-02-18", "prices held run from 22 January 1999 to 14 February 2025"),
         ("NVDA return in 2025", "is not available"),
