@@ -44,14 +44,16 @@ def used_notes(report: Report) -> dict[str, list[Note]]:
                 for note in _all_but(dataset, "missing", "sample", "doubtful")
                 if dataset.id in charted or any(note.covers(*figure) for figure in used)
             ]
-            doubts = [_doubt_note(cited) for doubt, cited in doubted[dataset.id].items() if doubt not in notes]
+            doubts = [_doubt_note(cited, dataset) for doubt, cited in doubted[dataset.id].items() if doubt not in notes]
             direct[dataset.id] = for_readers(doubts + notes, {field for field, _ in used})
     said = [note for notes in direct.values() for note in notes]
     return {dataset.id: _on_an_input(dataset, said) for dataset in report.datasets} | direct
 
 
-def _doubt_note(cited: CitedValue) -> Note:
-    return Note(f"Doubtful: {passed_on(cited.field, cited.period, cited.doubt)}", "suspect")
+def _doubt_note(cited: CitedValue, dataset: Dataset) -> Note:
+    """A calculation's doubt already names the figure that failed."""
+    reason = cited.doubt if dataset.inputs else passed_on(cited.field, cited.period, cited.doubt)
+    return Note(f"Doubtful. {reason.rstrip('.')}.", "suspect")
 
 
 def _on_an_input(dataset: Dataset, said: list[Note]) -> list[Note]:

@@ -99,7 +99,7 @@ def _share_basis(context: DataSource, symbol: str, metrics: dict[str, Any], inpu
             if metrics["price_date"] < metrics["period_end"]:
                 inputs.notes.append("The price is older than the statements, so upside is out of date.")
             if not 2 / 3 < known["shares"] / listed < 3 / 2:
-                inputs.doubts["price"] = f"The price is for one of {listed:,.0f} listed shares, not of those given."
+                inputs.doubts["price"] = "The price is for the listed shares, whose count is far from the one given."
     elif "shares" not in known:
         _shares_as_filed(context, symbol, metrics, inputs)
 

@@ -155,6 +155,6 @@ def _doubts_on(result: Result, read: set[str]) -> list[Note]:
         reason if result.calculation else passed_on(field, row.get("key", ""), reason)
         for row in (result.values, *result.rows)
         for field, reason in doubts_in(row).items()
-        if field in read or field not in result.units
+        if row.get(field) is not None and (field in read or field not in result.units)
     )
     return [Note(reasons, "suspect")] if reasons else []

@@ -180,10 +180,14 @@ class InlineReader:
 
     def _place(self, piece: Piece) -> blocks.Block:
         parts, _ = self._join(list(self._text_runs(piece.text, {})))
-        placed = self.checker.place(piece.target, self._words(piece.text)) if self.checker else None
+        words = self._words(piece.text)
+        placed = self.checker.place(piece.target, words) if self.checker else None
         if piece.text or placed is None:
             caption = blocks.as_line(parts)
             written = self.pieces.write(markdown_text(piece.text))
+            # The checker may add a warning to the author's caption.
+            if placed and placed.caption.startswith(words) and (warning := placed.caption.removeprefix(words)):
+                caption, written = [*caption, Span(warning)], f"{written} {markdown_text(warning.strip())}"
         else:
             caption, written = _worded(placed.caption), markdown_text(placed.caption)
         if placed is None:

@@ -4,13 +4,14 @@ import pytest
 from lxml import html
 
 from agent.checking.reading import read
+from agent.evidence.result import Artifact
 from agent.publishing.extracts import extracts
 from reports import summary
 from reports.display import body_html
 from reports.exports import FORMATS, export
 from reports.snapshot import Snapshot
 from reports.source_cards import cards_html
-from tests.support.evidence import checked, make
+from tests.support.evidence import checked, make, picture
 from tests.support.exports import DAY, text_of, workbook
 
 WHY = "Too small for the interest paid."
@@ -39,6 +40,14 @@ def test_citations_formulas_and_placed_cells_keep_their_status_and_are_doubtful(
     assert [claim.model_dump()["doubtful"] for claim in report.claims] == [True, False, True, False, True]
     assert summary.tally(report) == [("verified", "2 verified"), ("doubtful", "3 doubtful")]
     assert "$47M **[doubtful]**" in report.markdown and WHY in report.markdown
+
+
+@pytest.mark.parametrize("caption", ["Debt", ""])
+def test_a_chart_of_doubtful_data_says_so_in_its_caption(caption):
+    chart = SHEET.model_copy(deep=True)
+    chart.result.figures = [Artifact(name="debt.png", media_type="image/png", caption="Debt", data=picture())]
+    report = checked(f"![{caption}](figure:E20.1)", chart)
+    assert report.text == "Debt (some of its data is doubtful)" and "data is doubtful" in report.markdown
 
 
 def test_a_mismatch_with_a_doubtful_source_is_still_a_mismatch():

@@ -2,6 +2,7 @@ import pytest
 
 from agent.analyst.sections.common import net_debt_bridge
 from agent.checking.reading import read
+from tests.support.analyst import ask
 from tests.support.market import run
 from tests.support.mirror import on_recordings
 from tests.support.statements import Steady, context_with
@@ -57,3 +58,9 @@ def test_apples_long_term_securities_turn_its_net_debt_into_net_cash(mirror):
     values = run("get_key_metrics", "2025-10-08", symbol="AAPL").values
     assert values["net_debt"] == (101_698 - 36_269 - 19_103) * 10**6
     assert values["adjusted_net_debt"] == values["net_debt"] - 77_614 * 10**6
+
+
+def test_the_built_in_analyst_shows_the_bridge_with_no_flagged_number(mirror):
+    answer = ask("DCF of AAPL")
+    assert answer.doubtful == [] and "Adjusted net debt of" in answer.text
+    assert "| Plus operating lease liabilities | [$11,534 million]" in answer.text
