@@ -53,7 +53,8 @@ def digest(evidence: Evidence, limit: int, *, offset: int | None = None, fields:
         newest_last = offset is None and _runs_old_to_new(result.rows)
         rows = result.rows[::-1] if newest_last else result.rows[start:]
         lines = (_csv_line(cell(row.get(field)) for field in table) for row in rows)
-        shown = page.add(lines, keep=page.room // 2 if text else 0) if page.add([_csv_line(table)]) else 0
+        for_text = min(page.room // 2, sum(len(line) + 1 for line in text))
+        shown = page.add(lines, keep=for_text) if page.add([_csv_line(table)]) else 0
         if newest_last and shown:
             page.lines[-shown:] = page.lines[-shown:][::-1]
         if shown < len(rows):

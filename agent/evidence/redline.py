@@ -13,7 +13,10 @@ from reports.blocks import Span, Spans
 # Between two changes, fewer words in common than this are chance, and keeping them would shred both sentences.
 SHORTEST_KEPT_RUN = 3
 LONGEST_IN_BRIEF = 520
-LEGEND = "Redlines, largest first: {+added+} [-removed-]. Numbers in them can be cited as in any passage."
+LEGEND = (
+    "Redlines: {+added+} [-removed-]. The most substantial come first, so these are enough for a summary. "
+    "Numbers in them can be cited as in any passage."
+)
 _MARKS = {"kept": "{}", "added": "{{+{}+}}", "removed": "[-{}-]"}
 _TELLING = re.compile(r"\d%|\$\d|(?:\S+ ){9}")
 

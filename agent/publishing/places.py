@@ -7,10 +7,9 @@ from concurrent.futures import ThreadPoolExecutor, wait
 
 from agent.evidence.result import Place, ToolError
 from agent.market.routing import Market
-from agent.market.sec.documents import ParsedDocument
 from agent.market.sec.locating import locate
 from agent.market.sec.tables.reading import PrintedCell, PrintedLine, PrintedTable
-from agent.market.sec.tables.tagged import tables_of
+from agent.market.sec.tables.tagged import cells_by_place
 from reports.claims import CitedValue, Excerpt
 from reports.document import Report
 
@@ -56,24 +55,12 @@ def _place(market: Market, url: str, place: Place) -> tuple[str | None, Excerpt 
         return url, None
     if place.concept:
         place = Place(element=found.element.get("id"))
-    cells = found.document.read(_printed_cells)
+    cells = found.document.read(cells_by_place)
     if printed := cells.get((place.table, place.row, place.cell)) or cells.get(place.element):
         table, line, cell = printed
         place = place.model_copy(update={"digits": cell.text.strip("$()% ")})
         return place.address_in(found.url), _excerpt(table, line, cell)
     return place.address_in(found.url), None
-
-
-def _printed_cells(document: ParsedDocument) -> dict[object, tuple[PrintedTable, PrintedLine, PrintedCell]]:
-    """By position, and by the id of a cell's tag."""
-    return {
-        key: (table, line, cell)
-        for table in document.read(tables_of).values()
-        for line in table.lines
-        for cell in line.cells
-        for key in ((cell.place.table, cell.place.row, cell.place.cell), cell.place.element)
-        if key
-    }
 
 
 def _excerpt(table: PrintedTable, line: PrintedLine, cited: PrintedCell) -> Excerpt:

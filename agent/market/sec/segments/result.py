@@ -6,11 +6,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
-from agent.evidence.result import Result, Row, Scope
+from agent.evidence.result import Passage, Result, Row, Scope
+from agent.market.sec.client import ARCHIVED
+from agent.market.sec.documents import parsed
 from agent.market.sec.filings import Filer
 from agent.market.sec.segments.axes import By
 from agent.market.sec.segments.breakdown import FIELDS, Breakdown, Member
 from agent.market.sec.segments.history import History
+from agent.market.sec.tables.tagged import cells_by_place
 from agent.market.sec.tagged_reports import TaggedReports, forms_for
 from sandbox.vocabulary.notes import Note, distinct
 from sandbox.vocabulary.periods import Period
@@ -54,6 +57,7 @@ def segments(filer: Filer, by: By, period: str, limit: int) -> Result:
     if overlapping := _listed(history.name(member) for member in members if member.overlaps):
         result.notes.append(Note(f"These overlap other members, and are left out of sums: {overlapping}.", "caveat"))
     result.notes += _own_measures(members)
+    result.passages = _footnotes(filer, history.shown[max(history.shown)])
     result.notes += _notes(history, by, {when: _rows_of(result, when) for when in history.shown})
     return result
 
@@ -100,6 +104,21 @@ def _begin(filer: Filer, by: By, period: str, limit: int) -> tuple[History, Resu
         notes.append(Note(f"The {latest.name} gives no such breakdown of its latest period.", "missing"))
     title = f"{filer.name} revenue by {by}"
     return history, Result(title=title, values=values | {"adds_up": adds_up}, source=newest.source, notes=notes)
+
+
+def _footnotes(filer: Filer, breakdown: Breakdown) -> list[Passage]:
+    """Those of its printed table. They can change what a figure means, as when a region is only where bills go."""
+    origins = (member.figures["revenue"].origin for member in breakdown.members if "revenue" in member.figures)
+    origin = next((each for each in origins if each.url and each.place and each.place.element), None)
+    if not origin or not origin.url or not origin.place:
+        return []
+    url = origin.url.partition("#")[0]
+    document = parsed(filer.edgar.get(url, f"document at {url}", ARCHIVED).body)
+    if not (printed := document.read(cells_by_place).get(origin.place.element)):
+        return []
+    table = printed[0]
+    text = "\n\n".join(block.text for block in table.blocks[table.position + 1 :])
+    return [Passage(text=text, title="Footnotes", origin=breakdown.report.filing.origin(url))] if text else []
 
 
 def _side_by_side(breakdown: Breakdown) -> list[Member]:

@@ -10,7 +10,7 @@ from dataclasses import replace
 from agent.market.sec.documents import ParsedDocument
 from agent.market.sec.inline import TaggedNumber, Tags, read_tags
 from agent.market.sec.tables.dates import Calendar, When
-from agent.market.sec.tables.reading import PrintedCell, PrintedTable, read_tables
+from agent.market.sec.tables.reading import PrintedCell, PrintedLine, PrintedTable, read_tables
 
 
 def tags_of(document: ParsedDocument) -> Tags:
@@ -28,6 +28,18 @@ def tables_of(document: ParsedDocument) -> dict[int, PrintedTable]:
             ],
         )
         for number, table in read_tables(document).items()
+    }
+
+
+def cells_by_place(document: ParsedDocument) -> dict[object, tuple[PrintedTable, PrintedLine, PrintedCell]]:
+    """By position, and by the id of a cell's tag."""
+    return {
+        key: (table, line, cell)
+        for table in document.read(tables_of).values()
+        for line in table.lines
+        for cell in line.cells
+        for key in ((cell.place.table, cell.place.row, cell.place.cell), cell.place.element)
+        if key
     }
 
 

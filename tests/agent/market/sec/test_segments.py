@@ -247,3 +247,10 @@ def test_the_top_lines_of_an_indented_table_are_those_that_were_summed(families,
         top.append(whole)
     nest(lines, sum(line.value for line in top))
     assert [line for line in lines if line.is_top] == top
+
+
+def test_the_footnotes_of_its_table_come_with_a_breakdown(mirror, report):
+    report.breakdown(REGION, {"Ireland": [700, 600], "Japan": [200, 100]})
+    report.body += "<p>(1) Ireland is where most customers are billed.</p><p>We also own land.</p>"
+    (footnotes,) = latest(mirror, report, "geography").passages
+    assert footnotes.text == "(1) Ireland is where most customers are billed."
