@@ -73,7 +73,7 @@ def fill_in(context: DataSource, symbol: str, inputs: Inputs, needed: bool) -> N
             f"{symbol}'s statements do not show both debt and cash. Check get_balance_sheet and give net_debt: debt "
             "less cash, negative if it has no debt."
         )
-    _share_basis(context, symbol, metrics, inputs)
+    fill_in_shares(context, symbol, metrics, inputs)
     for note in map(as_note, result.notes):
         if note.is_about(
             *taken.values()
@@ -81,7 +81,8 @@ def fill_in(context: DataSource, symbol: str, inputs: Inputs, needed: bool) -> N
             inputs.notes.append(note.but(kind="caveat" if note.kind == "missing" else note.kind, fields=(), rows=()))
 
 
-def _share_basis(context: DataSource, symbol: str, metrics: dict[str, Any], inputs: Inputs) -> None:
+def fill_in_shares(context: DataSource, symbol: str, metrics: dict[str, Any], inputs: Inputs) -> None:
+    """Add the shares, and the price if there is one for that share. `metrics` are the key metrics' values."""
     known = inputs.known
     if metrics["market_cap"] and metrics["price"]:
         price = metrics["price"]

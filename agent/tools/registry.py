@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, TypeVar, get_type_hints
@@ -38,6 +38,7 @@ class Tool:
     available: Callable[[Market], bool] = lambda market: True
     timeout: float = 60
     digest_limit: int = 3_000
+    digest_fields: Callable[[Result], Sequence[str]] = lambda result: ()  # Those to show, of a result that has many.
     keyed_by: KeyKind | None = None  # For its results, whichever provider answers.
 
     @cached_property
@@ -48,7 +49,7 @@ class Tool:
         """What a model is shown of one of this tool's results. A utility's output was written for it already."""
         if self.kind == "utility" and 0 < len(evidence.result.output) <= self.digest_limit:
             return evidence.result.output
-        return digest(evidence, self.digest_limit)
+        return digest(evidence, self.digest_limit, fields=self.digest_fields(evidence.result))
 
     def parse(self, arguments: object) -> BaseModel:
         try:
