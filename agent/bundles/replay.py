@@ -66,12 +66,11 @@ def replay(bundle: Bundle) -> Replay:
     for evidence_id in sorted(bundle.evidence, key=lambda name: name in inputs):
         replayer.get(evidence_id)
     calculations = [replayer.outcome(evidence) for evidence in bundle.evidence.values() if _is_calculation(evidence)]
-    numbers = _compare(bundle.manifest.claims, read(bundle.markdown, replayer.get).claims)
+    numbers = _compare(bundle.manifest.claims, read(bundle.markdown, replayer.get).claims, bool(bundle.altered))
     copies = {name: evidence for name, evidence in bundle.evidence.items() if evidence.tool == SHARED_REPORT}
     copied = [name for name, evidence in copies.items() if not evidence.copy_of]
     if copies and copies.keys() == bundle.evidence.keys() and not bundle.altered:
-        # A copy spells out its placed tables, whose headings then read as numbers that the report never claimed.
-        numbers, recomputed = numbers[: len(bundle.manifest.claims)], copies.keys() - copied
+        recomputed = copies.keys() - copied
         for number in numbers:
             if number.verdict != "same" and recomputed.isdisjoint(re.findall(r"E\d+", number.reference)):
                 number.verdict, number.now = "skipped", "The share does not hold all that its check needs."
@@ -224,29 +223,29 @@ def _same(before: Any, after: Any) -> bool:
     return isinstance(before, str) or before == after
 
 
-def _same_status(before: RecordedClaim, after: Claim) -> bool:
-    """A conflict that the second reader found stands as recorded, since a replay asks no model."""
-    if before.second_reader and before.meaning == "conflict":
-        return after.status == "verified" or after.meaning == "conflict"
-    return after.status == before.status
+def _compare(recorded: list[RecordedClaim], fresh: list[Claim], altered: bool) -> list[Number]:
+    """A recorded verdict stands while its digits still agree, however today's checker reads the words.
 
-
-def _compare(recorded: list[RecordedClaim], fresh: list[Claim]) -> list[Number]:
+    In a bundle that nobody altered, a number that has come, gone or been written otherwise is the checker's doing too.
+    """
     by_reference: dict[str, list[Claim]] = defaultdict(list)
     for claim in reversed(fresh):
         by_reference[claim.reference].append(claim)
     numbers = []
     for before in recorded:
-        after = by_reference[before.reference].pop() if by_reference[before.reference] else None
         number = Number(text=before.text, reference=before.reference, verdict="same", recorded=before.value)
-        if after is None or (after.status == "unsourced" and before.status != "unsourced"):
-            number.verdict, number.now = "failed", after.reason if after else "It is no longer in the report."
-        else:
-            number.value = after.value
-            if not _same_status(before, after) or after.text != before.text or not _same(before.value, after.value):
-                number.verdict, number.now = "changed", after.source_text or after.reason
         numbers.append(number)
-    added = (claim for claims in by_reference.values() for claim in claims)
+        after = by_reference[before.reference].pop() if by_reference[before.reference] else None
+        if before.status in ("unsourced", "mismatch") and before.value is None and not altered:
+            continue
+        if after is None or (after.status == "unsourced" != before.status and after.value is None):
+            number.verdict, number.now = "failed", after.reason if after else "It is no longer in the report."
+            continue
+        number.value = after.value
+        is_wrong_now = after.status == "mismatch" != before.status and after.meaning != "conflict"
+        if is_wrong_now or not _same(before.value, after.value) or (altered and after.text != before.text):
+            number.verdict, number.now = "changed", after.source_text or after.reason
+    added = (claim for claims in by_reference.values() for claim in claims if altered)
     return numbers + [
         Number(text=c.text, reference=c.reference, verdict="changed", value=c.value, now="new in the report")
         for c in added

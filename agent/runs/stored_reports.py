@@ -19,7 +19,7 @@ from agent.models import Run, StoredReport, ToolCall
 from agent.models.fields import storable
 from agent.progress import events
 from agent.progress.transcript import Transcript
-from agent.runs.recorded_verdicts import differences, overruled
+from agent.runs.recorded_verdicts import differences, overruled, without_meaning
 from reports.document import Report
 
 UNFINISHED = "This report is unfinished: its run ended early."
@@ -68,10 +68,13 @@ def check(run: Run, status: str) -> CheckedAnswer:
     if disagreements := differences(run, report, kept):
         checked = partial(checked, notices=notices + disagreements, kept=kept)
         report = checked(markdown)
+    with_remarks = None if on_page == markdown else checked(on_page)
+    if run.claims_total and not run.active:  # Only the first release counted a run's claims and stored no report.
+        report, with_remarks = without_meaning(report), with_remarks and without_meaning(with_remarks)
     return CheckedAnswer(
         markdown=markdown,
         report=without_data(report),
-        with_remarks=None if on_page == markdown else without_data(checked(on_page)),
+        with_remarks=with_remarks and without_data(with_remarks),
         abridged=[dataset.id for dataset in report.datasets if dataset.rows_omitted],
     )
 
@@ -86,9 +89,9 @@ def without_data(report: Report) -> Report:
 def save(run: Run, answer: CheckedAnswer) -> None:
     """Raises IntegrityError if the run has its report already: none is ever replaced."""
     StoredReport.objects.create(run_id=run.id, body=zlib.compress(answer.model_dump_json().encode()))
-    verdicts = [claim.verdict for claim in answer.report.claims]
+    verified = [claim.verdict in ("verified", "unconfirmed") for claim in answer.report.claims]
     Run.objects.filter(id=run.id).update(
-        answer=answer.markdown, claims_total=len(verdicts), claims_verified=verdicts.count("verified")
+        answer=answer.markdown, claims_total=len(verified), claims_verified=sum(verified)
     )
 
 

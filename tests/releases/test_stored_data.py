@@ -14,6 +14,9 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+from agent.bundles.replay import replay
+from agent.bundles.unpacking import open_bundle
+from agent.checking.checker import EvidenceChecker
 from tests.releases.make import UPLOAD
 from tests.support.messages import say, use
 from tests.support.runs import results
@@ -47,6 +50,8 @@ def log_in(site, page):
 def expect_the_report(page):
     expect(page.locator(".report-body .claim-verified")).to_have_text(["21%", "10.45"])
     expect(page.locator(".report-body .claim-mismatch")).to_have_text(["11.45"])
+    expect(page.locator(".tally li")).to_have_text(["2 verified", "1 mismatch"])
+    expect(page.locator(".claim-unconfirmed, .claim[aria-description]")).to_have_count(0)
     expect(page.locator(".report")).not_to_contain_text("When it was written")
     page.wait_for_function("() => document.querySelector('.report figure img').naturalWidth > 0")
 
@@ -107,3 +112,22 @@ def test_a_run_that_was_in_progress_finishes(stored, page, claude):
 def test_a_bundle_replays_identically(stored):
     replayed = json.loads(vquant(stored, "replay", "bundle.zip", "--json"))
     assert (replayed["identical"], len(replayed["numbers"])) == (True, 3)
+
+
+@pytest.mark.parametrize(
+    ("later", "verdicts"),
+    [
+        ({"status": "mismatch", "meaning": "conflict"}, ["same", "same", "same"]),
+        ({"status": "verified", "meaning": "confirmed"}, ["same", "same", "same"]),
+        ({"status": "assumed", "meaning": None}, ["same", "same", "same"]),
+        ({"status": "mismatch", "meaning": None}, ["changed", "changed", "same"]),
+    ],
+)
+def test_a_bundles_verdicts_stand_under_a_later_checker_while_their_digits_agree(stored, monkeypatch, later, verdicts):
+    check = EvidenceChecker.check
+
+    def judged_otherwise(self, block):
+        return [mark._replace(claim=mark.claim.model_copy(update=later)) for mark in check(self, block)]
+
+    monkeypatch.setattr(EvidenceChecker, "check", judged_otherwise)
+    assert [number.verdict for number in replay(open_bundle(stored / "bundle.zip")).numbers] == verdicts

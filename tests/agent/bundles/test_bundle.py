@@ -18,6 +18,7 @@ from agent.market.routing import Market
 from agent.tools.toolbox import new_context
 from sandbox import host
 from sandbox.vocabulary.formatting import show
+from tests.support.evidence import EVIDENCE
 from vquant.cli import main
 
 CODE = """\
@@ -182,3 +183,15 @@ def test_a_truncated_or_corrupted_download_is_refused_clearly(files, tmp_path):
         path.write_bytes(broken)
         result = CliRunner().invoke(main, ["replay", str(path)])
         assert (result.exit_code, "damaged" in result.output) == (2, True)
+
+
+def test_a_flag_that_a_later_checker_drops_is_no_change_but_a_forged_verdict_is(tmp_path):
+    markdown = "Growth of $1 is [](ev:E1.revenue[FY2025]/E1.revenue[FY2024]), at [$57](ev:E2.price)."
+    with zipfile.ZipFile(io.BytesIO(build(markdown, EVIDENCE.get))) as archive:
+        files = {name: archive.read(name) for name in archive.namelist()}
+    assert "is 2.14x" in files["report.md"].decode()
+    flag = {"text": "$1", "status": "unsourced"}
+    earlier = edited(files, "manifest.json", lambda manifest: manifest["claims"].insert(0, flag))
+    assert "Numbers: 3 same." in replayed(earlier, tmp_path).output
+    forged = edited(files, "manifest.json", lambda manifest: manifest["claims"][1].update(status="verified"))
+    assert "changed  $57" in replayed(forged, tmp_path).output

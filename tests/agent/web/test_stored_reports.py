@@ -59,16 +59,20 @@ def test_a_run_that_ended_with_no_stored_report_is_read_without_later_evidence(t
 @pytest.fixture
 def stricter_checker(monkeypatch):
     """Call it to install a checker that doubts every 10.45."""
-    check = EvidenceChecker.check
+    check, meaning = EvidenceChecker.check, [None]
 
     def stricter(self, block):
         marks = check(self, block)
         for mark in marks:
             if block.text[mark.start : mark.end] == "10.45":
-                mark.claim.status = "mismatch"
+                mark.claim.status, mark.claim.meaning = "mismatch", meaning[0]
         return marks
 
-    return lambda: monkeypatch.setattr(EvidenceChecker, "check", stricter)
+    def install(because=None):
+        meaning[0] = because
+        monkeypatch.setattr(EvidenceChecker, "check", stricter)
+
+    return install
 
 
 @pytest.mark.parametrize(
@@ -91,6 +95,21 @@ def test_a_later_checker_changes_no_verdict_that_was_recorded(claude, stricter_c
     report = runs.report_of(run)
     assert statuses(report) == expected
     assert [each.endswith(notice) for each in report.notices] == ([True] if notice else [])
+
+
+@pytest.mark.parametrize("shared", [False, True])
+def test_a_run_of_the_first_release_gets_no_verdict_of_meaning(claude, stricter_checker, shared):
+    text = "It is [10.45](ev:E1.price), or [10.5](ev:E1.price). Not $3bn, nor [11](ev:E1.price)."
+    claude.script = [say(use("price_option", **OPTION)), say(text)]
+    run = answer(owner_id=person("owner").pk)
+    if shared:
+        publish(run)
+    StoredReport.objects.all().delete()
+    stricter_checker("conflict")
+    report = runs.report_of(run)
+    assert statuses(report) == ["verified", "verified", "unsourced", "mismatch"]
+    assert {(claim.meaning, claim.about) for claim in report.claims} == {(None, "")}
+    assert "Numbers: 2 verified, 1 mismatch, 1 unsourced." in report.markdown
 
 
 def test_nothing_that_is_done_with_a_finished_report_checks_it_again(too_early, monkeypatch):
