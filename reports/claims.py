@@ -8,7 +8,7 @@ from pydantic import BaseModel, computed_field
 
 Status = Literal["verified", "mismatch", "assumed", "unsourced"]
 Meaning = Literal["confirmed", "unconfirmed", "conflict"]
-Verdict = Literal[Status, "doubtful"]
+Verdict = Literal[Status, "doubtful", "unconfirmed"]
 
 
 class Excerpt(BaseModel):
@@ -82,8 +82,10 @@ class Claim(BaseModel):
 
     @property
     def verdict(self) -> Verdict:
-        """What a reader is shown. A number that equals a doubtful source must never look plainly verified."""
-        return "doubtful" if self.status in ("verified", "assumed") and self.doubtful else self.status
+        """What a reader is shown. A doubtful source or unconfirmed words keep a number from looking verified."""
+        if self.status in ("verified", "assumed") and self.doubtful:
+            return "doubtful"
+        return "unconfirmed" if self.status == "verified" and self.meaning == "unconfirmed" else self.status
 
     @property
     def printed_at(self) -> str | None:

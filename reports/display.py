@@ -63,11 +63,12 @@ class _PageWriter(HtmlWriter):
         return _scrolling("span", span.mathml, "Formula") if span.displayed else span.mathml
 
     def claim(self, html: str, claim: Claim) -> str:
+        attributes = claim_attributes(claim) | {"aria-description": claim.about}
         if self.interactive:
             card = f"{self.prefix}claim-{claim.id}"
-            number = element("button", html, {"type": "button", **claim_attributes(claim), "popovertarget": card})
+            number = element("button", html, {"type": "button", **attributes, "popovertarget": card})
         else:
-            number = super().claim(html, claim)
+            number = element("span", html, attributes)
         if claim.status == "mismatch":
             number += " " + element("span", self.words(claim.correction), {"class": "claim-correction"})
         return number

@@ -30,7 +30,8 @@ def element(tag: str, html: str, attributes: dict[str, str] | None = None) -> st
 
 
 def claim_attributes(claim: Claim) -> dict[str, str]:
-    return {"class": f"claim claim-{claim.verdict}", "data-claim": str(claim.id)}
+    kinds = "claim-verified claim-unconfirmed" if claim.verdict == "unconfirmed" else f"claim-{claim.verdict}"
+    return {"class": f"claim {kinds}", "data-claim": str(claim.id)}
 
 
 class HtmlWriter:

@@ -36,7 +36,8 @@ def _described(dataset: Dataset, private: bool) -> Dataset:
 
 def _without_passages(claim: Claim, private: set[str]) -> Claim:
     cited = [_bare(value) if value.evidence_id in private else value for value in claim.cited]
-    return claim.model_copy(update={"cited": cited})
+    is_private = any(value.evidence_id in private for value in claim.cited)
+    return claim.model_copy(update={"cited": cited, "about": "" if is_private else claim.about})
 
 
 def _bare(value: CitedValue) -> CitedValue:

@@ -10,7 +10,7 @@ from reports.claims import Excerpt
 from reports.document import CitedValue, Claim, Dataset, Report
 from reports.html_writer import element
 from reports.notes import caveats_on, doubt_on, used_notes
-from reports.summary import describe, provenance, web_address
+from reports.summary import describe, provenance, verdict_word, web_address
 from sandbox.vocabulary.note_wording import for_readers
 
 _ARGUMENT_CHARACTERS = 200
@@ -50,8 +50,14 @@ class _Cards:
         self._origins = {dataset.id: self._origin(dataset) for dataset in report.datasets}
 
     def claim(self, claim: Claim) -> str:
-        verdict = f'<b class="verdict verdict-{claim.verdict}">{claim.verdict.capitalize()}</b>'
-        parts = [f"<p>{escape(claim.reason)}</p>"] if claim.reason else []
+        verdict = f'<b class="verdict verdict-{claim.verdict}">{verdict_word(claim)}</b>'
+        parts = [f'<p class="source-about">{escape(claim.about)}</p>'] if claim.about else []
+        if claim.verdict == "unconfirmed":
+            parts.append("<p>The digits equal this source. Check that the words around the number describe it.</p>")
+        elif claim.second_reader and claim.meaning == "confirmed":
+            parts.append("<p>A language model confirmed that the words describe this source.</p>")
+        if claim.reason:
+            parts.append(f"<p>{escape(claim.reason)}</p>")
         if claim.status == "mismatch" and claim.source_text:
             parts.append(f"<p>Source: <b>{escape(claim.source_text)}</b></p>")
         if claim.computed:

@@ -9,11 +9,18 @@ from collections.abc import Sequence
 from contextlib import suppress
 from urllib.parse import quote
 
+from reports.claims import Verdict
 from reports.document import CitedValue, Claim, Dataset, Report
 from reports.markdown.tables import markdown_text
 from reports.notes import used_notes
 
-MEANING = (
+# Follows a number whose digits equal its source, but whose words were not tied to it. report.css has it too.
+DIGITS_ONLY_SIGN = "†"
+_CONFIRMED = (
+    "“Confirmed” means that a number equals the source it cites, and that the words around it describe that source."
+)
+_DIGITS_ONLY = f"“Digits only” ({DIGITS_ONLY_SIGN}) means that it equals its source, but the words may not describe it."
+_VERIFIED = (
     "“Verified” means that a number equals the source it cites, at the precision shown. "
     "It does not mean that the argument is right."
 )
@@ -48,12 +55,36 @@ def web_address(url: str | None) -> str | None:
 def tally(report: Report) -> list[tuple[str, str]]:
     """For each verdict that occurs, the verdict and its count in words."""
     counts = Counter(claim.verdict for claim in report.claims)
-    words = {"mismatch": "mismatch" if counts["mismatch"] == 1 else "mismatches"}
-    return [
-        (verdict, f"{counts[verdict]:,} {words.get(verdict, verdict)}")
-        for verdict in ("verified", "mismatch", "doubtful", "unsourced", "assumed")
-        if counts[verdict]
-    ]
+    words: dict[Verdict, str] = {
+        "verified": "confirmed" if _words_were_checked(report) else "verified",
+        "unconfirmed": "digits only",
+        "mismatch": "mismatch" if counts["mismatch"] == 1 else "mismatches",
+        "doubtful": "doubtful",
+        "unsourced": "unsourced",
+        "assumed": "assumed",
+    }
+    return [(verdict, f"{counts[verdict]:,} {word}") for verdict, word in words.items() if counts[verdict]]
+
+
+def verdict_word(claim: Claim) -> str:
+    if claim.verdict == "verified" and claim.meaning:
+        return "Confirmed"
+    return "Digits only" if claim.verdict == "unconfirmed" else claim.verdict.capitalize()
+
+
+def legend(report: Report) -> str:
+    """What the tally's words mean."""
+    if not _words_were_checked(report):
+        return _VERIFIED
+    if any(claim.verdict == "unconfirmed" for claim in report.claims):
+        return f"{_CONFIRMED} {_DIGITS_ONLY} Neither means that the argument is right."
+    return f"{_CONFIRMED} It does not mean that the argument is right."
+
+
+def _words_were_checked(report: Report) -> bool:
+    """They were not in a report from the first release."""
+    matching = [claim for claim in report.claims if claim.status == "verified"]
+    return bool(matching) and all(claim.meaning for claim in matching)
 
 
 def data_dates(report: Report) -> str:
@@ -127,25 +158,30 @@ def _with_sources(body: str, report: Report) -> str:
 
 def _warnings(report: Report) -> list[str]:
     lines = list(report.notices)
-    if flagged := [words for verdict, words in tally(report) if verdict not in ("verified", "assumed")]:
+    if flagged := [words for verdict, words in tally(report) if verdict in ("mismatch", "doubtful", "unsourced")]:
         lines.append(f"Check before relying on this report: {' and '.join(flagged)}, listed at the end.")
     return lines
 
 
 def _closing(report: Report) -> list[str]:
     counted = ", ".join(words for _, words in tally(report))
-    paragraphs = [f"Numbers: {counted}. {MEANING}" if counted else ""]
-    for verdict in ("mismatch", "doubtful", "unsourced", "assumed"):
+    paragraphs = [f"Numbers: {counted}. {legend(report)}" if counted else ""]
+    for verdict in ("mismatch", "doubtful", "unsourced", "assumed", "unconfirmed"):
         if claims := [claim for claim in report.claims if claim.verdict == verdict]:
-            listed = (f"{c.text} ({c.correction})" if verdict == "mismatch" else c.text for c in claims)
-            heading = "Mismatches" if verdict == "mismatch" else verdict.capitalize()
+            listed = map(_listed, claims)
+            heading = "Mismatches" if verdict == "mismatch" else verdict_word(claims[0])
             paragraphs.append(f"**{heading}:** {markdown_text('; '.join(dict.fromkeys(listed)))}.")
     verified: dict[str, list[Claim]] = defaultdict(list)
     for claim in report.claims:
-        if claim.verdict == "verified" and claim.cited and not claim.placed:
+        if claim.verdict in ("verified", "unconfirmed") and claim.cited and not claim.placed:
             verified[claim.cited[0].evidence_id].append(claim)
     notes = used_notes(report)
     return [*paragraphs, "\n".join(_source_item(each, verified[each.id], notes[each.id]) for each in report.datasets)]
+
+
+def _listed(claim: Claim) -> str:
+    remark = {"mismatch": claim.correction, "unconfirmed": claim.about}.get(claim.verdict)
+    return f"{claim.text} ({remark})" if remark else claim.text
 
 
 def _source_item(dataset: Dataset, claims: list[Claim], notes: Sequence[str]) -> str:

@@ -76,7 +76,7 @@ class DocumentWriter(HtmlWriter):
             "data_dates": summary.data_line(report),
             "tally": summary.tally(report),
             "tally_lead": provenance.TALLY_LEAD,
-            "meaning": summary.MEANING,
+            "meaning": summary.legend(report),
             "notes": list(self._notes.values()),
             "unmentioned": [
                 self._source_note(each) for id, each in self.datasets.items() if id == each.id and id not in self._notes
@@ -113,6 +113,8 @@ class DocumentWriter(HtmlWriter):
         number = element("span", html, claim_attributes(claim) | {"title": provenance.explanation(claim)})
         if claim.printed_at:
             number = element("a", number, {"href": claim.printed_at, "class": "filed"})
+        if claim.verdict == "unconfirmed":  # Raised, the sign would pass for a note's number.
+            return number + summary.DIGITS_ONLY_SIGN
         if claim.status != "mismatch":
             return number
         return number + element("span", self.words(f" {provenance.correction(claim)}"), {"class": "correction"})

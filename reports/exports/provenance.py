@@ -9,18 +9,10 @@ from dataclasses import dataclass, replace
 
 from reports import summary
 from reports.blocks import Spans
-from reports.claims import Verdict
 from reports.document import Claim, Dataset, Report
 from reports.notes import doubt_on, used_notes
 from sandbox.vocabulary.doubts import joined
 
-VERDICT_WORDS: dict[Verdict, str] = {
-    "verified": "verified",
-    "mismatch": "mismatched",
-    "doubtful": "doubtful",
-    "assumed": "assumed",
-    "unsourced": "unsourced",
-}
 TALLY_LEAD = "Numbers checked against their sources: "
 # Text colour and background of each mark, as in print.css.
 MARK_COLOURS = {
@@ -37,6 +29,10 @@ class Link:
     url: str | None
 
 
+def verdict_word(claim: Claim) -> str:
+    return "Mismatched" if claim.verdict == "mismatch" else summary.verdict_word(claim)
+
+
 def tally_line(report: Report) -> str:
     counts = " · ".join(words for _, words in summary.tally(report))
     return counts and f"{TALLY_LEAD}{counts}"
@@ -48,9 +44,10 @@ def correction(claim: Claim) -> str:
 
 
 def corrected(spans: Spans) -> Spans:
+    """With the marks that are written out even where there is colour."""
     return [
-        replace(span, text=f"{span.text} {correction(span.claim)}")
-        if span.claim and span.claim.status == "mismatch"
+        replace(span, text=span.text + written_mark(span.claim))
+        if span.claim and span.claim.verdict in ("mismatch", "unconfirmed")
         else span
         for span in spans
     ]
@@ -58,8 +55,8 @@ def corrected(spans: Spans) -> Spans:
 
 def written_mark(claim: Claim) -> str:
     """The mark in words, for formats that cannot colour part of a sentence."""
-    if claim.verdict == "verified":
-        return ""
+    if claim.verdict in ("verified", "unconfirmed"):
+        return summary.DIGITS_ONLY_SIGN if claim.verdict == "unconfirmed" else ""
     return f" {correction(claim)}" if claim.status == "mismatch" else f" [{claim.verdict}]"
 
 
@@ -68,8 +65,8 @@ def doubts(claims: Iterable[Claim]) -> str:
 
 
 def explanation(claim: Claim) -> str:
-    status = VERDICT_WORDS[claim.verdict].capitalize()
-    cited = "; ".join(filter(None, map(summary.describe, claim.cited)))
+    status = verdict_word(claim)
+    cited = claim.about or "; ".join(filter(None, map(summary.describe, claim.cited)))
     if claim.status == "mismatch":
         status += f" ({claim.correction})"
     return ". ".join(part.rstrip(".") for part in (status, claim.reason, doubts([claim]), cited) if part) + "."

@@ -17,7 +17,7 @@ from docx.text.run import Run
 
 from reports.blocks import Picture, Span, Spans, Table
 from reports.document import Claim
-from reports.exports import measure
+from reports.exports import measure, provenance
 from reports.exports.annotation import MARGIN_POINTS, PAPER_POINTS, TABLE_SIZES, DocumentWriter, cell_texts, text_points
 from reports.exports.cleaning import picture_size
 from reports.exports.config import TEMPLATES
@@ -53,7 +53,8 @@ class _WordWriter(DocumentWriter):
 
     def claim(self, html: str, claim: Claim) -> str:
         marked = super().claim(html, claim)
-        return marked if claim.verdict == "verified" else _styled("span", marked, claim.verdict.capitalize())
+        is_coloured = claim.verdict in provenance.MARK_COLOURS
+        return _styled("span", marked, claim.verdict.capitalize()) if is_coloured else marked
 
     def note_mark(self, number: int, first: bool) -> str:
         if first:

@@ -22,7 +22,7 @@ def report_parts(context: template.Context, report: Report) -> dict[str, Any]:
         "body": mark_safe(rest),
         "tally": summary.tally(report),
         "dates": summary.data_dates(report),
-        "meaning": summary.MEANING,
+        "meaning": summary.legend(report),
         "sources": mark_safe(source_cards.sources_html(report, prefix)),
         "fell_back": any(dataset.fell_back for dataset in report.datasets),
         "cards": lambda: mark_safe(source_cards.cards_html(report, prefix, context.get("filing_url", ""))),

@@ -16,6 +16,7 @@ from reports.exports.slides import layout, lines
 from reports.exports.slides.layout import Equation, Grid, Item, Text
 from reports.exports.slides.outlining import outline_from_report
 
+DIGITS_ONLY = f"{summary.DIGITS_ONLY_SIGN} Digits only, words not confirmed"
 MAX_TITLE = 150
 NOTE_LINES = 3
 MAX_PARTS = 3000
@@ -84,7 +85,8 @@ class Deck:
         spans: Spans = []
         for verdict, words in summary.tally(Report(title="", markdown="", body=[], claims=self.outline.claims)):
             spans.append(Span(" · " if spans else provenance.TALLY_LEAD))
-            spans.append(Span(words, claim=examples[verdict]))
+            sign = summary.DIGITS_ONLY_SIGN * (verdict == "unconfirmed")
+            spans.append(Span(words + sign, claim=examples[verdict]))
         return spans
 
     def _slide_pages(self, slide: Slide) -> Iterator[Page]:
@@ -143,7 +145,8 @@ class Deck:
         claims = [span.claim for span in spans if span.claim]
         notes = self._source_line([value.evidence_id for claim in claims for value in claim.cited])
         for claim in {claim.verdict: claim for claim in claims if claim.verdict != "verified"}.values():
-            notes += [Span(provenance.VERDICT_WORDS[claim.verdict].capitalize(), claim=claim), Span("  ")]
+            word = DIGITS_ONLY if claim.verdict == "unconfirmed" else provenance.verdict_word(claim)
+            notes += [Span(word, claim=claim), Span("  ")]
         if doubts := provenance.doubts(claims):
             notes.append(Span(f"Failed a check: {doubts} "))
         for number in dict.fromkeys(span.note for span in spans if span.note in self.outline.footnotes):

@@ -156,7 +156,7 @@ def _style(run: Any, span: Span, piece: Piece, colour: str | None) -> None:
         properties.set("baseline", "30000" if piece.shift > 0 else "-25000")
     if span.struck:
         properties.set("strike", "sngStrike")
-    if verdict != "verified":
+    if verdict in provenance.MARK_COLOURS:
         colour, background = provenance.MARK_COLOURS[verdict]
         properties.set("u", {"unsourced": "dash", "assumed": "dotted", "doubtful": "dbl"}.get(verdict, "none"))
     if colour:

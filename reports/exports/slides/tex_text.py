@@ -9,6 +9,7 @@ from collections.abc import Iterable
 
 from reports.blocks import Span
 from reports.exports.job import Job
+from reports.exports.provenance import MARK_COLOURS
 from reports.exports.rendering import pandoc
 from sandbox.vocabulary.currencies import SIGN_CHARACTERS, SIGNS
 
@@ -102,7 +103,7 @@ class TexWriter:
         tex = self.text(span.text)
         styles = {"texttt": span.code, "textbf": span.bold, "emph": span.italic, "textsuperscript": span.raised}
         styles["struck"] = span.struck
-        if span.claim and span.claim.verdict != "verified":
+        if span.claim and span.claim.verdict in MARK_COLOURS:
             styles[span.claim.verdict] = True
         for command, wanted in styles.items():
             tex = f"\\{command}{{{tex}}}" if wanted else tex

@@ -80,7 +80,7 @@ class FrontSheet:
         if dates := summary.data_line(job.report):
             self._line(dates, sheets.SMALL)
         if tally := provenance.tally_line(job.report):
-            self._line(f"{tally}. {summary.MEANING}", sheets.SMALL)
+            self._line(f"{tally}. {summary.legend(job.report)}", sheets.SMALL)
         for notice in job.report.notices:
             self._line(notice, sheets.NOTICE)
         for remark in job.left_out:

@@ -143,10 +143,14 @@ def redden_negatives(sheet: Worksheet, cells: str) -> None:
 
 
 def mark(cell: Cell, verdict: Verdict, explanation: str = "") -> None:
-    if verdict != "verified":
+    if verdict == "unconfirmed" and explanation:
+        sign = f'"{summary.DIGITS_ONLY_SIGN}"'
+        cell.number_format = ";".join(section + sign for section in cell.number_format.split(";"))
+    if verdict in provenance.MARK_COLOURS:
         colour, background = provenance.MARK_COLOURS[verdict]
         cell.font, cell.fill = Font(name="Arial", size=10, color=colour, bold=cell.font.b), fill(background)
-        cell.comment = Comment(explanation, "VQuant", height=90, width=300) if explanation else None
+    if verdict != "verified" and explanation:
+        cell.comment = Comment(explanation, "VQuant", height=90, width=300)
 
 
 def address(sheet: Worksheet, cell: str) -> str:

@@ -31,7 +31,7 @@ def write_sources(sheet: Worksheet, report: Report, data: DataSheets, links: Spa
 
 def write_numbers(sheet: Worksheet, report: Report, data: DataSheets) -> None:
     """The flagged numbers come first."""
-    order = ("mismatch", "doubtful", "unsourced", "assumed", "verified")
+    order = ("mismatch", "doubtful", "unsourced", "assumed", "unconfirmed", "verified")
     claims = sorted(report.claims, key=lambda claim: order.index(claim.verdict))
     rows = [_claim_row(claim) for claim in claims]
     _listing(sheet, "Checked numbers", ["As written", "Status", "In the source", "Citation", "Filing", "Remark"], rows)
@@ -57,8 +57,8 @@ def _source_row(dataset: Dataset) -> list[str]:
 
 def _claim_row(claim: Claim) -> list[str]:
     filings = "; ".join(dict.fromkeys(value.filing for value in claim.cited if value.filing))
-    remark = f"{claim.reason} {provenance.doubts([claim])}".strip()
-    return [claim.text, provenance.VERDICT_WORDS[claim.verdict].capitalize(), "", claim.reference, filings, remark]
+    remark = " ".join(filter(None, [claim.about and f"{claim.about}.", claim.reason, provenance.doubts([claim])]))
+    return [claim.text, provenance.verdict_word(claim), "", claim.reference, filings, remark]
 
 
 def _listing(sheet: Worksheet, title: str, header: list[str], rows: list[list[str]]) -> None:
