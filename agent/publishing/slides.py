@@ -88,8 +88,11 @@ async def _ask(run: Run, report: Report) -> str:
     charge = Charge(run.id, owner_id, "slides", LedgerEntry.Purpose.SLIDES, config.slides_model, endpoint.local)
     store, own = SessionStore(run.session_id), {dataset.id for dataset in report.datasets}
 
+    # The rules alone would pass again a number that only the second reader found wrong.
+    conflicts = [claim for claim in report.claims if claim.second_reader and claim.meaning == "conflict"]
+
     def check(markdown: str) -> Report:
-        return read(markdown, lambda name: store.get(name) if name in own else None)
+        return read(markdown, lambda name: store.get(name) if name in own else None, kept=conflicts)
 
     try:
         reply = await calls.complete(endpoint, charge, *await asyncio.to_thread(outline_request, report), MAX_TOKENS)

@@ -19,6 +19,7 @@ from agent.loop.review.second_reader import Question
 from agent.models import LedgerEntry, Run
 
 CHEAP_MODEL = "claude-haiku-5-5"
+CHEAP_MODEL_WITH_A_DOT = "claude-haiku-5.5"
 SILENT_SECONDS = 30
 LONGEST_SECONDS = 150
 # Room to think, and then for a line on each claim.
@@ -31,8 +32,10 @@ def reader_model(config: Config, endpoint: Endpoint) -> str:
     """Empty where there is to be no second reader: a small local model would confirm what it had not understood."""
     if config.review_model or endpoint.local:
         return config.review_model
-    # Of a gateway with names of its own, only the one model is known to exist.
-    return CHEAP_MODEL if CLAUDE.match(config.model) and "." not in config.model else config.model
+    if not (named := CLAUDE.search(config.model)):
+        return config.model
+    # A gateway is taken to spell the cheap model as it spells this one.
+    return config.model[: named.start()] + (CHEAP_MODEL_WITH_A_DOT if "." in named[0] else CHEAP_MODEL)
 
 
 def reader_request(question: Question, model: str, endpoint: Endpoint) -> calls.Request:

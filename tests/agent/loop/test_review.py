@@ -16,6 +16,7 @@ from agent.bundles.unpacking import open_bundle
 from agent.loop.review.verdicts import is_open
 from agent.models import LedgerEntry, Run
 from agent.publishing.sharing import publish
+from agent.publishing.slides import outline_for
 from agent.runs.rounds import play
 from tests.support.messages import error, say, thinking, use
 from tests.support.runs import answer, transcript
@@ -106,6 +107,14 @@ def test_a_conflict_that_is_not_mended_is_flagged_in_the_report_its_share_and_it
     assert [claim["meaning"] for claim in recorded[1:3]] == ["conflict", "confirmed"]
     (tmp_path / "bundle.zip").write_bytes(bundle)
     assert replay(open_bundle(tmp_path / "bundle.zip")).identical and len(claude.requests) == 4
+
+
+def test_slides_that_repeat_a_conflict_flag_it_too(claude):
+    slide = "## Gewinn\n\n- Reingewinn von [$81.5B](ev:E1.operating_income[FY2025])"
+    claude.script = [*writes(), reads(WRONG_WORDS), say("No edits."), say(slide)]
+    run = answer()
+    outline, warnings = asyncio.run(outline_for(run, runs.report_of(run)))
+    assert (warnings, [claim.status for claim in outline.claims]) == ([], ["mismatch"])
 
 
 def test_the_reader_cannot_overrule_the_digits(claude):
@@ -201,7 +210,8 @@ def test_after_a_crash_the_reader_is_not_paid_again_and_edits_are_made_once(clau
 @pytest.mark.parametrize(
     ("settings", "models"),
     [
-        ({"VQUANT_MODEL": "anthropic/claude-opus-5.6"}, ["anthropic/claude-opus-5.6"] * 2),
+        ({"VQUANT_MODEL": "anthropic/claude-opus-5.6"}, ["anthropic/claude-haiku-5.5", "anthropic/claude-opus-5.6"]),
+        ({"VQUANT_MODEL": "house-model"}, ["house-model"] * 2),
         ({"VQUANT_REVIEW_MODEL": "claude-sonnet-5-6"}, ["claude-sonnet-5-6", "claude-opus-5-6"]),
         ({"VQUANT_PROFILE": "compact"}, []),
         ({"VQUANT_PROFILE": "compact", "VQUANT_REVIEW_MODEL": "qwen"}, ["qwen"]),
