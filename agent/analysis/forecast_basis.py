@@ -69,12 +69,15 @@ def gather(context: DataSource, symbol: str, segments: str | None, adr_ratio: fl
         observed["trailing_growth"] = Observed(value=trailing, origin=origin)
     if rates:
         observed |= cost_of_capital.observe(context, symbol, annual.currency, today)
+    from reports.summary import provider_name  # It brings the Markdown reader, which listing the tools does not need.
+
     notes = distinct(notes)
     basis = Basis(
         symbol=symbol,
         name=annual.income.values.get("name") or "",
         currency=annual.currency,
         company_kind=annual.company_kind,
+        provider=provider_name(annual.income.source.provider),
         today=today,
         history=history,
         latest=latest,

@@ -10,19 +10,12 @@ from sandbox.forecast import cases
 from sandbox.forecast.checks import warnings
 from sandbox.forecast.doubts import doubts
 from sandbox.forecast.lines import SINGLE, Line
-from sandbox.forecast.model import STORED, Model
+from sandbox.forecast.model import METHOD, STORED, Model
 from sandbox.forecast.reverse import SEARCHED, implied
 from sandbox.vocabulary.doubts import with_doubts
 from sandbox.vocabulary.measures import MEASURES, label
-from sandbox.vocabulary.notes import Note
 
 TableName = Literal["scenarios", "bridge", "terminal_growth", "exit_multiple", "operations"]
-METHOD = (
-    "Three linked statements are projected from drivers. Unlevered cash flow is operating income after tax, less "
-    "capital expenditure beyond D&A, less the increase in working capital; stock pay stays a cost. What falls after "
-    "the latest balance sheet is discounted from mid-period to the valuation date. Value per share = (enterprise "
-    "value − adjusted net debt) / diluted shares."
-)
 # Workings that a reader has no use for, or that repeat another line.
 UNCITED = ("base_growth", "base_margin", "opening_net_income", "can_value", "lasting_cash_flow")
 # The line whose assumption a result's field shows.
@@ -64,7 +57,7 @@ def forecast_result(model: Model) -> Result:
         units={name: unit for name, (_, kind) in described.items() if (unit := _unit(model, kind))},
         columns={name: _scope(name, words, yearly.get(name)) for name, (words, _) in described.items()},
         source=Source(provider="vquant"),
-        notes=[*warnings(model), *_remarks(model)],
+        notes=[*warnings(model), *model.remarks],
         calculation=Calculation(method=METHOD, assumed=_assumed(model)),
     )
 
@@ -100,18 +93,6 @@ def _assumed(model: Model) -> list[str]:
         elif not setting.computed and not setting.observed:
             single.append(field)
     return sorted(single, key=lambda name: SINGLE[name].section != "terms" if name in SINGLE else True) + yearly
-
-
-def _remarks(model: Model) -> list[str]:
-    notes: list[str] = [f"The years from {model.forecast_keys[0]} are a forecast from assumptions, not filed figures."]
-    for name in ("discount_rate", "beta"):
-        setting = model.settings.get(name)
-        if setting and not (setting.given or setting.computed or setting.observed):
-            notes.append(Note(f"{setting.assumption.label}: {setting.origin}", "caveat"))
-    if model["lease_liabilities"] and "net_debt" not in model.given:
-        text = "Leases are deducted as debt though rent stays in the costs, which errs on the low side."
-        notes.append(Note(text, "caveat", ["adjusted_net_debt", "lease_liabilities"]))
-    return notes
 
 
 def table_result(model: Model, table: TableName) -> Result:

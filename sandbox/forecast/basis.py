@@ -36,13 +36,15 @@ class Basis(BaseModel):
 
     `latest` is the newest balance sheet, for the net debt. `segments` maps a key to the member as printed. `observed`
     holds `shares`, and `price`, `risk_free_rate`, `beta` and `trailing_growth` where they were found. `today` is the
-    default valuation date, and `remarks` are what a reader should know of the data.
+    default valuation date, and `remarks` are what a reader should know of the data. `notices` warn of sample or
+    stale data.
     """
 
     symbol: str
     name: str = ""
     currency: str
     company_kind: str | None = None
+    provider: str = ""
     today: date
     history: list[Figures]
     latest: Figures
@@ -50,6 +52,7 @@ class Basis(BaseModel):
     observed: dict[str, Observed] = {}
     filings: list[Filing] = []
     remarks: list[str] = []
+    notices: list[str] = []
 
     @property
     def has_gross_profit(self) -> bool:

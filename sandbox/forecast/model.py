@@ -25,11 +25,18 @@ from sandbox.forecast.defaults import Defaults
 from sandbox.forecast.errors import ForecastError
 from sandbox.forecast.grid import Cell, Grid, Values, Year
 from sandbox.forecast.lines import SINGLE, yearly_lines
+from sandbox.vocabulary.notes import Note
 from sandbox.vocabulary.periods import Period
 
 # The key among a result's values under which `Model.stored` is kept.
 STORED = "model"
 GIVEN = "Given."
+METHOD = (
+    "Three linked statements are projected from drivers. Unlevered cash flow is operating income after tax, less "
+    "capital expenditure beyond D&A, less the increase in working capital; stock pay stays a cost. What falls after "
+    "the latest balance sheet is discounted from mid-period to the valuation date. Value per share = (enterprise "
+    "value − adjusted net debt) / diluted shares."
+)
 COMPUTED = {
     "operating_margin": "Gross margin less operating expenses.",
     "operating_expense_ratio": "What the given operating margin leaves.",
@@ -105,6 +112,19 @@ class Model:
     @property
     def forecast_keys(self) -> list[str]:
         return [year.key for year in self.grid.years if year.forecast]
+
+    @property
+    def remarks(self) -> list[str]:
+        """What a reader should know of the assumptions, beside the basis's remarks on the data."""
+        notes = [f"The years from {self.forecast_keys[0]} are a forecast from assumptions, not filed figures."]
+        for name in ("discount_rate", "beta"):
+            setting = self.settings.get(name)
+            if setting and not (setting.given or setting.computed or setting.observed):
+                notes.append(Note(f"{setting.assumption.label}: {setting.origin}", "caveat"))
+        if self["lease_liabilities"] and "net_debt" not in self.given:
+            text = "Leases are deducted as debt though rent stays in the costs, which errs on the low side."
+            notes.append(Note(text, "caveat", ["adjusted_net_debt", "lease_liabilities"]))
+        return notes
 
     def cells_of(self, assumption: Assumption) -> list[Cell]:
         return [(assumption.line, year) for year in (self.grid.future if assumption.by_year else [None])]

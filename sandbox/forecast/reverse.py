@@ -6,7 +6,7 @@ from collections.abc import Callable
 from itertools import pairwise
 
 from sandbox.forecast.assumptions import BY_SEGMENT
-from sandbox.forecast.grid import Values
+from sandbox.forecast.grid import Cell, Values
 from sandbox.forecast.model import Model
 
 # Value need not rise steadily with growth, so the answer is looked for between each of these and the next.
@@ -22,9 +22,7 @@ def implied(model: Model, name: str) -> float | None:
     """
     if not (price := model["price"]):
         return None
-    names = (name, BY_SEGMENT) if name == "revenue_growth" else name
-    assumptions = [setting.assumption for each, setting in model.settings.items() if each.startswith(names)]
-    cells = [cell for assumption in assumptions for cell in model.cells_of(assumption)]
+    cells = cells_set(model, name)
 
     def gap(level: float) -> float:
         return Values(model.grid, dict.fromkeys(cells, level))["value_per_share", None] / price - 1
@@ -33,6 +31,13 @@ def implied(model: Model, name: str) -> float | None:
         if low[1] * high[1] <= 0:
             return _root(gap, *low, *high)
     return None
+
+
+def cells_set(model: Model, name: str) -> list[Cell]:
+    """Those that take the implied value."""
+    names = (name, BY_SEGMENT) if name == "revenue_growth" else name
+    assumptions = [setting.assumption for each, setting in model.settings.items() if each.startswith(names)]
+    return [cell for assumption in assumptions for cell in model.cells_of(assumption)]
 
 
 def _root(function: Callable[[float], float], old: float, at_old: float, new: float, at_new: float) -> float:

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from agent.analysis.forecast_basis import gather
 from agent.analysis.forecast_results import TableName, forecast_result, table_result
-from agent.evidence.result import Calculation, Evidence, Result, Source, ToolError
+from agent.evidence.result import Artifact, Calculation, Evidence, Result, Source, ToolError
 from agent.market.symbols import Symbol
 from agent.tools.arguments import AdrRatio
 from agent.tools.context import ToolContext
@@ -115,7 +115,16 @@ def modelled(context: ToolContext, basis: Evidence, given: Mapping[str, Any]) ->
     result.notes += [Note(_origins(model), "advice"), *basis.result.notes]
     result.origins = basis.result.origins | {"": basis.result.origins.get(model.basis.latest.key, {})}
     result.source.as_of = basis.result.source.as_of
+    result.files = [_workbook(model)]
     return result
+
+
+def _workbook(model: Model) -> Artifact:
+    from reports.exports import FORMATS  # It brings the exports' libraries, which listing the tools does not need.
+    from reports.exports.workbook.forecast import model_workbook
+
+    name = f"{model.basis.symbol}-model.xlsx"
+    return Artifact(name=name, media_type=FORMATS["xlsx"].media_type, data=model_workbook(model))
 
 
 def _origins(model: Model) -> str:
@@ -140,6 +149,10 @@ def forecast_basis(
 ) -> Result:
     """The filed history and market facts from which a forecast starts. forecast_company already calls this."""
     found = gather(context, symbol, segments, adr_ratio, rates)
+    if any(source.sample or source.stale for source in context.inputs.values()):
+        found.basis.notices = [
+            "Some of the data is sample or stale data, and not current. See the dates under Sources."
+        ]
     return Result(
         title=f"{symbol} history and market facts for a forecast",
         values={"symbol": symbol, "currency": found.basis.currency, "basis": found.basis.model_dump(mode="json")},
