@@ -7,10 +7,11 @@ from agent.analyst.fetcher import Fetcher
 from agent.analyst.sections.common import not_done, span, window
 from agent.analyst.subjects import Subject
 from agent.analyst.understanding.request import Request
+from agent.evidence.result import Evidence
 
 
 def simulation(fetcher: Fetcher, request: Request, subject: Subject) -> str:
-    given = request.settings.get("simulation", {})
+    given = request.settings.get("simulation", {"drift_basis": "market"})
     # In a review, a named period is that of the statements.
     dates = {} if "review" in request.topics else window(fetcher, request.when, subject)
     outcome = fetcher.one("simulate_paths", symbol=subject.symbol, **given, **dates)
@@ -18,7 +19,6 @@ def simulation(fetcher: Fetcher, request: Request, subject: Subject) -> str:
     if paths is None:
         return not_done(f"The Monte Carlo of {subject}", outcome)
     target = cite(paths, "target")
-    estimated = " and ".join(name for name in ("drift", "volatility") if name not in given)
     return blocks(
         sentences(
             f"After {sure(paths, 'days')} trading days, the median simulated price of {subject} is",
@@ -32,9 +32,30 @@ def simulation(fetcher: Fetcher, request: Request, subject: Subject) -> str:
         sentences(
             f"The {sure(paths, 'paths')} paths follow geometric Brownian motion with a yearly drift of",
             f"{sure(paths, 'drift')} and a volatility of {sure(paths, 'volatility')}.",
-            estimated
-            and f"That assumes that the {estimated} seen {span(paths)} will last: it is a range, not a forecast.",
+            _source_of_drift(paths),
+            "volatility" not in given and f"The volatility is that seen {span(paths)}.",
+            "This is a range, not a forecast.",
         ),
+    )
+
+
+def _source_of_drift(paths: Evidence) -> str:
+    values = paths.result.values
+    if values["drift_basis"] == "given":
+        return "The drift is from the question."
+    if values["drift_basis"] == "history":
+        return f"As asked, the drift is history's own, {span(paths)}. Past returns are a weak guide to future ones."
+    rate = sure(paths, "risk_free_rate")
+    assumed = paths.result.calculation and "risk_free_rate" in paths.result.calculation.assumed
+    base = (
+        f"an assumed risk-free rate of {rate}" if assumed else f"a risk-free rate of {rate}, from 10-year Treasuries,"
+    )
+    return sentences(
+        f"That drift is {base} plus an assumed risk premium of {sure(paths, 'risk_premium')}."
+        if values["drift"]
+        else "It has no drift, since it is not an investment that earns a return.",
+        f"History's own drift, {sure(paths, 'historical_drift')} a year, is not assumed to last:",
+        "ask for “historical drift” to use it.",
     )
 
 

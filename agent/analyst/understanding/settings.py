@@ -81,6 +81,10 @@ def valuation(scanner: Scanner) -> Settings:
 
 def simulation(scanner: Scanner) -> Settings:
     found = _horizon(scanner, "days") | _rates(scanner, volatility=r"vol(?:atility)?", drift=r"drift|expected return")
+    if scanner.take(r"(?:no|zero|without(?: any)?) drift|driftless"):
+        found["drift"] = 0.0
+    if "drift" not in found:
+        found["drift_basis"] = _drift_basis(scanner)
     if match := scanner.first(
         rf"(?P<n>{NUMBER})(?P<scale>k| million)? (?:simulated |price )?(?:paths|simulations|runs|trials|scenarios)"
     ):
@@ -94,6 +98,20 @@ def simulation(scanner: Scanner) -> Settings:
         r"fan|histogram|paths|geometric brownian motion|gbm|percentiles?|(?:chance|probability) of (?:a )?loss"
     )
     return found
+
+
+def _drift_basis(scanner: Scanner) -> str:
+    past = r"(?:historic(?:al)?|history's|past|realised|realized|own)"
+    drift = r"(?:(?:mean|average|annual) )?(?:drift|trend|returns?)"
+    wanted = (
+        rf"{past} (?:vol(?:atility)? and )?{drift}|drift (?:(?:taken|estimated) )?from (?:its )?(?:history|the past)"
+    )
+    if scanner.take(rf"(?:not|without|no|instead of|rather than|ignor\w+)(?: \w+){{0,2}} (?:{wanted})"):
+        return "market"
+    if scanner.take(rf"(?:{wanted})(?: and vol(?:atility)?)?(?: continues?| lasts?)?"):
+        return "history"
+    scanner.take(r"(?:market|defensible|conservative|realistic) drift")
+    return "market"
 
 
 def garch(scanner: Scanner) -> Settings:

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from agent.analysis.histories import by_name, one_history, source_notes
+from agent.analysis.market_drift import market_rates
 from agent.evidence.result import Calculation, Result, ToolError
 from agent.tools.arguments import SymbolOrFile
 from agent.tools.catalogue.quant.arguments import Start
@@ -14,12 +15,17 @@ from agent.tools.context import ToolContext
 from sandbox.vocabulary.notes import Note
 
 Estimated = Annotated[float | None, Field(description="Yearly fraction; default: from the history")]
+DriftBasis = Annotated[
+    Literal["history", "market"],
+    Field(description="With no drift. market: the risk-free rate plus an equity premium. history: the past's own"),
+]
 
 GBM = (
     "Geometric Brownian motion: S_t = spot × exp((drift − volatility²/2) t + volatility × W_t), with t = days / "
     "days_per_year and antithetic draws. From history, volatility is the annualised standard deviation of log returns, "
     "and drift is their annualised mean plus half their variance."
 )
+MARKET_DRIFT = "That is historical_drift. The paths use risk_free_rate + risk_premium in its place."
 GARCH = (
     "r_t = mu + e_t and variance_t = omega + alpha × e²_(t−1) + beta × variance_(t−1), fitted to simple returns by "
     "maximum likelihood. Long-run volatility is √(periods_per_year × omega / (1 − alpha − beta))."
@@ -43,9 +49,10 @@ def simulate_paths(
     target: Annotated[float | None, Field(description="Gives the chance of ending above this price")] = None,
     start: Start = None,
     end: date | None = None,
+    drift_basis: DriftBasis = "history",
 ) -> Result:
     """Monte Carlo of a price under geometric Brownian motion: percentiles and chance of loss, with a fan chart and
-    a histogram."""
+    a histogram. For a report set drift_basis to market, unless the user asks for history's drift or gives one."""
     check_fractions(5, drift=drift, volatility=volatility)
     given = [
         name for name, value in (("spot", spot), ("drift", drift), ("volatility", volatility)) if value is not None
@@ -56,19 +63,28 @@ def simulate_paths(
     name, unit, currency = next(((each.name, each.unit, each.currency) for each in histories), (None, None, None))
     spot = histories[0].last_close if spot is None else spot
     terms = {"spot": spot, "days": days, "paths": paths, "seed": seed, "target": target}
-    found = compute(
-        context, "simulate", histories=by_name(histories), unit=unit, drift=drift, volatility=volatility, **terms
-    )
+    market = market_rates(context, histories[0]) if drift is None and drift_basis == "market" else None
+    rates = {
+        "drift": drift,
+        "volatility": volatility,
+        "market": market and (market.risk_free_rate, market.equity_premium),
+    }
+    found = compute(context, "simulate", histories=by_name(histories), unit=unit, **rates, **terms)
     echoed = {field: value for field, value in terms.items() if value is not None}
     found.values = {"symbol": name, "spot": spot} | found.values | echoed | {"currency": currency}
+    found.values["drift_basis"] = drift_basis if drift is None else "given"
+    assumed = [*given, "days", "paths", "seed", "target", "days_per_year", *(market.assumed if market else ())]
     notes = ["Drift and volatility are constant and returns lognormal, which understates extreme moves."]
-    if drift is None:
+    if market:
+        notes.append(f"{market.explanation} Any dividends count as reinvested.")
+    elif drift is None:
         notes.append("The drift is the window's own, and past returns are a weak guide.")
+        notes.append(Note("Unless the user asked for history's drift, run again with drift_basis market.", "advice"))
     return found.result(
         f"{name or 'Price'} simulated {days:,} days ahead",
-        Calculation(method=GBM, seed=seed, assumed=[*given, "days", "paths", "seed", "target", "days_per_year"]),
+        Calculation(method=f"{GBM} {MARKET_DRIFT}" if market else GBM, seed=seed, assumed=assumed),
         source_notes(histories) + notes,
-        in_unit(unit, "spot mean median p05 p25 p75 p95 target"),
+        in_unit(unit, "spot mean median p05 p25 p75 p95 target") | in_unit("fraction", "historical_drift risk_premium"),
     )
 
 
