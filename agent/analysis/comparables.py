@@ -7,6 +7,8 @@ from datetime import date
 from statistics import median
 
 from agent.analysis.data import DataSource
+from agent.analysis.peer_multiples import peer_multiples
+from agent.analysis.peer_table import PeerMultiples
 from agent.analysis.valuation import PRICE_RATIOS
 from agent.evidence.result import Result, Row, Scope, ToolError
 from sandbox.vocabulary.doubts import doubts_in, joined, with_doubts
@@ -37,6 +39,7 @@ class Comparison:
     excluded: dict[str, str]
     notes: list[str]
     as_of: str | None
+    against_peers: PeerMultiples
 
 
 def compare(context: DataSource, symbols: list[str]) -> Comparison:
@@ -66,7 +69,7 @@ def compare(context: DataSource, symbols: list[str]) -> Comparison:
             notes.append(note.but(f"{some_of(names)}: {note}", fields=about, rows=[*names, ""]))
     as_of = max(filter(None, (result.source.as_of for result in found.values())), default=None)
     cells = {symbol: _times(result.values) for symbol, result in found.items()}
-    return Comparison(rows, cells, medians, doubts, excluded, notes, as_of)
+    return Comparison(rows, cells, medians, doubts, excluded, notes, as_of, peer_multiples(context, found))
 
 
 def _row(symbol: str, metrics: Row, fields: tuple[str, ...]) -> Row:

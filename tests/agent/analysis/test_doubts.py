@@ -48,8 +48,13 @@ def test_a_doubt_about_last_year_marks_only_what_reads_last_year(tool, line, exp
 
 def test_a_comparison_marks_the_company_and_the_median():
     result = doubting("ebitda").run("compare_companies", {"symbols": ["X", "Y"]}).result
-    assert [marked(row) for row in result.rows] == [{"ev_to_ebitda"}, set()]
-    assert marked(result.values) == {"median_ev_to_ebitda"}
+    on_one_date = {"ltm_ebitda", "ltm_ev_to_ebitda", "cy_ebitda", "cy_ev_to_ebitda"}
+    assert [marked(row) for row in result.rows] == [{"ev_to_ebitda", *on_one_date}, set()]
+    assert marked(result.values) == {
+        "median_ev_to_ebitda",
+        "implied_price_ltm_ev_to_ebitda",
+        "implied_price_cy_ev_to_ebitda",
+    }
 
 
 def test_a_dcf_is_doubtful_unless_the_doubtful_input_is_given():
