@@ -1,4 +1,4 @@
-"""The workbook as a whole. Its first sheet is the report's text and figures, with a link to each table."""
+"""The workbook as a whole. It leads with the report's working models, then its text with a link to each table."""
 
 from __future__ import annotations
 
@@ -14,16 +14,21 @@ from openpyxl.worksheet.worksheet import Worksheet
 
 from reports import summary
 from reports.blocks import Block, Code, Formula, Heading, Paragraph, Picture, Table, plain, spans_of, take_title
-from reports.document import Figure
+from reports.document import Dataset, Figure, Report
 from reports.exports import provenance
 from reports.exports.job import Job
 from reports.exports.workbook import sheets
+from reports.exports.workbook.comparables import is_comparison, write_comparables
 from reports.exports.workbook.data import DataSheets
 from reports.exports.workbook.dcf import is_dcf, write_dcf
+from reports.exports.workbook.selection import used_data
 from reports.exports.workbook.sources import write_numbers, write_sources
+from reports.exports.workbook.stated import stated_models, value_without_a_model
 from reports.exports.workbook.tables import marked_text, write_table
 from sandbox.spreadsheet import workbook_bytes
 
+# Past this many sheets the data sets share one, and then the tables do.
+USUAL_SHEETS = 12
 TEXT_COLUMN = 92
 FIGURE_PIXELS = (620, 360)
 # Excel draws no row taller than 409 points, so a long paragraph takes several.
@@ -37,24 +42,31 @@ def write(job: Job) -> bytes:
     sheets.set_default_font(workbook)
     _, content = take_title(report.body)
 
+    models = _write_models(workbook, report)
     front = FrontSheet(sheets.new_sheet(workbook, "Report"), job)
+    for sheet, dataset in models:
+        front.link(f"Working model: {provenance.title(dataset)}", sheets.Place(sheet))
+    if models and (claim := value_without_a_model(report)):
+        front.notice(f"The report's {claim.text} was worked out in Python. No working model here gives that value.")
+        workbook.move_sheet(front.sheet, -workbook.index(front.sheet))
+
+    titles, used = _table_titles(content), used_data(report)
+    room = USUAL_SHEETS - len(workbook.sheetnames) - len(["Sources", "Checked numbers"])
+    stack_data = len(used) > 1 and len(titles) + len(used) > room
+    stack_tables = len(titles) > 1 and len(titles) + 1 > room
     # Sheets are named in the order of their tabs, but the tables' formulas need the data to be written first.
-    models = [(sheets.new_sheet(workbook, "DCF"), each) for each in report.datasets if is_dcf(each)]
-    titles = _table_titles(content)
-    table_sheets = [sheets.new_sheet(workbook, title) for title in titles]
+    table_sheets = [sheets.new_sheet(workbook, title) for title in (["Tables"] if stack_tables else titles)]
     sources = sheets.new_sheet(workbook, "Sources")
     numbers = sheets.new_sheet(workbook, "Checked numbers") if report.claims else None
-    data = DataSheets(workbook, job)
+    data = DataSheets(workbook, used, stack_data)
 
-    for sheet, dataset in models:
-        write_dcf(sheet, dataset)
-        front.link(f"Working model: {provenance.title(dataset)}", sheet)
-    places = iter(zip(table_sheets, titles, strict=True))
+    tables = iter(enumerate(titles))
     for block in content:
         if isinstance(block, Table):
-            sheet, title = next(places)
-            write_table(sheet, block, title, data, job)
-            front.link(f"Table: {title}", sheet)
+            index, title = next(tables)
+            place = sheets.Place.below(table_sheets[0]) if stack_tables else sheets.Place(table_sheets[index])
+            write_table(place, block, title, data, job)
+            front.link(f"Table: {title}", place)
         else:
             front.add(block)
     write_sources(sources, report, data, [span for span in spans_of(*content) if span.url])
@@ -65,6 +77,18 @@ def write(job: Job) -> bytes:
     properties.title, properties.creator = job.title[:255], job.author or job.firm or "VQuant"
     properties.created = datetime.datetime.combine(job.date, datetime.time())
     return workbook_bytes(workbook)
+
+
+def _write_models(workbook: Workbook, report: Report) -> list[tuple[Worksheet, Dataset]]:
+    """The first sheet of each model."""
+    written = []
+    for dataset in stated_models(report):
+        if is_dcf(dataset):
+            write_dcf(sheet := sheets.new_sheet(workbook, "DCF"), dataset)
+            written.append((sheet, dataset))
+        elif is_comparison(dataset):
+            written.append((write_comparables(workbook, dataset, report.datasets), dataset))
+    return written
 
 
 class FrontSheet:
@@ -87,9 +111,12 @@ class FrontSheet:
             self._line(remark, sheets.SMALL)
             job.warn(remark)
 
-    def link(self, text: str, target: Worksheet) -> None:
+    def notice(self, text: str) -> None:
+        self._line(text, sheets.NOTICE)
+
+    def link(self, text: str, target: sheets.Place) -> None:
         self._line(text)
-        sheets.link_to_sheet(self.sheet.cell(self.row, 1), target)
+        sheets.link_to_place(self.sheet.cell(self.row, 1), target)
 
     def add(self, block: Block) -> None:
         if isinstance(block, Heading):

@@ -15,10 +15,10 @@ from openpyxl.worksheet.worksheet import Worksheet
 
 from reports.document import Claim, Dataset
 from reports.exports import provenance
-from reports.exports.job import Job
 from reports.exports.workbook import sheets
 from reports.exports.workbook.margins import margin_columns
 from reports.exports.workbook.numbers import unit_format
+from reports.exports.workbook.selection import SHORT
 from sandbox.vocabulary.doubts import doubts_in
 from sandbox.vocabulary.note_wording import for_readers
 from sandbox.vocabulary.periods import label_periods
@@ -38,20 +38,22 @@ def mark_if_doubtful(cell: Cell, row: dict[str, Any], field: str) -> None:
 
 
 class DataSheets:
-    def __init__(self, workbook: Workbook, job: Job) -> None:
-        self.sheets: dict[str, Worksheet] = {}
+    """With `together`, the short data sets stand one below another on one sheet. `places` are by data set."""
+
+    def __init__(self, workbook: Workbook, groups: list[list[Dataset]], together: bool) -> None:
+        self.places: dict[str, sheets.Place] = {}
         self._cells: dict[str, str] = {}
-        self._same_as: dict[str, str] = {}
-        firsts = provenance.distinct(job.report.datasets)
-        for dataset in job.report.datasets:
-            first = firsts[dataset.id]
-            if first.id in self.sheets and (first.rows, first.values) == (dataset.rows, dataset.values):
-                self.sheets[dataset.id], self._same_as[dataset.id] = self.sheets[first.id], first.id
-            elif dataset.rows or dataset.values:
-                name = f"{dataset.id} {provenance.title(dataset)}"
-                self.sheets[dataset.id] = sheet = sheets.new_sheet(workbook, name)
-                sheet.sheet_properties.tabColor = "9AA5B1"
-                self._write(sheet, dataset)
+        self._same_as = {copy.id: first.id for first, *copies in groups for copy in copies}
+        shared = None
+        for dataset, *copies in groups:
+            if together and len(dataset.rows) <= SHORT:
+                shared = shared or sheets.new_sheet(workbook, "Data")
+                place = sheets.Place.below(shared)
+            else:
+                place = sheets.Place(sheets.new_sheet(workbook, f"{dataset.id} {provenance.title(dataset)}"))
+            place.sheet.sheet_properties.tabColor = "9AA5B1"
+            self.places |= dict.fromkeys((each.id for each in (dataset, *copies)), place)
+            self._write(place, dataset)
 
     def formula(self, claim: Claim) -> str | None:
         """The claim's citation in Excel's terms, where every value that it names is in a cell."""
@@ -82,8 +84,8 @@ class DataSheets:
         except (SyntaxError, ValueError, IndexError, RecursionError):
             return None
 
-    def _write(self, sheet: Worksheet, dataset: Dataset) -> None:
-        rows = dataset.rows
+    def _write(self, place: sheets.Place, dataset: Dataset) -> None:
+        sheet, rows, header = place.sheet, dataset.rows, place.offset + HEADER_ROW
         fields = list(dict.fromkeys(field for row in rows for field in row))
         notes = list(filter(None, [dataset.method, *for_readers(dataset.notes)]))
         shown = [[_sample(row.get(field)) for field in fields] for row in rows[:50] + rows[-50:]]
@@ -91,12 +93,14 @@ class DataSheets:
         longest = max((len(name) for name in dataset.values), default=0)
         for letter, least in (("A", longest + 3), ("B", 20 if dataset.values else 0)):
             sheet.column_dimensions[letter].width = min(max(sheet.column_dimensions[letter].width, least), 60)
-        sheets.put(sheet, 1, 1, provenance.title(dataset), sheets.TITLE)
-        sheets.put(sheet, 2, 1, provenance.origin(dataset), sheets.NOTICE if dataset.sample else sheets.SMALL)
+        title = f"{dataset.id} " * place.is_shared + provenance.title(dataset)
+        origin = provenance.origin(dataset)
+        sheets.put(sheet, place.offset + 1, 1, title, sheets.TITLE)
+        sheets.put(sheet, place.offset + 2, 1, origin, sheets.NOTICE if dataset.sample else sheets.SMALL)
 
-        line = HEADER_ROW
+        line = header
         if rows:
-            self._write_rows(sheet, dataset, fields, rows)
+            self._write_rows(sheet, header, dataset, fields)
             line += len(rows) + 2
         if dataset.values:
             sheets.put_header(sheet, line, ["field", "value", "unit"], [False, True])
@@ -110,21 +114,23 @@ class DataSheets:
             line += 2
         for offset, note in enumerate(notes):
             sheets.put_note(sheet, line + offset, note, max(min(len(fields), 8), 5))
-        sheets.freeze_header(sheet, HEADER_ROW)
-        sheets.redden_negatives(sheet, f"B{HEADER_ROW + 1}:{get_column_letter(max(len(fields), 2))}{line}")
+        if not place.is_shared:
+            sheets.freeze_header(sheet, header)
+        sheets.redden_negatives(sheet, f"B{header + 1}:{get_column_letter(max(len(fields), 2))}{line}")
 
-    def _write_rows(self, sheet: Worksheet, dataset: Dataset, fields: list[str], rows: list[dict[str, Any]]) -> None:
+    def _write_rows(self, sheet: Worksheet, header: int, dataset: Dataset, fields: list[str]) -> None:
+        rows = dataset.rows
         largest = {field: [abs(row[field]) for row in rows if is_number(row.get(field))] for field in fields}
-        added = margin_columns(fields, rows, HEADER_ROW + 1)
+        added = margin_columns(fields, rows, header + 1)
         right = [bool(largest[field]) or _is_date(rows[0].get(field)) for field in fields]
-        sheets.put_header(sheet, HEADER_ROW, [*fields, *added], right + [True] * len(added))
+        sheets.put_header(sheet, header, [*fields, *added], right + [True] * len(added))
         for column, (name, formulas) in enumerate(added.items(), len(fields) + 1):
-            sheet.column_dimensions[get_column_letter(column)].width = len(name) + 3
+            sheets.widen(sheet, column, len(name) + 3)
             for line, formula in formulas.items():
                 sheets.put_formula(sheet, line, column, formula, "0.0%")
         for column, field in enumerate(fields, 1):
             size = max(largest[field], default=0)
-            for line, row in enumerate(rows, HEADER_ROW + 1):
+            for line, row in enumerate(rows, header + 1):
                 reference = f"{dataset.id}.{field}[{row.get('key')}]"
                 self._put(sheet, line, column, row.get(field), reference, _unit(dataset, field, row), size)
                 mark_if_doubtful(sheet.cell(line, column), row, field)

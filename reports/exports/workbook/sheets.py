@@ -8,6 +8,7 @@ import re
 import textwrap
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any
 
 from openpyxl import Workbook
@@ -63,6 +64,20 @@ def new_sheet(workbook: Workbook, name: str) -> Worksheet:
     sheet.page_margins.left = sheet.page_margins.right = 0.4
     sheet.sheet_properties.pageSetUpPr.fitToPage = True
     return sheet
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a table or a data set stands: below `offset` rows of a sheet, which it may share with others."""
+
+    sheet: Worksheet
+    offset: int = 0
+    is_shared: bool = False
+
+    @classmethod
+    def below(cls, sheet: Worksheet) -> Place:
+        """Under whatever the sheet already holds."""
+        return cls(sheet, sheet.max_row + 2 if sheet.max_row > 1 else 0, is_shared=True)
 
 
 def put(sheet: Worksheet, row: int, column: int, value: Any, font: Font = TEXT, format: str = "") -> Cell:
@@ -125,9 +140,13 @@ def fit_row(sheet: Worksheet, row: int, columns: int) -> None:
 
 def fit_columns(sheet: Worksheet, rows: Sequence[Sequence[str]], least: float = 11) -> None:
     for index, ems in enumerate(measure.column_needs(rows)[1], 1):
-        sheet.column_dimensions[get_column_letter(index)].width = min(
-            max(ems * CHARACTERS_PER_EM, least), WIDEST_COLUMN
-        )
+        widen(sheet, index, min(max(ems * CHARACTERS_PER_EM, least), WIDEST_COLUMN))
+
+
+def widen(sheet: Worksheet, column: int, width: float) -> None:
+    """A column that another block of the sheet has set is never narrowed."""
+    letter, columns = get_column_letter(column), sheet.column_dimensions
+    columns[letter].width = max(width, columns[letter].width if letter in columns else 0)
 
 
 def freeze_header(sheet: Worksheet, row: int) -> None:
@@ -157,8 +176,9 @@ def address(sheet: Worksheet, cell: str) -> str:
     return f"{quote_sheetname(sheet.title)}!{cell}"
 
 
-def link_to_sheet(cell: Cell, sheet: Worksheet) -> None:
-    cell.hyperlink, cell.font = Hyperlink(ref=cell.coordinate, location=address(sheet, "A1")), LINK
+def link_to_place(cell: Cell, place: Place) -> None:
+    location = address(place.sheet, f"A{place.offset + 1}")
+    cell.hyperlink, cell.font = Hyperlink(ref=cell.coordinate, location=location), LINK
 
 
 def link_to_web(cell: Cell, url: str | None) -> None:

@@ -11,6 +11,7 @@ from reports.exports import provenance
 from reports.exports.workbook import sheets
 from reports.exports.workbook.data import DataSheets
 from reports.exports.workbook.numbers import unit_format
+from reports.exports.workbook.selection import IN_THE_BUNDLE
 from sandbox.vocabulary.note_wording import for_readers
 
 HEADER_ROW = 3
@@ -22,11 +23,13 @@ def write_sources(sheet: Worksheet, report: Report, data: DataSheets, links: Spa
     rows += [["", span.text, "Linked in the report", "", "", span.url or "", ""] for span in links]
     _listing(sheet, "Sources", ["Id", "Source", "Provider", "As of", "Retrieved", "Address", "Notes"], rows)
     for line, row in enumerate(rows, HEADER_ROW + 1):
-        if row[0] in data.sheets:
-            sheets.link_to_sheet(sheet.cell(line, 1), data.sheets[row[0]])
+        if row[0] in data.places:
+            sheets.link_to_place(sheet.cell(line, 1), data.places[row[0]])
         sheets.link_to_web(sheet.cell(line, 6), row[5])
     if not rows:
         sheets.put(sheet, HEADER_ROW + 1, 1, "The report cites no source.", sheets.SMALL)
+    elif any(dataset.id not in data.places for dataset in report.datasets):
+        sheets.put(sheet, 2, 1, f"A linked id leads to the data that the report uses. {IN_THE_BUNDLE}", sheets.SMALL)
 
 
 def write_numbers(sheet: Worksheet, report: Report, data: DataSheets) -> None:

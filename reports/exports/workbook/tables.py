@@ -6,7 +6,6 @@ import math
 
 from openpyxl.styles import Alignment
 from openpyxl.utils import get_column_letter
-from openpyxl.worksheet.worksheet import Worksheet
 
 from reports.blocks import Spans, Table, plain, spans_of
 from reports.document import Claim
@@ -18,12 +17,14 @@ from reports.exports.workbook.dcf import is_dcf
 from reports.exports.workbook.inference import TOTAL, infer_formulas
 from reports.exports.workbook.numbers import Number, read_number
 from reports.exports.workbook.selection import MAX_COLUMNS
+from reports.exports.workbook.stated import stated_models
 
 HEADER_ROW = 3
 BLANKS = ("", "-", "–", "—", "n/a", "N/A", "n.m.")
 
 
-def write_table(sheet: Worksheet, table: Table, title: str, data: DataSheets, job: Job) -> None:
+def write_table(place: sheets.Place, table: Table, title: str, data: DataSheets, job: Job) -> None:
+    sheet, header = place.sheet, place.offset + HEADER_ROW
     texts = [[marked_text(cell, marks=False) for cell in row] for row in table.rows]
     width = len(table.aligns)
     if width > MAX_COLUMNS:
@@ -34,7 +35,7 @@ def write_table(sheet: Worksheet, table: Table, title: str, data: DataSheets, jo
         [None if _has(cell, "mismatch") else number for cell, number in zip(row, line, strict=True)]
         for row, line in zip(table.rows, numbers, strict=True)
     ]
-    formulas = infer_formulas(texts, trusted, lambda row, column: f"{get_column_letter(column + 1)}{row + HEADER_ROW}")
+    formulas = infer_formulas(texts, trusted, lambda row, column: f"{get_column_letter(column + 1)}{row + header}")
     numeric = [
         any(line[index] for line in numbers)
         and all(line[index] or row[index] in BLANKS for row, line in zip(texts[1:], numbers[1:], strict=True))
@@ -42,22 +43,22 @@ def write_table(sheet: Worksheet, table: Table, title: str, data: DataSheets, jo
     ]
 
     sheets.fit_columns(sheet, texts)
-    sheets.put(sheet, 1, 1, title, sheets.TITLE)
+    sheets.put(sheet, place.offset + 1, 1, title, sheets.TITLE)
     if job.report.as_of or any(dataset.sample for dataset in job.report.datasets):
-        sheets.put(sheet, 2, 1, job.footer, sheets.NOTICE)
-    sheets.put_header(sheet, HEADER_ROW, texts[0], numeric)
+        sheets.put(sheet, place.offset + 2, 1, job.footer, sheets.NOTICE)
+    sheets.put_header(sheet, header, texts[0], numeric)
     for row in range(1, len(texts)):
         total = TOTAL.search(texts[row][0]) and any((row, column) in formulas for column in range(width))
         for column, spans in enumerate(table.rows[row]):
             number, claims = numbers[row][column], [span.claim for span in spans if span.claim]
             font = sheets.BOLD if spans and all(span.bold for span in spans) else sheets.TEXT
-            place = (sheet, row + HEADER_ROW, column + 1)
+            at = (sheet, row + header, column + 1)
             if not number:
-                cell = sheets.put(*place, marked_text(spans), font)
+                cell = sheets.put(*at, marked_text(spans), font)
             elif formula := formulas.get((row, column)) or _cited_arithmetic(claims, number, data):
-                cell = sheets.put_formula(*place, formula, number.format, font)
+                cell = sheets.put_formula(*at, formula, number.format, font)
             else:
-                cell = sheets.put(*place, number.value, font, number.format)
+                cell = sheets.put(*at, number.value, font, number.format)
             side = "right" if numeric[column] else "left"
             cell.alignment = Alignment(
                 horizontal=side, vertical="top", wrap_text=not number, indent=sheets.indent(numeric, column)
@@ -66,10 +67,11 @@ def write_table(sheet: Worksheet, table: Table, title: str, data: DataSheets, jo
                 cell.border = sheets.RULE_ABOVE
             if number and claims:
                 sheets.mark(cell, claims[0].verdict, provenance.explanation(claims[0]))
-        sheets.fit_row(sheet, row + HEADER_ROW, width)
-    last = HEADER_ROW + len(texts) - 1
-    sheets.freeze_header(sheet, HEADER_ROW)
-    sheets.redden_negatives(sheet, f"A{HEADER_ROW + 1}:{get_column_letter(width)}{last + 1}")
+        sheets.fit_row(sheet, row + header, width)
+    last = header + len(texts) - 1
+    if not place.is_shared:
+        sheets.freeze_header(sheet, header)
+    sheets.redden_negatives(sheet, f"A{header + 1}:{get_column_letter(width)}{last + 1}")
     for line, note in enumerate(filter(None, (plain(table.note), _source_line(table, job))), last + 2):
         sheets.put_note(sheet, line, note, max(width, 4))
 
@@ -111,6 +113,7 @@ def _cited_arithmetic(claims: list[Claim], number: Number, data: DataSheets) -> 
 def _source_line(table: Table, job: Job) -> str:
     ids = {value.evidence_id for span in spans_of(table) if span.claim for value in span.claim.cited}
     used = [f"{each.id} {provenance.short_description(each)}" for each in job.report.datasets if each.id in ids]
-    modelled = any(is_dcf(each) and ids & {each.id, each.values.get("sensitivity")} for each in job.report.datasets)
+    models = filter(is_dcf, stated_models(job.report))
+    modelled = any(ids & {each.id, each.values.get("sensitivity")} for each in models)
     pointer = " These figures are as reported; the DCF sheet has the working model." if modelled else ""
     return f"Source: {'; '.join(used)}.{pointer}" if used else ""
