@@ -11,11 +11,12 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
+from agent.analysis.net_debt import BRIDGE
 from agent.bundles.bundle import package_versions
 from agent.bundles.manifest import SHARED_REPORT, RecordedClaim
 from agent.bundles.unpacking import Bundle
 from agent.checking.reading import read
-from agent.evidence.result import Evidence, ToolError
+from agent.evidence.result import Evidence, Result, ToolError
 from agent.market.routing import Market
 from agent.tools.context import ToolContext
 from agent.tools.registry import Tool
@@ -140,6 +141,7 @@ class _Replayer:
             if recorded.copy_of:
                 # Its arguments include figures that the author fetched, which are no assumptions.
                 fresh.result.calculation = calculation
+                _keep_the_bridge(recorded.result, fresh.result)
             del self.errors[recorded.id]
         except ToolError as error:
             self.errors[recorded.id] = str(error)
@@ -186,6 +188,13 @@ class FrozenContext(ToolContext):
         if declared.kind != "calculation":
             raise ToolError(f"{declared.name} is not a calculation, so a replay does not run it.")
         return ToolContext._run(replace(self, inputs={}), declared, parsed, evidence_id)
+
+
+def _keep_the_bridge(copied: Result, fresh: Result) -> None:
+    """A copied DCF is given its adjusted net debt. The lines behind that were fetched, and cannot be computed again."""
+    if "adjusted_net_debt" in copied.values:
+        fresh.values |= {line: copied.values[line] for line in BRIDGE if line in copied.values}
+        fresh.units = copied.units | fresh.units
 
 
 def _as_parsed(declared: Tool, evidence: Evidence) -> dict[str, Any]:

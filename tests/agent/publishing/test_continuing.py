@@ -195,8 +195,9 @@ def test_the_copy_of_a_dcf_is_computed_again_in_a_replay(dcf, home):
     assert (doubled.identical, doubled.numbers[0].value) == (False, pytest.approx(40))
 
 
-def test_the_copy_of_a_dcf_on_a_companys_statements_needs_no_data(mirror, home):
-    original = answer("DCF of NVDA", owner_id=person("owner").pk)
+@pytest.mark.parametrize("symbol", ["NVDA", "AAPL"], ids=["plain net debt", "adjusted net debt"])
+def test_the_copy_of_a_dcf_on_a_companys_statements_needs_no_data(mirror, home, symbol):
+    original = answer(f"DCF of {symbol}", owner_id=person("owner").pk)
     copy = continued(original).runs.get()
     assert verdicts(copy) == verdicts(original)
     assert "DCF" in workbook(visitor("reader").post(f"/runs/{copy.id}/export/xlsx/").content).sheetnames
