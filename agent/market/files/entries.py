@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 import re
 from dataclasses import dataclass, field, replace
@@ -10,6 +11,8 @@ from typing import Any
 from agent.market.files import dates, headings, instruments, kinds, numbers
 from agent.market.files.grids import Line
 from agent.market.files.table import TOTAL, FileTable, text
+from agent.market.sec.tables.scales import stated as scale_stated
+from sandbox.vocabulary.formatting import some_of
 from sandbox.vocabulary.notes import Note
 
 SUMMARY = re.compile(r"(?:grand |sub-? ?)?totals?\b.*|.* (?:sub-?)?totals?:?|net account value|all \w+", re.IGNORECASE)
@@ -17,6 +20,11 @@ NOT_A_HOLDING = re.compile(r"futures positions market value|average:?", re.IGNOR
 LOT = re.compile(r"(?:tax )?lot\b ?#?\d*", re.IGNORECASE)
 DISPOSAL = re.compile(r"sell|sold|short|sell short", re.IGNORECASE)
 PURCHASE = re.compile(r"|buy|bought|long|cover|buy to cover", re.IGNORECASE)
+SHORT_TITLE = re.compile(r"shorts?(?: (?:positions|holdings|book|stocks?|equit(?:y|ies)))?:?", re.IGNORECASE)
+# What marks a short position, by heading. Under others, such as Term, Short is how long a lot was held.
+SHORT_MARKS = {"type": ("short",), **dict.fromkeys(("position", "position type", "direction", "l s"), ("short", "s"))}
+WRITTEN_AS_TICKER = re.compile(r"[A-Z0-9]{1,5}(?:[./-]\w{1,4})?")
+GROUP_DEPTH = 3
 CODE = re.compile("[A-Z]{2}[A-Zp]")
 # Five letters ending in X are a mutual fund's ticker. Others in brackets may be a currency or a share class.
 TICKER_AFTER_NAME = re.compile(r" \(([A-Z]{4}X)\)$")
@@ -56,11 +64,11 @@ class Listing:
     lots: int = 0
 
 
-def listing(table: FileTable) -> Listing:
-    found = Listing()
+def listing(table: FileTable, title: str = "") -> Listing:
+    found, shorts = Listing(), _short_lines(table, title)
     table = table.only([line for line in table.lines if _may_be_an_entry(table, line)])
     figures = {
-        field: table.numbers(column, strict=field in (*kinds.SIZES, "close"))
+        field: _figures(table, field, column)
         for field in FIGURES
         if (column := _figure_column(table, field)) is not None
     }
@@ -69,10 +77,10 @@ def listing(table: FileTable) -> Listing:
         entry = _entry(table, line, {field: cells[index] for field, cells in figures.items()})
         if _is_total(table, line, entry):
             found.totals += [entry] if entry.market_value is not None else []
-        elif _signed(table, line, entry):
+        elif _signed(table, line, entry, is_short=line.number in shorts and entry.instrument != "cash"):
             entries.append(entry)
     since_total = in_all = 0.0
-    for entry in _without_lots(table, entries, found):
+    for entry in _without_groups(table, _without_lots(table, entries, found)):
         amount = entry.market_value or 0
         if entry.key and (entry.has_symbol or entry.quantity is not None or entry.instrument == "cash"):
             found.entries.append(entry)
@@ -83,6 +91,52 @@ def listing(table: FileTable) -> Listing:
         elif len(table.notes) < 10:
             table.notes.append(Note(f"Line {entry.line} has no symbol, and is left out.", "suspect"))
     return found
+
+
+def _figures(table: FileTable, field: str, column: int) -> list[float | None]:
+    """In whole units, where the heading gives a scale such as ($000)."""
+    figures = table.numbers(column, strict=field in (*kinds.SIZES, "close"))
+    if power := scale_stated(table.header[column][:100]).power:
+        table.notes.append(f"{table.header[column]} is restated in whole units.")
+        return [figure and round(figure * 10**power, 8) for figure in figures]
+    return figures
+
+
+def _short_lines(table: FileTable, title: str) -> set[int]:
+    """The lines that a title, a sub-heading or a cell calls short. Their sizes may be written with no sign."""
+    marks = [(n, each) for n, heading in enumerate(table.header) if (each := SHORT_MARKS.get(headings.words(heading)))]
+    shorts = set()
+    for line in table.lines:
+        if len(filled := [text(cell) for cell in line.cells if cell != ""]) == 1:
+            title = filled[0]
+        elif SHORT_TITLE.fullmatch(title) or any(text(line.cells[n]).casefold() in each for n, each in marks):
+            shorts.add(line.number)
+    return shorts
+
+
+def _without_groups(table: FileTable, entries: list[Entry]) -> list[Entry]:
+    """A sector or an account may have a line of its own, with the sum of the holdings below or above it."""
+    for _ in range(GROUP_DEPTH):
+        runs = [list(run) for _, run in itertools.groupby(entries, _may_be_a_group)]
+        groups = {}
+        for above, below in itertools.pairwise(runs):
+            group, members = (above[-1], below) if _may_be_a_group(above[-1]) else (below[0], above)
+            is_alike = group.instrument != "cash" or all(member.instrument == "cash" for member in members)
+            sums = (
+                sum(member.market_value or 0 for member in members if member.instrument != apart)
+                for apart in (None, "cash")
+            )
+            if is_alike and any(math.isclose(each, group.market_value or 0, abs_tol=0.51) for each in sums):
+                groups[group.line] = group.key
+        if groups:
+            table.notes.append(f"Subtotals of the lines beside them, so not added: {some_of([*groups.values()], 12)}.")
+        entries = [entry for entry in entries if entry.line not in groups]
+    return entries
+
+
+def _may_be_a_group(entry: Entry) -> bool:
+    only_valued = entry.market_value and entry.quantity is None and entry.close is None
+    return bool(only_valued and entry.key and not WRITTEN_AS_TICKER.fullmatch(entry.key))
 
 
 def _cell(table: FileTable, line: Line, field: str) -> str:
@@ -157,10 +211,10 @@ def _is_total(table: FileTable, line: Line, entry: Entry) -> bool:
     return any(TOTAL.fullmatch(label) or (SUMMARY.fullmatch(label) and not priced) for label in labels)
 
 
-def _signed(table: FileTable, line: Line, entry: Entry) -> bool:
+def _signed(table: FileTable, line: Line, entry: Entry, *, is_short: bool) -> bool:
     """Make a sale or a short position negative. False for a line that is neither one nor a purchase."""
     action = _cell(table, line, "action")
-    if DISPOSAL.fullmatch(action):
+    if is_short or DISPOSAL.fullmatch(action):
         for size in (*kinds.SIZES, "cost_basis"):
             setattr(entry, size, (amount := getattr(entry, size)) and -abs(amount))
     elif not PURCHASE.fullmatch(action):

@@ -29,6 +29,7 @@ def portfolio(sheet: Sheet, order: DateOrder | None, as_of: date | None, find_ra
     if not any(entry.instrument == "cash" for entry in held.entries):
         held.entries += outside.cash
     entries = held.entries
+    notes += _uncounted_balances(entries, outside.other_balances)
     notes += valuing.value(entries)
     currencies = {entry.currency for entry in entries} - {None}
     day_first = bool(currencies) and currencies <= DAY_FIRST_CURRENCIES
@@ -70,8 +71,9 @@ def portfolio(sheet: Sheet, order: DateOrder | None, as_of: date | None, find_ra
 def _listing(sheet: Sheet) -> tuple[Listing, list[int], list[str]]:
     """All the tables of holdings as one, with the line on which each starts."""
     whole, starts, notes = Listing(), [], list(sheet.notes)
-    for table in map(sections.checked, sheet.of_kind("holdings")):
-        found = listing(table)
+    for section in sheet.of_kind("holdings"):
+        table = sections.checked(section)
+        found = listing(table, section.title)
         whole = Listing(whole.entries + found.entries, whole.totals + found.totals, whole.lots + found.lots)
         starts += [line.number - 1 for line in table.lines[:1]]
         # An account's name or an asset class, on a line of its own, starts a run that may have a subtotal.
@@ -80,6 +82,20 @@ def _listing(sheet: Sheet) -> tuple[Listing, list[int], list[str]]:
     if whole.lots:
         notes.append(f"Lines that are lots of a listed holding are not counted again: {whole.lots:,}.")
     return whole, starts, list(dict.fromkeys(notes))[:20]
+
+
+def _uncounted_balances(entries: list[Entry], balances: list[Entry]) -> list[Note]:
+    """Cash that is available, or a margin balance, may be money held, money owed or only a limit."""
+    if any(entry.instrument == "cash" for entry in entries):
+        return []
+    return [
+        Note(
+            f"Line {each.line} gives {each.market_value:,.2f} as {each.key}, which is not counted. If it is cash "
+            "held or owed, list it among the holdings as Cash.",
+            "suspect",
+        )
+        for each in balances[:2]
+    ]
 
 
 def _rows(name: str, entries: list[Entry], money: Exchange, notes: list[str]) -> tuple[list[Row], list[str]]:

@@ -16,10 +16,16 @@ from agent.market.files.table import is_total, text
 from sandbox.vocabulary.currencies import CODES
 
 # A statement may give its cash several ways. Only the first of these that it has is counted.
-CASH_LABELS = ("ending cash", "closing cash", "total cash", "cash balance", "cash", "balance")
+CASH_LABELS = (
+    *("ending cash", "closing cash", "total cash", "cash balance", "cash and cash equivalents"),
+    *("cash cash equivalents", "cash and equivalents", "cash equivalents", "cash", "balance"),
+)
+OTHER_BALANCE = re.compile(
+    r"(?:\w+ )?cash(?: (?:available|held|on|in|at)\b.*)?|(?:margin|debit) (?:balance|loan|debit)"
+)
 TOTAL_LABEL = re.compile(
     r"(?:total|(?:total |net )?account|(?:total )?portfolio|net asset|net liquidation|stock|total market"
-    r"|ending(?: net| mkt| market)?) value|total assets"
+    r"|ending(?: net| mkt| market)?) value|total assets|(?:account|portfolio) total"
 )
 ACCRUAL_LABEL = re.compile(r"\w+ accruals")
 AMOUNT_HEADINGS = ("current total", "total", "balance", "value", "amount")
@@ -39,6 +45,7 @@ class Summary:
     cash: list[Entry]
     totals: dict[str, list[Entry]]
     accrued: float
+    other_balances: list[Entry]
 
 
 def summary(sheet: Sheet) -> Summary:
@@ -58,6 +65,13 @@ def summary(sheet: Sheet) -> Summary:
         cash=[replace(each, key="Cash", instrument="cash") for each in cash],
         totals={label: amounts for label, amounts in labelled.items() if TOTAL_LABEL.fullmatch(label)},
         accrued=sum(each.market_value or 0 for each in accruals),
+        other_balances=[
+            each
+            for label in labelled
+            if OTHER_BALANCE.fullmatch(label)
+            for each in labelled[label]
+            if each.market_value
+        ],
     )
 
 
@@ -71,10 +85,10 @@ def own_dates(sheet: Sheet, order: dates.DateOrder | None) -> list[date]:
 
 
 def _cued(remarks: list[str], cue: re.Pattern[str], order: dates.DateOrder | None) -> list[date]:
-    """The last date after the cue, which of a period is its end."""
+    """The last date after the cue, which of a period is its end, or else the last before it."""
     for remark in remarks:
         if found := cue.search(remark):
-            written = WRITTEN_DATE.findall(remark, found.start())[-1:]
+            written = (WRITTEN_DATE.findall(remark, found.start()) or WRITTEN_DATE.findall(remark))[-1:]
             if readings := _readings(written, order or ("mdy" if AMERICAN_TIME.search(remark) else None)):
                 return readings
     return []
@@ -103,11 +117,14 @@ def _in_rows(part: Part) -> Iterator[Entry]:
     column = next((header.index(heading) for heading in AMOUNT_HEADINGS if heading in header), None)
     in_net_assets = headings.words(part.title) == "net asset value"
     for line in part.lines:
-        at, written = next(((n, cell) for n, cell in enumerate(line.cells) if cell != ""), (0, ""))
+        filled = [(n, cell) for n, cell in enumerate(line.cells) if cell != ""]
+        amount_first = len(filled) == 2 and numbers.is_number(filled[0][1])
+        at, written = filled[amount_first] if filled else (0, "")
         label = _label(written)
         label = "net asset value" if in_net_assets and label == "total" else label
         if _is_wanted(label) and label != "balance" and (in_net_assets or not ACCRUAL_LABEL.fullmatch(label)):
-            beside = line.cells[at + 1 :] if column is None else line.cells[column : column + 1]
+            beside = line.cells[:at] if amount_first else line.cells[at + 1 :]
+            beside = beside if column is None else line.cells[column : column + 1]
             yield from _amount(line, label, next(filter(numbers.is_number, beside), ""), written)
 
 
@@ -127,7 +144,7 @@ def _label(cell: Cell) -> str:
 
 
 def _is_wanted(label: str) -> bool:
-    return label in CASH_LABELS or bool(TOTAL_LABEL.fullmatch(label) or ACCRUAL_LABEL.fullmatch(label))
+    return label in CASH_LABELS or any(each.fullmatch(label) for each in (TOTAL_LABEL, ACCRUAL_LABEL, OTHER_BALANCE))
 
 
 def _amount(line: Line, label: str, cell: Cell, written_label: Cell) -> Iterator[Entry]:

@@ -264,3 +264,47 @@ def test_a_file_that_was_once_misread(shared, name):
     result = files.read(path.name, path.read_bytes())
     found = result.values | {f"{row['key']}.{field}": row[field] for row in result.rows for field in row}
     assert {field: found[field] for field in FAULTS[name]} == FAULTS[name]
+
+
+@pytest.mark.parametrize("broker", [name for name in LAYOUTS if name != "interactive_brokers"])
+def test_an_export_with_its_columns_reversed_keeps_its_cash_and_its_date(broker):
+    layout, saved = LAYOUTS[broker], io.StringIO()
+    csv.writer(saved).writerows(row[::-1] for row in csv.reader(rewritten(layout.text, padded=True).splitlines()))
+    result = read(saved.getvalue())
+    assert (worth(result), result.values["cash"], result.values["as_of"]) == (layout.values, layout[2], layout[4])
+
+
+HEADER = "Symbol,Quantity,Price,Value\n"
+KO, PEP, XOM = "KO,10,60,600\n", "PEP,2,150,300\n", "XOM,4,100,400\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "total"),
+    [
+        (f"{HEADER}Staples,,,900\n{KO}{PEP}Energy,,,400\n{XOM}", 1300),
+        (f"{HEADER}{KO}{PEP}Staples,,,900\n{XOM}Energy,,,400\n", 1300),
+        (f"{HEADER}Equities,,,1300\nStaples,,,900\n{KO}{PEP}Energy,,,400\n{XOM}Cash,,,50\n", 1350),
+        ("Symbol,Value\nStaples,900\nKO,600\nPEP,300\n", 900),
+        (f"{HEADER}Cash,,,600\n{KO}", 1200),
+        (f"{HEADER}VTI,,,600\n{KO}", 1200),
+        (f"{HEADER}Private fund,,,700\n{KO}", 1300),
+        (f"Long positions\n{HEADER}{KO}\nShort positions\n{HEADER}{XOM}", 200),
+        (f"{HEADER}Short positions\n{XOM}Long positions\n{KO}", 200),
+        ("Symbol,Type,Quantity,Price,Value\nKO,Margin,10,60,600\nXOM,Short,4,100,400\n", 200),
+        ("Symbol,L/S,Quantity,Price,Value\nKO,L,10,60,600\nXOM,S,4,100,400\n", 200),
+        ("Symbol,Term,Quantity,Price,Value\nKO,Long,10,60,600\nXOM,Short,4,100,400\n", 1000),
+        ("Ticker,Shares,Price,Market Value ($000)\nKO,10000,60,600\n", 600_000),
+        ("Ticker,Market Value ($m)\nKO,2.5\n", 2_500_000),
+        (f"Cash & Cash Equivalents:,$50.00\n\n{HEADER}{KO}", 650),
+    ],
+)
+def test_groups_shorts_scales_and_cash_as_people_write_them(text, total):
+    result = read(text)
+    assert (result.values["total_value"], warnings(result)) == (total, [])
+
+
+@pytest.mark.parametrize("label", ["Cash available to trade", "Margin balance", "Account total"])
+def test_a_balance_that_is_not_counted_is_pointed_out(label):
+    result = read(f"{label},750\n\n{HEADER}{KO}")
+    assert result.values["total_value"] == 600
+    assert "750.00" in warnings(result)[0]
