@@ -29,6 +29,10 @@ def capital_expenditure(get: PeriodLines) -> Figure | None:
     line, others = get("capital_expenditure"), distinct_total(*get.each(*OTHER_CAPITAL_SPENDING))
     if not others or amount(line) >= others.value:
         return line
+    # A note may break the same spending down on another basis. The total of investing shows whether it is the same.
+    invested = -amount(get("investing_cash_flow"))
+    if line and line.value >= 0.8 * others.value and invested < line.value + others.value / 2:
+        return line
     parts = distinct_total(line, others, get("other_property_purchases"))
     return (
         parts.but("adds up the kinds of spending on property that are tagged")

@@ -51,8 +51,9 @@ class Failure(NamedTuple):
 
 
 def failures(figures: Figures, get: PeriodLines) -> Iterator[Failure]:
-    checks = _signs, _balance, _parts, _revenue, _earnings, _dilution, _cash_flows, _spending, _quarters
-    for check in (*checks, _debt_and_interest, _debt_and_last_year):
+    income = _revenue, _gross_profit, _earnings, _dilution, _share_basis
+    borrowings = _debt_and_interest, _debt_and_last_year, _debt_is_whole
+    for check in (_signs, _balance, _parts, *income, _cash_flows, _spending, _quarters, *borrowings):
         yield from check(figures, get)
 
 
@@ -102,6 +103,22 @@ def _revenue(figures: Figures, get: PeriodLines) -> Iterator[Failure]:
         yield Failure(("revenue",), "only some kinds of revenue are tagged, and nothing shows that they are all of it")
 
 
+def _gross_profit(figures: Figures, get: PeriodLines) -> Iterator[Failure]:
+    """A company that prints no gross profit may still use its concept, or that of its cost, for something else."""
+    if not figures["gross_profit"]:
+        return
+    fields = "gross_profit", "cost_of_revenue"
+    running = total(*map(figures.get, ("selling_general_and_administrative", "research_and_development")))
+    if not get("gross_profit"):
+        costs = minus(figures["revenue"], get("operating_income")) or get("all_costs")
+        if amount(total(figures["cost_of_revenue"], running)) < 0.4 * amount(costs):
+            yield Failure(fields, "most costs are neither cost of revenue nor overheads, so the cost may be a part")
+    elif not any(get.each("cost_of_revenue", "cost_of_goods", "cost_of_services", "operating_income")):
+        left = (minus(get("gross_profit"), each) for each in (running, get("operating_expenses")))
+        if not any(agree(each, get("income_before_tax"), 0.25) for each in left):
+            yield Failure(fields, "no cost of revenue leads to this gross profit, and no profit follows from it")
+
+
 def _earnings(figures: Figures, get: PeriodLines) -> Iterator[Failure]:
     """Two-class shares and general partners take a part of net income that EPS leaves out, hence the slack."""
     income = figures["net_income"]
@@ -138,6 +155,19 @@ def _dilution(figures: Figures, get: PeriodLines) -> Iterator[Failure]:
             yield Failure(("eps_diluted",), "diluted EPS is far from basic EPS, and the share counts do not explain it")
 
 
+def _share_basis(figures: Figures, get: PeriodLines) -> Iterator[Failure]:
+    """Twelve months join two filings. With no period given in both, only the counts can show a split between them."""
+    before = get.year.previous
+    if get.is_quarter or get.quarter == 4 or not before:
+        return
+    for line in SHARE_COUNTS:
+        span = before.ends.get(get.quarter, ""), get.quarter
+        year, part = get.books.reported(line, (before.end, 4)), get.books.reported(line, span)
+        repeated = len(get.books.facts.line(line).get(span, ())) > 1
+        if year and part and not repeated and not agree(year, part, 0.3):
+            yield Failure((*PER_SHARE, *SHARE_COUNTS), "the share counts of two filings differ as if by a stock split")
+
+
 def _cash_flows(figures: Figures, get: PeriodLines) -> Iterator[Failure]:
     flows, change = [figures[name] for name in CASH_FLOWS], get("change_in_cash")
     if not (change and all(flows)):
@@ -153,7 +183,9 @@ def _cash_flows(figures: Figures, get: PeriodLines) -> Iterator[Failure]:
 def _spending(figures: Figures, get: PeriodLines) -> Iterator[Failure]:
     spent, invested = amount(figures["capital_expenditure"]), -amount(figures["investing_cash_flow"])
     unexplained = invested - sum(map(amount, get.each("acquisitions", "securities_bought")))
-    small = 0 < spent < 0.1 * unexplained and spent < 0.02 * amount(figures["revenue"])
+    small = (
+        figures["capital_expenditure"] and 0 <= spent < 0.1 * unexplained and spent < 0.02 * amount(figures["revenue"])
+    )
     heavy = (
         amount(figures["depreciation_and_amortization"]) > 10 * spent or not figures["depreciation_and_amortization"]
     )
@@ -204,3 +236,17 @@ def _debt_and_last_year(figures: Figures, get: PeriodLines) -> Iterator[Failure]
     large = owed.value < 0.33 * owed_before.value and fall > 0.25 * liabilities.value
     if large and liabilities_before and liabilities_before.value - liabilities.value < 0.25 * fall:
         yield Failure(DEBT, "most of last year's debt is gone, though total liabilities have not fallen with it")
+
+
+def _debt_is_whole(figures: Figures, get: PeriodLines) -> Iterator[Failure]:
+    """Borrowings under a company's own concepts are not among company facts, but they may leave a trace."""
+    owed, long = figures["total_debt"], figures["long_term_debt"]
+    if not owed:
+        return
+    if printed := get(PRINTED + "total_debt"):
+        if printed.value > 1.05 * owed.value:
+            yield Failure(DEBT, "the printed balance sheet shows more debt than is tagged with standard concepts")
+    elif not long and not get("all_debt") and amount(get("long_term_debt_issued")) > owed.value:
+        yield Failure(DEBT, "long-term debt was issued, but only short-term debt is tagged")
+    elif long and amount(less(get("noncurrent_debt_and_leases"), get("finance_leases"))) > 1.01 * owed.value:
+        yield Failure(DEBT, "a larger total of debt is tagged, and leases do not explain the difference")

@@ -15,7 +15,8 @@ US_GAAP = name_lists(
     services_revenue="SalesRevenueServicesNet",
     industry_revenue="""RealEstateRevenueNet UtilityRevenue RegulatedOperatingRevenue ElectricUtilityRevenue
         OilAndGasRevenue HealthCareOrganizationRevenue FinancialServicesRevenue RevenueMineralSales
-        SalesRevenueEnergyServices OilAndGasSalesRevenue""",
+        SalesRevenueEnergyServices OilAndGasSalesRevenue RefiningAndMarketingRevenue ElectricDomesticRegulatedRevenue
+        ElectricalGenerationRevenue""",
     rental_income="OperatingLeaseLeaseIncome OperatingLeasesIncomeStatementLeaseRevenue",
     premiums_earned="""PremiumsEarnedNet PremiumsEarnedNetPropertyAndCasualty PremiumsEarnedNetAccidentAndHealth
         PremiumsEarnedNetLife HealthCareOrganizationPremiumRevenue""",
@@ -143,6 +144,9 @@ US_GAAP = name_lists(
     current_loans="LoansPayableCurrent SecuredDebtCurrent",
     current_credit_lines="LinesOfCreditCurrent",
     noncurrent_debt="LongTermDebtNoncurrent LongTermDebtAndCapitalLeaseObligations",
+    noncurrent_debt_and_leases="LongTermDebtAndCapitalLeaseObligations",
+    finance_leases="FinanceLeaseLiabilityNoncurrent FinanceLeaseLiability CapitalLeaseObligationsNoncurrent",
+    long_term_debt_issued="ProceedsFromIssuanceOfLongTermDebt",
     term_debt="LongTermDebt LongTermDebtAndCapitalLeaseObligationsIncludingCurrentMaturities",
     noncurrent_convertibles="ConvertibleDebtNoncurrent ConvertibleLongTermNotesPayable",
     noncurrent_notes="LongTermNotesAndLoans LongTermNotesPayable SeniorLongTermNotes UnsecuredLongTermDebt",

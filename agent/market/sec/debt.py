@@ -11,12 +11,18 @@ from agent.market.sec.period_lines import PeriodLines
 
 KINDS = ("convertibles", "notes", "loans", "credit_lines", "other_debt")
 MAY_OVERLAP = "adds up separately tagged borrowings, which may overlap"
+WITH_LEASES = "includes finance leases"
 
 
 class Debt(NamedTuple):
     short: Figure | None
     long: Figure | None
     total: Figure | None
+
+    @property
+    def is_pieced_together(self) -> bool:
+        """Whether the total is one side alone or a sum of kinds, either of which may miss a company's own concept."""
+        return bool(self.total and set(self.total.caveats) - {WITH_LEASES})
 
 
 def debt(get: PeriodLines) -> Debt:
@@ -73,7 +79,7 @@ def _sides(get: PeriodLines) -> tuple[Figure | None, Figure | None]:
     if not long and not whole:
         long = _noncurrent_from_parts(get, maturities)
     if long and any("Lease" in fact.concept for _, fact in long.terms):
-        long = long.but("includes finance leases")
+        long = long.but(WITH_LEASES)
     return short, long
 
 

@@ -15,6 +15,7 @@ from agent.market.sec.books import Books
 from agent.market.sec.client import Edgar
 from agent.market.sec.companies import Company
 from agent.market.sec.company_kinds import GENERAL
+from agent.market.sec.debt import debt
 from agent.market.sec.facts import ANNUAL_FORMS, days_between
 from agent.market.sec.filings import Filer
 from agent.market.sec.period_lines import PeriodLines
@@ -81,10 +82,12 @@ def _lacks_a_main_line(result: Result, books: Books) -> bool:
     """In the latest period. A company that pays no interest may have no debt, and a lender spends little on plant."""
     row = result.rows[0]
     lacking = {name for name in MAIN_LINES if name in row and (row[name] is None or name in row.get("doubtful", {}))}
+    latest = PeriodLines(books, books.years[-1], max(books.years[-1].ends), is_quarter=False)
+    if "total_debt" in row and debt(latest).is_pieced_together:
+        lacking.add("total_debt")
     if books.company_kind != GENERAL:
         lacking.discard("capital_expenditure")
     elif row.get("total_debt") is None:
-        latest = PeriodLines(books, books.years[-1], max(books.years[-1].ends), is_quarter=False)
         if not any(latest.each("interest_expense", "interest_paid")) and latest("current_liabilities"):
             lacking.discard("total_debt")
     return bool(lacking) and row["period_end"] > INLINE_TAGS_SINCE

@@ -107,6 +107,9 @@ def net_income(get: PeriodLines) -> Figure | None:
     if tagged:
         # Some filers tag the whole group's profit as the parent's.
         rest = minus(tagged, minority) if not group or group.value == tagged.value else None
+        # Others tag the profit of continuing operations as the whole.
+        if not rest and agree(plus(tagged, get("discontinued_income")), less(group, minority), 0.0005):
+            rest = less(group, minority)
         return rest if rest and not proven(tagged) and proven(rest) else tagged
     parent = minus(group, minority)
     if found := next((figure for figure in (parent, group) if proven(figure)), None):

@@ -2,6 +2,7 @@
 
 A split shows where a filing repeats an earlier period with more shares and proportionally less EPS. The ratio that
 companies declare only confirms it: it is tagged under several dates, and often before the split takes effect.
+Where a filing repeats nothing, a count for part of a year is set against the count filed earlier for all of it.
 """
 
 from __future__ import annotations
@@ -13,7 +14,7 @@ from statistics import median_low
 from typing import NamedTuple
 
 from agent.market.sec.concepts import PER_SHARE
-from agent.market.sec.facts import Fact, Facts
+from agent.market.sec.facts import Fact, Facts, days_between
 
 Repeats = dict[str, list[tuple[Fact, Fact]]]
 USUAL_RATIOS = (1.25, 4 / 3, 1.5, 2.5, *range(2, 101))
@@ -35,13 +36,35 @@ def find_splits(facts: Facts) -> list[Split]:
     earnings = _repeats(facts, PER_SHARE)
     declared = [ratio for value in facts.declared_split_ratios() for ratio in (value, 1 / value) if value != 1]
     splits: list[Split] = []
-    for filed in sorted({*averages, *outstanding, *earnings}):
+    overlaps = _overlaps(facts)
+    for filed in sorted({*averages, *outstanding, *earnings, *overlaps}):
         counts = averages.get(filed) or outstanding.get(filed, [])
         growth = [new.value / (old.value * factor_since(splits, old.filed)) for old, new in counts]
         per_share = [(old.value, factor_since(splits, old.filed), new.value) for old, new in earnings.get(filed, [])]
         if ratio := _ratio(median_low(growth) if growth else None, per_share, declared):
             splits.append(Split(filed, ratio))
+        elif not growth and not per_share and (ratio := _whole_multiple(overlaps.get(filed, []), splits)):
+            splits.append(Split(filed, ratio))
     return splits
+
+
+def _whole_multiple(counts: list[tuple[Fact, Fact]], splits: list[Split]) -> int | None:
+    """Only a rise counts. A year's early months may have far fewer shares than the year, as before a listing."""
+    growth = [new.value / (old.value * factor_since(splits, old.filed)) for old, new in counts]
+    ratio = round(median_low(growth)) if growth else 0
+    return ratio if 2 <= ratio <= 20 and all(isclose(each, ratio, rel_tol=0.02) for each in growth) else None
+
+
+def _overlaps(facts: Facts) -> Repeats:
+    """By filing date, each average count that is first given after its whole year's was, paired with the year's."""
+    overlaps: Repeats = defaultdict(list)
+    for counts in map(facts.line, ("shares_basic", "shares_diluted")):
+        years = {end: versions[0] for (end, quarters), versions in counts.items() if quarters == 4}
+        for (end, _), (part, *_) in counts.items():
+            for year_end, year in years.items():
+                if end < year_end and year.filed < part.filed and year.value and days_between(end, year_end) < 300:
+                    overlaps[part.filed].append((year, part))
+    return overlaps
 
 
 def _ratio(growth: float | None, per_share: list[tuple[float, float, float]], declared: list[float]) -> float | None:

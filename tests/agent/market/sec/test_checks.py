@@ -17,6 +17,7 @@ YEAR, DAY, FILED = "2023-01-01/2023-12-31", "2023-12-31", "2024-02-20"
 OCF, CAPEX = "NetCashProvidedByUsedInOperatingActivities", "PaymentsToAcquirePropertyPlantAndEquipment"
 EPS, SHARES = "EarningsPerShareDiluted", "WeightedAverageNumberOfDilutedSharesOutstanding"
 PRETAX = "IncomeLossFromContinuingOperationsBeforeIncomeTaxesExtraordinaryItemsNoncontrollingInterest"
+INVESTING = "NetCashProvidedByUsedInInvestingActivities"
 CONTRACTS = "RevenueFromContractWithCustomerExcludingAssessedTax"
 
 
@@ -97,6 +98,27 @@ CHOSEN = {
         {"total_debt": 825},
     ),
     "kinds inside a total": ({}, {"LongTermDebt": 900, "SecuredDebt": 300, "UnsecuredDebt": 500}, {"total_debt": 900}),
+    "spending that a note gives again": (
+        {CAPEX: 100, "PaymentsToExploreAndDevelopOilAndGasProperties": 104, INVESTING: -95},
+        {},
+        {"capital_expenditure": 100},
+    ),
+    "two kinds of spending": (
+        {CAPEX: 100, "PaymentsToExploreAndDevelopOilAndGasProperties": 104, INVESTING: -200},
+        {},
+        {"capital_expenditure": 204},
+    ),
+    "continuing operations as the whole": (
+        {
+            "NetIncomeLoss": 80,
+            "IncomeLossFromDiscontinuedOperationsNetOfTax": -20,
+            "ProfitLoss": 60,
+            EPS: 1.5,
+            SHARES: 40,
+        },
+        {},
+        {"net_income": 60},
+    ),
     "a bank's cash": ({}, {"CashAndDueFromBanks": 33}, {"cash": 33}),
     "trading securities": (
         {},
@@ -116,6 +138,19 @@ CHOSEN = {
     ),
 }
 DOUBTED = {
+    "no capital spending": ({CAPEX: 0, INVESTING: -300}, {}, {"capital_expenditure", "free_cash_flow"}),
+    "a margin from a note": ({"GrossProfit": 300, PRETAX: -40}, {}, {"gross_profit", "cost_of_revenue"}),
+    "a scrap of cost": ({"CostOfRevenue": 30, "OperatingIncomeLoss": 100}, {}, {"gross_profit", "cost_of_revenue"}),
+    "one side of debt": (
+        {"ProceedsFromIssuanceOfLongTermDebt": 80},
+        {"DebtCurrent": 35},
+        {"total_debt", "short_term_debt"},
+    ),
+    "a larger total of debt": (
+        {},
+        {"LongTermDebtNoncurrent": 600, "LongTermDebtAndCapitalLeaseObligations": 740},
+        {"total_debt", "long_term_debt"},
+    ),
     "unbalanced": (
         {},
         {"Liabilities": 900, "StockholdersEquity": 500},
@@ -241,6 +276,19 @@ def test_trailing_eps_is_right_when_the_latest_counts_are_tagged_in_millions(sec
     whole = tagged(YEAR, {"Revenues": 800, "NetIncomeLoss": 600, EPS: 1.5, SHARES: 400 / MILLION})
     serve_facts(sec, *quarter(2023, 100, 400), *whole, *quarter(2024, 300, 400 / MILLION))
     assert run("get_income_statement", "2024-05-01", symbol=FILER, period="ttm").rows[0]["eps_diluted"] == 2.0
+
+
+@pytest.mark.parametrize(("ratio", "found"), [(10, True), (2, True), (1.5, False), (0.1, False)])
+def test_a_split_between_filings_that_share_no_period_is_found_or_doubted(sec, ratio, found):
+    def quarter(year, income):
+        lines = {"Revenues": 200, "NetIncomeLoss": income, EPS: income / 400 / ratio, SHARES: 400 * ratio}
+        return tagged(f"{year}-01-01/{year}-03-31", lines, "2024-05-01", "10-Q")
+
+    whole = tagged(YEAR, {"Revenues": 800, "NetIncomeLoss": 600, EPS: 1.5, SHARES: 400})
+    serve_facts(sec, *whole, *quarter(2023, 100), *quarter(2024, 300))
+    row = run("get_income_statement", "2024-05-01", symbol=FILER, period="ttm").rows[0]
+    assert ("eps_diluted" in row.get("doubtful", {})) != found
+    assert not found or row["eps_diluted"] == 800 / (400 * ratio)
 
 
 def test_quarters_go_on_after_a_change_of_fiscal_year(sec):

@@ -60,6 +60,8 @@ def test_metrics_of_made_up_facts(sec, shared, name, expected):
     [
         ("whole", 37996, BALANCE, "FY2020", {"total_debt": None}),
         ("whole", 93410, BALANCE, "FY2020", {"total_debt": 44_315}),
+        ("whole", 93410, CASH, "FY2020", {"capital_expenditure": 8_922}),
+        ("fiscal-2009", 1390777, INCOME, "FY2009", {"net_income": -1_367 + 283}),
         ("whole", 831259, INCOME, "FY2014", {"net_income": -1_308}),
         ("from-10-k", 1141391, INCOME, "FY2024", {"net_income": 12_874}),
         ("from-10-k", 1108524, INCOME, "FY2025", {"ebitda": 10_682}),

@@ -61,7 +61,9 @@ def test_each_line_is_a_printed_one_or_a_sum_of_printed_ones_that_its_note_lists
         arguments = {"symbol": company if has_facts else FILER, "period": "annual" if form == "10-K" else "quarter"}
         result = run(f"get_{kind}", filed, **arguments, limit=1)
         (row,) = result.rows
-        assert (row["period_end"], row.get("doubtful")) == (end, None)
+        # Rocket tags its segments' contribution margin as gross profit.
+        doubted = {"gross_profit", "cost_of_revenue"} & set(row) if company == "rkt" else set()
+        assert (row["period_end"], set(row.get("doubtful", ()))) == (end, doubted)
         assert len(result.origins[row["key"]]) >= 6
         for field, origin in result.origins[row["key"]].items():
             anywhere = field in IN_THE_NOTES | ALSO_IN_THE_NOTES.get(company, set())
@@ -129,6 +131,13 @@ def serve_year(sec, number, **balances):
     )
 
 
+def test_debt_that_is_pieced_together_is_set_against_the_printed_balance_sheet(sec):
+    serve_year(sec, 2023, SeniorNotes=500, LineOfCredit=200)
+    serve_reports(sec, annual_report())
+    row = run("get_balance_sheet", "2024-03-01", symbol=FILER).rows[0]
+    assert (row["total_debt"], row.get("doubtful")) == ((30 + 270 + 800) * MILLION, None)
+
+
 def test_debt_that_fails_its_check_is_read_from_the_printed_balance_sheet(sec):
     serve_year(sec, 2023, LongTermDebtNoncurrent=4)
     serve_reports(sec, annual_report())
@@ -148,7 +157,7 @@ def test_a_line_under_the_companys_own_concept_is_read_by_its_label(sec):
 
 
 def test_a_whole_and_current_statement_needs_no_filing(sec):
-    serve_year(sec, 2023, LongTermDebt=1100)
+    serve_year(sec, 2023, DebtCurrent=300, LongTermDebtNoncurrent=800)
     run("get_balance_sheet", "2024-03-01", symbol=FILER)
     assert not asked(sec, "submissions")
 
