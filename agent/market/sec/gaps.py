@@ -85,11 +85,11 @@ def _lacks_a_main_line(result: Result, books: Books) -> bool:
     latest = PeriodLines(books, books.years[-1], max(books.years[-1].ends), is_quarter=False)
     if "total_debt" in row and debt(latest).is_pieced_together:
         lacking.add("total_debt")
+    pays_interest = any(latest.each("interest_expense", "interest_paid"))
     if books.company_kind != GENERAL:
         lacking.discard("capital_expenditure")
-    elif row.get("total_debt") is None:
-        if not any(latest.each("interest_expense", "interest_paid")) and latest("current_liabilities"):
-            lacking.discard("total_debt")
+    elif row.get("total_debt") is None and not pays_interest and latest("current_liabilities"):
+        lacking.discard("total_debt")
     return bool(lacking) and row["period_end"] > INLINE_TAGS_SINCE
 
 

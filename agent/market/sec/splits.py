@@ -41,9 +41,11 @@ def find_splits(facts: Facts) -> list[Split]:
         counts = averages.get(filed) or outstanding.get(filed, [])
         growth = [new.value / (old.value * factor_since(splits, old.filed)) for old, new in counts]
         per_share = [(old.value, factor_since(splits, old.filed), new.value) for old, new in earnings.get(filed, [])]
-        if ratio := _ratio(median_low(growth) if growth else None, per_share, declared):
-            splits.append(Split(filed, ratio))
-        elif not growth and not per_share and (ratio := _whole_multiple(overlaps.get(filed, []), splits)):
+        if growth or per_share:
+            ratio = _ratio(median_low(growth) if growth else None, per_share, declared)
+        else:
+            ratio = _whole_multiple(overlaps.get(filed, []), splits)
+        if ratio:
             splits.append(Split(filed, ratio))
     return splits
 
