@@ -251,7 +251,8 @@ def _compare(recorded: list[RecordedClaim], fresh: list[Claim], altered: bool) -
             number.verdict, number.now = "failed", after.reason if after else "It is no longer in the report."
             continue
         number.value = after.value
-        is_wrong_now = after.status == "mismatch" != before.status and after.meaning != "conflict"
+        only_words_differ = after.meaning == "conflict" or after.source_text == after.text
+        is_wrong_now = after.status == "mismatch" != before.status and not only_words_differ
         if is_wrong_now or not _same(before.value, after.value) or (altered and after.text != before.text):
             number.verdict, number.now = "changed", after.source_text or after.reason
     added = (claim for claims in by_reference.values() for claim in claims if altered)

@@ -27,7 +27,7 @@ PAID_OR_LOST = re.compile(
 )
 _EITHER_WAY = re.compile(r"income(?! tax)|gain|profit|benefit|provided|change", re.IGNORECASE)
 _COST = re.compile(
-    r"cost|expen|capex|paid|repurchase|buyback|tax(?:es)?$|research|administrative|depreciation", re.IGNORECASE
+    r"cost|expen|capex|cogs|paid|repurchase|buyback|(?:income |^)tax|research|administrative|depreciation|&[ad]\b", re.I
 )
 POINTS = re.compile(r"[ -]?(?:points?|pts?)\b")
 _HEDGE = re.compile(r"\b(?:about|around|roughly|approximately|nearly|almost) \Z")
@@ -222,9 +222,8 @@ def _is_deducted(written: Written, outcome: Outcome) -> bool:
     first, cell = outcome.fields[0], written.own_cell
     if not cell or not written.numeral.bracketed or outcome.computed or first.unit.kind == "ratio":
         return False
-    return bool(_COST.search(first.subject)) and not _EITHER_WAY.search(
-        f"{first.label.rpartition(' › ')[2]} {cell.row} {cell.column}"
-    )
+    names = (first.label.rpartition(" › ")[2], f"{cell.row} {cell.column}")
+    return all(_COST.search(name) and not _EITHER_WAY.search(name) for name in names)
 
 
 def _is_change_in_a_loss(written: Written, outcome: Outcome) -> bool:

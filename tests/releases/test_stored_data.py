@@ -120,7 +120,8 @@ def test_a_bundle_replays_identically(stored):
         ({"status": "mismatch", "meaning": "conflict"}, ["same", "same", "same"]),
         ({"status": "verified", "meaning": "confirmed"}, ["same", "same", "same"]),
         ({"status": "assumed", "meaning": None}, ["same", "same", "same"]),
-        ({"status": "mismatch", "meaning": None}, ["changed", "changed", "same"]),
+        ({"status": "mismatch", "meaning": None}, ["same", "same", "same"]),
+        ({"status": "mismatch", "meaning": None, "source_text": "99"}, ["changed", "changed", "same"]),
     ],
 )
 def test_a_bundles_verdicts_stand_under_a_later_checker_while_their_digits_agree(stored, monkeypatch, later, verdicts):

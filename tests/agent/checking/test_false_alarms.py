@@ -67,6 +67,7 @@ def verdicts(text):
         ("The net loss grew {deeper}.", "The net loss fell {deeper}."),
         ("Losses increased by {deeper}.", "The net loss improved {deeper}."),
         ("Cost of revenue | ({cost})", "Revenue | ([$3,650M](ev:E10.revenue[FY2025]))"),
+        ("COGS | ({cost})", "Amount | ({cost})"),
         ("Income tax | ({tax})", "Income tax expense (benefit) | ({tax})"),
         ("Cost of revenue | [($2,140M)](ev:E10.cost_of_revenue[FY2025])", "Cost of revenue | −{cost}"),
     ],
