@@ -33,7 +33,7 @@ async def finish(run_id: UUID, status: str, error: str, stop: asyncio.Event) -> 
         return
     answer, config = await _checked(run, status), Config()
     if answer and status == Run.Status.DONE and config.has_model and config.review and _has_doubts(answer.report):
-        await _review(run, answer.report, stop)
+        await _review(run, stop)
         answer = await _checked(run, status)
     await db_under_lease(close, run, status, error, answer)
 
@@ -50,12 +50,12 @@ def _has_doubts(report: Report) -> bool:
     return any(map(is_open, report.claims)) or bool(flagged_claims(report))
 
 
-async def _review(run: Run, report: Report, stop: asyncio.Event) -> None:
+async def _review(run: Run, stop: asyncio.Event) -> None:
     # The SDK is slow to load, and an installation with no model never needs it.
     from agent.runs.reviewing import Review
 
     try:
-        await Review(run, stop).play(report)
+        await Review(run, stop).play()
     except Superseded:
         raise
     except Exception:

@@ -40,12 +40,12 @@ class Review:
         self._read = partial(read, lookup=SessionStore(run.session_id).get)
         self._logged = 0
 
-    async def play(self, report: Report) -> None:
-        """`report` is the answer as the log has it so far."""
+    async def play(self) -> None:
         endpoint = await find_endpoint(self.config)
         await self._catch_up()
         if "edits" in self.transcript.reviewed:
             return
+        report = await asyncio.to_thread(self._check, [])
         if "verdicts" not in self.transcript.reviewed and await self._second_reading(endpoint, report):
             report = await asyncio.to_thread(self._check, [])
         # A small local model cannot write citations, so it cannot mend them.

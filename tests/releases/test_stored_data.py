@@ -20,6 +20,7 @@ from agent.checking.checker import EvidenceChecker
 from tests.releases.make import UPLOAD
 from tests.support.messages import say, use
 from tests.support.runs import results
+from tests.support.second_reader import mends
 from tests.support.site import PASSWORD, Site, ask
 
 pytestmark = pytest.mark.timeout(600)
@@ -99,14 +100,14 @@ def test_a_backup_is_restored_and_migrated(stored, database, request, home, page
 
 
 def test_a_run_that_was_in_progress_finishes(stored, page, claude):
-    claude.script = [say("It is worth [10.45](ev:E1.price).")]
-    with Site(stored / "interrupted") as site:
+    claude.script = [say("Price: [10.54](ev:E1.price)."), mends(("10.54", "10.45"))]
+    with Site(stored / "interrupted", VQUANT_REVIEW="on") as site:
         log_in(site, page)
         page.click("#session-list >> text=Price the call")
         expect(page.locator(".run-foot")).to_have_attribute("data-status", "done")
         expect(page.locator(".report-body .claim-verified")).to_have_text(["10.45"])
         expect(page.locator(".report-body")).not_to_contain_text("on reflection")
-    assert len(claude.requests) == 1
+    assert len(claude.requests) == 2
 
 
 def test_a_bundle_replays_identically(stored):

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from agent.evidence.digest import clip
 from agent.loop.review.passages import Passage, passages_of
 from agent.loop.review.verdicts import Verdict, is_open
-from reports.document import Claim, Report
+from reports.document import Claim, Dataset, Report
+from sandbox.vocabulary.periods import period_label
 
 MOST_CLAIMS = 400
 MOST_CHARACTERS = 150_000
@@ -36,6 +37,7 @@ def question_on(report: Report) -> Question | None:
     """None where no claim is unconfirmed. Claims past the limits are not asked about, and so stay as they are."""
     passages = list(passages_of(report))
     lines: dict[Passage, str] = {}
+    ends = {dataset.id: _period_ends(dataset) for dataset in report.datasets}
     asked: set[int] = set()
     size = 0
     for passage in passages:
@@ -43,7 +45,7 @@ def question_on(report: Report) -> Question | None:
         if not claims or len(passage.text) > LONGEST_PASSAGE or len(asked) + len(claims) > MOST_CLAIMS:
             continue
         added = {above: _as_context(above) for above in passage.context if above not in lines}
-        added[passage] = "\n".join([_marked(passage), *map(_source, claims)])
+        added[passage] = "\n".join([_marked(passage), *(_source(claim, ends) for claim in claims)])
         if (size := size + sum(map(len, added.values()))) > MOST_CHARACTERS:
             break
         lines |= added
@@ -85,8 +87,20 @@ def _as_context(passage: Passage) -> str:
     return passage.marker + (text if len(text) <= LONGEST_CONTEXT else f"{text[:half]} … {text[-half:]}")
 
 
-def _source(claim: Claim) -> str:
+def _period_ends(dataset: Dataset) -> dict[str, str]:
+    """Each past period's end in words, by its label. They let the reader place "the April quarter" and "last year"."""
+    rows = (row for row in dataset.rows if row.get("period_end") and not row.get("forecast"))
+    ends = {period_label(str(row.get("key"))): str(row["period_end"]) for row in rows}
+    # Labels of one kind differ only in their digits, so a year is not outdated by a quarter or by another company.
+    kinds = {label: re.sub(r"\d", "", label) for label in ends}
+    latest = {kinds[label]: ends[label] for label in sorted(ends, key=ends.__getitem__)}
+    return {label: f"ended {end}" + ", not the latest" * (end < latest[kinds[label]]) for label, end in ends.items()}
+
+
+def _source(claim: Claim, ends: dict[str, dict[str, str]]) -> str:
     description = claim.about or claim.reference
+    if ended := max((ends.get(value.evidence_id, {}).get(value.period, "") for value in claim.cited), default=""):
+        description += f", {ended}"
     if quoted := next((value.passage for value in claim.cited if value.passage), None):
         description += f", where it says: “{quoted}”"
     if claim.value is not None and claim.value < 0:
