@@ -107,11 +107,11 @@ def _unpriced(fetcher: Fetcher) -> str:
         if names := evidence.result.values.get("unpriced"):
             share, amount = cite(evidence, "unpriced_weight"), cite(evidence, "unpriced_value")
             size = (
-                f"{share} of the net asset value{f' ({amount})' if amount else ''}"
+                f"The unpriced weight is {share}{f', and the unpriced value {amount}' if amount else ''}."
                 if share
-                else "a part of unknown size"
+                else "Its size is unknown."
             )
-            said.setdefault(names, f"The results leave out {size}, which could not be priced: {remark(names)}.")
+            said.setdefault(names, f"The results leave out what could not be priced: {remark(names)}. {size}")
     return sentences(*said.values())
 
 

@@ -18,6 +18,7 @@ from typing import NamedTuple
 
 from agent.evidence.facts import Fact
 from agent.evidence.fields import REFERENCE, Dangling, Fields
+from agent.evidence.subjects import Formula
 from sandbox.vocabulary import units
 from sandbox.vocabulary.periods import Period
 from sandbox.vocabulary.units import Unit
@@ -32,6 +33,7 @@ _OPERATORS: dict[type, Callable[[float, float], float]] = {
     ast.Div: operator.truediv,
     ast.Pow: math.pow,
 }
+_SIGNS: dict[type, str] = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "^"}
 _SHAPE = re.compile(r"(?:r\d+|[-+*/()\d. ]|(?<=\d)e)+")
 _POWERS_OF_TEN = {10.0**power for power in (-12, -9, -6, -3, -2, 2, 3, 4, 6, 9, 12)}
 _YEAR_IN_DAYS = (252, 360, 365, 365.25)
@@ -61,6 +63,8 @@ class Outcome(NamedTuple):
     negated: bool = False
     shape: str = ""
     in_days: bool = False
+    formula: Formula = None
+    reference: str = ""
 
     @property
     def subtracts(self) -> bool:
@@ -76,6 +80,7 @@ class _Term(NamedTuple):
     fields: tuple[Fact, ...] = ()
     addends: int = 1
     shifted: bool = False
+    formula: Formula = None
 
 
 def evaluate(expression: str, fields: Fields) -> Outcome:
@@ -83,9 +88,7 @@ def evaluate(expression: str, fields: Fields) -> Outcome:
     if len(expression) > MAX_CHARACTERS:
         raise Dangling(f"The formula is longer than {MAX_CHARACTERS:,} characters.")
     if REFERENCE.fullmatch(expression):
-        field = fields.find(expression)
-        number = _number(field)
-        return Outcome(number * field.unit.factor, number, field.unit, [field])
+        return outcome_of(fields.find(expression))
     names: dict[str, str] = {}
     shape = REFERENCE.sub(lambda match: names.setdefault(match[0], f"r{len(names)}"), expression)
     if not names:
@@ -93,11 +96,16 @@ def evaluate(expression: str, fields: Fields) -> Outcome:
     tree = _parse(shape)
     found = {name: fields.find(reference) for reference, name in names.items()}
     try:
-        return _Evaluation(found).outcome(tree, shape)
+        return _Evaluation(found).outcome(tree, shape)._replace(reference=expression)
     except (ArithmeticError, ValueError) as error:
         if isinstance(error, units.UnitError):
             raise
         raise Dangling("The formula has no value: it divides by zero, overflows or has no real root.") from None
+
+
+def outcome_of(field: Fact) -> Outcome:
+    number = _number(field)
+    return Outcome(number * field.unit.factor, number, field.unit, [field], formula=field, reference=field.reference)
 
 
 @lru_cache(maxsize=512)
@@ -147,7 +155,7 @@ class _Evaluation:
         unit = term.unit if term.unit.factor == 1 else term.unit._replace(factor=1.0)
         return Outcome(
             term.value, term.literal, unit, fields, True, typed, self.rescaled, trend, negated, shape, in_days
-        )
+        )._replace(formula=term.formula)
 
     def _counts_days(self, constant: float) -> bool:
         """Whether it is the length of the period whose amounts the formula sets against each other."""
@@ -166,14 +174,19 @@ class _Evaluation:
             number = _number(field)
             if field is self.nudged:
                 number += abs(number) * 0.001 or 0.001
-            return _Term(number * field.unit.factor, number, field.unit, (field,))
+            return _Term(number * field.unit.factor, number, field.unit, (field,), formula=field)
         if isinstance(node, ast.Constant) and isinstance(node.value, int | float):
             return _Term(float(node.value), float(node.value))
         if isinstance(node, ast.UnaryOp):
             term = self.term(node.operand)
-            return term._replace(value=-term.value, literal=-term.literal) if isinstance(node.op, ast.USub) else term
+            negated = term._replace(value=-term.value, literal=-term.literal, formula=("*", -1, term.formula))
+            return negated if isinstance(node.op, ast.USub) else term
         if isinstance(node, ast.BinOp) and type(node.op) in _OPERATORS:
-            return self._combine(type(node.op), self.term(node.left), self.term(node.right))
+            left, right = self.term(node.left), self.term(node.right)
+            term = self._combine(type(node.op), left, right)
+            sides = [side.formula if side.fields else side.value for side in (left, right)]
+            # Only a change of unit comes back with a formula, which it leaves as it was.
+            return term if term.formula else term._replace(formula=(_SIGNS[type(node.op)], *sides))
         raise Dangling(_UNREADABLE)
 
     def _combine(self, kind: type, left: _Term, right: _Term) -> _Term:

@@ -5,15 +5,11 @@ from __future__ import annotations
 import re
 
 from agent.checking import comparison, placing
-from agent.checking.arithmetic import Outcome, evaluate
-from agent.checking.changes import change_fault
-from agent.checking.companies import Companies
+from agent.checking.arithmetic import Outcome, evaluate, outcome_of
 from agent.checking.comparison import ADVERSE_FIELD, Written
-from agent.checking.members import Members
-from agent.checking.naming import naming_fault
+from agent.checking.meaning import Cited, Meanings
 from agent.checking.numerals import Numeral, find_numerals, set_apart
 from agent.checking.passages import PassageIndex
-from agent.checking.periods import contradicted_period, mentions
 from agent.checking.printed import passages_of
 from agent.checking.unsourced import is_financial, is_label, is_setting
 from agent.checking.writing import number_text
@@ -23,7 +19,7 @@ from agent.evidence.printed_tables import cells_by_size
 from agent.evidence.result import Evidence, Passage, Row
 from reports.document import Claim, Figure
 from reports.markdown import Block, Cell, Citation, Mark, Table
-from sandbox.vocabulary.periods import period_label
+from sandbox.vocabulary.period_mentions import days_in
 from sandbox.vocabulary.units import UNKNOWN, UnitError
 
 MOST_LIKE_CELLS = 40
@@ -38,8 +34,8 @@ class EvidenceChecker:
         self.fields = fields
         self.unplaced: list[str] = []
         self._indexes: dict[str, PassageIndex] = {}
-        self._companies = Companies(fields)
-        self._members = Members()
+        self._meanings = Meanings(fields)
+        self._cited_in_block: dict[int, Cited] = {}
         self._cells: dict[str, dict[float, list[tuple[Row, str]]]] = {}
         self._placed_cells = 0
 
@@ -63,7 +59,7 @@ class EvidenceChecker:
     def check(self, block: Block) -> list[Mark]:
         marks: list[Mark] = []
         block = block._replace(text=set_apart(block.text))
-        self._companies.learn_names(block.text)
+        self._cited_in_block = {}
         numerals = find_numerals(block.text)[::-1]
         for citation in [*block.citations, Citation(len(block.text), len(block.text), "")]:
             inside = []
@@ -75,6 +71,7 @@ class EvidenceChecker:
                     marks.append(_uncited(block, numeral, marks[-1].end if marks else 0, citation.start))
             if citation.end > citation.start:
                 marks += self._cited(block, citation, inside)
+        self._meanings.check(block, marks, self._cited_in_block)
         return marks
 
     def _cited(self, block: Block, citation: Citation, numerals: list[Numeral]) -> list[Mark]:
@@ -108,7 +105,7 @@ class EvidenceChecker:
         self.fields.lineage(*(match[1] for match in REFERENCE.finditer(reference)))
 
     def _check_date(self, label: str, reference: str) -> Claim | None:
-        days = [period.day for period in mentions(label) if period.day]
+        days = days_in(label)
         if len(days) != 1 or not REFERENCE.fullmatch(reference):
             return None
         try:
@@ -128,6 +125,7 @@ class EvidenceChecker:
 
     def _claim(self, written: Written, reference: str) -> Claim:
         claim = Claim(id=0, text="", status="unsourced", reference=reference, cited=[])
+        self._cited_in_block[id(claim)] = Cited(claim, written, [])
         try:
             if reference.lower() in ("assumed", "assumption"):
                 claim.status, claim.reason = "assumed", "The author chose this number. No source stands behind it."
@@ -158,18 +156,14 @@ class EvidenceChecker:
             self._indexes[claim.reference] = PassageIndex(evidence, passages)
         number = self._indexes[claim.reference].check(written, claim)
         if number and number.in_table and claim.status == "verified":
-            self._check_as_a_cell(written, claim, evidence)
+            self._cited_in_block[id(claim)].outcomes.extend(self._cells_like(claim, evidence))
 
-    def _check_as_a_cell(self, written: Written, claim: Claim, evidence: Evidence) -> None:
+    def _cells_like(self, claim: Claim, evidence: Evidence) -> list[Outcome]:
         """Digits that were found in a table are right only if some cell with them is what the words name."""
         if evidence.id not in self._cells:
             self._cells[evidence.id] = cells_by_size(evidence.result)
         cells = self._cells[evidence.id].get(round(abs(claim.value or 0), 6), [])[:MOST_LIKE_CELLS]
-        facts = [self.fields.fact(evidence, name, row[name], row) for row, name in cells]
-        faults = [self._members.fault(written, [fact]) or _period_fault(written, fact) for fact in facts]
-        if facts and all(faults):
-            claim.status, claim.reason, claim.cited = "mismatch", faults[0], [facts[0].cited]
-            claim.source_text += f" is {facts[0].label}"
+        return [outcome_of(self.fields.fact(evidence, name, row[name], row)) for row, name in cells]
 
     def _check_value(self, written: Written, claim: Claim, outcome: Outcome) -> None:
         unit, first = outcome.unit, outcome.fields[0]
@@ -191,26 +185,10 @@ class EvidenceChecker:
         claim.source_text = comparison.in_format(written, reading, outcome.value, unit)
         if claim.reason and outcome.literal != outcome.value:
             self._retry_as_typed(written, claim, outcome, possible)
-        if claim.status != "mismatch":
-            self._check_period(written, claim, outcome)
-        if claim.status == "verified":
-            self._check_meaning(written, claim, outcome)
+        self._cited_in_block[id(claim)].outcomes.append(outcome)
+        claim.about = self._meanings.about(outcome)
         if claim.status == "verified" and (reason := _assumption(outcome)):
             claim.status, claim.reason = "assumed", reason
-
-    def _check_meaning(self, written: Written, claim: Claim, outcome: Outcome) -> None:
-        """The digits are the source's, but the words may be about something else."""
-        reason = (
-            naming_fault(written, outcome)
-            or self._members.fault(written, outcome.fields)
-            or self._companies.fault(written, outcome)
-            or change_fault(written, outcome)
-        )
-        if reason:
-            first = outcome.fields[0]
-            cited = " ".join(filter(None, [first.entity, "" if first.is_printed else first.member, first.label]))
-            claim.status, claim.reason = "mismatch", reason
-            claim.source_text += " is the formula's result" if outcome.computed else f" is {cited}"
 
     def _retry_as_typed(self, written: Written, claim: Claim, outcome: Outcome, possible: set[str]) -> None:
         """A bare number may repeat a stored percentage or price in pence, and a power of ten may be a real quantity."""
@@ -226,27 +204,6 @@ class EvidenceChecker:
             claim.status, claim.reason = "verified", ""
             if outcome.rescaled:
                 claim.status, claim.reason = "assumed", "It rests on a power of ten that was typed into the formula."
-
-    def _check_period(self, written: Written, claim: Claim, outcome: Outcome) -> None:
-        named = contradicted_period(written.text, written.numeral, written.cell, outcome.fields)
-        if named is None:
-            return
-        first = outcome.fields[0]
-        cited = " and ".join(dict.fromkeys(period_label(field.when) for field in outcome.fields))
-        claim.status, claim.reason = "mismatch", f"The text says {named.text}, and the citation is for {cited}."
-        claim.source_text = f"{claim.source_text} is {cited}"
-        row = first.evidence.rows_by_key.get(named.key)
-        if row and not outcome.computed and isinstance(row.get(first.name), int | float):
-            meant = self.fields.fact(first.evidence, first.name, row[first.name], row)
-            reading = comparison.readings(written, meant.unit)[0]
-            shown = comparison.in_format(written, reading, row[first.name] * meant.unit.factor, meant.unit)
-            claim.source_text = f"{shown} in {period_label(named.key)}"
-            claim.cited = [*claim.cited, meant.cited]
-
-
-def _period_fault(written: Written, fact: Fact) -> str:
-    named = contradicted_period(written.text, written.numeral, written.cell, [fact])
-    return f"The text says {named.text}, and the table gives it for {period_label(fact.when)}." if named else ""
 
 
 def _written(block: Block, citation: Citation, numeral: Numeral) -> Written:

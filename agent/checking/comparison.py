@@ -8,6 +8,7 @@ from typing import NamedTuple
 from agent.checking.arithmetic import Outcome
 from agent.checking.numerals import FORMS, Form, Numeral
 from agent.checking.wording import Heading, Wording, heading, implies_negative, sentence_bounds, wording
+from agent.evidence.subjects import subject_of
 from reports.markdown import Cell
 from sandbox.vocabulary.formatting import decimals_for, show, signed
 from sandbox.vocabulary.units import UNKNOWN, Unit
@@ -176,7 +177,8 @@ def sign_fault(written: Written, outcome: Outcome, value: float) -> str:
     if value < 0 and words.direction <= 0 and says_negative(written, outcome):
         return ""
     names = " ".join(f"{field.name} {field.label}" if field.is_printed else field.name for field in outcome.fields)
-    signed_change = outcome.trend or outcome.shape in ("r0/r1-1", "(r0-r1)/r1")
+    subject = subject_of(outcome.formula)
+    signed_change = outcome.trend or (subject is not None and subject.change == "growth" and subject.sign > 0)
     is_change = bool(signed_change or _CHANGE_FIELD.search(names))
     adverse = not is_change and not _EARNINGS_FIELD.search(names) and bool(ADVERSE_FIELD.search(names))
     movement = value * (outcome.trend or (-1 if outcome.negated else 1))

@@ -11,6 +11,7 @@ from agent.evidence.fields import Dangling, Fields, as_number
 from agent.evidence.printed_tables import as_printed, columns_of, printed_tables
 from agent.evidence.redline import is_redline, redline_spans
 from agent.evidence.result import Evidence, KeyKind, Row
+from agent.evidence.subjects import company_name, describe, subject_of_fact
 from reports.blocks import Spans
 from reports.document import Claim, Figure
 from reports.markdown import Table
@@ -332,6 +333,8 @@ def _claim(field: Fact, text: str) -> Claim:
         reason="It was given to the calculation or typed into its code." if field.assumed else "",
         cited=[field.cited],
         placed=True,
+        meaning=None if field.assumed else "confirmed",
+        about=describe(subject_of_fact(field), {field.entity: company_name(field.evidence) or field.entity}),
     )
 
 

@@ -3,20 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
-from agent.checking.numerals import CURRENCIES, CURRENCY_BEFORE, Form, Numeral, find_numerals
+from agent.checking.numerals import CURRENCIES, CURRENCY_BEFORE, Form, Numeral
 from reports.markdown import Cell
 from sandbox.vocabulary.scales import power_of
-
-T = TypeVar("T")
 
 _DOWN = set(
     "fell fall falls fallen falling dropped drop drops dropping declined decline declines declining decreased decrease"  # noqa: SIM905
     " decreases decreasing down lost lose loses losing loss losses shrank shrunk shrinks slid slipped slumped sank"
     " plunged tumbled contracted contraction reduced reduction shed retreated dipped eased compressed downside deficit"
+    " collapsed cratered plummeted sagged dwindled receded slipping sliding shrinking contracting dip compression"
     " ▼ ↓".split()
 )
 _UP = set(
@@ -113,16 +111,6 @@ def sentence_bounds(text: str, numeral: Numeral) -> tuple[int, int]:
     before = _SENTENCE_END.match(text, floor, numeral.start + 1)
     after = _NEXT_END.search(text, numeral.end, numeral.end + 300)
     return before.end() if before else floor, after.start() if after else min(len(text), numeral.end + 300)
-
-
-def respective(subjects: Sequence[T], sentence: str, start: int, *, implied: bool = False) -> T | None:
-    """In "A and B had 1% and 2%, respectively", the subject of the number at `start`, if the lists are of a length.
-
-    With `implied`, the sentence pairs its lists without the word.
-    """
-    end = len(sentence) if implied else sentence.find("respectively", start)
-    amounts = [numeral.start for numeral in find_numerals(sentence[: max(end, 0)]) if not numeral.bare]
-    return subjects[amounts.index(start)] if start in amounts and len(amounts) == len(subjects) > 1 else None
 
 
 def implies_negative(text: str, numeral: Numeral, cell: Cell | None, is_change: bool) -> bool:

@@ -112,3 +112,8 @@ def period_key(label: str) -> str:
 def label_periods(text: str) -> str:
     """The text with each period's key in it written as its label."""
     return _KEY_IN_TEXT.sub(lambda match: period_label(match[0]), text)
+
+
+def with_years_moved(text: str, years: int) -> str:
+    """The text with each period's key in it that many years later."""
+    return _KEY_IN_TEXT.sub(lambda match: match[0].replace(match["year"], f"{int(match['year']) + years:04}"), text)

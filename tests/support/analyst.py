@@ -37,6 +37,11 @@ class Answer:
     def doubtful(self):
         return [(claim.text, claim.status) for claim in self.claims if claim.status not in ("verified", "assumed")]
 
+    @property
+    def unconfirmed(self):
+        doubted = (claim for claim in self.claims if claim.meaning != "confirmed" and claim.status != "assumed")
+        return [(claim.text, claim.status, claim.about, claim.reason) for claim in doubted]
+
 
 def ask(question, *, attachments=None, earlier=(), as_of=None, without=frozenset(), today=date(2026, 6, 30)):
     store = MemoryStore()

@@ -95,7 +95,11 @@ def valuation(fetcher: Fetcher, request: Request, subject: Subject) -> str:
     )
     size = facts(metrics, market_cap="a market value of {}", enterprise_value="an enterprise value of {}")
     basis = f", on {period_phrase(values['valuation_period'])}" if values.get("valuation_period") else ""
-    returns = facts(metrics, return_on_equity="{} on equity", return_on_invested_capital="{} on invested capital")
+    returns = facts(
+        metrics,
+        return_on_equity="a return on equity of {}",
+        return_on_invested_capital="a return on invested capital of {}",
+    )
     adjusted = net_debt_bridge(metrics)
     text = sentences(
         only_latest(request.when),
@@ -103,7 +107,7 @@ def valuation(fetcher: Fetcher, request: Request, subject: Subject) -> str:
         size and f"The company has {size}.",
         adjusted and facts(metrics, adjusted_enterprise_value="Its adjusted enterprise value is {}."),
         not multiples and "No data for the multiples, which need a price close in date to the statements.",
-        returns and f"In the twelve months to {day(values.get('period_end'))} it earned {returns}.",
+        returns and f"In the twelve months to {day(values.get('period_end'))} it had {returns}.",
     )
     return blocks(text, adjusted)
 
@@ -136,12 +140,12 @@ def _earnings(income: Evidence, row: Row) -> str:
         return f"{name} was {new.in_millions}, {change} {old.in_millions} a year before."
 
     margins = [
-        f"{margin} {name.removesuffix('_margin')}" for name in USUAL_MARGINS if (margin := _ratio(income, name, row))
+        f"{MEASURES[name].phrase} was {margin}" for name in USUAL_MARGINS if (margin := _ratio(income, name, row))
     ]
     return sentences(
         f"**{period_phrase(row['key'])}**, ended {day(row['period_end'])}.",
         *map(line, ("revenue", "net_income", "eps_diluted")),
-        margins and f"Margins were {listed(margins)}.",
+        margins and f"The {listed(margins)}.",
     )
 
 

@@ -23,11 +23,12 @@ from sandbox.vocabulary.periods import Period, period_phrase
 
 @dataclass(frozen=True)
 class Answer:
-    """`headline` is the number by which companies are ranked."""
+    """`headline` is the number by which companies are ranked, and `when` its period in words."""
 
     text: str
     headline: Number | None = None
     detail: str = ""
+    when: str = ""
 
 
 class Books(Protocol):
@@ -105,7 +106,7 @@ def _answer(fetcher: Fetcher, request: Request, measure: AskedMeasure, subject: 
     if period == Period(period.year, 4) and measure.field.startswith(("eps", "shares")):
         unfiled = any(origin and "not a filed figure" in (origin.note or "") for origin in origins)
         note = unfiled and "It is derived from the figures for the year and its first nine months, and was not filed."
-    return Answer(sentences(answer.text, note), answer.headline, history)
+    return Answer(sentences(answer.text, note), answer.headline, history, answer.when)
 
 
 def _latest(evidence: Evidence, measure: AskedMeasure, what: str) -> Answer:
@@ -185,8 +186,10 @@ def _levels(measure: AskedMeasure, rows: list[Row], numbers: list[Number], what:
         return Answer(
             blocks(f"T{what[1:]} was {lines[-1]}. Before that:", "\n".join(f"- {line}" for line in lines[-2::-1])),
             numbers[-1],
+            when=_during(measure, rows[-1]),
         )
-    return Answer(f"T{what[1:]} {verb} {lines[-1]}{f', against {lines[0]}' * (len(rows) > 1)}.", numbers[-1])
+    text = f"T{what[1:]} {verb} {lines[-1]}{f', against {lines[0]}' * (len(rows) > 1)}."
+    return Answer(text, numbers[-1], when=_during(measure, rows[-1]))
 
 
 def _change(request: Request, books: Books, rows: list[Row], what: str) -> Answer:
@@ -197,9 +200,10 @@ def _change(request: Request, books: Books, rows: list[Row], what: str) -> Answe
         first = fiscal.find(books.rows, key)
     old, new = books.number(first), books.number(last)
     both = f"{_written(measure, new)} {_during(measure, last)}, from {_written(measure, old)} {_during(measure, first)}"
+    when = f"from {period_phrase(first['key'])} to {period_phrase(last['key'])}"
     if measure.over:
         moved = new.minus(old)
-        return Answer(f"The change in {what} was {_difference(moved)}: to {both}.", moved)
+        return Answer(f"The change in {what} was {_difference(moved)}: to {both}.", moved, when=when)
     if old.value <= 0 or new.value < 0:
         return Answer(f"Growth in {what} is not meaningful, as a figure is not positive: it went to {both}.")
     growth = new.growth_from(old)
@@ -208,10 +212,13 @@ def _change(request: Request, books: Books, rows: list[Row], what: str) -> Answe
     )
     if request.change == "compound" and years >= 1:
         yearly = new.yearly_growth_from(old, years)
-        return Answer(f"Compound growth in {what} was {yearly.written(2)} a year: to {both}.", yearly)
+        return Answer(
+            f"Compound growth in {what} was {yearly.written(2)} a year: to {both}.", yearly, when=f"a year {when}"
+        )
     amount = f"The difference is {_difference(new.minus(old))}."
     yearly_text = f"That is {new.yearly_growth_from(old, years)} a year, compounded." if years >= 2 else ""
-    return Answer(sentences(f"Growth in {what} was {growth.written(2)}: to {both}.", amount, yearly_text), growth)
+    text = sentences(f"Growth in {what} was {growth.written(2)}: to {both}.", amount, yearly_text)
+    return Answer(text, growth, when=when)
 
 
 def _ranking(request: Request, measure: AskedMeasure, subjects: list[Subject], answers: list[Answer]) -> str:
@@ -227,4 +234,7 @@ def _ranking(request: Request, measure: AskedMeasure, subjects: list[Subject], a
     lowest = request.ranking == "lowest"
     number, subject = (min if lowest else max)(zip(numbers, subjects, strict=True), key=lambda pair: pair[0].value)
     written = number.written(2) if number.unit == "fraction" else number.in_millions
-    return f"{subject} had the {'lowest' if lowest else 'highest'} {what}, at {written}, each in its own fiscal period."
+    written = sentences(written, answers[subjects.index(subject)].when)
+    return (
+        f"{subject} had the {'lowest' if lowest else 'highest'} {what}, at {written}. Each has its own fiscal period."
+    )

@@ -34,7 +34,8 @@ def contents(fetcher: Fetcher, request: Request, subject: Subject) -> str:
         )
     dates = f" from {day(values['first_date'])} to {day(values['last_date'])}" if "first_date" in values else ""
     if subject.kind == "prices":
-        return f"{subject} holds {cite(read, 'row_count')} prices{dates}. The last is {cite(read, 'last_close')}."
+        count, close = cite(read, "row_count"), cite(read, "last_close")
+        return f"{subject} holds {count} rows of prices{dates}. The last close is {close}."
     series = [plain(name) for name in values.get("series", [])[:20]]
     return blocks(
         sentences(

@@ -21,17 +21,20 @@ def simulation(fetcher: Fetcher, request: Request, subject: Subject) -> str:
     target = cite(paths, "target")
     return blocks(
         sentences(
-            f"After {sure(paths, 'days')} trading days, the median simulated price of {subject} is",
-            f"{sure(paths, 'median')}, from a start of {sure(paths, 'spot')}.",
-            f"Nine paths in ten end between {sure(paths, 'p05')} and {sure(paths, 'p95')}.",
-            f"The mean is {sure(paths, 'mean')}, and {sure(paths, 'probability_of_loss')} end below the start.",
-            target and f"The chance of ending above {target} is {sure(paths, 'probability_above_target')}.",
+            f"The price of {subject} is simulated for {sure(paths, 'days')} trading days.",
+            f"The starting price is {sure(paths, 'spot')}.",
+            f"At the end the median is {sure(paths, 'median')}, and the mean is {sure(paths, 'mean')}.",
+            f"The 5th percentile is {sure(paths, 'p05')} and the 95th percentile {sure(paths, 'p95')},",
+            "so nine paths in ten end between them.",
+            f"The probability of a loss is {sure(paths, 'probability_of_loss')}.",
+            target and f"The target is {target}.",
+            facts(paths, probability_above_target="The probability of ending above the target is {}."),
         ),
         figure(f"{subject}: fan of simulated prices", paths, 1),
         figure(f"{subject}: histogram of final prices", paths, 2),
         sentences(
-            f"The {sure(paths, 'paths')} paths follow geometric Brownian motion with a yearly drift of",
-            f"{sure(paths, 'drift')} and a volatility of {sure(paths, 'volatility')}.",
+            f"The {sure(paths, 'paths')} paths follow geometric Brownian motion.",
+            f"The drift is {sure(paths, 'drift')} a year, and the volatility {sure(paths, 'volatility')}.",
             _source_of_drift(paths),
             "volatility" not in given and f"The volatility is that seen {span(paths)}.",
             "This is a range, not a forecast.",
@@ -68,18 +71,18 @@ def garch(fetcher: Fetcher, request: Request, subject: Subject) -> str:
         return not_done(f"The GARCH model of {subject}", outcome)
     levels = facts(
         fit,
-        current_volatility="{} now",
-        forecast_volatility=f"{{}} over the next {fit.arguments['horizon']}-day horizon",
-        long_run_volatility="{} in the long run",
+        current_volatility=f"the current volatility of {subject} is {{}}",
+        forecast_volatility=f"the {fit.arguments['horizon']}-day forecast volatility is {{}}",
+        long_run_volatility="the long-run volatility is {}",
     )
     errors = "Student's t" if fit.arguments["distribution"] == "t" else "normal"
     return blocks(
-        f"GARCH puts the annualised volatility of {subject} at {levels}.",
+        f"By GARCH, {levels}. Each is annualised.",
         sentences(
+            f"Alpha, which is the reaction to a shock, is {sure(fit, 'alpha').written(4)},",
+            f"and beta, which is the memory of past variance, is {sure(fit, 'beta').written(4)}.",
+            facts(fit, half_life="The half-life, which is the periods in which half of a shock fades, is {}."),
             f"It is fitted with {errors} errors to returns {span(fit)}.",
-            f"Alpha, the reaction to a shock, is {sure(fit, 'alpha').written(4)},",
-            f"and beta, the memory of past variance, is {sure(fit, 'beta').written(4)}.",
-            facts(fit, half_life="Half of a shock fades in {} periods."),
         ),
         figure(f"{subject}: fitted and forecast volatility", fit),
     )

@@ -45,7 +45,7 @@ def quoted_price(quote: Evidence, subject: Subject) -> str:
     return sentences(
         f"{subject.in_full} last {'closed' if source.sample else 'traded'} at {sure(quote, 'price')}{dated}"
         + (f", {change.up_or_down} on the day." if change else "."),
-        low and high and f"Over the year it has ranged from {low} to {high}.",
+        low and high and f"Its 52-week low is {low} and its 52-week high {high}.",
         cite(quote, "market_cap") and facts(quote, market_cap="Its market value is {}."),
     )
 
@@ -85,9 +85,9 @@ def best_return(fetcher: Fetcher, request: Request, subjects: list[Subject]) -> 
         return ""
     lowest = request.ranking == "lowest"
     gain, subject = (min if lowest else max)(returns, key=lambda pair: pair[0].value)
-    # The comparison below may rank five years, with another winner.
-    over = "" if request.when.named else ", over the last year" if subject.kind == "ticker" else ", over all the prices"
-    return f"{subject} had the {'lowest' if lowest else 'highest'} return, at {gain.written(2)}{over}."
+    rows = held[subjects.index(subject)].result.rows
+    first, last = (day((close_before(rows, each) or rows[0])["key"]) for each in (start, end))
+    return f"{subject} had the {'lowest' if lowest else 'highest'} return, at {gain.written(2)} from {first} to {last}."
 
 
 def close_before(rows: list[Row], when: date) -> Row | None:
@@ -126,7 +126,7 @@ def _close_on(history: Evidence, subject: Subject, field: str, period: NamedPeri
     if not row or not close or not _reaches(rows, when) or when - date.fromisoformat(row["key"]) > LONGEST_CLOSURE:
         return f"The {what} of {subject.in_full} on {day(when)} is not available. {_held(rows)}"
     if period and period.day and row["key"] != when.isoformat():
-        return f"{subject.in_full} has no {what} on {day(when)}; the last before it was {close}, on {day(row['key'])}."
+        return f"{subject.in_full} has no {what} on {day(when)}; the {what} was {close} on {day(row['key'])}."
     return f"The {what if period else 'latest ' + what} of {subject.in_full} was {close}, on {day(row['key'])}."
 
 
@@ -177,7 +177,7 @@ def _return(history: Evidence, request: Request, subject: Subject, start: date, 
         and abs(total.value - by_price.value) > 1e-7
     ):
         old, new, kind = old_total, new_total, "total return"
-        rest = f"That is with dividends reinvested. By price alone it was {by_price.written(2)}: {moved}."
+        rest = f"That is with dividends reinvested. The price return alone was {by_price.written(2)}: {moved}."
     else:
         kind = "price return"
         rest = sentences(

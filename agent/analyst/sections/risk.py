@@ -79,25 +79,30 @@ def optimisation(fetcher: Fetcher, request: Request, subjects: list[Subject]) ->
     if best is None:
         return not_done("The optimal portfolio", outcome)
     rows = sorted(best.result.rows, key=lambda row: -row["weight"])
-    largest = [f"{cite(best, 'weight', row)} in {plain(row['key'])}" for row in rows if row["weight"] >= 0.0005]
+    largest = [
+        f"a weight of {cite(best, 'weight', row)} in {plain(row['key'])}" for row in rows if row["weight"] >= 0.0005
+    ]
     if len(largest) > 6:
         largest[6:] = ["smaller parts of others"]
     expected = facts(
-        best, expected_return="a return of {} a year", volatility="a volatility of {}", sharpe="a Sharpe ratio of {}"
+        best,
+        expected_return="an expected return of {} a year",
+        volatility="a volatility of {}",
+        sharpe="a Sharpe ratio of {}",
     )
     current = facts(
         best,
-        current_expected_return="a return of {}",
-        current_volatility="a volatility of {}",
-        current_sharpe="a Sharpe ratio of {}",
+        current_expected_return="the current expected return is {}",
+        current_volatility="the current volatility {}",
+        current_sharpe="the current Sharpe ratio {}",
     )
     return blocks(
         sentences(
-            f"The portfolio with {OBJECTIVES[given['objective']]} holds {listed(largest)}.",
+            f"The portfolio with {OBJECTIVES[given['objective']]} is as follows. It has {listed(largest)}.",
             f"On returns {span(best)} it has {expected},",
             f"at a risk-free rate of {sure(best, 'risk_free_rate').as_given}.",
-            current and f"The present weights have {current}.",
-            facts(best, turnover="Moving to it turns over {} of the portfolio."),
+            current and f"As the holdings stand today, {current}.",
+            facts(best, turnover="To move to it takes a turnover of {}."),
             left_out(best),
         ),
         table("Weights", best, ("weight", "current_weight", "change", "trade_value", "expected_return", "volatility")),
@@ -115,9 +120,9 @@ def _correlations(fetcher: Fetcher, request: Request, subjects: list[Subject]) -
     values = pairs.result.values
     return blocks(
         sentences(
-            f"The average correlation of returns {span(pairs)} was {sure(pairs, 'average_correlation')}.",
-            f"It was highest for {plain(values['highest_pair'])}, at {sure(pairs, 'highest_correlation')},",
-            f"and lowest for {plain(values['lowest_pair'])}, at {sure(pairs, 'lowest_correlation')}.",
+            f"The average correlation was {sure(pairs, 'average_correlation')}, {span(pairs)}.",
+            f"The highest correlation was {sure(pairs, 'highest_correlation')} ({plain(values['highest_pair'])}),",
+            f"and the lowest correlation {sure(pairs, 'lowest_correlation')} ({plain(values['lowest_pair'])}).",
             left_out(pairs),
         ),
         table("Correlations", pairs),
@@ -155,7 +160,9 @@ def _exposure(risk: Evidence) -> str:
         return ""
     worth = cite(risk, "net_asset_value")
     exposure = facts(risk, gross_exposure="gross exposure is {}", net_exposure="net exposure is {}")
-    return f"They are shares of the net asset value{f', {worth}' if worth else ''}, on which {exposure}."
+    return (
+        f"They are shares of the net asset value. {f'The net asset value is {worth}. ' if worth else ''}The {exposure}."
+    )
 
 
 def _metrics(metrics: Evidence, name: str, fields: list[str]) -> str:

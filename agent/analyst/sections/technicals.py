@@ -69,8 +69,8 @@ def _readings(fetcher: Fetcher, wanted: dict[str, list[int]], subject: Subject, 
 
 def _reading(name: str, evidence: Evidence, what: str, dated: str) -> str:
     if name == "bollinger_bands":
-        bands = facts(evidence, lower="{} (lower)", middle="{} (middle)", upper="{} (upper)")
-        return f"{what} were {bands} {dated}, with the close at {cite(evidence, 'close')}."
+        bands = facts(evidence, lower="a lower band of {}", middle="a middle band of {}", upper="an upper band of {}")
+        return f"{what} had {bands} {dated}, with the close at {cite(evidence, 'close')}."
     level = cite(evidence, name)
     if level is None:
         return f"{what} is not available: the history is too short."
@@ -92,7 +92,7 @@ def _reading(name: str, evidence: Evidence, what: str, dated: str) -> str:
         )
     if name in ("sma", "ema"):
         close = sure(evidence, "close")
-        return f"{what} was {level} {dated}; the close of {close} was {_side(close, level)} it."
+        return f"{what} was {level} {dated}. The close was {close}, which is {_side(close, level)} it."
     return f"{what} was {level} {dated}."
 
 

@@ -42,17 +42,18 @@ def dcf(fetcher: Fetcher, request: Request, subject: Subject) -> str:
     return blocks(
         sentences(
             f"On the assumptions below, {subject.in_full} is worth {sure(model, 'value_per_share')} a share.",
-            price and upside and f"Against a price of {price}, that is a difference of {upside}.",
+            price and upside and f"Against a price of {price}, that is an upside of {upside}.",
         ),
         "\n".join(
             f"- {label}: {sure(model, name).as_given} ({'from the question' if name in given else 'a default'})"
             for name, label in ASSUMPTIONS.items()
         ),
         sentences(
-            f"Free cash flow starts from {sure(model, 'base_cash_flow')}.",
+            f"The base cash flow is {sure(model, 'base_cash_flow')}.",
             f"The enterprise value is {sure(model, 'enterprise_value')}.",
-            facts(model, terminal_share="The terminal value makes up {} of it."),
-            f"{debt.replace('_', ' ').capitalize()} of {sure(model, debt)} leaves {sure(model, 'equity_value')}",
+            facts(model, terminal_share="The terminal share, which lies beyond the years projected, is {}."),
+            f"{debt.replace('_', ' ').capitalize()} of {sure(model, debt)}",
+            f"leaves an equity value of {sure(model, 'equity_value')},",
             f"for {sure(model, 'shares')} shares.",
         ),
         adjusted,

@@ -33,7 +33,7 @@ def filings(mirror, monkeypatch):
 )
 def test_a_figure_opens_the_answer(filings, question, first_number):
     answer = ask(question)
-    assert (answer.claims[0].text, answer.doubtful) == (first_number, [])
+    assert (answer.claims[0].text, answer.unconfirmed) == (first_number, [])
     assert first_number in answer.opening
 
 
@@ -55,7 +55,7 @@ def test_a_derived_fourth_quarter_eps_says_so(filings):
 )
 def test_a_price_opens_the_answer_and_the_sample_is_named(question, first_number):
     answer = ask(question)
-    assert (answer.claims[0].text, answer.doubtful) == (first_number, [])
+    assert (answer.claims[0].text, answer.unconfirmed) == (first_number, [])
     assert "Sample data, not live.** NVDA prices end on 14 February 2025" in answer.text
 
 

@@ -32,7 +32,7 @@ def test_a_review_takes_one_round_and_every_number_is_sourced(mirror):
         *("get_income_statement", "get_balance_sheet", "get_cash_flow", "get_key_metrics", "get_company_profile"),
         *("get_peers", "get_news", "get_quote", "get_price_history", "get_rsi", "get_macd", "simulate_paths"),
     }
-    assert answer.doubtful == []
+    assert answer.unconfirmed == []
     assert ("$130,497 million", "verified") in [(claim.text, claim.status) for claim in answer.claims]
     assert len(figures(answer)) == 2
 
@@ -88,7 +88,7 @@ def test_a_calculation_runs_as_asked_and_is_fully_cited(mirror, question, tool, 
     answer = ask(question, attachments=POSITIONS)
     assert arguments(answer, tool).items() >= expected.items()
     assert [outcome.error for outcome in answer.rounds[-1] if outcome.error] == []
-    assert answer.doubtful == [] and "verified" in {claim.status for claim in answer.claims}
+    assert answer.unconfirmed == [] and "verified" in {claim.status for claim in answer.claims}
     assert "did not understand" not in answer.text
 
 

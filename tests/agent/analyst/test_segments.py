@@ -58,7 +58,7 @@ def nvidia(mirror, monkeypatch):
 def test_the_first_number_answers_the_question_and_all_are_verified(question, first_number):
     answer = ask(question)
     assert answer.claims[0].text == first_number
-    assert answer.doubtful == [] and "not answered" not in answer.text
+    assert answer.unconfirmed == [] and "not answered" not in answer.text
 
 
 @pytest.mark.parametrize(
@@ -92,4 +92,4 @@ def test_a_review_shows_each_breakdown():
     answer = ask("Review NVDA")
     section = answer.text.partition("## Segments")[2].partition("\n## ")[0]
     assert all(f"![Revenue by {kind}, FY2025]" in section for kind in ("segment", "product", "geography"))
-    assert answer.doubtful == []
+    assert answer.unconfirmed == []
