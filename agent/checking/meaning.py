@@ -28,8 +28,10 @@ from sandbox.vocabulary.units import UnitError
 
 # Past this many terms between two numbers, a sentence is not prose, and only its ends are read.
 MOST_TERMS = 60
+MOST_INPUTS = 30
 _INTRODUCED = re.compile(r"((?:[A-Z][\w&.-]{0,30},? ){1,4})\((?:\w+: ?)?([A-Z][A-Z.-]{0,7})\)")
 _IDLE = ("of", "annualised", "annualized", "ratio", "amount")
+_STEP_OF_A_SUM = re.compile(r"\A(?:Less|Plus):? ")
 _IN_POINTS = re.compile(r"point|pp|bp", re.IGNORECASE)
 
 
@@ -88,7 +90,10 @@ class Meanings:
     def _learn(self) -> None:
         if len(self._learnt) == len(self._fields.used):
             return
-        for evidence in self._fields.lineage(*(key for key in self._fields.used if key not in self._learnt)):
+        new = [evidence for key, evidence in self._fields.used.items() if key not in self._learnt]
+        # Ratios do not name their company, but the statements behind them do.
+        behind = self._fields.lineage(*(evidence.id for evidence in new if 0 < len(evidence.inputs) <= MOST_INPUTS))
+        for evidence in (each for each in (*new, *behind) if each.id not in self._learnt):
             self._learnt.add(evidence.id)
             result, name = evidence.result, company_name(evidence)
             if isinstance(symbol := result.values.get("symbol"), str):
@@ -129,7 +134,7 @@ class Meanings:
         if cell is None:
             return []
         corner = [term for term in self._glossary.terms(cell.corner) if term.kind in ("company", "measure")]
-        row, column = self._glossary.terms(cell.row), self._glossary.terms(cell.column)
+        row, column = self._glossary.terms(_STEP_OF_A_SUM.sub("", cell.row)), self._glossary.terms(cell.column)
         named = {term.kind for term in row + column}
         terms = [*(term for term in corner if term.kind not in named), *row, Term("verb"), *column]
         return [term for term in terms if term.kind not in ("comma", "open", "close", "colon", "stop")]

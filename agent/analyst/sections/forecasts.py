@@ -51,13 +51,15 @@ def _source_of_drift(paths: Evidence) -> str:
     rate = sure(paths, "risk_free_rate")
     assumed = paths.result.calculation and "risk_free_rate" in paths.result.calculation.assumed
     base = (
-        f"an assumed risk-free rate of {rate}" if assumed else f"a risk-free rate of {rate}, from 10-year Treasuries,"
+        f"an assumed risk-free rate of {rate}"
+        if assumed
+        else f"a risk-free rate of {rate}, which is from 10-year Treasuries,"
     )
     return sentences(
         f"That drift is {base} plus an assumed risk premium of {sure(paths, 'risk_premium')}."
         if values["drift"]
         else "It has no drift, since it is not an investment that earns a return.",
-        f"History's own drift, {sure(paths, 'historical_drift')} a year, is not assumed to last:",
+        f"The historical drift is {sure(paths, 'historical_drift')} a year. It is not assumed to last:",
         "ask for “historical drift” to use it.",
     )
 
