@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from agent.analysis.data import DataSource
 from agent.analysis.histories import History
 from agent.evidence.result import ToolError
+from sandbox.forecast.defaults import EQUITY_PREMIUM
 
-EQUITY_PREMIUM = 0.05
 ASSUMED_RISK_FREE_RATE = 0.04
 # Exchange rates, futures, and indices of volatility or of yields: no capital is tied up in them.
 EARNS_NOTHING = re.compile(r".+=[XF]|\^(V[A-Z]+|IRX|FVX|TNX|TYX)")

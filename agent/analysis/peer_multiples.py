@@ -13,7 +13,7 @@ from agent.analysis.data import DataSource
 from agent.analysis.estimates import next_twelve_months
 from agent.analysis.listed_company import RECENT_DAYS, ListedCompany, load_company
 from agent.analysis.multiple_history import counts
-from agent.analysis.peer_notes import notes_on
+from agent.analysis.peer_notes import notes_on, notes_on_sources
 from agent.analysis.peer_table import PeerMultiples
 from agent.evidence.result import Result, Row, ToolError
 from sandbox.vocabulary.doubts import doubts_in, with_doubts
@@ -37,7 +37,8 @@ def peer_multiples(context: DataSource, key_metrics: dict[str, Result]) -> PeerM
     shown = {each.basis for each in MULTIPLES if any(row.get(each.line_field) is not None for row in rows.values())}
     table.multiples = [each for each in MULTIPLES if each.basis in shown]
     table.values = _medians_and_implied_prices(table)
-    table.notes += notes_on(table, companies, unpriced | failures, key_metrics)
+    table.notes += notes_on(table, companies, unpriced | failures)
+    table.source_notes = {symbol: notes_on_sources(table, companies[symbol], key_metrics[symbol]) for symbol in rows}
     return table
 
 

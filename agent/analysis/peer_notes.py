@@ -27,9 +27,7 @@ from sandbox.vocabulary.notes import Kind, Note, of_kind
 FEW_PEERS = 3
 
 
-def notes_on(
-    table: PeerMultiples, companies: dict[str, ListedCompany], unpriced: dict[str, str], key_metrics: dict[str, Result]
-) -> list[Note]:
+def notes_on(table: PeerMultiples, companies: dict[str, ListedCompany], unpriced: dict[str, str]) -> list[Note]:
     """`unpriced` gives the reason for each company that has no market value on the table's day."""
     notes = []
     for symbol, row in table.rows.items():
@@ -37,10 +35,7 @@ def notes_on(
             each: unpriced.get(symbol) or _why_left_out(each, row, companies[symbol]) for each in table.multiples
         }
         notes += _left_out(table, symbol, reasons)
-    notes += _caveats(table, companies)
-    for symbol in (symbol for symbol, row in table.rows.items() if row):
-        notes += _notes_on_sources(table, companies[symbol], key_metrics[symbol])
-    return notes
+    return notes + _caveats(table, companies)
 
 
 def _why_left_out(multiple: Multiple, row: Row, company: ListedCompany) -> str:
@@ -118,18 +113,19 @@ def _caveats(table: PeerMultiples, companies: dict[str, ListedCompany]) -> list[
     return notes
 
 
-def _notes_on_sources(table: PeerMultiples, company: ListedCompany, key_metrics: Result) -> list[Note]:
-    """How a company's trailing figures and its market value were made, on the multiples that rest on them."""
-    symbol, notes = company.symbol, []
-    period = next(row for row in company.accounts.rows if row["key"] == table.rows[symbol]["ltm_period"])
-    for each in on_basis("ltm"):
-        read = [each.line, DEBT] if each.worth == ENTERPRISE_VALUE else [each.line]
-        for note in of_kind(company.accounts.caveats({symbol: period}, read), "caveat"):
-            own = [each.line_field] if note.is_about(each.line) else [DEBT, ENTERPRISE_VALUE]
-            notes.append(note.but(f"{symbol}: {note}", fields=[*own, *_with_results([each.field])], rows=[symbol, ""]))
-    priced = [MARKET_VALUE, ENTERPRISE_VALUE, *_with_results([each.field for each in table.multiples])]
-    on_shares = (note for note in of_kind(key_metrics.notes, "caveat") if "market_cap" in note.fields)
-    return notes + [note.but(f"{symbol}: {note}", fields=priced, rows=[symbol, ""]) for note in on_shares]
+def notes_on_sources(table: PeerMultiples, company: ListedCompany, key_metrics: Result) -> list[Note]:
+    """How a company's trailing figures were made, as notes on the multiples that rest on them."""
+    key, trailing = table.rows[company.symbol]["ltm_period"], on_basis("ltm")
+    notes = key_metrics.notes
+    if key != company.metrics["valuation_period"]:
+        period = next(row for row in company.accounts.rows if row["key"] == key)
+        notes = company.accounts.caveats({"": period}, [each.measure for each in trailing])
+    passed_on = []
+    for note in of_kind(notes, "caveat"):
+        fields = [each.field for each in trailing if note.is_about(each.measure)]
+        fields += [DEBT] * note.is_about(DEBT) + [MARKET_VALUE, ENTERPRISE_VALUE] * note.is_about("market_cap")
+        passed_on += [note.but(fields=_with_results(fields))] if fields else []
+    return passed_on
 
 
 def _with_results(fields: list[str]) -> list[str]:

@@ -20,3 +20,4 @@ class PeerMultiples:
     multiples: list[Multiple] = field(default_factory=list)
     values: Row = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    source_notes: dict[str, list[Note]] = field(default_factory=dict)

@@ -12,6 +12,7 @@ from sandbox.forecast.basis import Basis
 from sandbox.forecast.grid import Values
 
 LONG_RUN_GROWTH = 0.025
+EQUITY_PREMIUM = 0.05
 STARTING_GROWTH = (-0.10, 0.30)
 LONG_RUN_TAX, HIGHEST_TAX = 0.21, 0.35
 RECENT_YEARS = 3
@@ -25,7 +26,7 @@ STATED = {
     "bull_growth_shift": (0.03, "A convention, not an estimate."),
     "bull_margin_shift": (0.02, "A convention, not an estimate."),
     "beta": (1.0, "The market’s own, since no beta could be measured."),
-    "equity_premium": (0.05, "A stated long-run premium, not an observation."),
+    "equity_premium": (EQUITY_PREMIUM, "A stated long-run premium, not an observation."),
     "credit_spread": (0.015, "A stated spread for an investment-grade borrower."),
     "discount_rate": (0.09, "A placeholder, since no risk-free rate was found for this currency."),
     "terminal_growth": (LONG_RUN_GROWTH, "A stated long-run rate, a little above inflation."),

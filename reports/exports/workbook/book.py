@@ -6,6 +6,7 @@ import datetime
 import io
 import math
 import textwrap
+from contextlib import suppress
 
 from openpyxl import Workbook
 from openpyxl.drawing.image import Image
@@ -21,10 +22,13 @@ from reports.exports.workbook import sheets
 from reports.exports.workbook.comparables import is_comparison, write_comparables
 from reports.exports.workbook.data import DataSheets
 from reports.exports.workbook.dcf import is_dcf, write_dcf
+from reports.exports.workbook.forecast import add_model
 from reports.exports.workbook.selection import used_data
 from reports.exports.workbook.sources import write_numbers, write_sources
 from reports.exports.workbook.stated import stated_models, value_without_a_model
 from reports.exports.workbook.tables import marked_text, write_table
+from sandbox.forecast.errors import ForecastError
+from sandbox.forecast.model import STORED, Model
 from sandbox.spreadsheet import workbook_bytes
 
 # Past this many sheets the data sets share one, and then the tables do.
@@ -80,15 +84,28 @@ def write(job: Job) -> bytes:
 
 
 def _write_models(workbook: Workbook, report: Report) -> list[tuple[Worksheet, Dataset]]:
-    """The first sheet of each model."""
-    written = []
-    for dataset in stated_models(report):
-        if is_dcf(dataset):
+    """The first sheet of each model. A forecast takes nine, so only the foremost is written."""
+    written, models = [], stated_models(report)
+    forecast = next((each for each in models if each.tool == "forecast_company"), None)
+    for dataset in models:
+        if dataset is forecast and (model := _as_reported(dataset)):
+            written.append((add_model(workbook, model)[0], dataset))
+        elif is_dcf(dataset):
             write_dcf(sheet := sheets.new_sheet(workbook, "DCF"), dataset)
             written.append((sheet, dataset))
         elif is_comparison(dataset):
             written.append((write_comparables(workbook, dataset, report.datasets), dataset))
     return written
+
+
+def _as_reported(forecast: Dataset) -> Model | None:
+    """Its model, unless a share has dropped it, or today's formulas no longer give the value that was reported."""
+    if STORED in forecast.values:
+        with suppress(ForecastError):
+            model = Model.restored(forecast.values)
+            if math.isclose(model["value_per_share"] or 0, forecast.values.get("value_per_share") or 0):
+                return model
+    return None
 
 
 class FrontSheet:

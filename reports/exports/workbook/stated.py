@@ -10,6 +10,7 @@ from reports.document import Claim, Dataset, Report
 
 # For each tool that has a working model, the fields that are its result, and not its inputs.
 RESULTS = {
+    "forecast_company": re.compile(".+"),
     "value_dcf": re.compile("value_per_share|upside|e(?:nterprise|quity)_value"),
     "compare_companies": re.compile("(?:peer_median_|implied_price_)?(?:ltm|cy|ntm)_.+"),
 }
@@ -19,7 +20,7 @@ VALUE_OF_A_SHARE = re.compile(r"(?:value|price)_?per_?share|(?:fair|intrinsic)_v
 def stated_models(report: Report) -> list[Dataset]:
     """The value per share that the report states most often comes first, or among equals the one stated first."""
     by_id = {dataset.id: dataset for dataset in report.datasets}
-    owners = {each.values["sensitivity"]: each.id for each in report.datasets if _has_sensitivity(each)}
+    owners = {id: each.id for each in report.datasets for id in _tables_of(each)}
     mentions: Counter[str] = Counter()
     for value in (value for claim in report.claims for value in claim.cited):
         dataset = by_id.get(value.evidence_id)
@@ -48,5 +49,7 @@ def value_without_a_model(report: Report) -> Claim | None:
     return None
 
 
-def _has_sensitivity(dataset: Dataset) -> bool:
-    return dataset.tool == "value_dcf" and isinstance(dataset.values.get("sensitivity"), str)
+def _tables_of(dataset: Dataset) -> list[str]:
+    """The ids of the tables that a valuation stored as evidence of their own."""
+    ids = (dataset.values.get(name) for name in ("sensitivity", "scenarios", "bridge", "operations"))
+    return [id for id in ids if isinstance(id, str) and dataset.tool in RESULTS]

@@ -47,3 +47,14 @@ def test_a_dcf_does_not_pass_for_the_model_of_a_value_from_python(store):
     names, book = leading_sheets(store, f"It is worth {OWN}. A simpler model gives {LOW}.")
     assert names == ["Report", 100]
     assert any("150 was worked out in Python" in str(cell.value) for cell in book["Report"]["A"])
+
+
+def test_a_report_on_a_forecast_leads_with_that_forecast(mirror):
+    context = new_context()
+    other, stated = (context.run("forecast_company", {"symbol": "AAPL", "discount_rate": rate}) for rate in (0.07, 0.1))
+    value = stated.result.values["value_per_share"]
+    text = f"[7%](ev:{other.id}.discount_rate) is too low. It is worth [${value:.2f}](ev:{stated.id}.value_per_share)."
+    book = workbook(export(read(text, context.store.get), "xlsx").data, values=True)
+    assert book.sheetnames[0] == "Summary" and book.sheetnames[9:] == ["Report", "Sources", "Checked numbers", "Data"]
+    [(sheet, cell)] = book.defined_names["value_per_share"].destinations
+    assert book[sheet][cell].value == pytest.approx(value, rel=1e-9)
