@@ -13,7 +13,7 @@ from agent.analysis.valuation import PRICE_RATIOS
 from agent.evidence.result import Result, Row, Scope, ToolError
 from sandbox.vocabulary.doubts import doubts_in, joined, with_doubts
 from sandbox.vocabulary.formatting import some_of
-from sandbox.vocabulary.notes import Note, subjects_by_note
+from sandbox.vocabulary.notes import Note, as_note, subjects_by_note
 
 MOST_PEERS = 6
 AMOUNTS = ("market_cap", "revenue")
@@ -63,13 +63,18 @@ def compare(context: DataSource, symbols: list[str]) -> Comparison:
         (oldest, behind), (newest, ahead) = ends[0], ends[-1]
         apart = f"The periods are far apart: {behind}'s ends on {oldest}, and {ahead}'s on {newest}."
         notes.append(Note(apart, "periods_apart"))
-    for note, names in subjects_by_note({symbol: result.notes for symbol, result in found.items()}).items():
-        if note.is_about(*AMOUNTS, *RATIOS):
-            about = [*note.fields, *(f"median_{field}" for field in note.fields)]
-            notes.append(note.but(f"{some_of(names)}: {note}", fields=about, rows=[*names, ""]))
+    against_peers = peer_multiples(context, found)
+    own_notes = {
+        symbol: [note for note in map(as_note, result.notes) if note.is_about(*AMOUNTS, *RATIOS)]
+        + against_peers.source_notes.get(symbol, [])
+        for symbol, result in found.items()
+    }
+    for note, names in subjects_by_note(own_notes).items():
+        about = [*note.fields, *(f"median_{field}" for field in note.fields)]
+        notes.append(note.but(f"{some_of(names)}: {note}", fields=about, rows=[*names, ""]))
     as_of = max(filter(None, (result.source.as_of for result in found.values())), default=None)
     cells = {symbol: _times(result.values) for symbol, result in found.items()}
-    return Comparison(rows, cells, medians, doubts, excluded, notes, as_of, peer_multiples(context, found))
+    return Comparison(rows, cells, medians, doubts, excluded, notes, as_of, against_peers)
 
 
 def _row(symbol: str, metrics: Row, fields: tuple[str, ...]) -> Row:

@@ -8,6 +8,7 @@ from agent.evidence.result import Row
 from sandbox.vocabulary.multiples import (
     Multiple,
 )
+from sandbox.vocabulary.notes import Note
 
 
 @dataclass

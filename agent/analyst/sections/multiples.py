@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from agent.analysis.peer_notes import FEW_PEERS
 from agent.analyst.citing import blocks, cite, day, plain, remark, sentences, table
 from agent.evidence.result import Evidence
 from sandbox.vocabulary.doubts import doubts_in
@@ -58,6 +59,8 @@ def _range_implied(compared: Evidence) -> str:
     return sentences(
         f"At its peers' trailing medians, {plain(values['subject'])} would be worth {implied} a share.",
         f"Its price was {cite(compared, PRICE, compared.result.rows[0])}.",
+        max(values[f"peers_{each.field}"] for each in on_basis("ltm")) < FEW_PEERS
+        and "With so few peers, that is a weak guide.",
     )
 
 

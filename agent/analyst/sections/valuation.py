@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from agent.analysis.valuation import PRICED
 from agent.analyst.citing import blocks, cite, facts, figure, listed, plain, sentences, sure, table
 from agent.analyst.fetcher import Fetcher, call
 from agent.analyst.sections.common import left_out, net_debt_bridge, no_data, not_done, only_latest, span, window
+from agent.analyst.sections.multiples import against_peers
 from agent.analyst.subjects import Subject
 from agent.analyst.understanding.request import Request
 from agent.evidence.result import Evidence
@@ -93,10 +95,13 @@ def _leader(evidence: Evidence, field: str, words: str, *, lowest: bool = False)
 
 
 def _companies(compared: Evidence) -> str:
+    # Multiples on one price date take the place of those on each company's own.
+    multiples = against_peers(compared)
+    fields = [field for field in COMPARED if not (multiples and field in PRICED)]
     leaders = [
         _leader(compared, "revenue_growth", "fastest revenue growth"),
         _leader(compared, "operating_margin", "widest operating margin"),
-        _leader(compared, "pe_ratio", "lowest P/E", lowest=True),
+        _leader(compared, "ltm_pe_ratio" if multiples else "pe_ratio", "lowest P/E", lowest=True),
     ]
     apart = " ".join(of_kind(compared.result.notes, "periods_apart"))
     return blocks(
@@ -105,8 +110,9 @@ def _companies(compared: Evidence) -> str:
             apart and f"**This is not like for like.** {plain(apart)}",
             left_out(compared),
         ),
-        table("Size, growth, margins and multiples", compared, COMPARED),
+        table("Size, growth and margins" if multiples else "Size, growth, margins and multiples", compared, fields),
         figure("The companies side by side", compared),
+        multiples,
     )
 
 

@@ -1,3 +1,4 @@
+from datetime import date
 from statistics import median
 
 import pytest
@@ -11,6 +12,8 @@ from agent.bundles.replay import replay
 from agent.bundles.unpacking import open_bundle
 from agent.checking.reading import read
 from sandbox.vocabulary.multiples import MULTIPLES
+from tests.support.analyst import ask
+from tests.support.mirror import on_recordings
 from tests.support.peers import MILLION, Listed, compared, on_exchange
 
 
@@ -127,3 +130,13 @@ def test_a_comparison_replays_and_so_does_one_that_read_only_key_metrics(tmp_pat
     context.store.put(old)
     outcome = replayed(f"The median is [25x](ev:{old.id}.median_pe_ratio).")
     assert outcome.identical and [each.tool for each in outcome.calculations].count("compare_companies") == 1
+
+
+@on_recordings
+def test_the_analysts_comparison_of_filed_figures_is_cited_throughout():
+    answer = ask("Compare AAPL, NVDA and GOOGL", as_of=date(2025, 2, 14))
+    apple, nvidia, _ = next(o for o in answer.rounds[-1] if o.call.name == "compare_companies").evidence.result.rows
+    # Apple's four quarters of 2024, as its reports print them.
+    assert apple["cy_revenue"] == (90_753 + 85_777 + 94_930 + 124_300) * MILLION
+    assert nvidia["ltm_pe_ratio"] == pytest.approx(nvidia["pe_ratio"])
+    assert "All multiples are on the prices of 14 February 2025" in answer.text and answer.doubtful == []
