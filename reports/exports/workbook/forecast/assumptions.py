@@ -14,8 +14,8 @@ from sandbox.forecast.grid import EXCEL_EPOCH
 
 SECTIONS = {"scenario": "Scenario", "terms": "Valuation", "cost_of_capital": "Cost of capital"}
 ORIGIN_WIDTH = 62
-ORIGIN = Alignment(wrap_text=True, vertical="bottom", indent=1)
-BESIDE = Alignment(indent=1)
+ORIGIN = Alignment(wrap_text=True, horizontal="left", indent=1)
+BESIDE = Alignment(horizontal="left", indent=1)
 
 
 def place(layout: Layout, sheet: Worksheet) -> None:

@@ -37,7 +37,8 @@ FORMATS = {
     "ratio": "0.000_)",
     "days": "0.0_)",
     "years": "0.00_)",
-    "date": "yyyy-mm-dd",
+    "date": "yyyy-mm-dd_)",
+    "check": '[Red][>1]#,##0_);[Red][<-1](#,##0);"OK"_)',
 }
 
 
@@ -160,7 +161,8 @@ class Layout:
                 self._constant(cell, place, line)
             elif not self.grid.is_past(cell[1]) or self.model.values[cell] is not None:
                 formula = self.formula(expression, cell[1], place.sheet)
-                self.show(place, formula, line.unit, line.total, cell[1] is None)
+                unit = "check" if line.name == "imbalance" else line.unit
+                self.show(place, formula, unit, line.total, cell[1] is None)
             if expression is None or line.name == "value_per_share":
                 self._mark_doubt(place.cell, cell)
 

@@ -11,7 +11,7 @@ from sandbox.forecast.model import METHOD
 from sandbox.vocabulary.note_wording import for_readers
 from sandbox.vocabulary.periods import period_label
 
-WIDTHS = {"A": 12, "B": 13, "C": 44, "D": 84}
+WIDTHS = {"A": 12, "B": 13, "C": 40, "D": 96}
 
 
 def write(layout: Layout, sheet: Worksheet) -> None:

@@ -121,7 +121,7 @@ def _checks(layout: Layout, sheet: Worksheet, top: int, columns: int) -> Place:
         sheets.put(sheet, row, 1, check.label)
         layout.show(Place(sheet, row, 2), f'IF(OR({fails}),"Warning","OK")', "text")
         said = sheets.put_formula(sheet, row, 3, f'=IF(B{row}="OK","","{check.warning}")', "General", sheets.SMALL)
-        said.alignment = Alignment(indent=1, shrink_to_fit=True)
+        said.alignment = Alignment(horizontal="left", indent=1, shrink_to_fit=True)
         sheet.merge_cells(f"C{row}:{get_column_letter(columns + 1)}{row}")
     results, count = f"B{top + 1}:B{top + len(CHECKS)}", Place(sheet, top + len(CHECKS) + 1, 2)
     sheet.conditional_formatting.add(results, CellIsRule("equal", ['"Warning"'], font=ALARM))

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 
 from openpyxl.formatting.rule import ColorScaleRule
+from openpyxl.worksheet.pagebreak import Break
 from openpyxl.worksheet.worksheet import Worksheet
 
 from reports.exports.workbook import sheets
@@ -17,6 +18,7 @@ from sandbox.forecast.grid import Cell, Grid
 VALUE: Cell = ("value_per_share", None)
 # These tables change the cash flows themselves, so each of their cells needs a block of workings.
 WORKED_OUT = ("operations",)
+BLOCKS_A_PAGE = 2
 
 
 def _moves_with(grid: Grid, changed: Mapping[Cell, str]) -> Callable[[Cell], bool]:
@@ -32,8 +34,9 @@ class Workings:
 
     def __init__(self, layout: Layout, sheet: Worksheet) -> None:
         self.layout, self.sheet, self.row = layout, sheet, FIRST_ROW
-        layout.widths(sheet, max(len(layout.grid.future), 5))
+        layout.widths(sheet, max(len(layout.grid.future), 5), 22)
         sheet.page_setup.orientation = "portrait"
+        self._blocks = 0
 
     def add(self, title: str, changed: Mapping[Cell, str], wanted: Sequence[Cell] = (VALUE,)) -> dict[Cell, Place]:
         """`changed` holds what stands in for some cells, as Excel text. Returns the place of each `wanted` cell."""
@@ -53,6 +56,9 @@ class Workings:
                     sheets.put(sheet, self.row, 1, line.label)
                     places |= {(name, year): Place(sheet, self.row, column) for column, year in enumerate(years, 2)}
         self.row += 2
+        self._blocks += 1
+        if self._blocks % BLOCKS_A_PAGE == 0:
+            sheet.row_breaks.append(Break(self.row - 1))
 
         def address(cell: Cell) -> str:
             if cell in needed:
