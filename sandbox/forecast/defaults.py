@@ -19,7 +19,7 @@ RECENT_YEARS = 3
 HIGHEST_RATE = 0.12
 LARGEST_SHARE_CHANGE = 0.05
 USUAL_RATES = {"interest_rate": 0.05, "cash_yield": 0.03}
-STATED = {
+STATED: dict[str, tuple[Any, str]] = {
     "scenario": ("base", "The bear and bull cases shift the base case’s drivers by the amounts below."),
     "bear_growth_shift": (-0.03, "A convention, not an estimate."),
     "bear_margin_shift": (-0.02, "A convention, not an estimate."),

@@ -200,6 +200,8 @@ class Model:
 
 def _flattened(given: Mapping[str, Any]) -> dict[str, Any]:
     """Each segment's growth is an assumption of its own, such as `segment_growth.services`."""
+    if not isinstance(given.get(BY_SEGMENT) or {}, dict):
+        raise ForecastError(f"{BY_SEGMENT} must be a map from each segment's key to its growth.", BY_SEGMENT)
     segments = {f"{BY_SEGMENT}.{key}": value for key, value in (given.get(BY_SEGMENT) or {}).items()}
     return {name: value for name, value in {**given, **segments}.items() if name != BY_SEGMENT}
 

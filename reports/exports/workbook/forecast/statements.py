@@ -10,7 +10,7 @@ from reports.exports.workbook import sheets
 from reports.exports.workbook.forecast.assumptions import open_to_input
 from reports.exports.workbook.forecast.layout import FIRST_ROW, Layout
 
-VALUATION = {"terminal": "Terminal value", "net_debt": "Net debt", "value": "Value"}
+VALUATION = {"terminal": "After the forecast", "net_debt": "Net debt", "value": "Value"}
 # Lines from elsewhere that the valuation shows again, above the line that uses them.
 REPEATED = {"equity_value": "adjusted_net_debt", "value_per_share": "shares", "upside": "price"}
 
