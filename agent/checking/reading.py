@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from datetime import date
+from typing import Any
 
 from agent.checking.checker import EvidenceChecker
 from agent.checking.quotes import QuotingFields
@@ -15,6 +17,8 @@ from reports.markdown import Block, Mark, ReportTooLarge, read_markdown
 from reports.summary import framed_markdown
 from sandbox.vocabulary.formatting import show
 from sandbox.vocabulary.measures import label
+from sandbox.vocabulary.note_wording import for_readers
+from sandbox.vocabulary.notes import Note, of_kind
 
 _ASSUMPTIONS_SHOWN = 12
 
@@ -46,7 +50,12 @@ def read(
         return Report(title="Report", markdown=markdown, body=[Code(markdown)], notices=[*notices, notice], as_of=as_of)
     used = list(fields.used.values()) if partial else fields.lineage(*fields.used)
     report.datasets = [_dataset(evidence, partial or evidence.id in fields.abridged) for evidence in used]
-    report.notices = [*notices, *_data_notices(used), *dict.fromkeys(checker.unplaced)]
+    report.notices = [
+        *notices,
+        *_portfolio_notices(used, markdown),
+        *_data_notices(used),
+        *dict.fromkeys(checker.unplaced),
+    ]
     report.as_of = as_of
     if not partial:
         report.markdown = framed_markdown(report)
@@ -101,6 +110,28 @@ def _dataset(evidence: Evidence, rows_omitted: bool) -> Dataset:
     if not rows_omitted:
         dataset.rows = result.rows  # Assigned, since validation would copy every row.
     return dataset
+
+
+def _portfolio_notices(used: list[Evidence], markdown: str) -> list[str]:
+    """Where a file disagrees with itself, and how much of it has no prices, unless the report has the same words."""
+    notes: list[Note] = []
+    for result in (evidence.result for evidence in used):
+        if result.source.provider == "file" and result.values.get("kind") == "positions":
+            notes += of_kind(result.notes, "suspect")
+    written = _words(markdown)
+    notices = [f"Check the file. {note}" for note in for_readers(notes) if _words(note) not in written]
+    unpriced = (evidence.result.values for evidence in used if evidence.result.values.get("unpriced"))
+    return [*notices, *dict.fromkeys(map(_unpriced_notice, unpriced))]
+
+
+def _unpriced_notice(values: dict[str, Any]) -> str:
+    share = as_number(values.get("unpriced_weight"))
+    part = "a part of unknown size" if share is None else f"{share:.1%} of net asset value"
+    return f"The portfolio's results leave out {part}, which could not be priced: {values['unpriced']}."
+
+
+def _words(text: str) -> str:
+    return re.sub(r"[\W_]", "", text)
 
 
 def _data_notices(used: list[Evidence]) -> list[str]:

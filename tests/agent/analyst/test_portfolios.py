@@ -1,5 +1,7 @@
 import pytest
 
+from agent.checking.reading import read
+from agent.tools.toolbox import new_context
 from tests.support.analyst import ask
 
 pytestmark = pytest.mark.slow
@@ -19,3 +21,12 @@ def test_a_difference_from_the_files_total_stands_before_any_number(mirror):
     assert answer.opening.startswith("> **Check the file.**") and "says 90,000.00" in answer.opening
     assert answer.text.count("says 90,000.00") == 1 and "net asset value is [$20,000" in answer.text
     assert answer.doubtful == []
+
+
+def test_a_report_that_is_silent_on_a_difference_and_on_unpriced_holdings_gets_notices(mirror):
+    context = new_context(attachments={"held.csv": HELD + b"Total,,$90000\n"})
+    risk = context.run("value_at_risk", {"symbol": "held.csv"})
+    report = read(f"It is worth [$20,000](ev:{risk.id}.net_asset_value).", context.store.get)
+    difference, unpriced = report.notices[:2]
+    assert "says 90,000.00" in difference
+    assert "25.0% of net asset value" in unpriced and "912797AA1" in unpriced
