@@ -45,7 +45,8 @@ class Place(BaseModel):
     names the attached file, where the document is one.
 
     A figure that was not read from the document's tables is searched for instead: one from company facts by its
-    `concept`, dates and `value`, and one in a passage by its `digits` and the `quote` that they stand in.
+    `concept`, dates and `value`, and one in a passage by its `digits` and the `quote` that they stand in. A `value`
+    with no `concept` was worked out, and the place is that of the number that it starts from.
     """
 
     table: int | None = None
@@ -64,9 +65,13 @@ class Place(BaseModel):
     def query(self) -> dict[str, str]:
         return {name: str(value) for name, value in vars(self).items() if value is not None}
 
+    @property
+    def is_of_an_input(self) -> bool:
+        return self.value is not None and not self.concept
+
     def address_in(self, url: str | None) -> str | None:
         """The document's address, with the fragment that takes a browser to this place or near it."""
-        if not url or "#" in url:
+        if not url or "#" in url or self.is_of_an_input:
             return url
         if self.element:
             return f"{url}#{percent_encoded(self.element)}"

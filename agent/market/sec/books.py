@@ -15,6 +15,7 @@ from agent.market.sec.periods import FiscalYear, fiscal_years
 from agent.market.sec.splits import Split, factor_since, find_splits
 
 OLD_BASIS = "as reported before a restatement that reached only part of the year"
+TENTH_OF_A_BILLION = 10**8
 WRONG_SCALES = (10**3, 10**6, 10**-3, 10**-6)
 
 
@@ -54,6 +55,10 @@ class Books:
 
     def quarter(self, line: str, year: FiscalYear, quarter: int) -> Figure | None:
         figure = self.reported(line, (year.ends[quarter], 1))
+        # Payments are printed for the year to date. A quarter's own comes from a sentence, such as "$1.6 billion".
+        if figure and quarter > 1 and line in PAYMENTS and figure.value and not figure.value % TENTH_OF_A_BILLION:
+            exact = self._between(line, year, quarter - 1, quarter)
+            return exact if exact and 0 < abs(exact.value - figure.value) <= TENTH_OF_A_BILLION / 2 else figure
         if figure or quarter == 1 or line in PER_SHARE:
             return figure
         if line in SHARE_COUNTS:

@@ -58,7 +58,7 @@ def find(document: ParsedDocument, place: Place) -> tuple[HtmlElement | None, Ma
         element = _by_digits(document.root, place.value or 0)
         return element, "none" if element is None else "digits"
     element = _by_quote(document.root, place) if place.quote else element_at(document.root, place)
-    return element, "none" if element is None else "exact"
+    return element, "none" if element is None else "input" if place.is_of_an_input else "exact"
 
 
 def _documents(edgar: Edgar, url: str) -> Iterator[str]:

@@ -105,9 +105,9 @@ def calendar_of(filer: Filer, filing: Filing, documents: list[Document], offset:
 
 def documents_of(filer: Filer, filing: Filing, name: str | None, notes: list[str]) -> list[Document]:
     """The one that is named, or else the main document with the exhibits to which it leaves its figures."""
-    main = _open(filer, filing, name)
     if name is None and filing.form.startswith(COVER_FORMS):
-        return [*_exhibits(filer, filing, notes), main]
+        return _exhibits_and_cover(filer, filing, notes)
+    main = _open(filer, filing, name)
     pointers = [section for section in main.sections if points_elsewhere(main.blocks, section)]
     if name or all(follow_pointer(main.blocks, main.sections, pointer, pointer.end) for pointer in pointers):
         return [main]
@@ -130,8 +130,12 @@ def read(
     limit: int,
     offset: Callable[[], int] = lambda: 0,
 ) -> Result:
-    main = _open(filer, filing, document)
-    result, opened = about(filer, filing, main), [main]
+    notes: list[str] = []
+    with_exhibits = not item and document is None and filing.form.startswith(COVER_FORMS)
+    opened = _exhibits_and_cover(filer, filing, notes) if with_exhibits else [_open(filer, filing, document)]
+    main = opened[-1]
+    result = about(filer, filing, main)
+    result.notes += notes
     if item:
         section = choose_section(main.sections, item)
         result.title += f", {section.name}"
@@ -143,8 +147,7 @@ def read(
             result.notes.append(
                 Note("This item is long. Add a query to get only the passages that you need.", "advice")
             )
-    elif document is None and filing.form.startswith(COVER_FORMS):
-        opened = [*_exhibits(filer, filing, result.notes), main]
+    elif with_exhibits:
         result.passages = [passage for each in opened for passage in each.all_passages()]
     elif query or not filing.form.startswith(("10-K", "10-Q", "20-F")) or not main.sections:
         result.passages = _with_pointers_resolved(main).all_passages()
@@ -203,6 +206,18 @@ def _pointed_to(
         notes.append(str(failure))
     notes.append(f"Item {pointer.item} may only point to text elsewhere. Try a query, or list_filing_documents.")
     return []
+
+
+def _exhibits_and_cover(filer: Filer, filing: Filing, notes: list[str]) -> list[Document]:
+    """The news is in the exhibits, so they are worth reading without the main document."""
+    try:
+        cover = _open(filer, filing, None)
+    except ToolError as failure:
+        if not (exhibits := _exhibits(filer, filing, notes)):
+            raise
+        notes.append(f"Only the exhibits could be read. {failure}")
+        return exhibits
+    return [*_exhibits(filer, filing, notes), cover]
 
 
 def _exhibits(filer: Filer, filing: Filing, notes: list[str]) -> list[Document]:

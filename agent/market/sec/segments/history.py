@@ -215,5 +215,7 @@ def _less(year: Figure, nine_months: Figure, interim: Breakdown) -> Figure:
         f"Derived: {year.value:,.0f} for the year, less {nine_months.value:,.0f} for nine months in the "
         f"{interim.report.name} ({interim.report.filing.accession})."
     )
-    origin = year.origin.model_copy(update={"note": note, "place": None})
-    return Figure(year.value - nine_months.value, year.precision + nine_months.precision, year.label, origin)
+    value = year.value - nine_months.value
+    place = year.origin.place and year.origin.place.model_copy(update={"value": value})
+    origin = year.origin.model_copy(update={"note": note, "place": place})
+    return Figure(value, year.precision + nine_months.precision, year.label, origin)

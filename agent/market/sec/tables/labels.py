@@ -14,7 +14,11 @@ SHARED_SIGNS = {"CNY": ("JPY",), **dict.fromkeys(("USD", "CAD", "AUD", "HKD", "S
 RATE = re.compile(r"\b(?:rates?|ratios?|margins?|yields?|return on|growth|percent\w*|volatility)\b", re.I)
 MONEY = re.compile(r"revenue|sales|income|profit|loss|expense|cost|assets|liabilit|equity|cash|debt|receivable", re.I)
 PER_SHARE = re.compile(r"\bper[ -](?:[\w-]+ ){0,4}(?:share|ADS|ADR|unit|RSU|option)\b|/ ?share|\b[ED]PS\b", re.I)
-PER_OTHER = re.compile(r"\bper (?!cent|annum|year|the\b|share|common)\w+|\bARP[UA]\b|average selling price", re.I)
+PER_OTHER = re.compile(
+    r"\bper (?!cent|annum|year|the\b|share|common)\w+|\b(?:ARP[UAM]|RevPAR|AOV)\b"
+    r"|average (?:selling price|check|ticket|order value|daily rate|fare)",
+    re.I,
+)
 USED_FOR = re.compile(r"used (?:in|to|for)|numerator|\bfor (?:basic|diluted)|allocated|attributable|available", re.I)
 SHARES = re.compile(r"\b(?:shares|units|options|RSUs|PSUs|awards)\b", re.I)
 VALUE = re.compile(r"value|amount|price|cost|expense|\blife\b|\bterm\b|\$", re.I)
@@ -22,6 +26,17 @@ COUNT = re.compile(
     r"\bnumber of|^number$|^# of|\(#\)|\bcount\b|headcount"
     r"|^(?:(?!(?:to|from|with|of|for) )[\w-]+ ){0,2}(?:employees|stores|subscribers|users|warehouses|branches)$",
     re.I,
+)
+# Things that companies count. A line of revenue may be named after any of them, too.
+COUNTABLE = re.compile(
+    r"\b(?:customers|clients|members|memberships|subscribers|users|[DM]AUs?|(?:active|funded) accounts|employees"
+    r"|patients|students|passengers|riders|merchants|sellers|buyers|vehicles|deliveries|shipments|units sold|homes"
+    r"|rooms|aircraft|wells|rigs|restaurants|stores|shops|clubs|locations|sites|orders|trips|rides|visits|admissions"
+    r"|policies in force|tons|tonnes|barrels|gallons|square feet)\b",
+    re.I,
+)
+PAID = re.compile(
+    r"\b(?:fees?|deposits?|advances?|pay\w*|due|owed|loans?|proceeds|purchases?|value|from|to|for)\b", re.I
 )
 AVERAGE_OF_NO_AMOUNT = re.compile(
     r"average (?:[\w-]+ ){0,3}(?:life|maturity|age|score|FICO|(?<!-)term(?! [a-z]))\b", re.I

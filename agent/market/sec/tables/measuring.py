@@ -14,6 +14,7 @@ from agent.market.sec.tables.scales import Stated, currency_in, stated, without_
 
 # More shares than any but a few companies have. A count that its table's scale would take past this is a whole one.
 MOST_SHARES = 10**11
+LONGEST_SUM = 12
 _FORMS: dict[Form, tuple[str, int]] = {
     "percent": ("fraction", -2),
     "basis points": ("fraction", -4),
@@ -33,11 +34,14 @@ class Measured(NamedTuple):
 @dataclass
 class _Column:
     figures: list[Figure] = field(default_factory=list)
+    positions: dict[int, int] = field(default_factory=dict)  # By each figure's id, since two may be equal.
     currency: str | None = None
     percent_above: Figure | None = None
     percents_in_a_row: int = 0
     marked_percent: bool = False
     above: Measured | None = None
+    counts: list[tuple[Figure, Measured]] = field(default_factory=list)
+    amounts_have_signs: bool | None = None
 
 
 class _Cell(NamedTuple):
@@ -76,6 +80,7 @@ class Measurer:
         decimals: Counter[int] = Counter()
         for line, entry, figure in figures:
             column = self._columns[line.part, entry.column]
+            column.positions[id(figure)] = len(column.figures)
             column.figures.append(figure)
             column.currency = column.currency or figure.currency
             if figure.form == "plain" and not figure.is_dash and not labels.near_per_share(line, entry.headings or ()):
@@ -103,7 +108,14 @@ class Measurer:
             column.percent_above = column.percent_above if form == "percent" else None
         if form != "plain":
             return Measured(*_FORMS[form])
-        measured = self._shares(cell) or self._per_share(cell) or self._count(cell) or self._amount(cell)
+        measured = self._shares(cell) or self._per_share(cell) or self._count(cell)
+        measured = measured or self._among_counts(cell) or self._countable(cell)
+        if not measured:
+            measured = self._amount(cell)
+            if measured.unit and not figure.is_dash and column.amounts_have_signs is not False:
+                column.amounts_have_signs = bool(figure.currency)
+        elif measured.unit == "count":
+            column.counts.append((figure, measured))
         if cell.label.lower() == "total" and not figure.currency and column.above and column.above.unit == "shares":
             measured = column.above
         column.above = measured
@@ -185,12 +197,37 @@ class Measurer:
         heads_a_count = not cell.column.currency and any(map(labels.COUNT.search, cell.headings))
         if cell.figure.currency or not (heads_a_count or labels.COUNT.search(cell.label)):
             return None
+        if not heads_a_count and cell.figure.number and _adds_up_with_money(cell):
+            return None
         scale, words = cell.scale, words_of(cell.words)
         if scale is None or scale.only_money or words & words_of(scale.exceptions):
             power = scale.other_for(words) if scale else None
             return Measured("count", 0 if power is None and not (scale and cell.figure.decimals) else power)
         is_scaled = self._is_its_own(cell) or cell.figure.decimals or not scale.power
         return Measured("count", scale.power if is_scaled else None)
+
+    def _among_counts(self, cell: _Cell) -> Measured | None:
+        """Where counts alternate with amounts that all have their sign, a figure with none may be either."""
+        figure, column = cell.figure, cell.column
+        if figure.currency or figure.is_dash or not (column.counts and column.currency):
+            return None
+        if len(column.counts) > 1 and sum(count.number for count, _ in column.counts[-LONGEST_SUM:]) == figure.number:
+            return column.counts[-1][1]
+        is_scaled = cell.scale and cell.scale.power and not self._is_its_own(cell)
+        is_named = labels.MONEY.search(cell.label) or labels.AVERAGE_OF_NO_AMOUNT.search(cell.words)
+        return Measured(None, None) if is_scaled and not is_named and column.amounts_have_signs else None
+
+    def _countable(self, cell: _Cell) -> Measured | None:
+        """A line such as "Restaurants" is money only where words say so, or where it adds up with money."""
+        scale, things = cell.scale, labels.COUNTABLE.search(cell.label)
+        if not (things and scale and scale.power) or cell.figure.currency or self._is_its_own(cell):
+            return None
+        words = " ".join([cell.words, cell.line.parent, *cell.line.sections[-1:]])
+        if labels.MONEY.search(words) or labels.PAID.search(cell.label) or _adds_up_with_money(cell):
+            return None
+        if words_of(things[0]) & words_of(scale.exceptions):
+            return Measured("count", scale.other_for(words_of(things[0])) or 0)
+        return Measured(None, None)
 
     def _is_its_own(self, cell: _Cell) -> bool:
         """Whether the scale was given for this row or column, and not for the table."""
@@ -222,6 +259,19 @@ class Measurer:
         if scale.power and (has_cents or is_finer) and not self._is_its_own(cell):
             return Measured(None, None)
         return Measured(currency, scale.power)
+
+
+def _adds_up_with_money(cell: _Cell) -> bool:
+    """Whether it stands in a run of its column that has a currency's sign, and a total at one end."""
+    figures = cell.column.figures
+    at = cell.column.positions[id(cell.figure)]
+    for start in range(max(0, at - LONGEST_SUM), at + 1):
+        for end in range(max(at, start + 2), min(len(figures), at + LONGEST_SUM)):
+            run = figures[start : end + 1]
+            whole = sum(figure.number for figure in run)
+            if whole in (2 * run[0].number, 2 * run[-1].number) and any(figure.currency for figure in run):
+                return True
+    return False
 
 
 def _is_shares(cell: _Cell) -> bool:

@@ -225,6 +225,16 @@ def test_a_token_share_count_is_withheld(sec):
     assert "shares_outstanding" not in run("get_balance_sheet", FILED, symbol=FILER).values
 
 
+def test_a_quarters_payment_is_not_taken_from_a_sentence_that_rounds_it(sec):
+    first = tagged("2023-01-01/2023-03-31", {OCF: 70, "PaymentsOfDividends": 1520}, "2023-05-01", "10-Q")
+    half = tagged("2023-01-01/2023-06-30", {OCF: 90, "PaymentsOfDividends": 3080}, "2023-08-01", "10-Q")
+    rounded = tagged("2023-04-01/2023-06-30", {"PaymentsOfDividends": 1600}, "2023-08-01", "10-Q")
+    serve_facts(sec, *tagged("2022-01-01/2022-12-31", {OCF: 1}, "2023-02-01"), *first, *half, *rounded)
+    assert (
+        run("get_cash_flow", "2023-08-01", symbol=FILER, period="quarter").rows[0]["dividends_paid"] == 1560 * MILLION
+    )
+
+
 def test_a_quarter_of_negative_spending_is_withheld(sec):
     nine_months = tagged("2023-01-01/2023-09-30", {OCF: 70, CAPEX: 30}, "2023-11-01", "10-Q")
     serve_facts(sec, *nine_months, *tagged(YEAR, {OCF: 90, CAPEX: 18}))

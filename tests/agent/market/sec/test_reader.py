@@ -131,6 +131,14 @@ def test_an_8k_leads_with_its_earnings_release(sec):
     assert text(alone) == "Revenue was $22.1 billion (1)."
 
 
+def test_an_8k_whose_main_document_is_lost_still_gives_its_release(sec):
+    serve_filings(sec, (ACCESSION, "8-K", "2024-02-20", "2024-02-20", "main.htm"))
+    serve_documents(sec, q4pr="<p>Revenue was $22.1 billion.</p>")
+    result = run("read_filing", symbol=FILER, form="8-K")
+    assert text(result) == "Revenue was $22.1 billion."
+    assert any(note.startswith("Only the exhibits") for note in result.notes)
+
+
 def test_a_retailers_fiscal_year_selects_the_report_that_it_calls_so(sec):
     later = ("0000000007-25-000001", "10-K", "2025-03-20", "2025-02-02", "main.htm")
     serve_filings(sec, later, (ACCESSION, "10-K", "2024-03-13", "2024-01-28", "main.htm"), fiscalYearEnd="0201")

@@ -2,7 +2,9 @@
 
 import pytest
 
-from agent.evidence.result import ToolError
+from agent.evidence.result import Place, ToolError
+from agent.market.routing import Market
+from agent.market.sec.locating import locate
 from sandbox.vocabulary.notes import of_kind
 from tests.support.inline import PRODUCT, SEGMENT, Report, quarter, serve_reports, to_date, year
 from tests.support.market import asked, run
@@ -96,7 +98,10 @@ def test_the_fourth_quarter_is_the_year_less_nine_months(mirror):
         "FY2023Q4:sea": 11,
     }
     origin = result.origins["FY2024Q4:air"]["revenue"]
-    assert "80,000,000 for the year, less 57,000,000" in origin.note and origin.place is None
+    assert "80,000,000 for the year, less 57,000,000" in origin.note
+    found = locate(Market(), origin.url, Place.model_validate(origin.place.query))
+    assert (found.element.text_content(), found.match) == ("80", "input")
+    assert "#" not in origin.place.address_in(origin.url)
     assert result.values["total_revenue_fy2024q4"] == 37e6 and result.values["adds_up"]
 
 

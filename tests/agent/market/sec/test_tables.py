@@ -48,6 +48,43 @@ def test_no_figure_is_lost_or_repeated_whatever_the_spans(layout):
     assert len({len(row) for row in texts}) <= 1
 
 
+def test_a_count_that_is_not_called_one_does_not_take_the_scale_of_dollars():
+    found = firsts(
+        "($ in thousands)",
+        table(
+            YEARS,
+            "Owned balance | $5,000 | $4,000",
+            "Number of owned loans | 700 | 600",
+            "Managed balance | $2,000 | $1,000",
+            "Number of managed loans | 50 | 40",
+            "Total loans | 750 | 640",
+            "Loans in arrears | 12 | 11",
+            "Servicing income | 90 | 80",
+        ),
+    )
+    assert found["Total loans"] == (750, "count")
+    assert found["Loans in arrears"][0] is None
+    assert found["Servicing income"][0] == 90_000
+
+
+def test_operating_figures_among_millions_of_dollars_are_not_money():
+    found = firsts(
+        "(in millions, except per share data and restaurants)",
+        table(
+            YEARS,
+            "Online | $1,000 | $950",
+            "Retail stores | 200 | 150",
+            "Revenue | 1,200 | 1,100",
+            "Restaurants at period end | 3,726 | 3,437",
+            "Vehicles delivered | 495,570 | 484,507",
+            "Average check | $18 | $17",
+        ),
+    )
+    assert found["Retail stores"][0] == 200 * 10**6
+    assert found["Restaurants at period end"] == (3726, "count")
+    assert found["Vehicles delivered"][0] is found["Average check"][0] is None
+
+
 def test_in_millions_is_not_for_amounts_per_share_rates_or_counts():
     assert firsts(
         "(In millions, except number of shares, which are reflected in thousands, and per-share amounts)",
