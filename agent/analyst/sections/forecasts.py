@@ -56,7 +56,7 @@ def _source_of_drift(paths: Evidence) -> str:
         else f"a risk-free rate of {rate}, which is from 10-year Treasuries,"
     )
     return sentences(
-        f"That drift is {base} plus an assumed risk premium of {sure(paths, 'risk_premium')}."
+        f"That drift has two parts. They are {base} plus an assumed risk premium of {sure(paths, 'risk_premium')}."
         if values["drift"]
         else "It has no drift, since it is not an investment that earns a return.",
         f"The historical drift is {sure(paths, 'historical_drift')} a year. It is not assumed to last:",
