@@ -12,10 +12,12 @@ import sys
 import tempfile
 from collections import Counter
 from datetime import date
+from functools import partial
 from pathlib import Path
 from unittest.mock import patch
 
 from benchmarks.reporting import report
+from benchmarks.second_reader import ask_the_endpoint, ask_through_files, read_again
 from tests.support.mirror import Mirror
 from tests.support.shared import SHARED
 
@@ -33,12 +35,14 @@ def gather(calls, as_of=None):
     return context.store.get
 
 
-def labelled_claims(cases, lookup):
-    """Each cited claim, with its label and its case's number."""
+def labelled_claims(cases, lookup, ask=None):
+    """Each cited claim, with its label and its case's number. `ask` puts questions to a second reader."""
     from agent.checking.reading import read
 
+    markdowns = [case["markdown"] for case in cases]
+    reports = read_again(markdowns, lookup, ask) if ask else [read(markdown, lookup) for markdown in markdowns]
     for number, case in enumerate(cases):
-        claims = [claim for claim in read(case["markdown"], lookup).claims if claim.reference and not claim.placed]
+        claims = [claim for claim in reports[number].claims if claim.reference and not claim.placed]
         if len(claims) != len(case["labels"]):
             sys.exit(f"Case {number} has {len(claims)} cited numbers and {len(case['labels'])} labels.")
         yield from ((claim, label, number) for claim, label in zip(claims, case["labels"], strict=True))
@@ -62,8 +66,8 @@ def verdict(claim):
     return "flagged" if claim.status in ("mismatch", "unsourced") else claim.meaning or "unconfirmed"
 
 
-def score(cases, lookup, listing):
-    claims = list(labelled_claims(cases, lookup))
+def score(cases, lookup, listing, ask):
+    claims = list(labelled_claims(cases, lookup, ask))
     counts = Counter((label, verdict(claim)) for claim, label, _ in claims)
     totals = Counter(label for _, label, _ in claims)
     print("| Label | Numbers | Confirmed | Unconfirmed | Flagged |\n|---|---|---|---|---|")
@@ -73,7 +77,11 @@ def score(cases, lookup, listing):
     right = totals.pop("right", 0)
     passed = sum(counts[label, "confirmed"] for label in totals)
     report("Mistakes confirmed, %", 100 * passed / max(totals.total(), 1), at_most=5)
-    report("Right numbers confirmed, %", 100 * counts["right", "confirmed"] / max(right, 1), at_least=70)
+    if ask:
+        caught = sum(counts[label, "flagged"] for label in totals)
+        report("Mistakes flagged, %", 100 * caught / max(totals.total(), 1), at_least=95)
+    confirmed = 100 * counts["right", "confirmed"] / max(right, 1)
+    report("Right numbers confirmed, %", confirmed, at_least=95 if ask else 70)
     report("Right numbers flagged, %", 100 * counts["right", "flagged"] / max(right, 1), at_most=1)
     for claim, label, number in claims if listing else ():
         if verdict(claim) != ("confirmed" if label == "right" else "flagged"):
@@ -88,7 +96,10 @@ def main():
     parser.add_argument("--as-of", help="the day to which the calls are pinned")
     parser.add_argument("--digits", action="store_true", help="only say whether citations resolve and digits match")
     parser.add_argument("--list", action="store_true", help="list each number whose verdict is not its label's")
+    parser.add_argument("--second-reader", action="store_true", help="ask the model that is set up about the rest")
+    parser.add_argument("--through", type=Path, metavar="DIR", help="the same, by way of files in this folder")
     options = parser.parse_args()
+    ask = ask_the_endpoint if options.second_reader else options.through and partial(ask_through_files, options.through)
     cases = json.loads(options.file.read_bytes())
     with tempfile.TemporaryDirectory() as home, Mirror(SHARED) as mirror:
         os.environ.update(VQUANT_HOME=home, VQUANT_DATA_MIRROR=mirror.url, VQUANT_PROVIDERS="sec,yahoo,sample")
@@ -97,7 +108,7 @@ def main():
         if options.digits:
             check_digits(cases["cases"], lookup)
         else:
-            score(cases["cases"], lookup, options.list)
+            score(cases["cases"], lookup, options.list, ask)
 
 
 if __name__ == "__main__":

@@ -104,7 +104,7 @@ def _source(claim: Claim, ends: dict[str, dict[str, str]]) -> str:
     if quoted := next((value.passage for value in claim.cited if value.passage), None):
         description += f", where it says: “{quoted}”"
     if claim.value is not None and claim.value < 0:
-        description += " (negative)"
+        description += "; the value is negative"
     return f"  ⟦source {claim.id}⟧ {clip(_one_line(description).translate(INERT), LONGEST_SOURCE)}"
 
 

@@ -78,7 +78,7 @@ def test_a_verdict_lapses_only_with_the_words_that_it_was_given_on(old, new, mea
     draft = f"Zuerst dies. Von {WRONG} blieb ein Verlust {PROFIT}. Die Erlöse waren {REVENUE}. Ende."
     verdicts = filed(check(draft), {2: Verdict("conflict", "a loss"), 3: Verdict("confirmed", "")})
     claims = read_with(verdicts, check, draft.replace(old, new)).claims[1:]
-    assert [claim.meaning or "unconfirmed" for claim in claims] == meanings
+    assert [claim.meaning for claim in claims] == meanings
 
 
 def test_one_sentence_in_two_places_has_two_verdicts():
