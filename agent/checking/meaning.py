@@ -155,7 +155,7 @@ class Meanings:
             for subject in filter(None, candidates[:1]):
                 _read_with_source(phrase, subject)
         before = copy(self._context)
-        forms = [_form(number.written) if number else "" for number in numbers]
+        forms = [_form(number.written, each) if number else "" for number, each in zip(numbers, subjects, strict=True)]
         statements = statements_of(phrases, forms, self._context, block.cell is not None)
         if block.cell:
             self._context.times = tuple(dict.fromkeys((*before.times, *self._context.times)))[-12:]
@@ -248,12 +248,18 @@ class Meanings:
         return None
 
 
+def _is_a_rate(source: Subject) -> bool:
+    return source.fact.unit.kind != "money" or bool(source.over)
+
+
 def _is_alike(one: Subject | None, other: Subject) -> bool:
     return one is not None and one.what == other.what
 
 
-def _form(written: Written) -> str:
-    numeral = written.numeral
+def _form(written: Written, sources: list[Subject | None]) -> str:
+    numeral, source = written.numeral, sources[0] if sources else None
+    if numeral.form == "basis points" and source and not (source.change and _is_a_rate(source)):
+        return "percent"  # Where no two rates are compared, a basis point is only a hundredth of a percent.
     if _IN_POINTS.search(numeral.suffix) or POINTS.match(written.text, numeral.end):
         return "points"
     form = written.heading.form if numeral.bare else numeral.form

@@ -115,6 +115,7 @@ def test_the_right_digits_for_something_else_are_a_mismatch(text, reason):
         f"Sales were {EARLIER} and {REVENUE} in FY2024 and FY2025.",
         f"NVIDIA, which split its stock in FY2022, sold {REVENUE}.",
         "In the second half of FY2025 it sold [$74.4B](ev:E3.revenue[FY2025Q3]+E3.revenue[FY2025Q4]).",
+        "It rose [11,420 bps](ev:E1.revenue[FY2025]/E1.revenue[FY2024]-1).",
         "It keeps [75 cents](ev:E1.gross_margin[FY2025]) of every dollar.",
         "It holds net debt of [$500M](ev:E5.net_debt[FY2025]).",
     ],
