@@ -75,7 +75,8 @@ def _ranked(tables: list[Found], query: str, where: str, notes: list[str]) -> li
             f"Not found: no table of {where} matches {query!r}. Use words that it prints, or try another form. "
             f"It has {len(tables)} tables, among them: {_listed(tables, some[:6])}."
         )
-    matching.sort(key=lambda index: _gist(tables[index].table.title) != _gist(query))
+    # Of several under that title, the later ones are often the footnotes to the first.
+    matching.sort(key=lambda index: index if _gist(tables[index].table.title) == _gist(query) else len(tables))
     if missing := lacks[matching[0]]:
         notes.append(Note(f"This is the nearest table, and it does not mention: {', '.join(missing)}.", "advice"))
     return [tables[index] for index in matching]
