@@ -41,7 +41,7 @@ class Line:
 
 def _line(name: str, section: str, given: dict[str, Any]) -> Line:
     both = dict.fromkeys(("formula", "past"), given.pop("always")) if "always" in given else {}
-    usual = {"label": label(name), "unit": MEASURES[name].unit if name in MEASURES else "money"}
+    usual: dict[str, Any] = {"label": label(name), "unit": MEASURES[name].unit if name in MEASURES else "money"}
     return Line(name, section, **usual | both | given)
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from openpyxl.styles import Alignment
 from openpyxl.worksheet.worksheet import Worksheet
 
@@ -31,7 +33,7 @@ def write(layout: Layout, sheet: Worksheet) -> None:
         sheets.put(sheet, row := row + 1, 1, "The statements’ provider does not say in which filings they stand.")
 
     settings = layout.model.settings.values()
-    sections = {
+    sections: dict[str, Sequence[str]] = {
         "Market data": [f"{each.assumption.label}: {each.origin}" for each in settings if each.observed],
         "Doubtful": for_readers(filter(None, [layout.doubts.get(("value_per_share", None))])),
         "Notes": [f"The statements are from {basis.provider}.", *basis.remarks, *for_readers(layout.model.remarks)],
