@@ -11,6 +11,7 @@ from a warm Chromium. `forecast time` measures that alone.
 import gzip
 import json
 import os
+import random
 import statistics
 import sys
 import tempfile
@@ -26,6 +27,8 @@ from benchmarks.reporting import report
 from reports.exports import export
 from reports.exports.workbook.forecast import model_workbook
 from sandbox.forecast.assumptions import SCENARIOS
+from sandbox.forecast.basis import Basis
+from sandbox.forecast.errors import ForecastError
 from sandbox.forecast.model import Model
 from tests.support.exports import libreoffice
 from tests.support.forecast import differences, edited
@@ -34,12 +37,12 @@ from tests.support.shared import shared_folder
 
 CHANGES = {"scenario": "bear", "discount_rate": 0.11, "terminal_growth": 0.02, "revenue_growth": 0.07, "tax_rate": 0.3}
 # Few enough that a fault shows early, and enough that starting LibreOffice costs little.
-FILES_A_CALL = 60
+FILES_A_CALL = 20
 ROUNDS = 7
 
 
-def modelled(mirror: Mirror) -> tuple[dict[str, tuple[Model, bytes]], dict[str, str]]:
-    """By file: the model and its workbook, or why a filer that counts has none."""
+def modelled(mirror: Mirror) -> tuple[dict[str, Model], dict[str, str]]:
+    """Each model, or why a filer that counts has none."""
     paths = sorted((shared_folder() / "market/sec").glob("*facts/*.json.gz"))
     ciks = {f"F{path.name[-15:-8]}": path for path in paths}
     tickers = [{"cik_str": int(symbol[1:]), "ticker": symbol, "title": symbol} for symbol in ciks]
@@ -54,9 +57,9 @@ def modelled(mirror: Mirror) -> tuple[dict[str, tuple[Model, bytes]], dict[str, 
             continue
         if len(income.rows) >= 3 and income.values["company_kind"] not in ("bank", "insurer"):
             try:
-                result = context.run("forecast_company", {"symbol": symbol}).result
-                built[symbol] = Model.restored(result.values), result.files[0].data
-            except ToolError as error:
+                values = context.run("forecast_basis", {"symbol": symbol}).result.values
+                built[symbol] = Model(Basis.model_validate(values["basis"]))
+            except (ToolError, ForecastError) as error:
                 refused[income.values["name"]] = str(error)
     return built, refused
 
@@ -70,21 +73,24 @@ def sweep(mirror: Mirror, folder: Path) -> None:
     built, refused = modelled(mirror)
     for name, reason in refused.items():
         print(f"  {name}: {reason}")
-    balanced, counted = sum(balances(model) for model, _ in built.values()), len(built) + len(refused)
+    balanced, counted = sum(balances(model) for model in built.values()), len(built) + len(refused)
     report(f"Percent that build and balance ({balanced} of {counted})", 100 * balanced / counted, at_least=90)
-    values = [model["value_per_share"] for model, _ in built.values()]
-    print(f"With a value of nothing or less, and a warning: {sum(value <= 0 for value in values)}", flush=True)
+    print(f"With no share count, so no value per share: {sum(not model['shares'] for model in built.values())}")
+    print(f"With equity worth nothing, and a warning: {sum(model['equity_value'] <= 0 for model in built.values())}")
 
-    cases = [(symbol, changes) for symbol in built for changes in ({}, CHANGES)]
+    cases = [
+        (symbol, changes) for symbol in random.Random(0).sample(sorted(built), len(built)) for changes in ({}, CHANGES)
+    ]
     agreeing = 0
     for start in range(0, len(cases), FILES_A_CALL):
         batch = {f"{symbol}_{len(changes)}": (symbol, changes) for symbol, changes in cases[start:][:FILES_A_CALL]}
-        files = {name: ("xlsx", edited(built[symbol][1], **changes)) for name, (symbol, changes) in batch.items()}
+        files = {name: ("xlsx", edited(built[symbol], **changes)) for name, (symbol, changes) in batch.items()}
         for name, data in libreoffice(folder, "xlsx", **files).items():
             symbol, changes = batch[name]
-            if found := differences(built[symbol][0].revised(changes), data):
+            if found := differences(built[symbol].revised(changes), data):
                 print(f"  {name}: {found[:3]}", flush=True)
             agreeing += not found
+        print(f"  {agreeing} of {start + len(batch)} so far", flush=True)
     report(
         f"Percent that LibreOffice agrees with ({agreeing} of {len(cases)})", 100 * agreeing / len(cases), at_least=100
     )

@@ -12,6 +12,7 @@ from agent.analysis.data import DataSource
 from agent.analysis.dcf_inputs import Inputs, fill_in_shares
 from agent.analysis.forecast_history import BALANCES, TAKEN, YEARS_SHOWN, Provenance, add_segments, history_of
 from agent.analysis.ratios import growth
+from agent.analysis.share_basis import ONE_OF_SEVERAL_CLASSES
 from agent.evidence.result import Origin, Row, ToolError
 from sandbox.forecast.basis import Basis, Figures, Observed
 from sandbox.vocabulary.doubts import doubts_in
@@ -129,8 +130,9 @@ def listed_share(
         metrics = context.call("get_key_metrics", symbol=symbol, adr_ratio=adr_ratio).result
         fill_in_shares(context, symbol, metrics.values, inputs)
     except ToolError as failure:
-        notes.append(str(failure))
-        return {}, None
+        counted = {} if adr_ratio else _shares_on_the_cover(symbol, annual)
+        notes += [] if counted else [str(failure)]
+        return counted, None
     notes += of_kind(metrics.notes, "sample", "stale") + of_kind(inputs.notes, "advice")
     shares, doubt = inputs.known["shares"], inputs.doubts.get("shares", "")
     if "price" not in inputs.known:
@@ -150,6 +152,16 @@ def listed_share(
         "shares": Observed(value=round(shares * dilution), origin=origin, doubt=doubt),
         "price": Observed(value=inputs.known["price"], origin=f"The price on {day}, in {annual.currency}."),
     }, day
+
+
+def _shares_on_the_cover(symbol: str, annual: Accounts) -> dict[str, Observed]:
+    """For a filer that tags no diluted average. The count may not be of an ADR, or of one class among several."""
+    values = annual.balance.values if annual.balance else {}
+    is_other_share = annual.income.values.get("foreign_filer") or ONE_OF_SEVERAL_CLASSES.fullmatch(symbol)
+    if is_other_share or not (count := values.get("shares_outstanding")):
+        return {}
+    origin = f"Those in issue on {values['shares_outstanding_date']}, undiluted, as no diluted count is reported."
+    return {"shares": Observed(value=count, origin=origin, doubt=doubts_in(values).get("shares_outstanding", ""))}
 
 
 def _counts_shares_in_issue(annual: Accounts, context: DataSource, symbol: str, shares: float) -> bool:

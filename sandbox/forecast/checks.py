@@ -39,8 +39,9 @@ CHECKS = (
     Check(
         "The inputs allow a value",
         "0 if can_value else 1",
-        "There is no value unless shares and the discount rate are positive, and that rate exceeds terminal growth.",
+        "There is no value unless the discount rate is positive and exceeds terminal growth.",
     ),
+    Check("There is a share count", "0 if shares > 0 else 1", "There is no value per share unless shares are given."),
     Check(
         "The discount rate is well above growth",
         "discount_rate - implied_terminal_growth < 0.01999 if known(implied_terminal_growth) else 0",

@@ -181,8 +181,6 @@ class Model:
         return Setting(assumption, values, origin, given=True)
 
     def _check_terms(self) -> None:
-        if not self["shares"]:
-            raise ForecastError(f"{self.basis.symbol}'s statements give no share count. Give shares.", "shares")
         first, last = self.basis.history[-1].end, self.grid.years[-1].end
         if not first <= self["valuation_date"] <= last:
             message = f"The valuation date, {self['valuation_date']}, must be within the forecast: {first} to {last}."

@@ -20,7 +20,7 @@ def implied(model: Model, name: str) -> float | None:
 
     All else stays as it is, and every segment grows alike. None if there is no price, or nothing in range gives it.
     """
-    if not (price := model["price"]):
+    if not (price := model["price"]) or not model["shares"]:
         return None
     cells = cells_set(model, name)
 

@@ -1,11 +1,15 @@
 """A company small enough to model by hand, and a reading of a model's workbook by its labels."""
 
+import io
 import math
 from datetime import date
 
+import openpyxl
+
+from reports.exports.workbook.forecast import add_model
 from sandbox.forecast.basis import Basis, Figures, Filing, Observed
 from sandbox.forecast.cases import SENSITIVITIES, scenarios, sensitivity
-from tests.support.exports import resaved, workbook
+from tests.support.exports import resaved
 
 AMOUNTS = {
     "revenue": 1_000,
@@ -76,9 +80,9 @@ def named(book, name):
     return list(found[0]) if isinstance(found, tuple) else [found]
 
 
-def edited(data, **changes):
-    """With these values typed into the named cells, and no stored values."""
-    book = workbook(data)
+def edited(model, **changes):
+    """The model's workbook with these values typed into its named cells, and no stored values."""
+    add_model(book := openpyxl.Workbook(), model)
     for name, value in changes.items():
         for cell in named(book, name):
             cell.value = value
@@ -87,7 +91,7 @@ def edited(data, **changes):
 
 def differences(model, data):
     """Each number that a calculated workbook does not show as Python has it, to 1e-9, and each error in any cell."""
-    book = workbook(data, values=True)
+    book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
     rows = {sheet.title: [list(row) for row in sheet.iter_rows(values_only=True)] for sheet in book}
     found = [(title, value) for title in rows for row in rows[title] for value in row if str(value).startswith("#")]
     # What is left over from sums of large amounts is compared on their scale.

@@ -202,6 +202,15 @@ def test_warnings(changes, warning):
     assert any(warning in each for each in warnings(Model(basis(), BY_HAND | changes)))
 
 
+def test_with_no_share_count_the_business_is_valued_and_the_share_is_not():
+    uncounted = basis(price=20)
+    del uncounted.observed["shares"]
+    model = Model(uncounted, BY_HAND)
+    assert model["equity_value"] == Model(basis(), BY_HAND)["equity_value"]
+    assert model["value_per_share"] is model["upside"] is implied(model, "revenue_growth") is None
+    assert "There is no value per share unless shares are given." in warnings(model)
+
+
 def test_a_sound_model_has_no_warning():
     assert warnings(Model(basis(), BY_HAND | {"years": 10})) == []
 

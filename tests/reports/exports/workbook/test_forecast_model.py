@@ -22,11 +22,11 @@ def made():
 
 
 @pytest.fixture(scope="module")
-def recalculated(made, tmp_path_factory):
-    files = {name: edited(data) for name, data in made.items()}
-    files |= {f"{name}_changed": edited(data, **CHANGES) for name, data in made.items()}
-    files |= {name: edited(made["priced"], **changes) for name, changes in NO_VALUE.items()}
-    files["no_revenue"] = edited(made["priced"], revenue_growth=-1)
+def recalculated(tmp_path_factory):
+    files = {name: edited(model) for name, model in MODELS.items()}
+    files |= {f"{name}_changed": edited(model, **CHANGES) for name, model in MODELS.items()}
+    files |= {name: edited(MODELS["priced"], **changes) for name, changes in NO_VALUE.items()}
+    files["no_revenue"] = edited(MODELS["priced"], revenue_growth=-1)
     return libreoffice(
         tmp_path_factory.mktemp("calc"), "xlsx", **{name: ("xlsx", data) for name, data in files.items()}
     )
@@ -60,7 +60,7 @@ def test_inputs_that_make_no_sense_get_a_warning_and_no_error(recalculated, name
     assert "Warnings" in book["Valuation"]["A3"].value
     if name in NO_VALUE:
         assert named(book, "value_per_share")[0].value == "n/a"
-        assert any(text.startswith("There is no value unless") for text in texts(book["Summary"]))
+        assert any(text.startswith("There is no value") for text in texts(book["Summary"]))
 
 
 def test_numbers_are_blue_formulas_are_black_and_filed_figures_link_to_their_filing(made):
