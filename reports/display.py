@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from reports.blocks import Code, Heading, Picture, Span, Spans, Table
-from reports.document import Claim, Report
+from reports.document import Claim, Figure, Report
 from reports.html_writer import HtmlWriter, claim_attributes, element
 
 _CLOSING = re.compile(r"[.,;:!?)\]”]{0,3}")
@@ -15,7 +15,7 @@ _CLOSING = re.compile(r"[.,;:!?)\]”]{0,3}")
 
 def body_html(report: Report, prefix: str, figure_url: Callable[[str], str], interactive: bool = True) -> str:
     """`prefix` keeps ids apart where a page holds several reports. An interactive body needs its source cards."""
-    return _PageWriter(prefix, figure_url, interactive).blocks(report.body)
+    return _PageWriter(prefix, figure_url, interactive, report.figures).blocks(report.body)
 
 
 def embedded_figures(report: Report) -> Callable[[str], str]:
@@ -33,8 +33,9 @@ class _PageWriter(HtmlWriter):
     # No role, since a page with several reports would repeat a landmark.
     footnotes_tag = '<section class="footnotes">'
 
-    def __init__(self, prefix: str, figure_url: Callable[[str], str], interactive: bool) -> None:
+    def __init__(self, prefix: str, figure_url: Callable[[str], str], interactive: bool, figures: list[Figure]) -> None:
         self.prefix, self.figure_url, self.interactive = f"{prefix}-", figure_url, interactive
+        self._charts = {figure.name: figure.chart for figure in figures if figure.interactive and interactive}
         self._open_headings: list[tuple[int, int]] = []
 
     def heading(self, heading: Heading) -> str:
@@ -49,6 +50,14 @@ class _PageWriter(HtmlWriter):
 
     def cell(self, tag: str, spans: Spans, align: str) -> str:
         return super().cell(tag if spans else "td", spans, align)
+
+    def image(self, picture: Picture) -> str:
+        """The picture stands until the script draws the chart, whose description it fetches unless that is at hand."""
+        if picture.name not in self._charts:
+            return super().image(picture)
+        chart = self._charts[picture.name]
+        source = {"data-chart": chart.decode()} if chart else {"data-src": f"{self.figure_url(picture.name)}?chart"}
+        return element("vquant-chart", super().image(picture), source)
 
     def image_attributes(self, picture: Picture) -> dict[str, str]:
         return super().image_attributes(picture) | {"src": self.figure_url(picture.name)}

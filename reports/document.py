@@ -56,12 +56,16 @@ class Dataset(Noted):
 
 
 class Figure(BaseModel):
+    """An `interactive` figure has a `chart`: its description as JSON, which is stored beside its picture."""
+
     model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 
     name: str
     caption: str = ""
     media_type: str = "image/png"
     data: bytes
+    interactive: bool = False
+    chart: bytes = Field(default=b"", exclude=True, repr=False)
 
     @property
     def data_uri(self) -> str:

@@ -21,6 +21,13 @@ def retitled(report: Report, title: str) -> Report:
     return with_body(report, [Heading([Span(title)], 1), *rest]).model_copy(update={"title": title})
 
 
+def with_pictures_only(report: Report, names: Collection[str]) -> Report:
+    """A copy in which these figures have no description, which would give their values more exactly than a picture."""
+    still = {"interactive": False, "chart": b""}
+    figures = [figure.model_copy(update=still) if figure.name in names else figure for figure in report.figures]
+    return report.model_copy(update={"figures": figures})
+
+
 def without_figures(report: Report, names: Collection[str]) -> Report:
     body = [
         in_place_of(block, [Span(WITHHELD_FIGURE, italic=True)])

@@ -85,9 +85,11 @@ class HtmlWriter:
         return element("p", self.spans(spans), {"class": kind})
 
     def picture(self, picture: Picture) -> str:
-        image = f"<img{attribute_text(self.image_attributes(picture))}>"
         caption = element("figcaption", self.spans(picture.caption)) if picture.caption else ""
-        return element("figure", image + caption)
+        return element("figure", self.image(picture) + caption)
+
+    def image(self, picture: Picture) -> str:
+        return f"<img{attribute_text(self.image_attributes(picture))}>"
 
     def image_attributes(self, picture: Picture) -> dict[str, str]:
         return {"src": f"figures/{picture.name}", "alt": picture.description or "Figure"}

@@ -21,6 +21,7 @@ from reports.editing import retitled
 from reports.exports import forget
 from reports.snapshot import Snapshot
 
+CHART_SUFFIX = ".json"
 LONGEST_TITLE = 200
 _ADDRESS = re.compile(r"(?:.*/s/)?([A-Za-z0-9]{8})(?:[/?#].*)?")
 
@@ -56,6 +57,8 @@ class Shares(models.QuerySet["Share"]):
             share.save(force_insert=True)
             for figure in snapshot.report.figures:
                 default_storage.save(f"{share.folder}/{figure.name}", ContentFile(figure.data))
+                if figure.chart:
+                    default_storage.save(f"{share.folder}/{figure.name}{CHART_SUFFIX}", ContentFile(figure.chart))
         return share
 
 
@@ -97,6 +100,7 @@ class Share(models.Model):
         snapshot = Snapshot.model_validate_json(self.snapshot)
         for figure in snapshot.report.figures if with_figures else ():
             figure.data = self.figure(figure.name)
+            figure.chart = self.chart(figure.name) if figure.interactive else b""
         return snapshot
 
     def figure(self, name: str) -> bytes:
@@ -106,6 +110,10 @@ class Share(models.Model):
                 return file.read()
         except FileNotFoundError:
             return b""
+
+    def chart(self, name: str) -> bytes:
+        """The description of that figure. Empty where it is only a picture."""
+        return self.figure(name + CHART_SUFFIX)
 
     def retitle(self, title: str) -> None:
         """The page, the PDF and the gallery take the new title, and the cached PDF with the old one is dropped."""
@@ -129,6 +137,7 @@ def _remove_files(share: Share) -> None:
     report = share.read(with_figures=True).report
     for figure in report.figures:
         default_storage.delete(f"{share.folder}/{figure.name}")
+        default_storage.delete(f"{share.folder}/{figure.name}{CHART_SUFFIX}")
     with contextlib.suppress(OSError):
         default_storage.delete(share.folder)
     forget(report)

@@ -14,6 +14,7 @@ from sandbox.vocabulary.periods import Period, label_periods
 
 DATED = re.compile(r"\d{4}-\d\d-\d\d(T[\d:]+)?")
 MOST_PANELS = 4
+GREY = 8
 
 Mark = Literal["line", "bar", "candle", "band"]
 Range = Literal["1M", "6M", "YTD", "1Y", "5Y", "10Y", "All"]
@@ -102,6 +103,12 @@ def labelled(name: str, unit: str | None) -> str:
     return name if unit in (None, "", "fraction", "multiple", "ratio", "count") else f"{name} ({unit})"
 
 
+def needs_log_scale(series: Sequence[Series]) -> bool:
+    """Whether a plain scale would flatten the early part of what grew twentyfold."""
+    values = [value for each in series for value in (*each.values, *each.lows, *each.highs) if value is not None]
+    return max(values) > 20 * min(values) > 0
+
+
 def chart_of(
     title: str,
     points: Sequence[Points],
@@ -113,7 +120,7 @@ def chart_of(
 ) -> Chart:
     """Series in different units or currencies never share an axis: each unit has its own panel, unless rebased."""
     keys = list(dict.fromkeys(key for each in points for key in each.values))
-    if not keys:
+    if all(value is None for each in points for value in each.values.values()):
         raise ChartError("There are no numbers to chart.")
     dated = all(map(DATED.fullmatch, keys))
     if dated:
@@ -134,7 +141,8 @@ def chart_of(
         labels = {each.label or each.name for each in points if each.unit == unit}
         label = labelled(labels.pop() if len(labels) == 1 else "Value", unit)
         members = [drawn for drawn, each in zip(series, points, strict=True) if each.unit == unit]
-        panels.append(Panel(label=label, unit=unit, series=members, rebased=rebase))
+        log = rebase and mark == "line" and needs_log_scale(members)
+        panels.append(Panel(label=label, unit=unit, series=members, rebased=rebase, log=log))
     shown = keys if dated else [label_periods(key) for key in keys]
     return Chart(title=title, keys=shown, dated=dated, panels=panels, footnote=footnote, opening_range=opening_range)
 

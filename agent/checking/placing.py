@@ -75,7 +75,7 @@ def _figure(evidence: Evidence, number: int, caption: str) -> Figure:
     figure = figures[number - 1]
     name = f"{evidence.id}-{number}{SUFFIXES[figure.media_type]}"
     caption = (caption or figure.caption) + " (some of its data is doubtful)" * evidence.result.has_doubts
-    return Figure(name=name, caption=caption, media_type=figure.media_type, data=figure.data)
+    return Figure(**vars(figure) | {"name": name, "caption": caption})
 
 
 class _TableMaker:

@@ -119,12 +119,17 @@ class Passage(BaseModel):
 
 
 class Artifact(BaseModel):
-    """A figure or a file. Its bytes travel beside the result's JSON, never in it."""
+    """A figure or a file. Its bytes travel beside the result's JSON, never in it.
+
+    An `interactive` figure also has a `chart`: the description that it was drawn from, as JSON.
+    """
 
     name: str
     media_type: str
     caption: str = ""
     data: bytes = Field(default=b"", exclude=True, repr=False)
+    interactive: bool = False
+    chart: bytes = Field(default=b"", exclude=True, repr=False)
 
 
 class Calculation(BaseModel):

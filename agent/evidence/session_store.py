@@ -52,7 +52,7 @@ class SessionStore:
             title=storable(evidence.result.title),
             body=zlib.compress(evidence.model_dump_json(exclude={"result": DATA_FIELDS}).encode(), 1),
             digest=hashlib.sha256(data).hexdigest(),
-            paths=[self._save(artifact.data) for artifact in _artifacts(evidence).values()],
+            paths=[self._save(getattr(artifact, field)) for artifact, field in _files(evidence).values()],
         )
         # After an outage either row may be there already.
         if not db_blocking(self._data.filter(digest=row.digest).exists):
@@ -73,15 +73,15 @@ class SessionStore:
         fields = from_json(text)
         fields["result"] = from_json(data) | fields["result"]
         evidence, size = Evidence.model_validate(fields, context=STORED), len(text) + len(data)
-        artifacts = _artifacts(evidence)
-        paths = row.paths or [f"{self._folder}/{evidence.id}-{place}{row.tag}" for place in artifacts]
-        for path, artifact in zip(paths, artifacts.values(), strict=True):
+        files = _files(evidence)
+        paths = row.paths or [f"{self._folder}/{evidence.id}-{place}{row.tag}" for place in files]
+        for path, (artifact, field) in zip(paths, files.values(), strict=True):
             try:
                 with default_storage.open(path) as file:
-                    artifact.data = file.read()
+                    setattr(artifact, field, file.read())
             except FileNotFoundError:
                 continue
-            size += len(artifact.data)
+            size += len(getattr(artifact, field))
         if size <= _recent.maxsize:
             with _recent_lock:
                 _recent[key] = (evidence, size)
@@ -95,6 +95,8 @@ class SessionStore:
         return default_storage.save(path, ContentFile(content))
 
 
-def _artifacts(evidence: Evidence) -> dict[str, Artifact]:
+def _files(evidence: Evidence) -> dict[str, tuple[Artifact, str]]:
+    """Each artifact with the field that holds a file's bytes, in the order of the stored paths."""
     kinds = {"figure": evidence.result.figures, "file": evidence.result.files}
-    return {f"{kind}-{number}": each for kind in kinds for number, each in enumerate(kinds[kind], 1)}
+    files = {f"{kind}-{number}": (each, "data") for kind in kinds for number, each in enumerate(kinds[kind], 1)}
+    return files | {f"{place}-chart": (each, "chart") for place, (each, _) in files.items() if each.interactive}

@@ -41,8 +41,8 @@ def publish(run: Run, contents: Contents | None = None, **terms: Any) -> Share:
 def snapshot_of(run: Run, report: Report, contents: Contents) -> Snapshot:
     """What readers would get of the run's report. Nothing is stored."""
     files, report = file_names_of(run), with_places(report)
-    if not contents.with_file_figures:
-        report = editing.without_figures(report, files.figures_at_risk(report))
+    withhold = editing.with_pictures_only if contents.with_file_figures else editing.without_figures
+    report = withhold(report, files.figures_at_risk(report))
     snapshot = Snapshot.of(report, **runs.credit_of(run), as_of=run.session.as_of, with_code=contents.with_code)
     if not contents.with_file_names:
         snapshot.report = files.removed_from(snapshot.report)

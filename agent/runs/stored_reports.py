@@ -81,7 +81,7 @@ def check(run: Run, status: str) -> CheckedAnswer:
 
 def without_data(report: Report) -> Report:
     datasets = [dataset.model_copy(update={"rows": []}) for dataset in report.datasets]
-    figures = [figure.model_copy(update={"data": b""}) for figure in report.figures]
+    figures = [figure.model_copy(update={"data": b"", "chart": b""}) for figure in report.figures]
     return report.model_copy(update={"datasets": datasets, "figures": figures})
 
 
@@ -122,7 +122,8 @@ def report_of(run: Run, *, rows: bool = True) -> Report:
     for figure in answer.report.figures:
         evidence_id, number = figure_source(figure.name)
         if evidence := lookup(evidence_id):
-            figure.data = evidence.result.figures[number - 1].data
+            drawn = evidence.result.figures[number - 1]
+            figure.data, figure.chart = drawn.data, drawn.chart
     for dataset in answer.report.datasets:
         dataset.rows_omitted = not rows or dataset.id in answer.abridged
         if not dataset.rows_omitted and (evidence := lookup(dataset.id)):

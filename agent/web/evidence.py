@@ -71,6 +71,10 @@ def show(request: HttpRequest, session_id: UUID, name: str) -> HttpResponse:
 @cache_control(private=True, max_age=3600)
 def figure(request: HttpRequest, session_id: UUID, name: str, number: int) -> FileResponse:
     artifact = _numbered(_evidence(request, session_id, name).result.figures, number)
+    if "chart" in request.GET:
+        if not artifact.chart:
+            raise Http404
+        return FileResponse(io.BytesIO(artifact.chart), content_type="application/json")
     return FileResponse(io.BytesIO(artifact.data), content_type="image/png", filename=f"{name}-{number}.png")
 
 

@@ -41,8 +41,11 @@ def page(request: HttpRequest, share: Share) -> HttpResponse:
 @require_safe
 @by_link
 def figure(request: HttpRequest, share: Share, name: str) -> HttpResponse:
-    data = share.figure(name)
-    return HttpResponse(data, content_type=mimetypes.guess_type(name)[0]) if data else gone(request)
+    if "chart" in request.GET:
+        data, media_type = share.chart(name), "application/json"
+    else:
+        data, media_type = share.figure(name), mimetypes.guess_type(name)[0] or ""
+    return HttpResponse(data, content_type=media_type) if data else gone(request)
 
 
 @login_not_required

@@ -8,6 +8,7 @@ from typing import Any
 import matplotlib.pyplot as plt
 
 from sandbox.quant.routines import allocation, candles, charts, forecasts, options, risk, valuation
+from sandbox.quant.routines.stills import description_of
 from sandbox.style import MUTED
 
 ROUTINES: dict[str, Callable[..., dict[str, Any]]] = {
@@ -35,7 +36,10 @@ ROUTINES: dict[str, Callable[..., dict[str, Any]]] = {
 
 
 def run(routine: str, arguments: dict[str, Any], footnote: str) -> dict[str, Any]:
-    """The footnote, which says where the data came from, goes under every figure."""
+    """The footnote, which says where the data came from, goes under every figure.
+
+    `charts` has the description of each figure as JSON, or an empty string for one that is only a picture.
+    """
     outcome = ROUTINES[routine](**arguments)
     for number in plt.get_fignums() if footnote else ():
         figure = plt.figure(number)
@@ -44,4 +48,6 @@ def run(routine: str, arguments: dict[str, Any], footnote: str) -> dict[str, Any
             figure.set_layout_engine("none")
         drawn, (width, height) = figure.get_tightbbox(), figure.get_size_inches()
         figure.text(drawn.x0 / width, (drawn.y0 - 0.08) / height, footnote, va="top", fontsize=8.5, color=MUTED)
-    return outcome
+    charts = (description_of(plt.figure(number)) for number in plt.get_fignums())
+    described = [chart.model_copy(update={"footnote": footnote}).model_dump_json() if chart else "" for chart in charts]
+    return outcome | {"charts": described}

@@ -7,10 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from sandbox.chart import Chart, Panel, Series
 from sandbox.quant import efficient_frontier, estimate_moments, optimize_portfolio
 from sandbox.quant.portfolio import performance
-from sandbox.quant.routines.drawing import BLUE, GREEN, ORANGE, category_ticks, format_axis, new_axes
+from sandbox.quant.routines.drawing import BLUE, GREEN, ORANGE, format_axis, new_axes
 from sandbox.quant.routines.histories import History, aligned, calendar_notes, window
+from sandbox.quant.routines.stills import draw
 from sandbox.style import MUTED
 
 NAMES = {"max_sharpe": "Maximum Sharpe", "min_variance": "Minimum variance", "target_return": "Target return"}
@@ -78,14 +80,9 @@ def _well_spaced(assets: pd.DataFrame) -> pd.DataFrame:
 def _weights_chart(assets: pd.DataFrame, name: str) -> None:
     shown = assets.filter(["weight", "current_weight"])
     shown = shown.loc[shown.abs().max(axis=1).nlargest(40).index].sort_values("weight", ascending=False)
-    axes = new_axes(f"{name} weights", y_label="Weight", height=4)
-    width = 0.8 / shown.shape[1]
-    for index, (field, label) in enumerate(zip(shown, ("Optimised", "Current"), strict=False)):
-        places = np.arange(len(shown)) - 0.4 + width * (index + 0.5)
-        bars = axes.bar(places, shown[field], width, color=(BLUE, GREEN)[index], label=label)
-        if shown.size <= 20:
-            axes.bar_label(bars, fmt="{:.1%}", fontsize=8 if shown.size <= 12 else 6.5, padding=2)
-    category_ticks(axes, list(shown.index))
-    format_axis(axes.yaxis, "fraction")
-    if shown.shape[1] > 1:
-        axes.legend()
+    series = [
+        Series(name=label, mark="bar", colour=colour, values=shown[field].tolist())
+        for field, label, colour in zip(shown, ("Optimised", "Current"), (0, 2), strict=False)
+    ]
+    panel = Panel(label="Weight", unit="fraction", series=series)
+    draw(Chart(title=f"{name} weights", keys=list(shown.index), panels=[panel]))

@@ -2,72 +2,33 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, Literal
 
-import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 
+from sandbox.chart import ChartError, Points, chart_of, labelled
 from sandbox.quant import QuantError
-from sandbox.quant.routines.drawing import (
-    BLUE,
-    ORANGE,
-    category_ticks,
-    format_axis,
-    heat_map,
-    labelled,
-    line_style,
-    log_scale_if_wide,
-    new_axes,
-    side_legend,
-)
+from sandbox.quant.routines.drawing import BLUE, ORANGE, format_axis, heat_map, line_style, new_axes, side_legend
+from sandbox.quant.routines.stills import draw
 from sandbox.style import INK
 from sandbox.vocabulary.formatting import brief
 from sandbox.vocabulary.periods import Period, label_periods
 
 Series = dict[str, Any]
-MOST_PANELS = 4
 MOST_BARS = 600
 
 
-def series_chart(kind: str, title: str, series: list[Series], dated: bool, rebase: bool) -> dict[str, Any]:
-    """Series in different units, or different currencies, never share an axis: each unit has its own panel."""
-    table = _table(series, dated)
-    if rebase:
-        table = _rebased(table)
-        series = [each | {"unit": None, "label": "Start = 100"} for each in series]
-    units = list(dict.fromkeys(each["unit"] for each in series))
-    if len(units) > MOST_PANELS:
-        raise QuantError(f"These fields are in {len(units)} different units. Chart fewer at once, or set rebase.")
-    if kind == "bar" and table.size > MOST_BARS:
-        raise QuantError(f"{table.size:,} bars would be unreadable. Use a line chart, or last, start or end.")
-    figure = plt.figure(figsize=(8, 3 + 1.5 * len(units)))
-    panels = figure.subplots(len(units), sharex=True, squeeze=False)[:, 0]
-    panels[0].set_title(title)
-    for axes, unit in zip(panels, units, strict=True):
-        members = [index for index, each in enumerate(series) if each["unit"] == unit]
-        for place, index in enumerate(members):
-            column, name = table.iloc[:, index], series[index]["name"]
-            if kind == "bar":
-                width = 0.8 / len(members)
-                places = np.arange(len(table)) - 0.4 + width * (place + 0.5)
-                bars = axes.bar(places, column, width, label=name, color=line_style(index)["color"])
-                if len(table) * len(members) <= 16:
-                    axes.bar_label(bars, ["" if np.isnan(v) else brief(v, unit, 3) for v in column], fontsize=8)
-            else:
-                known = (column if dated else column.reset_index(drop=True)).dropna()
-                axes.plot(known, label=name, marker="o" if len(known) <= 30 else "", **line_style(index))
-        labels = {series[index]["label"] for index in members}
-        axes.set_ylabel(labelled(labels.pop(), unit) if len(labels) == 1 else labelled("Value", unit))
-        format_axis(axes.yaxis, unit)
-        if rebase and kind == "line":
-            log_scale_if_wide(axes, table.min().min(), table.max().max())
-        side_legend(axes)
-        if len(members) == 1 < len(series):
-            axes.legend(fontsize=9)
-    if kind == "bar" or not dated:
-        category_ticks(panels[-1], [f"{key:%Y-%m-%d}" if dated else key for key in table.index])
-    return {"values": {"points": table.count().sum()}}
+def series_chart(kind: Literal["line", "bar"], title: str, series: list[Series], rebase: bool) -> dict[str, Any]:
+    points = [Points(each["name"], each["unit"], each["points"], each["label"]) for each in series]
+    try:
+        chart = chart_of(title, points, kind, rebase=rebase)
+    except ChartError as error:
+        raise QuantError(str(error)) from None
+    if kind == "bar" and (bars := len(chart.keys) * len(series)) > MOST_BARS:
+        raise QuantError(f"{bars:,} bars would be unreadable. Use a line chart, or last, start or end.")
+    draw(chart)
+    return {"values": {"points": sum(value is not None for each in chart.series for value in each.values)}}
 
 
 def scatter(title: str, series: list[Series], dated: bool) -> dict[str, Any]:
@@ -145,13 +106,6 @@ def _table(series: list[Series], dated: bool) -> pd.DataFrame:
     if table.empty:
         raise QuantError("These series share too few dates to chart. Check their dates.")
     return table
-
-
-def _rebased(table: pd.DataFrame) -> pd.DataFrame:
-    shared = table.dropna()
-    if shared.empty or (shared.iloc[0] <= 0).any():
-        raise QuantError("Rebasing needs a first row that every series has, with values above zero. Turn rebase off.")
-    return 100 * table.loc[shared.index[0] :] / shared.iloc[0]
 
 
 def _one_unit(series: list[Series]) -> str | None:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+from matplotlib.ticker import FuncFormatter
 
 from sandbox.style import INK, PALETTE
 from sandbox.vocabulary.formatting import brief
@@ -29,19 +29,6 @@ def format_axis(axis: Axis, unit: str | None = None) -> None:
     axis.set_major_formatter(FuncFormatter(lambda value, _: brief(value, unit)))
 
 
-def labelled(name: str, unit: str | None) -> str:
-    return name if unit in (None, "", "fraction", "multiple", "ratio", "count") else f"{name} ({unit})"
-
-
-def log_scale_if_wide(axes: Axes, lowest: float, highest: float) -> None:
-    if lowest > 0 and highest > 20 * lowest:
-        axes.set_yscale("log")
-        axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if highest < 1_000 * lowest else (1,)))
-        axes.yaxis.set_minor_formatter(NullFormatter())
-        axes.set_ylabel(f"{axes.get_ylabel()}, log scale")
-    format_axis(axes.yaxis)
-
-
 def line_style(index: int) -> dict[str, Any]:
     """Dashes take over when the colours run out."""
     return {"color": PALETTE[index % len(PALETTE)], "linestyle": ("-", "--", ":")[index // len(PALETTE) % 3]}
@@ -53,7 +40,7 @@ def side_legend(axes: Axes) -> None:
     if count > 4:
         axes.legend(loc="upper left", bbox_to_anchor=(1, 1), fontsize=8)
     elif count > 1:
-        axes.legend(fontsize=9)
+        axes.legend(fontsize=9, frameon=True, edgecolor="none")
 
 
 def category_ticks(axes: Axes, names: list[str]) -> None:

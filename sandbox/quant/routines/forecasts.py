@@ -7,11 +7,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from sandbox.chart import GREY, Chart, Panel, Series, labelled, needs_log_scale
 from sandbox.quant import fit_garch, simulate_paths
-from sandbox.quant.routines.drawing import BLUE, GREEN, ORANGE, RED, format_axis, labelled, log_scale_if_wide, new_axes
+from sandbox.quant.routines.drawing import BLUE, GREEN, ORANGE, RED, format_axis, new_axes
 from sandbox.quant.routines.histories import History, calendar_notes, only, window
+from sandbox.quant.routines.stills import draw, keys_of
 from sandbox.quant.series import frequency, simple_returns
-from sandbox.style import INK, MUTED
+from sandbox.style import INK
 
 FEWEST_RETURNS = 20
 MARKET_VOLATILITY = 0.15
@@ -44,9 +46,10 @@ def simulate(
         used |= {"historical_drift": drift, "risk_free_rate": rate, "risk_premium": premium}
         drift = rate + premium
     outcome = simulate_paths(drift=drift, volatility=volatility, days_per_year=days_per_year, **terms)
-    fan, examples, distribution = (outcome.pop(part) for part in ("fan", "examples", "distribution"))
+    fan, distribution = outcome.pop("fan"), outcome.pop("distribution")
+    del outcome["examples"]
     day_name = "days" if days_per_year == 365 else "trading days"
-    _fan_chart(f"{name}: {terms['paths']:,} simulated paths", fan, examples, day_name, unit)
+    _fan_chart(f"{name}: {terms['paths']:,} simulated paths", fan, day_name, unit)
     _final_prices(f"{name}: simulated price after {terms['days']:,} {day_name}", distribution, outcome, terms, unit)
     if terms["target"] is None:
         del outcome["probability_above_target"]
@@ -83,21 +86,15 @@ def garch(histories: dict[str, History], distribution: str, horizon: int) -> dic
     return {"values": fit | window(prices.index), "rows": rows, "notes": notes}
 
 
-def _fan_chart(title: str, fan: pd.DataFrame, examples: pd.DataFrame, day_name: str, unit: str | None) -> None:
-    axes = new_axes(title, f"{day_name.capitalize()} ahead", labelled("Price", unit))
-    axes.plot(examples, color=MUTED, linewidth=0.5, alpha=0.3)
-    axes.fill_between(fan.index, fan.p05, fan.p95, color=BLUE, alpha=0.15, linewidth=0, label="5th to 95th percentile")
-    axes.fill_between(fan.index, fan.p25, fan.p75, color=BLUE, alpha=0.3, linewidth=0, label="25th to 75th percentile")
-    axes.plot(fan["median"], color=BLUE, linewidth=2, label="Median")
-    axes.axhline(fan["median"].iloc[0], color=INK, linewidth=0.8, linestyle="--", label="Starting price")
-    for level, name in (("p05", "5th"), ("median", "Median"), ("p95", "95th")):
-        end = (fan.index[-1], fan[level].iloc[-1])
-        axes.annotate(f"{name} {_price(end[1])}", end, (4, 0), textcoords="offset points", va="center", fontsize=9)
-    low, high = fan.p05.min(), fan.p95.max()
-    margin = (high / low) ** 0.08
-    log_scale_if_wide(axes, low, high)
-    axes.set(xlim=(0, fan.index[-1]), ylim=(low / margin, high * margin))
-    axes.legend(loc="upper left", fontsize=9)
+def _fan_chart(title: str, fan: pd.DataFrame, day_name: str, unit: str | None) -> None:
+    series = [
+        Series(name="5th to 95th percentile", mark="band", colour=5, lows=fan.p05.tolist(), highs=fan.p95.tolist()),
+        Series(name="25th to 75th percentile", mark="band", lows=fan.p25.tolist(), highs=fan.p75.tolist()),
+        Series(name="Median", values=fan["median"].tolist()),
+    ]
+    panel = Panel(label=labelled("Price", unit), unit=unit, series=series, log=needs_log_scale(series))
+    days = [f"{day:g}" for day in fan.index]
+    draw(Chart(title=title, keys=days, key_label=f"{day_name.capitalize()} ahead", panels=[panel]))
 
 
 def _final_prices(
@@ -125,17 +122,19 @@ def _final_prices(
 
 
 def _volatility_chart(title: str, past: pd.Series, forecast: pd.Series, long_run: float | None) -> None:
-    axes = new_axes(title, y_label="Annualised volatility")
+    # No calendar of future trading days is known, so the forecast's steps are spaced as the past's were on average.
     period = (past.index[-1] - past.index[0]) / (len(past) - 1)
-    axes.plot(past, color=BLUE, linewidth=1, label="Conditional volatility")
-    ahead = [past.index[-1] + step * period for step in forecast.index]
-    label = f"Forecast, ending at {forecast.iloc[-1]:.1%}"
-    axes.plot(np.array(ahead), forecast, color=ORANGE, linewidth=2.2, marker="o", markevery=[-1], label=label)
+    ahead = pd.DatetimeIndex([past.index[-1] + step * period for step in forecast.index])
+    keys = keys_of(past.index) + keys_of(ahead.normalize() if period.days else ahead)
+    name = f"Forecast (dates approximate), ending at {forecast.iloc[-1]:.1%}"
+    series = [
+        Series(name="Conditional volatility", values=[*past, *[None] * len(forecast)]),
+        Series(name=name, colour=1, values=[*[None] * len(past), *forecast]),
+    ]
     if long_run:
-        axes.axhline(long_run, color=INK, linewidth=0.9, linestyle="--", label=f"Long run, {long_run:.1%}")
-    axes.set_ylim(0, 1.2 * max(past.max(), forecast.max(), long_run or 0))
-    format_axis(axes.yaxis, "fraction")
-    axes.legend(fontsize=9, ncols=3, loc="upper center")
+        series.append(Series(name=f"Long run, {long_run:.1%}", colour=GREY, values=[long_run] * len(keys)))
+    panel = Panel(label="Annualised volatility", unit="fraction", series=series)
+    draw(Chart(title=title, keys=keys, dated=True, panels=[panel]))
 
 
 def _price(value: float) -> str:

@@ -8,6 +8,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 
+from sandbox.chart import labelled
 from sandbox.quant import american_option, black_scholes, implied_volatility, option_strategy, volatility_surface
 from sandbox.quant.american import american_implied_volatility, american_values
 from sandbox.quant.routines.drawing import (
@@ -16,7 +17,6 @@ from sandbox.quant.routines.drawing import (
     ORANGE,
     RED,
     format_axis,
-    labelled,
     line_style,
     new_axes,
     side_legend,

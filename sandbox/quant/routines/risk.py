@@ -7,23 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from sandbox.chart import Chart, Panel, Series, needs_log_scale
 from sandbox.quant import QuantError, portfolio_prices, risk_metrics, value_at_risk
 from sandbox.quant.performance import drawdowns
-from sandbox.quant.routines.drawing import (
-    BLUE,
-    ORANGE,
-    RED,
-    format_axis,
-    heat_map,
-    line_style,
-    log_scale_if_wide,
-    new_axes,
-    side_legend,
-)
+from sandbox.quant.routines.drawing import BLUE, ORANGE, RED, format_axis, heat_map, new_axes
 from sandbox.quant.routines.histories import History, aligned, calendar_notes, period_name, window
+from sandbox.quant.routines.stills import draw, keys_of
 from sandbox.quant.series import simple_returns
 from sandbox.quant.tail import METHODS, compounded
-from sandbox.style import INK
 
 MOST_LINES = 12
 THIN_TAIL = 10
@@ -118,19 +109,13 @@ def _loss_chart(prices: pd.Series, method: str, found: dict[str, float], confide
 
 
 def _growth_charts(subject: str, prices: pd.DataFrame, in_drawdown: list[str]) -> None:
-    growth, falls = 100 * prices / prices.iloc[0], drawdowns(prices[in_drawdown])
-    rising = new_axes(f"{subject}: growth of 100", y_label="Value")
-    falling = new_axes(f"{subject}: drawdown", y_label="Fall from the previous peak", height=3.6)
-    for index, name in enumerate(prices):
-        style: dict[str, Any] = line_style(index) | {"linewidth": 1.2, "label": name}
-        if name == "Portfolio":
-            style |= {"color": INK, "linewidth": 1.8, "zorder": 3}
-        rising.plot(growth[name], **style)
-        if name in falls:
-            falling.plot(falls[name], **style)
-    if falls.shape[1] == 1:
-        falling.fill_between(falls.index, falls.iloc[:, 0], color=BLUE, alpha=0.15, linewidth=0)
-    log_scale_if_wide(rising, growth.min().min(), growth.max().max())
-    format_axis(falling.yaxis, "fraction")
-    side_legend(rising)
-    side_legend(falling)
+    keys, falls = keys_of(prices.index), drawdowns(prices[in_drawdown])
+    growth = [
+        Series(name=name, colour=place, values=(100 * prices[name] / prices[name].iloc[0]).tolist())
+        for place, name in enumerate(prices)
+    ]
+    rising = Panel(label="Value", series=growth, rebased=True, log=needs_log_scale(growth))
+    draw(Chart(title=f"{subject}: growth of 100", keys=keys, dated=True, panels=[rising]))
+    losses = [Series(name=s.name, colour=s.colour, values=falls[s.name].tolist()) for s in growth if s.name in falls]
+    falling = Panel(label="Fall from the previous peak", unit="fraction", series=losses)
+    draw(Chart(title=f"{subject}: drawdown", keys=keys, dated=True, panels=[falling]))

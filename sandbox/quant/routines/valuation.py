@@ -6,10 +6,11 @@ from typing import Any
 
 import matplotlib.pyplot as plt
 import pandas as pd
-from matplotlib.ticker import MaxNLocator
 
+from sandbox.chart import Chart, Panel, Series, labelled
 from sandbox.quant import value_dcf
-from sandbox.quant.routines.drawing import BLUE, ORANGE, format_axis, heat_map, labelled, new_axes
+from sandbox.quant.routines import stills
+from sandbox.quant.routines.drawing import BLUE, format_axis, heat_map, new_axes
 from sandbox.style import INK, MUTED
 from sandbox.vocabulary.formatting import brief
 
@@ -18,14 +19,7 @@ def dcf(name: str, currency: str | None, price: float | None, draw: bool, **term
     values = value_dcf(**terms)
     flows, grid = values.pop("cash_flows"), values.pop("sensitivity")
     if draw:
-        axes = new_axes(f"{name}: projected free cash flow", "Year", labelled("Cash flow", currency), height=4)
-        axes.bar(flows.index - 0.2, flows.cash_flow, 0.4, color=BLUE, label="Free cash flow")
-        axes.bar(flows.index + 0.2, flows.present_value, 0.4, color=ORANGE, label="Present value")
-        axes.xaxis.set_major_locator(MaxNLocator(12, integer=True, min_n_ticks=1))
-        axes.set_xlim(0.4, len(flows) + 0.6)
-        format_axis(axes.yaxis)
-        axes.margins(y=0.15)
-        axes.legend(ncols=2, loc="upper left")
+        _cash_flow_chart(f"{name}: projected free cash flow", flows, currency)
         _sensitivity_chart(labelled(f"{name}: value per share", currency), grid, price)
     return {
         "values": values,
@@ -51,6 +45,15 @@ def comparables(rows: list[dict[str, Any]], panels: list[dict[str, Any]]) -> dic
         axes.grid(False)
         format_axis(axes.xaxis, panel["unit"])
     return {}
+
+
+def _cash_flow_chart(title: str, flows: pd.DataFrame, currency: str | None) -> None:
+    series = [
+        Series(name="Free cash flow", mark="bar", values=flows.cash_flow.tolist()),
+        Series(name="Present value", mark="bar", colour=1, values=flows.present_value.tolist()),
+    ]
+    panel = Panel(label=labelled("Cash flow", currency), unit=currency, series=series)
+    stills.draw(Chart(title=title, keys=[str(year) for year in flows.index], key_label="Year", panels=[panel]))
 
 
 def _sensitivity_chart(title: str, grid: pd.DataFrame, price: float | None) -> None:

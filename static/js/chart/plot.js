@@ -2,6 +2,7 @@
 import { dateLabels, tickText, valueScale } from "./scales.js";
 
 const COLOURS = 10;
+const MOST_DOTS = 30;
 const LETTER_WIDTH = 6.6;
 const LABEL_HEIGHT = 24;
 const KEYS_HEIGHT = 22;
@@ -59,7 +60,8 @@ function marks(series, panel, indexes, x, slot) {
     const rose = (index) => values[index] >= opens[index];
     return [path(known.filter(rose).map(candle), "mark-candle colour-2"), path(known.filter((index) => !rose(index)).map(candle), "mark-candle colour-3")];
   }
-  const dots = known.length <= 30 ? known.map((index) => `M${point(values)(index)}h0`) : [];
+  const farApart = (known.length - 1) * indexes.length <= MOST_DOTS * (known.at(-1) - known[0]);
+  const dots = farApart ? known.map((index) => `M${point(values)(index)}h0`) : [];
   return [path(["M", known.map(point(values)).join("L")]), path(dots, `dots colour-${series.colour % COLOURS}`)];
 }
 

@@ -2,12 +2,13 @@
 
 import re
 
+import matplotlib.pyplot as plt
 import pytest
 
 from agent.analyst.citing import remark
 from agent.checking.reading import read
 from reports.exports import export
-from sandbox.quant.routines.charts import plt, series_chart
+from sandbox.quant.routines.charts import series_chart
 from tests.support.evidence import make
 from tests.support.exports import workbook
 
@@ -44,7 +45,7 @@ def test_a_workbook_shows_labels_and_its_formulas_still_reach_the_data(key, earl
 
 def test_a_chart_shows_labels(key, earlier, label):
     series = {"name": "Revenue", "label": "Revenue", "unit": "USD", "points": {key: 5e9, earlier: 4e9}}
-    series_chart("bar", "Revenue", [series], dated=False, rebase=False)
+    series_chart("bar", "Revenue", [series], rebase=False)
     ticks = [tick.get_text() for tick in plt.gca().get_xticklabels()]
     plt.close("all")
     assert ticks[-1] == label and not KEY.search(ticks[0])

@@ -1,6 +1,5 @@
 """Charts drawn from stored evidence, so that no number is typed in."""
 
-import re
 from datetime import date
 from typing import Annotated, Any, Literal
 
@@ -11,10 +10,10 @@ from agent.tools.arguments import SymbolOrFile
 from agent.tools.catalogue.quant.arguments import as_list
 from agent.tools.catalogue.quant.running import Computed, compute, quant_tool
 from agent.tools.context import ToolContext
+from sandbox.chart import DATED
 from sandbox.vocabulary.formatting import some_of
 from sandbox.vocabulary.measures import label
 
-DATED = re.compile(r"\d{4}-\d\d-\d\d(T[\d:]+)?")
 BAR_FIELDS = ("open", "high", "low", "close")
 USUAL_CANDLES, MOST_CANDLES = 126, 1_500
 MOST_SERIES = 30
@@ -73,7 +72,7 @@ def draw_chart(
         dated = all(DATED.fullmatch(key) for each in series for key in each["points"])
         chart = {"title": title, "series": series, "dated": dated}
         if kind in ("line", "bar"):
-            found = compute(context, "series_chart", kind=kind, rebase=rebase, **chart)
+            found = compute(context, "series_chart", kind=kind, title=title, series=series, rebase=rebase)
         elif kind == "heatmap":
             found = compute(context, kind, monthly=monthly and dated, **chart)
         else:

@@ -105,10 +105,13 @@ def compute(context: ToolContext, routine: str, /, **arguments: Any) -> Computed
         reply = call_routine("sandbox.quant.routines:run", request, cancelled=context.cancelled, owner=context.owner)
     except RoutineError as error:
         raise ToolError(str(error)) from None
-    figures = [Artifact(**vars(figure)) for figure in reply.figures]
+    outcome = reply.result
+    figures = [
+        Artifact(**vars(figure), interactive=bool(chart), chart=chart.encode())
+        for figure, chart in zip(reply.figures, outcome.pop("charts"), strict=True)
+    ]
     for figure in figures if warning else ():
         figure.caption += f" ({warning.lower()})"
-    outcome = reply.result
     return Computed(outcome.pop("values", {}), outcome.pop("rows", []), outcome.pop("notes", []), figures, outcome)
 
 

@@ -2,6 +2,7 @@ import pytest
 
 from agent.evidence.result import Evidence, Result, Source, ToolError
 from agent.tools.toolbox import new_context
+from sandbox.chart import Chart
 from tests.support.prices import as_csv, noise
 
 YEARS = [
@@ -38,6 +39,20 @@ def test_a_candlestick_shows_the_last_half_year_with_its_indicators(run):
     result = run("draw_chart", kind="candlestick", symbol="NVDA", indicators=["sma200", "bollinger", "rsi", "macd"])
     assert (result.values["points"], result.notes) == (126, [])
     assert result.figures[0].caption == "NVDA price (sample data, not current)"
+
+
+def test_a_charts_description_holds_only_what_is_drawn(run):
+    context = holding(YEARS, revenue="USD", margin="fraction")
+    [figure] = run("draw_chart", context=context, kind="bar", evidence=["E1"], fields=["revenue"], last=2).figures
+    chart = Chart.model_validate_json(figure.chart)
+    assert (chart.keys, [series.values for series in chart.series]) == (["FY2024", "FY2025"], [[5e9, 6e9]])
+    assert chart.footnote.startswith("Source: SEC")
+
+
+def test_each_description_goes_with_its_own_picture(run):
+    fan, final_prices = run("simulate_paths", symbol="NVDA", paths=500).figures
+    assert fan.caption.startswith(Chart.model_validate_json(fan.chart).title)
+    assert (fan.interactive, final_prices.interactive, final_prices.chart) == (True, False, b"")
 
 
 def test_rows_in_different_currencies_never_share_an_axis(run):
