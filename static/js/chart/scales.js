@@ -50,7 +50,7 @@ export function valueScale(low, high, log, top, bottom) {
   const to = forward(high) + margin;
   return {
     y: (value) => bottom - ((forward(value) - from) / (to - from)) * (bottom - top),
-    ticks: (log ? logSteps : roundSteps)(back(from), back(to), Math.max(3, (bottom - top) / 38)),
+    ticks: (log ? logSteps : roundSteps)(back(from), back(to), Math.max(3, (bottom - top) / 30)),
   };
 }
 
