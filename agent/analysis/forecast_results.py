@@ -79,7 +79,7 @@ def _scope(name: str, words: str, line: Line | None) -> Scope:
     if line and line.member:
         measure = "revenue" if line.section == "segments" else "revenue_growth"
         return Scope(label=words, member=line.member, measure=measure)
-    same_as = {"shareholders_equity": "total_equity", "tax_rate": "effective_tax_rate"}
+    same_as = {"shareholders_equity": "total_equity", "tax_rate": "effective_tax_rate", "shares": "shares_diluted"}
     return Scope(label=words, measure=same_as.get(name))
 
 
@@ -100,7 +100,7 @@ def table_result(model: Model, table: TableName) -> Result:
         title, rows, fields = "Scenarios", _scenario_rows(model), _scenario_fields(model)
     elif table == "bridge":
         title, fields = "From enterprise value to equity value", {"amount": ("Amount", "money")}
-        rows = [{"key": name, "label": _signed_label(name), "amount": model[name]} for name in BRIDGE]
+        rows = [{"key": name, "label": bridge_label(name), "amount": model[name]} for name in BRIDGE]
         rows = [row for row in rows if row["amount"] is not None]
     else:
         title, (rows, fields) = cases.SENSITIVITIES[table].title, _sensitivity(model, table)
@@ -123,7 +123,7 @@ def table_result(model: Model, table: TableName) -> Result:
     )
 
 
-def _signed_label(name: str) -> str:
+def bridge_label(name: str) -> str:
     line = SINGLE[name]
     if line.section != "net_debt":
         return line.label
@@ -143,7 +143,9 @@ def _scenario_fields(model: Model) -> dict[str, tuple[str, str]]:
 def _sensitivity(model: Model, name: str) -> tuple[list[Row], dict[str, tuple[str, str]]]:
     table, found = cases.SENSITIVITIES[name], cases.sensitivity(model, name)
     fields = {table.down.line: (table.down.label, "fraction")}
-    rows: list[Row] = [{"key": f"row_{n}", table.down.line: point} for n, point in enumerate(found.down, 1)]
+    # A key that begins as its first field does is left out of a placed table.
+    word = table.down.line.partition("_")[0]
+    rows: list[Row] = [{"key": f"{word}_{n}", table.down.line: point} for n, point in enumerate(found.down, 1)]
     for column, point in enumerate(found.across):
         if point is not None:
             level = f"{point:.1f}×" if name == "exit_multiple" else f"{point:.1%}".replace("-", "−")

@@ -13,7 +13,7 @@ from agent.analyst.understanding.request import Phrase, Request, understand
 QUESTIONS_REMEMBERED = 8
 FOLLOW_UP = "^and|^now|what about|how about|same|instead"
 # One word can make these another question (“cloud revenue”, “a barrier call”): they are answered whole or not at all.
-EXACTING = ("figures", "members", "segments", "price", "return", "option")
+EXACTING = ("figures", "members", "segments", "price", "return", "option", "model")
 
 
 @dataclass
@@ -61,12 +61,11 @@ def _about_figures(request: Request) -> bool:
 
 
 def _read(fetcher: Fetcher, question: str, earlier_questions: list[str], members: list[str]) -> Brief:
-    earlier = [understand(each, fetcher.attachments, members) for each in earlier_questions[-QUESTIONS_REMEMBERED:]]
-    for index in range(1, len(earlier)):
-        earlier[index] = _carried_on(earlier[index], earlier[index - 1])
-    request = understand(question, fetcher.attachments, members)
-    if earlier:
-        request = _carried_on(request, earlier[-1])
+    earlier: list[Request] = []
+    for each in [*earlier_questions[-QUESTIONS_REMEMBERED:], question]:
+        request = understand(each, fetcher.attachments, members)
+        earlier.append(_revision(request, earlier[-1]) or _carried_on(request, earlier[-1]) if earlier else request)
+    request = earlier.pop()
     if not request.topics and sum(len(phrase.text.split()) for phrase in request.unknown) > 3:
         return Brief(request, unknown=request.unknown)
 
@@ -101,6 +100,14 @@ def _last_subjects(fetcher: Fetcher, naming: list[Request]) -> list[Subject]:
 
 def _joined(first: list[Subject], second: list[Subject]) -> list[Subject]:
     return first + [subject for subject in second if subject.symbol not in {each.symbol for each in first}]
+
+
+def _revision(request: Request, last: Request) -> Request | None:
+    """After a model, “What about 20% growth?” changes that assumption and keeps the rest."""
+    if "model" not in last.topics or request.topics.keys() & {"model", "dcf"}:
+        return None
+    revision = understand(request.question, [], modelled=True)
+    return revision if revision.settings["model"]["assumptions"] and revision.topics.keys() == {"model"} else None
 
 
 def _carried_on(request: Request, last: Request) -> Request:

@@ -26,6 +26,7 @@ class Fetcher:
         self.today = situation.today
         self.tools = situation.tools
         self.attachments = situation.attachments
+        self.forecasts = situation.forecasts
         self.outcomes = [outcome for outcomes in situation.rounds for outcome in outcomes]
         self.wanted: list[Call] = []
 

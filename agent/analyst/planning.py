@@ -24,7 +24,10 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Situation:
-    """`rounds` holds what came of each earlier round of this run. `today` is the pinned date where there is one."""
+    """`rounds` holds what came of each earlier round of this run. `today` is the pinned date where there is one.
+
+    `forecasts` has the id of the session's latest forecast of each symbol, from before this run.
+    """
 
     question: str
     today: date
@@ -32,6 +35,7 @@ class Situation:
     rounds: list[list[Outcome]] = field(default_factory=list)
     earlier_questions: list[str] = field(default_factory=list)
     attachments: list[str] = field(default_factory=list)
+    forecasts: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ EXAMPLES = {
     "Forecast volatility": "Fit a GARCH model to NVDA",
     "Price an option, or find its implied volatility": "Price a 6-month 105 call, spot 100, volatility 25%, rate 4%",
     "Value a company": "DCF of NVDA with 15% growth, a 10% discount rate and 3% terminal growth",
+    "Project the three statements, with a workbook": "Build a model of AAPL",
     "Optimise symbols or attached positions": "Optimise NVDA, MSFT and AMZN for the maximum Sharpe ratio",
 }
 ADD_A_KEY = (

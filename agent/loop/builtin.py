@@ -16,6 +16,7 @@ from agent.loop.model import Block, Reply, Turn
 from agent.market.routing import Market
 from agent.models import Attachment, Run, ToolCall
 from agent.tools.toolbox import offered_tools
+from sandbox.forecast import FORECASTING_TOOLS
 
 
 class BuiltInAnalyst:
@@ -35,13 +36,17 @@ class BuiltInAnalyst:
         return Reply(content, "tool_use" if move.calls else "end_turn")
 
 
-def _recall(run: Run) -> tuple[list[ToolCall], list[str], list[str]]:
+def _recall(run: Run) -> tuple[list[ToolCall], list[str], list[str], list[str]]:
     earlier = run.session.runs.filter(created_at__lt=run.created_at).values_list("question", flat=True)
     attached = Attachment.objects.filter(run__session_id=run.session_id).values_list("name", flat=True)
-    return list(run.calls.all()), list(earlier), list(dict.fromkeys(attached))
+    modelled = ToolCall.objects.filter(run__session_id=run.session_id, name__in=FORECASTING_TOOLS).exclude(run=run)
+    forecasts = modelled.values_list("evidence_id", flat=True)
+    return list(run.calls.all()), list(earlier), list(dict.fromkeys(attached)), list(forecasts)
 
 
-def _decide(run: Run, calls: list[ToolCall], earlier_questions: list[str], attachments: list[str]) -> Move:
+def _decide(
+    run: Run, calls: list[ToolCall], earlier_questions: list[str], attachments: list[str], forecasts: list[str]
+) -> Move:
     store, as_of = SessionStore(run.session_id), run.session.as_of
 
     def outcome(call: ToolCall) -> Outcome:
@@ -51,4 +56,5 @@ def _decide(run: Run, calls: list[ToolCall], earlier_questions: list[str], attac
     rounds = [list(map(outcome, group)) for _, group in itertools.groupby(calls, lambda call: call.message_id)]
     tools = frozenset(offered_tools(Market(as_of)))
     today = as_of or timezone.localdate()
-    return next_move(Situation(run.question, today, tools, rounds, earlier_questions, attachments))
+    latest = {each.result.values["symbol"]: each.id for each in map(store.get, forecasts) if each}
+    return next_move(Situation(run.question, today, tools, rounds, earlier_questions, attachments, latest))

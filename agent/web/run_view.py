@@ -21,8 +21,10 @@ from agent.progress import events
 from agent.progress.transcript import Card, Transcript
 from agent.runs.stored_reports import figure_source
 from reports.display import body_html
+from reports.document import Dataset, Report
 from reports.markdown import split_settled
 from reports.source_cards import cards_html
+from sandbox.forecast import FORECASTING_TOOLS
 
 # An open block is sent whole each time. Past this size it waits for a share of growth, which keeps the total linear.
 SHORT_TAIL = 1_500
@@ -80,6 +82,7 @@ class RunView:
         return self._render(
             "run_finished",
             report=answer.on_page if answer.markdown else None,
+            models=[] if self.run.shared_by else _models(answer.on_page),
             cards_url="" if cards_ahead else reverse("source_cards", args=[self.run.id]),
             figure_url=self._figure_url,
             filing_url=self._filing_url,
@@ -146,3 +149,11 @@ class RunView:
     def _render(self, template: str, **context: Any) -> SafeString:
         common = {"run": self.run, "transcript": self.transcript, "prefix": self.prefix}
         return render_to_string(f"agent/run/{template}.html", common | context)
+
+
+def _models(report: Report) -> list[Dataset]:
+    """The forecasts that a report uses, less those that it only revises."""
+    models = [dataset for dataset in report.datasets if dataset.tool in FORECASTING_TOOLS]
+    if revised := {name for dataset in models for name in dataset.inputs}:
+        revised -= {cited.evidence_id for claim in report.claims for cited in claim.cited}
+    return [dataset for dataset in models if dataset.id not in revised]

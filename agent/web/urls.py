@@ -3,6 +3,7 @@ from typing import Any
 from django.urls import path, re_path
 
 from agent.web import actions, evidence, exporting, filings, sessions, sharing
+from agent.web.cases import views as cases
 from agent.web.consumer import RunConsumer, refuse
 
 urlpatterns = [
@@ -25,6 +26,10 @@ urlpatterns = [
     path("runs/<uuid:run_id>/mend/", actions.mend, name="mend"),
     path("runs/<uuid:run_id>/bundle.zip", evidence.bundle, name="bundle"),
     path("runs/<uuid:run_id>/export/<slug:format>/", exporting.export, name="export"),
+    path("runs/<uuid:run_id>/models/<slug:name>/", cases.show, name="cases"),
+    path("runs/<uuid:run_id>/models/<slug:name>/edit/", cases.edit, name="edit_case"),
+    path("runs/<uuid:run_id>/models/<slug:name>/save/", cases.save, name="save_case"),
+    path("runs/<uuid:run_id>/models/<slug:name>/workbook.xlsx", cases.workbook, name="case_workbook"),
     path("runs/<uuid:run_id>/share/", sharing.publish, name="publish"),
     path("runs/<uuid:run_id>/share/preview/", sharing.preview, name="share_preview"),
     path("s/<slug:share_id>/continue/", sharing.carry_on, name="share_continue"),

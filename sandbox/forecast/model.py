@@ -90,11 +90,20 @@ class Model:
             kept.pop("operating_expense_ratio", None)
         if changed.keys() & COST_OF_CAPITAL:
             kept.pop("discount_rate", None)
+        if "terminal_growth" in changed:
+            kept.pop("exit_multiple", None)
         if "revenue_growth" in changed:
             kept = {name: value for name, value in kept.items() if not name.startswith(BY_SEGMENT)}
         for name, years in changed.items():
-            if isinstance(years, dict) and name in kept and name in self.settings:
-                earlier = by_year(self.settings[name].assumption, kept[name], self.forecast_keys)
+            setting = self.settings.get(name)
+            if (
+                isinstance(years, dict)
+                and setting
+                and setting.assumption.by_year
+                and (setting.given or setting.computed)
+            ):
+                # What followed from other assumptions would otherwise go back to its default in the other years.
+                earlier = by_year(setting.assumption, kept.get(name, setting.value), self.forecast_keys)
                 changed[name] = dict(zip(self.forecast_keys, earlier, strict=True)) | years
         return Model(self.basis, kept | changed)
 

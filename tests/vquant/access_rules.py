@@ -19,6 +19,7 @@ class Rule:
     data: dict = field(default_factory=dict)
     arguments: dict = field(default_factory=dict)
     shows_report: bool = False
+    needs_forecast: bool = False
 
 
 def post(allowed, status=302, **data):
@@ -66,6 +67,11 @@ ROUTES = {
     "mend": post(OWNER),
     "bundle": Rule(OWNER),
     "export": Rule(OWNER, "POST", arguments={"format": "xlsx"}),
+    # A forecast's cases
+    "cases": Rule(OWNER, needs_forecast=True),
+    "edit_case": Rule(OWNER, "POST", data={"revenue_growth": "8"}, needs_forecast=True),
+    "save_case": Rule(OWNER, "POST", data={"revenue_growth": "8"}, needs_forecast=True),
+    "case_workbook": Rule(OWNER, needs_forecast=True),
     # Sharing
     "publish": Rule(OWNER),
     "share_preview": post(OWNER, 200),

@@ -11,8 +11,10 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver, path, reverse
 
 from agent import publishing
+from agent.evidence.session_store import SessionStore
 from agent.models import Price
 from agent.runs import engine
+from agent.tools.toolbox import new_context
 from agent.web.urls import sockets
 from reports.exports.job import Exported
 from tests.support.accounts import SCRIPT, SECRET, browser_of, member, research, spend
@@ -84,7 +86,11 @@ def test_a_new_route_is_noticed(name):
 
 
 @pytest.mark.parametrize("name", ROUTES)
-def test_a_route_keeps_to_its_rule(world, name):
+def test_a_route_keeps_to_its_rule(world, name, request):
+    if ROUTES[name].needs_forecast:
+        request.getfixturevalue("mirror")
+        context = new_context(store=SessionStore(world.run.session_id))
+        world.arguments["name"] = context.run("forecast_company", {"symbol": "AAPL", "discount_rate": 0.09}).id
     rule, url, before = ROUTES[name], address(world, name), everything_stored()
     for role in [role for role in ANYONE if role not in rule.allowed]:
         for method in {rule.method, "GET", "POST"}:

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from agent.analyst.understanding import settings
+from agent.analyst.understanding import modelling, settings
 from agent.analyst.understanding.breakdowns import PLAIN_WORD_MEMBERS, take_breakdowns, take_members
 from agent.analyst.understanding.measures import AskedMeasure, take_measures
 from agent.analyst.understanding.periods import When, take_when
@@ -23,6 +23,7 @@ from sandbox.vocabulary.measures import measures_in
 # Calculations are found first, as each decides what the numbers in the question mean.
 CALCULATIONS = {
     "option": (r"(?=(?:calls?|puts?|black[ -]scholes|option|implied vol\w*)\b)", settings.option),
+    "model": (modelling.ASKS, modelling.settings),
     "dcf": (r"dcf|discounted[ -]cash[ -]flows?|(?:intrinsic|fair) value", settings.valuation),
     "optimisation": (
         r"optimi[sz]\w+|optimal|efficient frontier|mean[ -]variance|rebalance|(?=max\w*[ -]sharpe|min\w*[ -]variance)",
@@ -128,8 +129,11 @@ class Request:
         return [match.start() for match in NEW_QUESTION.finditer(self.question)]
 
 
-def understand(question: str, attachments: list[str], members: Iterable[str] = ()) -> Request:
-    """`members` are the names of the company's segments, products and regions, where those are known."""
+def understand(question: str, attachments: list[str], members: Iterable[str] = (), modelled: bool = False) -> Request:
+    """`members` are the names of the company's segments, products and regions, where those are known.
+
+    `modelled` reads the question as one about a forecast model, though it may not say so.
+    """
     scanner = Scanner(question)
     request = Request(scanner.question)
     _take_marked_symbols(scanner, request, attachments)
@@ -139,6 +143,8 @@ def understand(question: str, attachments: list[str], members: Iterable[str] = (
     ]
     scanner.take(SPLIT_ADJUSTED)
     named = take_members(scanner, members)
+    if modelled:
+        request.topics["model"], request.settings["model"] = 0, modelling.settings(scanner) | {"revises": True}
     _take_calculations(scanner, request)
     breakdowns = take_breakdowns(scanner)
     request.unknown += [Phrase(match.start(), match[0]) for match in scanner.take(PLAIN_WORD_MEMBERS)]

@@ -25,6 +25,9 @@ REQUIRED = {
     "terminal_growth": 0.02,
     "net_debt": 0,
     "shares": 10,
+    "table": "bridge",
+    "forecast": "E40",
+    "basis": "E41",
 }
 CALCULATIONS = [name for name, declared in all_tools().items() if declared.kind == "calculation"]
 
@@ -37,7 +40,12 @@ def test_it_replays_the_same_with_no_request(name, mirror, monkeypatch, tmp_path
     monkeypatch.setenv("VQUANT_CONTACT", "analyst@example.com")
     fields = all_tools()[name].arguments.model_fields
     arguments = {each: REQUIRED[each] for each, field in fields.items() if field.is_required() or each == "symbol"}
+    if "cost_of_equity" in fields:
+        arguments["cost_of_equity"] = 0.1
     context = new_context()
+    for argument, maker in {"forecast": "forecast_company", "basis": "forecast_basis"}.items():
+        if argument in arguments:
+            context.run(maker, {"symbol": "AAPL"}, arguments[argument])
     context.run(name, arguments | ({"kind": "line"} if name == "draw_chart" else {}), "E50")
     bundle = tmp_path / "bundle.zip"
     bundle.write_bytes(build("![](figure:E50.1)" if name == "draw_chart" else "![](table:E50)", context.store.get))
