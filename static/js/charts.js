@@ -8,8 +8,8 @@ function loadStyles() {
 
 async function describe({ dataset }) {
   if (dataset.chart) return JSON.parse(dataset.chart);
-  const reply = await fetch(dataset.src);
-  return reply.ok ? reply.json() : null;
+  // Without its description, a chart stays the picture that it already is.
+  return fetch(dataset.src).then((reply) => (reply.ok ? reply.json() : null)).catch(() => null);
 }
 
 customElements.define("vquant-chart", class extends HTMLElement {

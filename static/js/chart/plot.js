@@ -73,12 +73,12 @@ function keyLabels(chart, times, indexes, x, width, y) {
   const slanted = !chart.dated && !chart.key_label && gap < room;
   const every = Math.ceil((slanted ? 16 : room) / gap);
   const nodes = labels.filter((_, place) => place % every === 0).map(([index, text]) => {
-    if (slanted) return shape("text", { transform: `translate(${x(index) + 4},${y + 12}) rotate(-50)`, "text-anchor": "end" }, text);
+    if (slanted) return shape("text", { transform: `translate(${x(index) + 4},${y + 12}) rotate(-65)`, "text-anchor": "end" }, text);
     const half = (text.length * LETTER_WIDTH) / 2;
     return shape("text", { x: Math.min(x(index), width - half), y: y + 16, "text-anchor": "middle" }, text);
   });
   if (chart.key_label) nodes.push(shape("text", { x: width / 2, y: y + 34, "text-anchor": "middle" }, chart.key_label));
-  return { nodes, height: slanted ? 12 + room * 0.8 : KEYS_HEIGHT + (chart.key_label ? 18 : 0) };
+  return { nodes, height: slanted ? 12 + room * 0.9 : KEYS_HEIGHT + (chart.key_label ? 18 : 0) };
 }
 
 // Returns the drawing, the panels as drawn, and the means to go between keys and pixels.

@@ -87,7 +87,7 @@ export function dateLabels(times, first, last) {
       const begins = index === first ? last - first < 12 : unit(new Date(times[index])) !== unit(new Date(times[index - 1]));
       if (begins) labels.push([index, format.format(times[index])]);
     }
-    if (labels.length >= 3) break;
+    if (labels.length >= Math.min(3, last - first + 1)) break;
   }
   return labels;
 }

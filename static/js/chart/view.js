@@ -111,9 +111,9 @@ export function showChart(host, chart) {
 
   const frame = element("div", { class: "chart-frame", role: "group", "aria-label": chart.title },
     element("div", { class: "chart-head" }, element("strong", {}, chart.title), controls),
+    element("div", { class: "chart-footnote" }, chart.footnote),
     area,
-    element("div", { class: "chart-legend" }, ...(allSeries.length > 1 ? allSeries.map(legendButton) : [])),
-    element("div", { class: "chart-footnote" }, chart.footnote));
+    element("div", { class: "chart-legend" }, ...(allSeries.length > 1 ? allSeries.map(legendButton) : [])));
   host.querySelector(".chart-frame")?.remove();
   host.append(frame);
 
