@@ -38,7 +38,7 @@ from tests.support.shared import shared_folder
 CHANGES = {"scenario": "bear", "discount_rate": 0.11, "terminal_growth": 0.02, "revenue_growth": 0.07, "tax_rate": 0.3}
 # Few enough that a fault shows early, and enough that starting LibreOffice costs little.
 FILES_A_CALL = 20
-ROUNDS = 7
+ROUNDS = 5
 
 
 def modelled(mirror: Mirror) -> tuple[dict[str, Model], dict[str, str]]:
