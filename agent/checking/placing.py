@@ -193,7 +193,8 @@ class _TableMaker:
 
     def _values(self, names: list[str]) -> Table:
         values = self.evidence.result.values
-        rows = [[label(name), _cell(self._field(name, values[name]), values[name], Scale())] for name in names]
+        labels = {name: self.evidence.result.scope(name, "").label or label(name) for name in names}
+        rows = [[labels[name], _cell(self._field(name, values[name]), values[name], Scale())] for name in names]
         return Table("", ["Measure", "Value"], rows, [False, True])
 
     def _statement(self, periods: list[Row], names: list[str]) -> Table:

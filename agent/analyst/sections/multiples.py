@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from agent.analysis.multiple_history import counts
 from agent.analysis.peer_notes import FEW_PEERS
-from agent.analyst.citing import blocks, cite, day, plain, remark, sentences, table
+from agent.analyst.citing import blocks, day, listed, plain, remark, sentences, table
 from agent.evidence.result import Evidence
-from sandbox.vocabulary.doubts import doubts_in
 from sandbox.vocabulary.multiples import (
     BASES,
     DEBT,
@@ -37,46 +37,36 @@ def against_peers(compared: Evidence) -> str:
     doubted = [note for note in of_kind(compared.result.notes, "doubtful") if note.mentions]
     return blocks(
         "## Valuation against peers",
-        sentences(f"All multiples are on the prices of {day(values['price_date'])}.", _range_implied(compared)),
-        _implied_prices(compared),
+        sentences(f"All multiples are on the prices of {day(values['price_date'])}.", _standing(compared)),
+        _for_each_multiple(f"The price of {plain(values['subject'])} at its peers' medians", compared, "implied_price"),
         *map(remark, for_readers(doubted)),
         table("Market value and enterprise value", compared, (PRICE, MARKET_VALUE, DEBT, ENTERPRISE_VALUE)),
         *quotients,
+        _for_each_multiple("The peers' medians", compared, "peer_median"),
         not any(row.get("ntm_eps_diluted") for row in rows) and "There are no estimates for forward multiples.",
         table("Each company against its own five years", compared, past)
         or "There is too little history to set each company against its own five years.",
     )
 
 
-def _range_implied(compared: Evidence) -> str:
-    values = compared.result.values
-    fields = [f"implied_price_{each.field}" for each in on_basis("ltm")]
-    sound = (cite(compared, field) for field in fields if field not in doubts_in(values))
-    prices = sorted(filter(None, sound), key=lambda price: price.value)
-    if not prices:
-        return f"The peers' trailing medians give no sound price for {plain(values['subject'])}."
-    implied = f"between {prices[0]} and {prices[-1]}" if len(prices) > 1 else prices[0]
+def _standing(compared: Evidence) -> str:
+    """Where the price lies among those that the trailing medians imply."""
+    values, subject = compared.result.values, compared.result.rows[0]
+    name, trailing = plain(subject["key"]), on_basis("ltm")
+    implied = {each.name: values[field] for each in trailing if counts(values, field := f"implied_price_{each.field}")}
+    if not implied:
+        return f"The peers' trailing medians give no sound price for {name}."
+    below = [multiple for multiple, price in implied.items() if subject[PRICE] < price]
+    above = [multiple for multiple, price in implied.items() if subject[PRICE] > price]
+    sides = [f"{side} on {listed(names)}" for side, names in (("cheaper", below), ("dearer", above)) if names]
     return sentences(
-        f"At its peers' trailing medians, {plain(values['subject'])} would be worth {implied} a share.",
-        f"Its price was {cite(compared, PRICE, compared.result.rows[0])}.",
-        max(values[f"peers_{each.field}"] for each in on_basis("ltm")) < FEW_PEERS
+        f"Against its peers' trailing medians, {name} is {', but '.join(sides) or 'in line'}.",
+        max(values[f"peers_{each.field}"] for each in trailing) < FEW_PEERS
         and "With so few peers, that is a weak guide.",
     )
 
 
-def _implied_prices(compared: Evidence) -> str:
-    values, subject = compared.result.values, compared.result.rows[0]
-    lines = []
-    for each in MULTIPLES:
-        if level := cite(compared, f"peer_median_{each.field}"):
-            own, peers = cite(compared, each.field, subject), cite(compared, f"peers_{each.field}")
-            cells = (
-                each.label(values["calendar_year"]),
-                own,
-                level,
-                peers,
-                cite(compared, f"implied_price_{each.field}"),
-            )
-            lines.append(f"| {' | '.join(str(cell or '–') for cell in cells)} |")
-    header = f"| Multiple | {plain(subject['key'])} | Peers' median | Peers | Implied price |\n|---|--:|--:|--:|--:|"
-    return "\n".join([header, *lines]) if lines else ""
+def _for_each_multiple(caption: str, compared: Evidence, prefix: str) -> str:
+    fields = (f"{prefix}_{each.field}" for each in MULTIPLES)
+    known = ",".join(field for field in fields if compared.result.values.get(field) is not None)
+    return known and f"![{caption}](table:{compared.id}?fields={known})"
