@@ -3,19 +3,31 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from reports.blocks import Code, Heading, Picture, Span, Spans, Table
 from reports.document import Claim, Figure, Report
 from reports.html_writer import HtmlWriter, claim_attributes, element
 
+_TICKER = re.compile(r"((?<![\w^./&-])[A-Z0-9^][A-Z0-9]*(?:[.=-][A-Z]+)?(?![\w/&]))")
 _CLOSING = re.compile(r"[.,;:!?)\]”]{0,3}")
 
 
-def body_html(report: Report, prefix: str, figure_url: Callable[[str], str], interactive: bool = True) -> str:
-    """`prefix` keeps ids apart where a page holds several reports. An interactive body needs its source cards."""
-    return _PageWriter(prefix, figure_url, interactive, report.figures).blocks(report.body)
+def body_html(
+    report: Report,
+    prefix: str,
+    figure_url: Callable[[str], str],
+    interactive: bool = True,
+    symbol_urls: Mapping[str, str] | None = None,
+) -> str:
+    """`prefix` keeps ids apart where a page holds several reports. An interactive body needs its source cards.
+
+    The tickers in `symbol_urls` become links, except in headings.
+    """
+    writer = _PageWriter(prefix, figure_url, interactive, report.figures)
+    writer.symbol_urls = symbol_urls or {}
+    return writer.blocks(report.body)
 
 
 def embedded_figures(report: Report) -> Callable[[str], str]:
@@ -32,6 +44,7 @@ def _scrolling(tag: str, html: str, name: str) -> str:
 class _PageWriter(HtmlWriter):
     # No role, since a page with several reports would repeat a landmark.
     footnotes_tag = '<section class="footnotes">'
+    symbol_urls: Mapping[str, str] = {}
 
     def __init__(self, prefix: str, figure_url: Callable[[str], str], interactive: bool, figures: list[Figure]) -> None:
         self.prefix, self.figure_url, self.interactive = f"{prefix}-", figure_url, interactive
@@ -43,7 +56,22 @@ class _PageWriter(HtmlWriter):
         above = [(written, shown) for written, shown in self._open_headings if written < heading.level]
         level = above[-1][1] + 1 if above else min(heading.level, 2)
         self._open_headings = [*above, (heading.level, level)]
-        return super().heading(replace(heading, level=level))
+        symbol_urls, self.symbol_urls = self.symbol_urls, {}
+        html = super().heading(replace(heading, level=level))
+        self.symbol_urls = symbol_urls
+        return html
+
+    def span(self, span: Span) -> str:
+        html = super().span(span)
+        if not self.symbol_urls or span.url or html != self.words(span.text):
+            return html
+        # In a sentence, a ticker of one letter cannot be told from a word.
+        return "".join(
+            element("a", self.words(piece), {"class": "symbol", "href": self.symbol_urls[piece]})
+            if piece in self.symbol_urls and (len(piece) > 1 or piece == span.text)
+            else self.words(piece)
+            for piece in _TICKER.split(span.text)
+        )
 
     def table(self, table: Table, attributes: dict[str, str] | None = None) -> str:
         return _scrolling("div", super().table(table), "Table")

@@ -22,6 +22,7 @@ urlpatterns = [
     path("admin/", include(admin_urlpatterns)),
     path("admin/", include("agent.web.dashboard.urls")),
     path("", include("agent.web.urls")),
+    path("", include("agent.web.companies.urls")),
     path("", include("reports.urls")),
 ]
 handler400 = "vquant.error_pages.bad_request"

@@ -45,17 +45,20 @@ confined: Any = csp(
 @confined
 @xframe_options_sameorigin
 @cache_control(private=True, no_cache=True)
-def show(request: HttpRequest, session_id: UUID) -> HttpResponse:
-    """The query holds a Place's fields, and `url` for a filed document unless the Place names an attached file."""
-    session, url = own_session(request, session_id), request.GET.get("url", "")
+def show(request: HttpRequest, session_id: UUID | None = None) -> HttpResponse:
+    """The query holds a Place's fields, and `url` for a filed document unless the Place names an attached file.
+
+    A company's page has no session, and with no Place it opens the whole filing.
+    """
+    session, url = own_session(request, session_id) if session_id else None, request.GET.get("url", "")
     try:
         place = Place.model_validate(request.GET.dict())
-        found = _in_attachment(session.id, place) if place.file else locate(Market(), url, place)
+        found = _in_attachment(session.id, place) if session and place.file else locate(Market(), url, place)
     except (ToolError, ValidationError) as failure:
         cause = str(failure) if isinstance(failure, ToolError) else "This address names no place in a filing."
         return render(request, "agent/filing.html", {"failure": cause}, status=404)
     body = mark_safe(facsimile(found.document.root, found.element, place.digits))
-    return render(request, "agent/filing.html", {"body": body, "remark": REMARKS.get(found.match)})
+    return render(request, "agent/filing.html", {"body": body, "remark": place.query and REMARKS.get(found.match)})
 
 
 def _in_attachment(session_id: UUID, place: Place) -> Located:

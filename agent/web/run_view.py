@@ -20,6 +20,7 @@ from agent.models import Event, Run
 from agent.progress import events
 from agent.progress.transcript import Card, Transcript
 from agent.runs.stored_reports import figure_source
+from agent.web.companies.links import symbol_urls
 from reports.display import body_html
 from reports.document import Dataset, Report
 from reports.markdown import split_settled
@@ -86,6 +87,7 @@ class RunView:
             cards_url="" if cards_ahead else reverse("source_cards", args=[self.run.id]),
             figure_url=self._figure_url,
             filing_url=self._filing_url,
+            symbol_urls=symbol_urls(answer.on_page),
             totals=db_blocking(Totals.of_run, self.run.id),
             continuable=continuable,
             mendable=flagged if Config().has_model and not continuable and not self.run.shared_by else 0,

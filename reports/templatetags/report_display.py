@@ -15,7 +15,8 @@ register = template.Library()
 def report_parts(context: template.Context, report: Report) -> dict[str, Any]:
     """`prefix` and `figure_url` are read from the context, since a template would call a function passed to a tag."""
     prefix = str(context.get("prefix") or "report")
-    body = display.body_html(report, prefix, context.get("figure_url") or display.embedded_figures(report))
+    figure_url = context.get("figure_url") or display.embedded_figures(report)
+    body = display.body_html(report, prefix, figure_url, symbol_urls=context.get("symbol_urls"))
     title, end, rest = body.partition("</h1>") if body.startswith("<h1>") else ("", "", body)
     return {
         "title": mark_safe(title + end),

@@ -72,6 +72,14 @@ ROUTES = {
     "edit_case": Rule(OWNER, "POST", data={"revenue_growth": "8"}, needs_forecast=True),
     "save_case": Rule(OWNER, "POST", data={"revenue_growth": "8"}, needs_forecast=True),
     "case_workbook": Rule(OWNER, needs_forecast=True),
+    # Companies
+    "companies": Rule(USERS),
+    "company": Rule(USERS, arguments={"symbol": "NVDA"}),
+    "company_view": Rule(USERS, arguments={"symbol": "NVDA", "view": "financials"}),
+    "company_panel": Rule(USERS, arguments={"symbol": "NVDA", "name": "prices"}),
+    # The sample data has no statements and no filings, and these say so.
+    "company_workbook": Rule(USERS, statuses=(422,), arguments={"symbol": "NVDA", "name": "statement"}),
+    "sec_filing": Rule(USERS, statuses=(404,)),
     # Sharing
     "publish": Rule(OWNER),
     "share_preview": post(OWNER, 200),

@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from agent.evidence.result import Result
+from agent.evidence.result import Result, Row
 from agent.market.errors import NotFound, Unavailable
 from agent.market.fetch import DAY, Reply
 from agent.market.sec.client import Edgar
@@ -52,6 +52,20 @@ def search_companies(edgar: Edgar, query: str, limit: int) -> Result:
     rows = [{"key": c.symbol, "name": c.name, "exchange": None, "cik": f"{c.cik:010d}"} for _, c in ranked[:limit]]
     notes = ["Tickers and names are today's."] if edgar.as_of else []
     return Result(title=f"Companies matching {query}", rows=rows, source=reply.source("sec"), notes=notes)
+
+
+def complete_companies(edgar: Edgar, typed: str, limit: int) -> list[Row]:
+    """The exact ticker, then tickers or names that begin as typed, then names with such a word. Larger ones first."""
+    ticker, start = dashed_class(typed.upper()), typed.lower()
+    ranked = []
+    for company in _by_ticker(_ticker_file(edgar).body).values():
+        name = company.name.lower()
+        if company.symbol.startswith(ticker) or name.startswith(start):
+            ranked.append((0 if company.symbol == ticker else 1, company))
+        elif f" {start}" in name:
+            ranked.append((2, company))
+    ranked.sort(key=lambda match: match[0])
+    return [{"key": company.symbol, "name": company.name} for _, company in ranked[:limit]]
 
 
 def _ticker_file(edgar: Edgar) -> Reply:

@@ -59,6 +59,14 @@ def compare_companies(
     """Size, growth, margins and multiples of several companies, with medians and a chart. Trailing, calendar-year and
     forward multiples on one price date, each company's five-year medians, and the price that the others' medians
     imply for the first symbol. One symbol is compared with its peers."""
+    result = comparison(context, symbols)
+    if panels := _panels(result):
+        result.figures = compute(context, "comparables", rows=result.rows, panels=panels[:4]).figures
+    return result
+
+
+def comparison(context: ToolContext, symbols: list[str]) -> Result:
+    """The table without its picture, which takes a sandbox job."""
     compared = compare(context, symbols)
     rows, medians = compared.rows, compared.medians
     units = {"revenue_growth": "fraction"} | units_of(RATIOS, None)
@@ -66,14 +74,12 @@ def compare_companies(
     values = with_doubts(values, {f"median_{field}": why for field, why in compared.doubts_on_medians.items()})
     values |= {"companies": len(rows), "excluded": ", ".join(compared.excluded) or None}
     units |= {f"median_{field}": unit for field, unit in units.items()} | in_unit("{currency}", AMOUNTS)
-    comparison = Computed(values, rows, compared.notes, [], {})
+    computed = Computed(values, rows, compared.notes, [], {})
     title = f"{some_of([row['key'] for row in rows])} compared"
-    result = comparison.result(title, Calculation(method=METHOD), units=units, as_of=compared.as_of)
+    result = computed.result(title, Calculation(method=METHOD), units=units, as_of=compared.as_of)
     result.cells = compared.cells
     if compared.against_peers.multiples:
         _add_peer_multiples(result, compared.against_peers)
-    if panels := _panels(result):
-        result.figures = compute(context, "comparables", rows=result.rows, panels=panels[:4]).figures
     return result
 
 

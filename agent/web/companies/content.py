@@ -1,0 +1,73 @@
+"""What a panel shows. Its numbers are the claims of a Report, so they open and export as a report's do."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from agent.checking.placing import MISSING
+from agent.checking.reading import read
+from agent.evidence.result import Evidence
+from agent.tools.context import ToolContext
+from reports.blocks import Span, Spans, Table, plain, spans_of
+from reports.document import Claim, Report
+from sandbox.chart import Chart
+
+Cell = str | Claim | None
+
+
+@dataclass
+class Content:
+    """`row_links` are where the first cells of a table's rows lead. `details` go to the panel's own template."""
+
+    report: Report
+    chart: Chart | None = None
+    row_links: Sequence[str] = ()
+    details: dict[str, Any] = field(default_factory=dict)
+
+
+def placement(evidence: Evidence, fields: Iterable[str], last: int = 500) -> str:
+    return f"![](table:{evidence.id}?fields={','.join(fields)}&last={last})"
+
+
+def placed(context: ToolContext, *placements: str) -> Report:
+    return read("\n\n".join(placements), context.store.get)
+
+
+def sources_only(context: ToolContext, *evidence: Evidence) -> Report:
+    """For a chart or a text: the sources and their notices, with no table."""
+    return showing(placed(context, *(placement(each, ["symbol"]) for each in evidence)))
+
+
+def tables_of(report: Report) -> list[Table]:
+    return [block for block in report.body if isinstance(block, Table)]
+
+
+def claims_by_reference(report: Report) -> dict[str, Claim]:
+    return {claim.reference: claim for claim in report.claims}
+
+
+def table_of(header: Sequence[str], rows: Iterable[Sequence[Cell]], note: str = "", numeric: bool = True) -> Table:
+    aligns = ["", *["right" if numeric else ""] * (len(header) - 1)]
+    return Table([list(map(_spans, row)) for row in (header, *rows)], aligns, note=_spans(note))
+
+
+def showing(report: Report, *tables: Table) -> Report:
+    """The report with these tables for its body, and with only the claims that they show."""
+    claims = {span.claim.id: span.claim for span in spans_of(*tables) if span.claim}
+    return report.model_copy(update={"body": list(tables), "claims": list(claims.values())})
+
+
+def notes_under(report: Report) -> str:
+    return " ".join(dict.fromkeys(plain(table.note) for table in tables_of(report) if table.note))
+
+
+def doubt_footnote(doubtful: bool) -> str:
+    return "Some of these figures failed a check." if doubtful else ""
+
+
+def _spans(cell: Cell) -> Spans:
+    if isinstance(cell, Claim):
+        return [Span(cell.text, claim=cell)]
+    return [Span(MISSING)] if cell is None else [Span(cell)] if cell else []

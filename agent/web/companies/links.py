@@ -1,0 +1,14 @@
+"""From the symbols in a report to their pages."""
+
+from __future__ import annotations
+
+from django.urls import reverse
+
+from agent.web.companies.choices import as_symbol
+from reports.document import Report
+
+
+def symbol_urls(report: Report) -> dict[str, str]:
+    """Only symbols whose data the report rests on, since many words in capitals are also somebody's ticker."""
+    asked = {str(dataset.arguments.get("symbol", "")) for dataset in report.datasets if not dataset.upload}
+    return {symbol: reverse("company", args=[symbol]) for symbol in map(as_symbol, asked) if symbol}

@@ -1,0 +1,79 @@
+"""A panel's content as HTML, which is the same for every user."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.utils.safestring import SafeString, mark_safe
+
+from agent.web.companies.choices import Choices
+from agent.web.companies.content import Content, tables_of
+from agent.web.companies.layout import Panel
+from reports.blocks import Table, plain
+from reports.document import Claim
+from reports.html_writer import HtmlWriter, claim_attributes, element
+from reports.source_cards import cards_html, sources_html
+
+TOTALS = {
+    *("revenue", "gross_profit", "operating_income", "net_income"),
+    *("total_assets", "total_liabilities", "total_equity"),
+    *("operating_cash_flow", "free_cash_flow"),
+}
+
+
+@dataclass(frozen=True)
+class Rendered:
+    """`name` is the company's, from the panels that know it."""
+
+    html: SafeString
+    name: str = ""
+
+
+def render_panel(panel: Panel, symbol: str, choices: Choices, content: Content) -> Rendered:
+    """Source cards travel with their numbers. Fetched later, they could be those of newer data."""
+    report, fields = content.report, content.details.get("rows", [])
+    financials = reverse("company_view", args=[symbol, "financials"])
+    links = [financials + choices.query(row=field) for field in fields] or content.row_links
+    writer = _CellWriter(panel.name)
+    context = {
+        "panel": panel,
+        "symbol": symbol,
+        "chart": content.chart,
+        "tables": [writer.parts(table, () if n else links, fields) for n, table in enumerate(tables_of(report))],
+        "notices": [notice.replace("This report uses", "This is") for notice in report.notices],
+        "fell_back": any(dataset.fell_back for dataset in report.datasets),
+        "sources": mark_safe(sources_html(report, panel.name)),
+        "cards": mark_safe(cards_html(report, panel.name, reverse("sec_filing"))),
+        "download": panel.downloads and reverse("company_workbook", args=[symbol, panel.name]) + choices.query(),
+    }
+    html = render_to_string(f"agent/companies/panels/{panel.template}.html", context | content.details)
+    return Rendered(mark_safe(html), content.details.get("name") or "")
+
+
+class _CellWriter(HtmlWriter):
+    def __init__(self, prefix: str) -> None:
+        self.prefix = prefix
+
+    def parts(self, table: Table, links: Sequence[str], fields: Sequence[str]) -> dict[str, object]:
+        header, *lines = table.rows
+        rows = [
+            {
+                "label": plain(line[0]),
+                "link": links[number] if links else "",
+                "total": bool(fields) and fields[number] in TOTALS,
+                "cells": list(zip([mark_safe(self.spans(cell)) for cell in line[1:]], table.aligns[1:], strict=True)),
+            }
+            for number, line in enumerate(lines)
+        ]
+        return {
+            "header": list(zip(map(plain, header), table.aligns, strict=True)),
+            "rows": rows,
+            "note": plain(table.note),
+        }
+
+    def claim(self, html: str, claim: Claim) -> str:
+        card = {"aria-description": claim.about, "popovertarget": f"{self.prefix}-claim-{claim.id}"}
+        return element("button", html, {"type": "button", **claim_attributes(claim), **card})

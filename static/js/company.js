@@ -1,0 +1,30 @@
+// A company's page: says why a request failed, and opens each statement at its latest periods.
+const problem = document.getElementById("problem");
+
+function showLatestPeriods() {
+  for (const table of document.querySelectorAll(":is(.panel-statement, .panel-segments) .report-table:not([data-scrolled])")) {
+    table.dataset.scrolled = "";
+    table.scrollLeft = table.scrollWidth;
+  }
+}
+
+document.addEventListener("htmx:afterRequest", ({ detail: { xhr, elt, successful } }) => {
+  if (successful || !elt.closest(".company")) return;
+  const said = xhr.getResponseHeader("Content-Type")?.startsWith("text/plain") && xhr.responseText;
+  const cause = said || (xhr.status ? `The server answered with error ${xhr.status}.` : "The server could not be reached.");
+  const slot = elt.closest(".slot");
+  if (!slot) {
+    elt.closest(":popover-open")?.hidePopover();
+    return (problem.textContent = cause);
+  }
+  slot.ariaBusy = null;
+  slot.querySelector(".slot-status").textContent = cause;
+  slot.querySelector("button").hidden = false;
+});
+document.addEventListener("htmx:afterSettle", showLatestPeriods);
+showLatestPeriods();
+
+// A question that is begun for the reader is carried on at its end.
+for (const input of document.querySelectorAll(".dialog [name=question]")) {
+  input.addEventListener("focus", () => input.setSelectionRange(input.value.length, input.value.length));
+}
