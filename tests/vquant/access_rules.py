@@ -62,6 +62,7 @@ ROUTES = {
     "file": Rule(OWNER),
     "earlier_run": Rule(OWNER),
     "source_cards": Rule(OWNER),
+    "filing": Rule(OWNER, statuses=(404,)),
     "retry": post(OWNER),
     "continue": post(OWNER),
     "mend": post(OWNER),
