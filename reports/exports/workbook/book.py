@@ -27,6 +27,7 @@ from reports.exports.workbook.selection import used_data
 from reports.exports.workbook.sources import write_numbers, write_sources
 from reports.exports.workbook.stated import stated_models, value_without_a_model
 from reports.exports.workbook.tables import marked_text, write_table
+from sandbox.forecast import FORECASTING_TOOLS
 from sandbox.forecast.errors import ForecastError
 from sandbox.forecast.model import STORED, Model
 from sandbox.spreadsheet import workbook_bytes
@@ -86,7 +87,7 @@ def write(job: Job) -> bytes:
 def _write_models(workbook: Workbook, report: Report) -> list[tuple[Worksheet, Dataset]]:
     """The first sheet of each model. A forecast takes nine, so only the foremost is written."""
     written, models = [], stated_models(report)
-    forecast = next((each for each in models if each.tool == "forecast_company"), None)
+    forecast = next((each for each in models if each.tool in FORECASTING_TOOLS), None)
     for dataset in models:
         if dataset is forecast and (model := _as_reported(dataset)):
             written.append((add_model(workbook, model)[0], dataset))

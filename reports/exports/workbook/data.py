@@ -19,6 +19,7 @@ from reports.exports.workbook import sheets
 from reports.exports.workbook.margins import margin_columns
 from reports.exports.workbook.numbers import unit_format
 from reports.exports.workbook.selection import SHORT
+from sandbox.forecast import FORECASTING_TOOLS
 from sandbox.forecast.model import STORED
 from sandbox.vocabulary.doubts import doubts_in
 from sandbox.vocabulary.note_wording import for_readers
@@ -106,7 +107,7 @@ class DataSheets:
         if dataset.values:
             sheets.put_header(sheet, line, ["field", "value", "unit"], [False, True])
             for name, value in dataset.values.items():
-                if (dataset.tool, name) == ("forecast_company", STORED):
+                if dataset.tool in FORECASTING_TOOLS and name == STORED:
                     continue  # It has sheets of its own.
                 line += 1
                 sheets.put(sheet, line, 1, name)

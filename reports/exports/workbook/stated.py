@@ -7,10 +7,11 @@ from collections import Counter
 from collections.abc import Sequence
 
 from reports.document import Claim, Dataset, Report
+from sandbox.forecast import FORECASTING_TOOLS
 
 # For each tool that has a working model, the fields that are its result, and not its inputs.
 RESULTS = {
-    "forecast_company": re.compile(".+"),
+    **dict.fromkeys(FORECASTING_TOOLS, re.compile(".+")),
     "value_dcf": re.compile("value_per_share|upside|e(?:nterprise|quity)_value"),
     "compare_companies": re.compile("(?:peer_median_|implied_price_)?(?:ltm|cy|ntm)_.+"),
 }

@@ -15,6 +15,7 @@ from agent import runs
 from agent.evidence.session_store import SessionStore
 from agent.models import StoredEvidence
 from agent.tools.toolbox import new_context
+from reports.exports import export
 from tests.support.accounts import browser_of, member
 from tests.support.messages import say, use
 from tests.support.runs import answer, results
@@ -88,6 +89,8 @@ def test_follow_ups_change_one_assumption_each_and_replay(tmp_path):
     assert revised.result.values["discount_rate"] == 0.1
     assert revised.rows_by_key["FY2026"]["operating_income"] == pytest.approx(REVENUE * 1.2**2 * 0.35)
     assert unconfirmed(run) == []
+    exported = export(runs.report_of(run), "xlsx").data
+    assert named_value(exported, "value_per_share") == pytest.approx(revised.result.values["value_per_share"])
     assert f"same     {revised.id} revise_forecast" in assert_replays(run, tmp_path)
     assert modelled.client.get(reverse("earlier_run", args=[run.id])).text.count("Change the assumptions") == 1
 
