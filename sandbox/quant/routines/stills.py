@@ -66,7 +66,7 @@ def _draw_series(axes: Axes, places: np.ndarray, series: Series, panel: Panel) -
     elif series.mark == "band":
         axes.fill_between(places, lows, highs, alpha=0.18, linewidth=0, **style)
     elif series.mark == "candle":
-        colours = np.where(values >= opens, GREEN, RED)
+        colours = np.where(values >= opens, GREEN, RED).tolist()
         axes.set_xlim(-1, len(places))
         axes.vlines(places, lows, highs, colours, linewidth=min(0.8, 150 / len(places)))
         # A bar that closes where it opened still needs a visible body.
