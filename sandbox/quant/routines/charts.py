@@ -19,9 +19,7 @@ Series = dict[str, Any]
 MOST_BARS = 600
 
 
-def series_chart(
-    kind: Literal["line", "bar"], title: str, series: list[Series], rebase: bool, dated: bool = False
-) -> dict[str, Any]:
+def series_chart(kind: Literal["line", "bar"], title: str, series: list[Series], rebase: bool) -> dict[str, Any]:
     points = [Points(each["name"], each["unit"], each["points"], each["label"]) for each in series]
     try:
         chart = chart_of(title, points, kind, rebase=rebase)
