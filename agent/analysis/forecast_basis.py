@@ -17,7 +17,7 @@ from agent.evidence.result import Origin, Row, ToolError
 from sandbox.forecast.basis import Basis, Figures, Observed
 from sandbox.vocabulary.doubts import doubts_in
 from sandbox.vocabulary.note_wording import for_readers
-from sandbox.vocabulary.notes import Note, distinct, of_kind
+from sandbox.vocabulary.notes import Note, as_note, distinct, of_kind
 from sandbox.vocabulary.periods import period_phrase
 
 FINANCIAL = {"bank": "a bank", "insurer": "an insurer"}
@@ -59,7 +59,9 @@ def gather(context: DataSource, symbol: str, segments: str | None, adr_ratio: fl
     latest = provenance.take(recent, row, BALANCES)
     notes += _gaps(history[-1], latest)
     notes += [
-        note.but(fields=BALANCES, rows=()) for note in recent.caveats({"": row}, BALANCES) if recent is not annual
+        as_note(note).but(fields=BALANCES, rows=())
+        for note in recent.caveats({"": row}, BALANCES)
+        if recent is not annual
     ]
     observed, priced_on = listed_share(context, symbol, annual, adr_ratio, notes)
     filed = date.fromisoformat((recent.income.source.as_of or row["period_end"])[:10])

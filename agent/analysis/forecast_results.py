@@ -47,8 +47,8 @@ def forecast_result(model: Model) -> Result:
     described = {name: (line.label, line.unit) for name, line in (single | yearly).items()} | {
         "years": ("Years", "count")
     }
-    for name, value, words, unit in _alternatives(model):
-        values[name], described[name], marks[name] = value, (words, unit), marks["value_per_share"]
+    for name, value, words, kind in _alternatives(model):
+        values[name], described[name], marks[name] = value, (words, kind), marks["value_per_share"]
     return Result(
         title=f"{basis.symbol} forecast and discounted cash flow",
         values=with_doubts(values, marks) | {STORED: model.stored},
