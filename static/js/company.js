@@ -23,6 +23,7 @@ document.addEventListener("htmx:afterRequest", ({ detail: { xhr, elt, successful
 });
 document.addEventListener("htmx:afterSettle", showLatestPeriods);
 showLatestPeriods();
+document.querySelector(".company-tabs [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
 
 // A question that is begun for the reader is carried on at its end.
 for (const input of document.querySelectorAll(".dialog [name=question]")) {

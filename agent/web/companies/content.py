@@ -8,12 +8,16 @@ from typing import Any
 
 from agent.checking.placing import MISSING
 from agent.checking.reading import read
-from agent.evidence.result import Evidence
+from agent.evidence.result import Evidence, Result
 from agent.tools.context import ToolContext
 from reports.blocks import Span, Spans, Table, plain, spans_of
 from reports.document import Claim, Report
 from sandbox.chart import Chart
+from sandbox.vocabulary.doubts import doubts_in
+from sandbox.vocabulary.note_wording import for_readers
+from sandbox.vocabulary.notes import of_kind
 
+FAILED_A_CHECK = "Some of these figures failed a check."
 Cell = str | Claim | None
 
 
@@ -63,8 +67,11 @@ def notes_under(report: Report) -> str:
     return " ".join(dict.fromkeys(plain(table.note) for table in tables_of(report) if table.note))
 
 
-def doubt_footnote(doubtful: bool) -> str:
-    return "Some of these figures failed a check." if doubtful else ""
+def doubt_footnote(*results: Result) -> str:
+    """A chart cannot mark single figures, so it says what is suspect about its data."""
+    suspicions = for_readers(note for result in results for note in of_kind(result.notes, "suspect"))
+    failed = any(doubts_in(row) for result in results for row in result.rows)
+    return " ".join([*suspicions, *[FAILED_A_CHECK] * failed])
 
 
 def _spans(cell: Cell) -> Spans:

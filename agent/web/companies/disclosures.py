@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from agent.evidence.redline import redline
 from agent.evidence.result import ToolError
 from agent.tools.context import ToolContext
 from agent.web.companies.choices import Choices
-from agent.web.companies.content import Content, placed, placement, sources_only
+from agent.web.companies.content import Content, placed, placement, showing, sources_only, tables_of
 from reports.summary import web_address
 
 FORMS = {"reports": "10-K, 10-Q, 20-F, 40-F", "all": None}
@@ -33,7 +35,11 @@ def insiders(context: ToolContext, symbol: str, choices: Choices) -> Content:
     trades = context.call("get_insider_trades", symbol=symbol)
     if not trades.result.rows:
         raise ToolError(f"No trade could be read from the latest Form 4 filings of {symbol}.")
-    return Content(placed(context, placement(trades, TRADE)))
+    report = placed(context, placement(trades, TRADE))
+    # A placed table leads with the rows' keys, which here are accession numbers.
+    (table,) = tables_of(report)
+    named = replace(table, rows=[row[-len(TRADE) :] for row in table.rows], aligns=table.aligns[-len(TRADE) :])
+    return Content(showing(report, named), details={"remark": "Shares and prices are not adjusted for splits."})
 
 
 def news(context: ToolContext, symbol: str, choices: Choices) -> Content:

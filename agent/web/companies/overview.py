@@ -45,14 +45,16 @@ def heading(context: ToolContext, symbol: str, choices: Choices) -> Content:
         return Content(sources_only(context, profile), details=details)
     values = quote.result.values
     report = placed(context, placement(quote, (name for name in QUOTED if values.get(name))))
-    return Content(report, details={"name": values.get("name"), "day": (quote.result.source.as_of or "")[:10]})
+    change = values.get("change_percent") or 0
+    details = {"name": values.get("name"), "day": (quote.result.source.as_of or "")[:10]}
+    return Content(report, details=details | {"direction": "up" if change > 0 else "down" if change < 0 else ""})
 
 
 def prices(context: ToolContext, symbol: str, choices: Choices) -> Content:
     others = choices.others(symbol)
     histories = {each: context.call("get_price_history", symbol=each) for each in (symbol, *others)}
     points = [_closes(name, history) for name, history in histories.items()]
-    footnote = doubt_footnote(any(history.result.has_doubts for history in histories.values()))
+    footnote = doubt_footnote(*(history.result for history in histories.values()))
     title = "Price, without dividends" if others else "Daily close"
     chart = chart_of(title, points, rebase=bool(others), footnote=footnote, opening_range="1Y")
     days = histories[symbol].rows_by_key

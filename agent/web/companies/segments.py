@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from agent.market.sec.segments.result import SECOND_CUT
 from agent.tools.context import ToolContext
 from agent.web.companies.choices import Choices
 from agent.web.companies.content import (
@@ -46,10 +47,11 @@ def segments(context: ToolContext, symbol: str, choices: Choices) -> Content:
             found = {period.key: evidence.rows_by_key.get(f"{period.key}:{member}", {}) for period in periods}
             revenues = {key: each.get("revenue") for key, each in found.items()}
             points.append(Points(_name(row), result.unit("revenue"), revenues, "Revenue"))
-    chart = chart_of("Revenue", points, "bar", footnote=doubt_footnote(result.has_doubts)) if points else None
+    chart = chart_of("Revenue", points, "bar", footnote=doubt_footnote(result)) if points else None
     return Content(showing(report, *tables), chart, details={"passages": result.passages})
 
 
 def _name(row: dict[str, str]) -> str:
-    within = ", ".join(filter(None, map(row.get, ("parent", "segment", "region"))))
+    parent = "overlaps others" if row["parent"] == SECOND_CUT else row["parent"] and f"part of {row['parent']}"
+    within = ", ".join(filter(None, (parent, row.get("segment"), row.get("region"))))
     return f"{row['member']} ({within})" if within else row["member"]

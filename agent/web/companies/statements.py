@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import itertools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import date
 
 from agent.checking.placing import MAX_COLUMNS
 from agent.evidence.result import ToolError
 from agent.tools.context import ToolContext
 from agent.web.companies.choices import LABELS, Choices
 from agent.web.companies.content import (
+    FAILED_A_CHECK,
     Content,
     claims_by_reference,
-    doubt_footnote,
     notes_under,
     placed,
     placement,
@@ -29,7 +30,7 @@ from sandbox.vocabulary.periods import Period
 
 FIRST_CHARTED = {"income_statement": "revenue", "balance_sheet": "total_assets", "cash_flow": "operating_cash_flow"}
 GROWTH = "Growth is on the same period a year before, and is left empty where that figure is missing or not positive."
-OWN_PERIODS = "Each company is shown by its own fiscal periods, which may end on different dates."
+MATCHED = "The periods are {}'s. Beside each is the other company's period that ends nearest to it."
 
 
 @dataclass
@@ -38,6 +39,17 @@ class Statement:
 
     report: Report
     lines: dict[str, dict[Period, Claim]]
+    latest: Period
+    latest_end: date
+
+    def nearest(self, period: Period, of: Statement) -> Period:
+        """This company's name for the time of another's period. One's FY2025 can be most of another's FY2024."""
+        years_apart = (of.latest_end - self.latest_end).days / 365.25
+        if not period.quarter:
+            return Period(self.latest.year + round(years_apart) + period.year - of.latest.year)
+        elapsed = self.latest.quarters_elapsed + round(4 * years_apart)
+        year, quarter = divmod(elapsed + period.quarters_elapsed - of.latest.quarters_elapsed - 1, 4)
+        return replace(period, year=year, quarter=quarter + 1)
 
 
 def table(context: ToolContext, symbol: str, choices: Choices) -> Content:
@@ -55,10 +67,11 @@ def chart(context: ToolContext, symbol: str, choices: Choices) -> Content:
         if not (line := statement.lines.get(name)):
             raise ToolError(f"{each} has no figures for {MEASURES[name].phrase}.")
         unit = line[max(line)].unit
-        values = {period.key: claim.value for period, claim in line.items() if claim.unit == unit}
+        matched = {statements[symbol].nearest(period, statement): claim for period, claim in line.items()}
+        values = {period.key: claim.value for period, claim in matched.items() if claim.unit == unit}
         points.append(Points(each, unit, values, label(name)))
         doubtful |= any(claim.doubtful for claim in line.values())
-    footnote = " ".join(filter(None, [OWN_PERIODS * (len(points) > 1), doubt_footnote(doubtful)]))
+    footnote = " ".join(filter(None, [MATCHED.format(symbol) * (len(points) > 1), FAILED_A_CHECK * doubtful]))
     reports = [statement.report for statement in statements.values()]
     sources = {
         "datasets": [dataset for report in reports for dataset in report.datasets],
@@ -89,19 +102,17 @@ def _statement(context: ToolContext, symbol: str, choices: Choices) -> Statement
         return {period: claim for period in periods if (claim := claims.get(f"{evidence_id}.{name}[{period.key}]"))}
 
     lines = {name: line(evidence.id, name) for name in names}
-    if choices.show == "amounts":
-        return Statement(showing(report, tables_of(report)[0]), lines)
-    return _in_percent(report, lines, line(base.id, base_name), choices)
+    latest_end = date.fromisoformat(evidence.rows_by_key[periods[-1].key]["period_end"])
+    amounts = Statement(showing(report, tables_of(report)[0]), lines, periods[-1], latest_end)
+    return amounts if choices.show == "amounts" else _in_percent(amounts, line(base.id, base_name), choices)
 
 
-def _in_percent(
-    report: Report, amounts: dict[str, dict[Period, Claim]], bases: dict[Period, Claim], choices: Choices
-) -> Statement:
+def _in_percent(amounts: Statement, bases: dict[Period, Claim], choices: Choices) -> Statement:
     """Each figure cites the two that it divides, so it has their doubts and notes, and opens in their filings."""
-    growth, ids = choices.show == "growth", itertools.count(len(report.claims) + 1)
+    growth, ids = choices.show == "growth", itertools.count(1)
     what = "growth on a year before" if growth else _share_of(choices)
     lines: dict[str, dict[Period, Claim]] = {}
-    for name, line in amounts.items():
+    for name, line in amounts.lines.items():
         for period, top in line.items():
             bottom = line.get(period.year_before()) if growth else bases.get(period)
             if not bottom or bottom.unit != top.unit or (quotient := over(top.value, bottom.value)) is None:
@@ -127,9 +138,9 @@ def _in_percent(
     shown = table_of(
         [what.capitalize(), *(period.label for period in periods)],
         ([label(name), *map(line.get, periods)] for name, line in lines.items()),
-        f"{GROWTH * growth} {notes_under(report)}".strip(),
+        f"{GROWTH * growth} {notes_under(amounts.report)}".strip(),
     )
-    return Statement(showing(report, shown), lines)
+    return replace(amounts, report=showing(amounts.report, shown), lines=lines)
 
 
 def _share_of(choices: Choices) -> str:

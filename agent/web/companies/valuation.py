@@ -46,7 +46,7 @@ def history(context: ToolContext, symbol: str, choices: Choices) -> Content:
     points = [Points(name, result.unit(field), {row["key"]: row.get(field) for row in result.rows}, name)]
     if (median := result.values[f"{field}_5y_median"]) is not None:
         points.append(Points("Five-year median", result.unit(field), dict.fromkeys(points[0].values, median), name))
-    chart = chart_of(f"Trailing {name}, each quarter", points, footnote=doubt_footnote(result.has_doubts))
+    chart = chart_of(f"Trailing {name}, each quarter", points, footnote=doubt_footnote(result))
     charted = any(value is not None for value in points[0].values.values())
     return Content(showing(report, table_of(header, rows, notes_under(report))), chart if charted else None)
 
@@ -83,9 +83,13 @@ def peers(context: ToolContext, symbol: str, choices: Choices) -> Content:
         )
         summary = table_of([*header, "Peers' median", "Price at that median"], rows)
         report = showing(report, tables_of(report)[0], summary)
-    left_out = result.values["excluded"]
+    remark = "Growth and margins are for each company's latest twelve months."
+    if multiples:
+        remark += f" Market values and multiples are all as of {result.values['price_date']}."
+    if left_out := result.values["excluded"]:
+        remark += f" Left out, for want of statements: {left_out}."
     return Content(
         report,
         row_links=[reverse("company", args=[row["key"]]) for row in result.rows],
-        details={"remark": f"Left out, for want of statements: {left_out}." if left_out else ""},
+        details={"remark": remark},
     )

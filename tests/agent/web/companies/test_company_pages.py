@@ -84,8 +84,9 @@ def test_a_line_is_charted_with_another_company_over_it(reader, mirror):
     link = cell(panel(reader, "NVDA", "statement"), "Net income", "Period").find("a").get("href")
     assert link == "/companies/NVDA/financials/?row=net_income"
     chart = chart_in(panel(reader, "NVDA", "line", row="net_income", versus="aapl"))
-    at = chart["keys"].index("FY2024")
-    assert {s["name"]: s["values"][at] for s in chart["panels"][0]["series"]} == {"NVDA": 29_760e6, "AAPL": 93_736e6}
+    # Apple's FY2024 ended in September 2024, and NVIDIA's FY2025 four months later.
+    at = chart["keys"].index("FY2025")
+    assert {s["name"]: s["values"][at] for s in chart["panels"][0]["series"]} == {"NVDA": 72_880e6, "AAPL": 93_736e6}
     assert "“<b>” is not a ticker" in panel(reader, "NVDA", "line", versus="<b>").text_content()
 
 
@@ -152,6 +153,9 @@ def test_a_provider_that_hangs_takes_few_threads_and_leaves_the_rest_standing(re
 def test_the_other_views_on_recorded_data(reader, monkeypatch):
     monkeypatch.setattr(pages, "DEADLINE_SECONDS", 300)
     assert cell(panel(reader, "AAPL", "peers", versus="NVDA GOOGL"), "NVDA", "Symbol").find("a") is not None
+    quarters = chart_in(panel(reader, "NVDA", "line", period="quarter", versus="AAPL"))
+    to_early_2025 = quarters["keys"].index("Q4 FY2025")
+    assert [series["values"][to_early_2025] for series in quarters["panels"][0]["series"]] == [39_331e6, 124_300e6]
     assert len(chart_in(panel(reader, "AAPL", "history"))["keys"]) >= 16
     assert panel(reader, "AAPL", "news").find_class("headlines")
     assert "Cupertino" in panel(reader, "AAPL", "about").text_content()

@@ -1,5 +1,6 @@
 """Company pages in Chromium, on one server: recorded data, sample data, and a provider that hangs."""
 
+import json
 import re
 import threading
 
@@ -8,18 +9,19 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.support.mirror import on_recordings
-from tests.support.sec import filed_document
+from tests.support.sec import filed_document, serve_filings
 from tests.support.site import Site
 
 DESKTOP, PHONE = {"width": 1440, "height": 900}, {"width": 375, "height": 740}
-VIEWS = (
-    "AAPL/",
-    "NVDA/financials/?period=quarter&versus=AAPL",
-    "NVDA/segments/?by=product",
-    "AAPL/valuation/?versus=NVDA+GOOGL",
-    "NVDA/filings/",
-    "AAPL/news/",
-)
+VIEWS = {
+    "NVDA/filings/": "AI Diffusion",
+    "SNOW/insiders/": "73,170",
+    "AAPL/news/": "Headlines",
+    "AAPL/": "Cupertino",
+    "NVDA/financials/?period=quarter&versus=AAPL": "39,331",
+    "NVDA/segments/?by=product": "Data Center",
+    "AAPL/valuation/?versus=NVDA+GOOGL": "Peers' median",
+}
 
 
 def loaded(page):
@@ -43,7 +45,7 @@ def assert_accessible_and_fitting(page):
 @on_recordings
 @pytest.mark.timeout(900)
 def test_company_pages(home, mirror, page, shared):
-    mirror.override("/nvda-20240128.htm$", filed_document(shared, "nvda-10-k-fy2024.html"), content_type="text/html")
+    serve_the_recorded_filings(mirror, shared)
     with Site(home, VQUANT_PROVIDERS="sec,yahoo,sample", VQUANT_CONTACT="analyst@example.com") as site:
         site.create_admin(page)
         every_view_on_a_desktop_and_a_phone(site, page)
@@ -52,11 +54,24 @@ def test_company_pages(home, mirror, page, shared):
         on_sample_data_and_on_to_a_session(site, page, mirror)
 
 
+def serve_the_recorded_filings(mirror, shared):
+    """NVIDIA's list of filings is cut off after the last one whose document was recorded."""
+    record = json.loads(mirror.answer("data.sec.gov/submissions/CIK0001045810.json")[2])
+    recent = record["filings"]["recent"]
+    later = sum(day > "2025-08-27" for day in recent["filingDate"])
+    record["filings"]["recent"] = {column: values[later:] for column, values in recent.items()}
+    mirror.override("submissions/CIK0001045810.json", json.dumps(record))
+    mirror.override("/nvda-20240128.htm$", filed_document(shared, "nvda-10-k-fy2024.html"), content_type="text/html")
+    mirror.override("/snow.xml", filed_document(shared, "form4-snow.xml"), content_type="text/xml")
+    serve_filings(mirror, ("0001640147-22-000001", "4", "2022-12-15", "", "xslF345X03/snow.xml"), cik=1640147)
+
+
 def every_view_on_a_desktop_and_a_phone(site, page):
-    for view in VIEWS:
+    for view, words in VIEWS.items():
         page.goto(f"{site.url}/companies/{view}")
         loaded(page)
         assert page.locator(".slot-status").all_text_contents() == []
+        expect(page.locator(".panels")).to_contain_text(words)
         for size, scheme in ((DESKTOP, "light"), (PHONE, "dark")):
             page.set_viewport_size(size)
             page.emulate_media(color_scheme=scheme)
