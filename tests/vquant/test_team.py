@@ -158,6 +158,8 @@ def test_a_users_long_queue_does_not_hold_up_another_user(team, runs):
         team.model.release.set()
     done = "SELECT count(*) FROM agent_run WHERE status = 'done' AND id::text = ANY(%s)"
     wait_until(lambda: query(team.url, done, queued) == [(5,)], 120)
+    # The other user's calls would otherwise be counted among the next test's.
+    wait_until(lambda: not query(team.url, running), 120)
 
 
 def test_the_engine_keeps_nothing_of_finished_runs(team, runs):

@@ -106,6 +106,7 @@ def test_sessions_of_the_first_release_are_found(tmp_path, page):
         page.fill("[name=login]", "admin")
         page.fill("[name=password]", PASSWORD)
         page.press("[name=password]", "Enter")
+        page.wait_for_url(f"{site.url}/")
         page.fill("[name=q]", "made-up.csv GAINED")
         expect(page.locator("#session-list a")).to_have_text(["How did this do?"])
         page.fill("[name=q]", "EV")

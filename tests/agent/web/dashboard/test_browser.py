@@ -18,7 +18,7 @@ from datetime import timedelta
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
-from agent import sharing
+from agent.publishing import sharing
 from tests.support.accounts import research, spend
 
 users, dice = list(User.objects.all()), random.Random(1)
