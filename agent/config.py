@@ -1,17 +1,33 @@
-"""Settings for the model, the loop and the data folder, read from the environment."""
+"""Settings for the model, the loop and the data folder, from the environment or else the Settings page."""
 
 from decimal import Decimal
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import platformdirs
-from pydantic import Field, SecretStr
+from pydantic import Field, SecretStr, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from agent import saved_settings
 
-class Config(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="VQUANT_", env_ignore_empty=True, protected_namespaces=())
 
+class SavableConfig(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="VQUANT_", env_ignore_empty=True, hide_input_in_errors=True, protected_namespaces=()
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_saved_settings(cls, given: dict[str, Any]) -> dict[str, Any]:
+        saved = {}
+        for name, field in cls.model_fields.items():
+            alias = str(field.validation_alias or "")
+            if value := saved_settings.in_force(alias or f"VQUANT_{name.upper()}"):
+                saved[alias or name] = value
+        return saved | given
+
+
+class Config(SavableConfig):
     home: Path = platformdirs.user_data_path("vquant", appauthor=False)
     api_key: SecretStr | None = Field(None, validation_alias="ANTHROPIC_API_KEY")
     auth_token: SecretStr | None = Field(None, validation_alias="ANTHROPIC_AUTH_TOKEN")

@@ -10,6 +10,8 @@ from contextvars import ContextVar
 from datetime import UTC, datetime
 from uuid import UUID
 
+from agent import saved_settings
+
 MASK = "[hidden]"
 SECRET_NAME = re.compile(r"(KEY|KEY_ID|SECRET|PASSWORD|TOKEN)$")
 SHORTEST_SECRET = 8
@@ -49,7 +51,7 @@ class Formatter(logging.Formatter):
 
 def _configured_secrets() -> list[str]:
     values = (os.environ[name].strip() for name in os.environ if SECRET_NAME.search(name))
-    return [value for value in values if len(value) >= SHORTEST_SECRET]
+    return [value for value in (*values, *saved_settings.keys_seen()) if len(value) >= SHORTEST_SECRET]
 
 
 def _without(secrets: list[str], text: str) -> str:

@@ -3,6 +3,7 @@ import shutil
 import pytest
 from hypothesis import settings as hypothesis_settings
 
+from agent import saved_settings
 from tests.support.shared import shared_folder, skip_outside_ci
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -35,4 +36,5 @@ def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("VQUANT_HOME", str(folder))
     monkeypatch.setenv("VQUANT_PROVIDERS", "sample")
+    monkeypatch.setattr(saved_settings, "_values", {})
     return folder

@@ -17,6 +17,7 @@ from django.db import connection
 
 from agent import disk
 from agent.config import Config
+from agent.database import settings
 from agent.runs import engine
 from agent.runs.preloading import warm_up
 from agent.runs.sweeping import Sweeper
@@ -38,6 +39,7 @@ def prepare() -> None:
     scratch.remove_abandoned()
     disk.tend_reserve()
     migrate()
+    settings.follow()
     with schema_lock():
         engine.migrate()
         disk.let_database_shrink()

@@ -11,7 +11,7 @@ import django
 import filelock
 from django.conf import settings
 from django.core.management import call_command
-from django.db import connection
+from django.db import Error, connection
 from django.db.migrations.executor import MigrationExecutor
 
 # Any number will do, so long as every process uses the same.
@@ -22,6 +22,19 @@ def setup_django() -> None:
     if not settings.configured:
         os.environ["DJANGO_SETTINGS_MODULE"] = "vquant.settings"
     django.setup()
+
+
+def read_saved_settings() -> list[str]:
+    """Returns what could not be read. It migrates nothing, and a database from before the Settings page has none."""
+    setup_django()
+    from agent.database.settings import load
+    from agent.models import SavedSetting
+
+    try:
+        check_database()
+        return list(load().values()) if SavedSetting._meta.db_table in connection.introspection.table_names() else []
+    except (Error, click.ClickException) as error:
+        return [f"What was saved on the Settings page is not used. {' '.join(str(error).split())}"]
 
 
 def migrate() -> None:

@@ -1,20 +1,17 @@
-"""Settings for the data providers, read from the environment."""
+"""Settings for the data providers, from the environment or else the Settings page."""
 
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from pydantic import Field, SecretStr, field_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from agent.config import Config
+from agent.config import Config, SavableConfig
 
 # In their default order. Each is `PROVIDER` in the module of that name.
 PROVIDERS = ("fmp", "sec", "yahoo", "fred", "treasury", "sample")
 
 
-class MarketConfig(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="VQUANT_", env_ignore_empty=True, hide_input_in_errors=True)
-
+class MarketConfig(SavableConfig):
     home: Path = Config.model_fields["home"].default
     providers: str = ",".join(PROVIDERS)
     data_mirror: str | None = None

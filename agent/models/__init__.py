@@ -1,4 +1,4 @@
-from agent.models.installation import Installation
+from agent.models.installation import Installation, SavedSetting
 from agent.models.ledger import Budget, LedgerEntry, Price
 from agent.models.sessions import Attachment, Event, Message, Run, SearchText, Session, ToolCall
 from agent.models.stored import StoredData, StoredEvidence, StoredReport
@@ -12,6 +12,7 @@ __all__ = [
     "Message",
     "Price",
     "Run",
+    "SavedSetting",
     "SearchText",
     "Session",
     "StoredData",

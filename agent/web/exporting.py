@@ -8,7 +8,7 @@ from asgiref.sync import sync_to_async
 from django.http import Http404, HttpRequest, HttpResponse
 from django.views.decorators.http import require_POST
 
-from agent import disk, runs
+from agent import disk, runs, saved_settings
 from agent.database.threads import db
 from agent.models import Run
 from agent.publishing.places import with_places
@@ -27,8 +27,10 @@ async def export(request: HttpRequest, run_id: UUID, format: str) -> HttpRespons
         raise Http404
     run, report, credit = await sync_to_async(_load)(request, run_id, kind.uses_data)
     outline, warnings = await outline_for(run, report) if kind.uses_outline else (None, [])
+    # The copy of a shared report keeps its author's firm, which this logo may not stand for.
+    logo = "" if run.shared_by else saved_settings.logo()
     try:
-        exported = await sync_to_async(exports.export)(report, format, **credit, outline=outline)
+        exported = await sync_to_async(exports.export)(report, format, **credit, logo=logo, outline=outline)
     except exports.ExportError as error:
         message = f"{error} {disk.FULL}" if disk.is_full() else str(error)
         return HttpResponse(message, status=422, content_type="text/plain; charset=utf-8")

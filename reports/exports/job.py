@@ -27,13 +27,17 @@ class Exported:
 
 
 class Job(BaseModel):
-    """`report` holds only the data that its format writes, and `left_out` says what a workbook had no room for."""
+    """`report` holds only the data that its format writes, and `left_out` says what a workbook had no room for.
+
+    `logo` is a PNG in base64.
+    """
 
     report: Report
     format: str
     date: datetime.date
     author: str = ""
     firm: str = ""
+    logo: str = ""
     outline: Outline | None = None
     paper: Paper = "letter"
     chromium: str | None = None

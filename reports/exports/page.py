@@ -10,6 +10,7 @@ from reports.exports import measure, provenance
 from reports.exports.annotation import DocumentWriter
 from reports.exports.config import MATH_FONT, STYLESHEET
 from reports.exports.job import Job
+from reports.exports.logo import Logo
 from reports.exports.rendering import render
 from reports.html_writer import element
 
@@ -42,6 +43,7 @@ def page(job: Job) -> str:
         **_PrintWriter(job).context(),
         stylesheet=STYLESHEET.read_text(encoding="utf-8"),
         math_font=math_font() if any(span.mathml for span in spans_of(*job.report.body)) else "",
+        logo_width=f"{Logo.fitted(job.logo).width:.1f}" if job.logo else "",
         header_left=_css_string(job.running_title),
         header_right=_css_string(job.firm),
         footer_left=_css_string(job.footer),

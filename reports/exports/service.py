@@ -27,6 +27,7 @@ def export(
     *,
     author: str = "",
     firm: str = "",
+    logo: str = "",
     date: datetime.date | None = None,
     outline: Outline | None = None,
 ) -> Exported:
@@ -45,6 +46,7 @@ def export(
         format=format,
         author=" ".join(author.split()),
         firm=" ".join(firm.split()),
+        logo=logo,
         date=date.date() if isinstance(date, datetime.datetime) else date,
         outline=outline if kind.uses_outline else None,
         paper=config.paper,

@@ -22,6 +22,7 @@ from reports.exports.annotation import MARGIN_POINTS, PAPER_POINTS, TABLE_SIZES,
 from reports.exports.cleaning import picture_size
 from reports.exports.config import TEMPLATES
 from reports.exports.job import Job
+from reports.exports.logo import Logo
 from reports.exports.page import SHORT_TABLE_ROWS
 from reports.exports.rendering import pandoc, render, tex_for_pandoc
 from reports.html_writer import element
@@ -127,6 +128,10 @@ def _set_page(document: Document, job: Job) -> None:
     section.gutter = Pt(0)
     section.different_first_page_header_footer = True
     section.first_page_header.is_linked_to_previous = False
+    if job.logo:
+        logo, paragraph = Logo.fitted(job.logo), section.first_page_header.paragraphs[0]
+        paragraph.paragraph_format.space_after = Pt(12)
+        paragraph.add_run().add_picture(io.BytesIO(logo.png), Pt(logo.width), Pt(logo.height))
     lines: list[tuple[Any, str]] = [(section.header, f"{job.running_title}\t{job.firm}")]
     lines += [(footer, f"{job.footer}\tPage ") for footer in (section.footer, section.first_page_footer)]
     for margin, text in lines:

@@ -12,6 +12,10 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.crypto import constant_time_compare, salted_hmac
 
+from agent import saved_settings
+from agent.database import settings
+from vquant.accounts.settings_forms import contact_field
+
 
 def _token() -> str:
     return salted_hmac("first-admin", "", algorithm="sha256").hexdigest()[:32]
@@ -29,7 +33,12 @@ def first_admin(request: HttpRequest, token: str) -> HttpResponse:
     form: UserCreationForm[User] = UserCreationForm(
         request.POST or None, instance=User(is_staff=True, is_superuser=True)
     )
+    if not saved_settings.overriding_variable("VQUANT_CONTACT"):
+        contact = form.fields["contact"] = contact_field()
+        contact.help_text = f"{contact.help_text} You may leave it empty, and add it later under Settings."
     if form.is_valid():
+        if address := form.cleaned_data.get("contact"):
+            settings.save({"VQUANT_CONTACT": address})
         login(request, form.save())
         return redirect("home")
     return render(request, "account/first_admin.html", {"form": form})

@@ -2,7 +2,7 @@ from allauth.account import views
 from django.urls import path, re_path
 
 from agent.web.dashboard.urls import admin_path
-from vquant.accounts import entrance, links, own, users
+from vquant.accounts import entrance, links, own, settings_page, users
 from vquant.accounts.first_admin import first_admin
 
 urlpatterns = [
@@ -28,6 +28,8 @@ urlpatterns = [
 ]
 
 admin_urlpatterns = [
+    admin_path("settings/", settings_page.page, "admin_settings"),
+    admin_path("settings/logo.png", settings_page.logo, "admin_logo"),
     admin_path("users/", users.index, "admin_users"),
     admin_path("users/<int:user_id>/", users.show, "admin_user"),
     admin_path("users/<int:user_id>/change/", users.change, "admin_change_user"),

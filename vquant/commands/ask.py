@@ -44,6 +44,7 @@ def command(
     """Answer one question, and write OUT/report.md with its figures and its bundle."""
     setup_django()
     migrate()
+    load_saved_settings()
     from agent import runs
     from agent.ledger.entries import Totals
     from agent.runs.preloading import warm_up
@@ -118,6 +119,7 @@ def _write(run: Run, report: Report, out: Path) -> list[str]:
 
 def _export(run: Run, report: Report, out: Path, formats: list[str]) -> str:
     """Returns what failed."""
+    from agent import saved_settings
     from agent.config import Config
     from agent.publishing.places import with_places
     from agent.publishing.slides import outline_for
@@ -130,7 +132,7 @@ def _export(run: Run, report: Report, out: Path, formats: list[str]) -> str:
         _progress(*warnings)
     for name in formats:
         try:
-            exported = export(report, name, firm=Config().firm, outline=outline)
+            exported = export(report, name, firm=Config().firm, logo=saved_settings.logo(), outline=outline)
         except ExportError as error:
             failures.append(f"The {name} export failed. {error}")
             continue

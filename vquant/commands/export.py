@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from reports.exports import FORMATS, ExportError, export
+from vquant.environment import load_saved_settings
 
 
 @click.command("export")
@@ -17,14 +18,20 @@ from reports.exports import FORMATS, ExportError, export
     help="The file to write. By default it goes beside the report.",
 )
 @click.option("--author", default="", help="For the title block.")
-@click.option("--firm", default="", envvar="VQUANT_FIRM", help="For the title block and the running header.")
-def command(source: Path, format: str, output: Path | None, author: str, firm: str) -> None:
+@click.option("--firm", help="For the title block and the running header, in place of the site's firm and logo.")
+def command(source: Path, format: str, output: Path | None, author: str, firm: str | None) -> None:
     """Turn a Markdown report into a document, a deck or a workbook. Figures are read from the report's folder."""
     from charset_normalizer import from_path
 
+    from agent import saved_settings
+    from agent.config import Config
     from reports.markdown import ReportTooLarge, folder_figures, read_markdown
     from reports.summary import take_as_of
 
+    logo = ""
+    if firm is None:
+        load_saved_settings()
+        firm, logo = Config().firm, saved_settings.logo()
     output = output or source.with_name(source.stem + FORMATS[format].suffix)
     if output.resolve() == source.resolve():
         raise click.ClickException(f"{output} is the report itself. Give another file with -o.")
@@ -37,7 +44,7 @@ def command(source: Path, format: str, output: Path | None, author: str, firm: s
         markdown, as_of = take_as_of(str(text))
         report = read_markdown(markdown, figures=folder_figures(source.parent))
         report.as_of = as_of
-        exported = export(report, format, author=author, firm=firm)
+        exported = export(report, format, author=author, firm=firm, logo=logo)
         output.parent.mkdir(parents=True, exist_ok=True)
         output.write_bytes(exported.data)
     except (ExportError, ReportTooLarge, OSError) as error:

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from vquant import options
+from vquant.environment import load_saved_settings
 
 
 @click.command("mcp")
@@ -19,4 +20,5 @@ def command(attach: tuple[Path, ...], as_of: date | None, digest: bool) -> None:
     from agent.market.routing import Market
     from agent.tools.mcp_server import serve
 
+    load_saved_settings()
     anyio.run(serve, Market(as_of), options.read_attached(attach), digest)

@@ -11,6 +11,7 @@ from typing import IO, Any
 import click
 
 from vquant import options
+from vquant.environment import load_saved_settings
 from vquant.saving import save_all
 
 
@@ -49,6 +50,7 @@ def command(
     from agent.tools.toolbox import new_context
     from sandbox import host, limits
 
+    load_saved_settings()
     if warning := host.isolation().warning:
         click.echo(f"Warning: {warning}", err=True)
     try:

@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from vquant import options
+from vquant.environment import load_saved_settings
 from vquant.saving import save_all
 
 
@@ -23,6 +24,7 @@ def command(name: str, arguments: str, out: Path | None, attach: tuple[Path, ...
     from agent.market.routing import Market
     from agent.tools.toolbox import new_context
 
+    load_saved_settings()
     context = new_context(Market(as_of), attachments=options.read_attached(attach))
     try:
         try:

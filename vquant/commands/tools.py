@@ -5,6 +5,8 @@ import shutil
 
 import click
 
+from vquant.environment import load_saved_settings
+
 
 @click.command("tools")
 @click.option("--search", "query", metavar="TEXT", help="List the tools that match, best first.")
@@ -26,6 +28,7 @@ def command(query: str | None, as_json: bool, markdown: bool) -> None:
         click.echo(json.dumps([{"name": tool.name, "category": tool.category} | definition(tool) for tool in tools]))
         return
 
+    load_saved_settings()
     offered = offered_tools(Market())
     width = max(shutil.get_terminal_size((160, 0)).columns, 80)
     for tool in tools:
@@ -33,6 +36,8 @@ def command(query: str | None, as_json: bool, markdown: bool) -> None:
         click.echo(line if len(line) <= width else f"{line[: width - 3]}...")
     withheld = sum(tool.name not in offered for tool in tools)
     legend = (
-        f" The {withheld} marked * need a provider or a key that is not set, such as FMP_API_KEY." if withheld else ""
+        f" The {withheld} marked * need a provider or a key that is not set, such as FMP_API_KEY (see Settings)."
+        if withheld
+        else ""
     )
     click.echo(f"Tools: {len(tools)}.{legend}", err=True)

@@ -9,6 +9,7 @@ from reports.document import Figure
 from reports.exports import measure
 from reports.exports.config import TEMPLATES
 from reports.exports.job import Job
+from reports.exports.logo import SLIDE_BOX_POINTS, Logo
 from reports.exports.rendering import zipped
 from reports.exports.slides import layout
 from reports.exports.slides.deck import Deck, Page
@@ -41,6 +42,7 @@ class Source:
         self.deck = deck
         self.tex = TexWriter(deck.job)
         self.figures: dict[str, bytes] = {}
+        self.logo_file: dict[str, bytes] = {}
         if typeset:
             self.tex.regenerate(span for page in deck.pages for span in page.spans)
 
@@ -49,7 +51,7 @@ class Source:
         for number, page in enumerate(self.deck.pages, 2):
             parts += self._frame(page, number)
         self.tex.report_missing()
-        return {"slides.tex": "\n".join([*parts, "\\end{document}\n"]).encode(), **self.figures}
+        return {"slides.tex": "\n".join([*parts, "\\end{document}\n"]).encode(), **self.figures, **self.logo_file}
 
     def _opening(self) -> Iterator[str]:
         job, deck, text = self.deck.job, self.deck, self.tex.text
@@ -59,7 +61,12 @@ class Source:
         yield f"\\date{{{job.dateline}}}"
         yield f"\\newcommand{{\\runningfoot}}{{{text(deck.running_foot)}}}"
         yield "\n\\begin{document}\n\n\\begin{frame}[plain]"
-        yield f"\\vbox to 122bp{{\\vss\\size{{{deck.title_size}}}\\bfseries\\color{{navy}}\\raggedright"
+        yield "\\vbox to 122bp{%"
+        if job.logo:
+            logo = Logo.fitted(job.logo, SLIDE_BOX_POINTS)
+            self.logo_file["logo.png"] = logo.png
+            yield f"\\kern12bp\\hbox{{\\includegraphics[width={logo.width:.2f}bp]{{logo.png}}}}%"
+        yield f"\\vss\\size{{{deck.title_size}}}\\bfseries\\color{{navy}}\\raggedright"
         yield "  \\inserttitle\\strut\\par\\kern5bp\\hrule height 1.2bp}\\gap"
         yield f"\\entry{{10}}{{0}}{{}}{{\\textcolor{{muted}}{{{text(job.byline)}}}}}\\vspace{{18bp}}"
         for note in deck.cover_notes:

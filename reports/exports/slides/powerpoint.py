@@ -15,6 +15,7 @@ from reports.blocks import Span, Spans, plain
 from reports.exports import measure, provenance
 from reports.exports.cleaning import picture_size
 from reports.exports.job import Job
+from reports.exports.logo import SLIDE_BOX_POINTS, Logo
 from reports.exports.slides import layout
 from reports.exports.slides.deck import Deck, Page
 from reports.exports.slides.layout import Equation, Grid, Listing, Text
@@ -44,6 +45,9 @@ def _cover(master: Master, deck: Deck) -> None:
     slide = master.add_cover()
     _runs(slide.shapes.title.text_frame.paragraphs[0], deck.title, deck.title_size)
     _runs(slide.placeholders[1].text_frame.paragraphs[0], [Span(deck.job.byline)], 10, MUTED)
+    if deck.job.logo:
+        logo = Logo.fitted(deck.job.logo, SLIDE_BOX_POINTS)
+        _picture(slide, logo.png, deck.job.firm or "Logo", box(12, logo.height, logo.width, layout.MARGIN))
     if notes := [Text(note, layout.SMALL_SIZE) for note in deck.cover_notes]:
         _paragraphs(_text_box(slide, 166, 76), notes)
 
