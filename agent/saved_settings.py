@@ -12,6 +12,8 @@ from collections.abc import Mapping
 KEYS = ("ANTHROPIC_API_KEY", "FMP_API_KEY", "FRED_API_KEY")
 # A PNG in base64. Unlike the rest, it has no environment variable.
 LOGO = "logo"
+# It ends each message that asks for one of these settings.
+WHERE = "An admin can set it under Dashboard, Settings."
 
 _values: Mapping[str, str] = {}
 _keys_seen: frozenset[str] = frozenset()

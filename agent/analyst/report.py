@@ -7,6 +7,7 @@ from agent.analyst.citing import blocks, cite, day, listed, plain, quoted, remar
 from agent.analyst.fetcher import Fetcher
 from agent.analyst.outline import Section
 from agent.checking.reading import read
+from agent.saved_settings import WHERE
 from reports.notes import used_notes
 from sandbox.vocabulary.note_wording import for_readers
 from sandbox.vocabulary.notes import Kind, Note, of_kind
@@ -24,10 +25,7 @@ EXAMPLES = {
     "Project the three statements, with a workbook": "Build a model of AAPL",
     "Optimise symbols or attached positions": "Optimise NVDA, MSFT and AMZN for the maximum Sharpe ratio",
 }
-ADD_A_KEY = (
-    "For any other question, add a model: put `ANTHROPIC_API_KEY=` and your key in a file named `.env` in the folder "
-    "where you start VQuant, then start it again."
-)
+ADD_A_KEY = f"For any other question, add a model with an Anthropic key (`ANTHROPIC_API_KEY`). {WHERE}"
 AUTHOR = "*No language model wrote this report. VQuant's built-in analyst assembled it from the data by fixed rules.*"
 WARNINGS: tuple[Kind, ...] = ("suspect", "stale")
 

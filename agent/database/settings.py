@@ -22,7 +22,7 @@ logger = logging.getLogger(__name__)
 POLL_SECONDS = 1
 UNREADABLE = (
     "The saved {name} cannot be read, because the site's secret key has changed, so it is not used. "
-    "Enter it again on the admin's Settings page, or put back the earlier VQUANT_SECRET_KEY."
+    "Enter it again under Dashboard, Settings, or put back the earlier VQUANT_SECRET_KEY."
 )
 # Without it, a slow reader could replace newer values with the older ones that it had read.
 _loading = threading.Lock()

@@ -11,6 +11,7 @@ from agent.ledger.entries import Charge
 from agent.loop.endpoint import Endpoint
 from agent.loop.model import ModelError, PromptTooLong, StaleThinking
 from agent.models import LedgerEntry
+from agent.saved_settings import KEYS, WHERE
 
 LONGEST_WAIT_SECONDS = 60
 PASSING = {"overloaded_error", "api_error", "rate_limit_error", "timeout_error"}
@@ -81,7 +82,9 @@ def _setting_to_mend(status: int, detail: str, endpoint: Endpoint, charge: Charg
             "may use, from Settings, Workspaces in the Claude Console."
         )
     if status == 401:
-        return f"The API key was refused. Check {endpoint.key_setting}."
+        where = f" {WHERE}" if endpoint.key_setting in KEYS else ""
+        return f"The API key was refused. Check {endpoint.key_setting}.{where}"
     if status == 404:
-        return f"The model {charge.model} was not found. Check {model_setting} and ANTHROPIC_BASE_URL."
+        where = f" {WHERE}" if model_setting == "VQUANT_MODEL" else ""
+        return f"The model {charge.model} was not found. Check ANTHROPIC_BASE_URL and {model_setting}.{where}"
     return None

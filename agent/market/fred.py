@@ -12,6 +12,7 @@ from agent.market.errors import NotFound, Unavailable, Unsupported
 from agent.market.fetch import DAY, HOUR, Reply, fetch
 from agent.market.macro import USUAL_SERIES, Description, series_result
 from agent.market.provider import Provider
+from agent.saved_settings import WHERE
 from sandbox.vocabulary.notes import Note
 
 
@@ -40,7 +41,8 @@ class Fred(Provider):
             source, notes = reply.source(self.name), []
         else:
             rows, source = _usual_matches(query)[:limit], Source(provider="vquant")
-            notes = [f"Searched {len(USUAL_SERIES)} usual series; FRED_API_KEY opens the search to all of FRED."]
+            with_a_key = f"FRED_API_KEY opens the search to all of FRED. {WHERE}"
+            notes = [f"Searched {len(USUAL_SERIES)} usual series; {with_a_key}"]
         if not rows:
             raise NotFound(" ".join([f"A series for {query} was not found.", *notes]))
         return Result(title=f"Series for {query}", rows=rows, source=source, notes=notes)
@@ -96,7 +98,7 @@ def _check_api(reply: Reply) -> None:
     if reply.status == 200 and reply.body.lstrip().startswith(b"{"):
         return
     if b"api_key" in reply.body:
-        raise Unavailable("FRED did not accept FRED_API_KEY.")
+        raise Unavailable(f"FRED did not accept FRED_API_KEY. {WHERE}")
     if b"does not exist" in reply.body:
         raise NotFound("That series, or that vintage of it, was not found at FRED; try search_macro_series.")
     if reply.status == 429:

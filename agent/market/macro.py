@@ -10,6 +10,7 @@ from decimal import Decimal
 from agent.evidence.result import Result, Row, Source
 from agent.market.errors import NotFound
 from agent.market.prices import between
+from agent.saved_settings import WHERE
 from sandbox.vocabulary.scales import power_of
 
 MONTHS, YEARS = (1, 1.5, 2, 3, 4, 6), (1, 2, 3, 5, 7, 10, 20, 30)
@@ -105,7 +106,7 @@ def series_result(
             row["change_on_year"] = row["value"] / before - 1 if before > 0 else None
     if about is None:
         note = "Values are as FRED publishes them, in units unknown here: perhaps percent, thousands or billions."
-        note += " With FRED_API_KEY set, the units are read."
+        note += f" With FRED_API_KEY set, the units are read. {WHERE}"
     else:
         note = f"FRED's units are {about.units}; " + ("values are as published." if scale == 1 else "converted here.")
     latest = dict(rows[-1])

@@ -4,18 +4,17 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('agent', '0004_review_purposes'),
+        ("agent", "0004_review_purposes"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='SavedSetting',
+            name="SavedSetting",
             fields=[
-                ('name', models.CharField(max_length=50, primary_key=True, serialize=False)),
-                ('value', models.TextField()),
-                ('changed_at', models.DateTimeField(auto_now=True)),
+                ("name", models.CharField(max_length=50, primary_key=True, serialize=False)),
+                ("value", models.TextField()),
+                ("changed_at", models.DateTimeField(auto_now=True)),
             ],
         ),
     ]

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from vquant import options
+from vquant.environment import load_saved_settings
 from vquant.startup import migrate, setup_django
 
 if TYPE_CHECKING:

@@ -6,12 +6,11 @@ from typing import TYPE_CHECKING
 
 import click
 
+from agent.saved_settings import WHERE
 from vquant.startup import check_database, migrate, read_saved_settings, setup_django
 
 if TYPE_CHECKING:
     from vquant.trials import Finding
-
-WHERE = "on the admin's Settings page"
 
 
 @click.command("doctor")
@@ -50,7 +49,7 @@ def _model(try_model: bool) -> Iterator[Finding]:
 
     config = Config()
     if not config.has_model:
-        yield None, "Model", f"None, so the built-in analyst answers. Add a key {WHERE}, or set ANTHROPIC_API_KEY."
+        yield None, "Model", f"None, so the built-in analyst answers. Claude needs ANTHROPIC_API_KEY. {WHERE}"
         return
     yield True, "Model", f"{config.model}, with a budget of ${config.run_budget_usd} a run"
     if try_model:
@@ -71,9 +70,9 @@ def _providers(try_data: bool) -> Iterator[Finding]:
     names = [provider.name for provider in market.providers]
     yield bool(names), "Providers", f"{', '.join(names)}: {len(offered_tools(market))} of {len(all_tools())} tools"
     if not market.config.fmp_api_key:
-        yield None, "FMP", f"No key. One {WHERE}, or FMP_API_KEY, adds estimates, transcripts, calendars and more."
+        yield None, "FMP", f"No key. FMP_API_KEY adds estimates, transcripts, calendars and more. {WHERE}"
     if "sec" in names and not market.config.contact:
-        yield False, "SEC", f"It may refuse callers with no contact address. Set VQUANT_CONTACT, or give one {WHERE}."
+        yield False, "SEC", f"It may refuse callers with no contact address. Set VQUANT_CONTACT. {WHERE}"
     if try_data:
         from vquant import trials
 

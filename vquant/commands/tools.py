@@ -14,6 +14,7 @@ from vquant.environment import load_saved_settings
 @click.option("--markdown", is_flag=True, help="Print the reference page of all tools.")
 def command(query: str | None, as_json: bool, markdown: bool) -> None:
     """List the catalogue of tools."""
+    from agent import saved_settings
     from agent.market.routing import Market
     from agent.tools.reference import reference
     from agent.tools.schema import definition
@@ -35,9 +36,6 @@ def command(query: str | None, as_json: bool, markdown: bool) -> None:
         line = f"{' ' if tool.name in offered else '*'} {tool.name:<33} {tool.category:<12} {tool.description}"
         click.echo(line if len(line) <= width else f"{line[: width - 3]}...")
     withheld = sum(tool.name not in offered for tool in tools)
-    legend = (
-        f" The {withheld} marked * need a provider or a key that is not set, such as FMP_API_KEY (see Settings)."
-        if withheld
-        else ""
-    )
+    lacking = f"a provider or a key that is not set, such as FMP_API_KEY. {saved_settings.WHERE}"
+    legend = f" The {withheld} marked * need {lacking}" if withheld else ""
     click.echo(f"Tools: {len(tools)}.{legend}", err=True)

@@ -14,6 +14,7 @@ from agent.market.config import MarketConfig
 from agent.market.errors import NotFound, Unavailable
 from agent.market.fetch import Reply, fetch
 from agent.market.fmp.refusals import OutsidePlan, Refusals
+from agent.saved_settings import WHERE
 from sandbox.vocabulary.companies import dashed_class
 from sandbox.vocabulary.notes import Note
 
@@ -66,7 +67,7 @@ class Client:
 
     def _request(self, path: str, params: dict[str, Any], lifetime: float) -> Answer:
         if not (self._key.isascii() and self._key.isprintable()):
-            raise Unavailable("FMP_API_KEY holds characters that no key has. Copy it again.")
+            raise Unavailable(f"FMP_API_KEY holds characters that no key has. Copy it again. {WHERE}")
 
         def check(reply: Reply) -> None:
             self._refusals.check(path, params, reply)

@@ -11,6 +11,7 @@ from agent.market.cache import store
 from agent.market.config import MarketConfig
 from agent.market.errors import Unavailable
 from agent.market.fetch import DAY, HOUR, MINUTE, Reply
+from agent.saved_settings import WHERE
 
 # A 429 does not say which allowance is spent. A minute's comes back at once; a day's shows itself by refusing again.
 PAUSES_IN_MINUTES = (1, 10, 60, 240)
@@ -47,7 +48,7 @@ class Refusals:
         if reply.status == 200 and not re.match(r'\s*\{\s*"(Error Message|error)"', text):
             return
         if reply.status == 401 or "Invalid API KEY" in text:
-            message = "FMP rejected the API key (401). Check FMP_API_KEY."
+            message = f"FMP rejected the API key (401). Check FMP_API_KEY. {WHERE}"
             raise Unavailable(self._remember(message, HOUR, "key"))
         if reply.status == 429 or "Limit Reach" in text:
             raise Unavailable(self._pause())

@@ -11,6 +11,7 @@ from agent.market.cache import store
 from agent.market.config import MarketConfig
 from agent.market.errors import NotFound, Unavailable
 from agent.market.fetch import DAY, HOUR, MINUTE, Reply, fetch
+from agent.saved_settings import WHERE
 
 RATE = "10/second"
 # A filed document never changes: a correction is a new filing.
@@ -70,10 +71,10 @@ class Edgar:
 
     def _refusal(self) -> str:
         if not self._contact:
-            return "The SEC refuses callers with no e-mail address: set VQUANT_CONTACT to yours."
+            return f"The SEC refuses callers with no e-mail address: set VQUANT_CONTACT to yours. {WHERE}"
         return (
             "The SEC refused the request, and is left alone for ten minutes. It blocks a network that sends over "
-            "10 requests a second, and some addresses in VQUANT_CONTACT."
+            f"10 requests a second, and some addresses in VQUANT_CONTACT. {WHERE}"
         )
 
 

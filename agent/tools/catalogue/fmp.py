@@ -12,6 +12,7 @@ from agent.market.errors import Unsupported
 from agent.market.fmp.declarations import Endpoint, endpoints
 from agent.market.fmp.parameters import PARAMETERS
 from agent.market.ranking import best_passages
+from agent.saved_settings import WHERE
 from agent.tools.context import ToolContext
 from agent.tools.registry import Tool, register, served
 
@@ -24,7 +25,7 @@ def _run(endpoint: Endpoint, context: ToolContext, /, **arguments: Any) -> Resul
     if endpoint.capability:
         return context.market.ask(endpoint.capability, **arguments)
     if not context.market.answers("fmp_endpoint"):
-        raise Unsupported(f"{endpoint.name} needs FMP: set FMP_API_KEY, and keep fmp in VQUANT_PROVIDERS.")
+        raise Unsupported(f"{endpoint.name} needs FMP: keep fmp in VQUANT_PROVIDERS, and set FMP_API_KEY. {WHERE}")
     result = context.market.ask("fmp_endpoint", endpoint=endpoint, arguments=arguments)
     if (query := arguments.get("query")) and (count := len(result.passages)):
         result.passages = best_passages(result.passages, query, PASSAGES_FOR_A_QUERY)

@@ -70,7 +70,7 @@ def test_a_refused_key_falls_back_to_the_download_and_says_so(keyed):
     serve_series(keyed, "GDP", {"2023-10-01": 27_938.831})
     keyed.override(r"api\.stlouisfed", '{"error_message": "The value for variable api_key is not registered."}', 400)
     result = run("get_macro_series", series_id="GDP")
-    assert result.notes[-1] == "Fell back to FRED's keyless download. FRED did not accept FRED_API_KEY."
+    assert result.notes[-1].startswith("Fell back to FRED's keyless download. FRED did not accept FRED_API_KEY.")
 
 
 @on_recordings
