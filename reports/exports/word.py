@@ -131,7 +131,9 @@ def _set_page(document: Document, job: Job) -> None:
     if job.logo:
         logo, paragraph = Logo.fitted(job.logo), section.first_page_header.paragraphs[0]
         paragraph.paragraph_format.space_after = Pt(12)
-        paragraph.add_run().add_picture(io.BytesIO(logo.png), Pt(logo.width), Pt(logo.height))
+        shape = paragraph.add_run().add_picture(io.BytesIO(logo.png), Pt(logo.width), Pt(logo.height))
+        # Unless told otherwise, LibreOffice indents a picture.
+        shape._inline.set("distL", "0")
     lines: list[tuple[Any, str]] = [(section.header, f"{job.running_title}\t{job.firm}")]
     lines += [(footer, f"{job.footer}\tPage ") for footer in (section.footer, section.first_page_footer)]
     for margin, text in lines:
