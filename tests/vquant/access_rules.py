@@ -108,6 +108,8 @@ ROUTES = {
     "admin_remove_share": post(ADMIN),
     "admin_remove_share_at_address": post(ADMIN, address="abcdefgh"),
     "admin_budgets": Rule(ADMIN, data={"site": "1"}),
+    "admin_settings": Rule(ADMIN, data={"section": "firm", "VQUANT_FIRM": "Taken over"}),
+    "admin_logo": Rule(ADMIN),
     "admin_prices": Rule(ADMIN),
     "admin_remove_price": post(ADMIN),
     "admin_users": Rule(ADMIN),

@@ -12,12 +12,14 @@ from django.urls import URLResolver, get_resolver, path, reverse
 
 from agent import publishing
 from agent.evidence.session_store import SessionStore
-from agent.models import Price
+from agent.models import Price, SavedSetting
 from agent.runs import engine
 from agent.tools.toolbox import new_context
 from agent.web.urls import sockets
 from reports.exports.job import Exported
+from reports.exports.logo import encode_logo
 from tests.support.accounts import SCRIPT, SECRET, browser_of, member, research, spend
+from tests.support.exports import picture
 from tests.vquant.access_rules import ANYONE, ROUTES, SOCKETS
 from vquant.accounts import membership
 from vquant.accounts.models import Invitation
@@ -42,6 +44,7 @@ def world(monkeypatch):
     monkeypatch.setattr(engine, "enqueue", lambda run: None)
     monkeypatch.setattr("reports.sharing.reader.export", lambda *report, **options: Exported(b"%PDF", []))
     cache.clear()
+    SavedSetting.objects.create(name="logo", value=encode_logo(picture()))
     users = {role: member(role, admin=role == "admin") for role in ANYONE[1:]}
     run = research(users["owner"])
     spend(users["owner"], "1", run_id=run.id)

@@ -1,18 +1,35 @@
+import contextlib
 import io
-import os
 import subprocess
 import sys
+import time
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from PIL import Image
 from playwright.sync_api import expect
 
+from agent.database.settings import POLL_SECONDS
 from tests.support.exports import members, picture, text_of
 from tests.support.messages import say
-from tests.support.site import PASSWORD, Site, ask
+from tests.support.site import PASSWORD, Site, ask, wait_until
 
 KEY = "sk-typed-in-the-browser"
+VQUANT = [sys.executable, "-P", "-m", "vquant"]
+
+
+@contextlib.contextmanager
+def worker(home):
+    """A process apart from the site's, which is running before anything is saved."""
+    log = home / "worker.log"
+    with log.open("w") as output:
+        process = subprocess.Popen([*VQUANT, "worker"], cwd=home, stdout=output, stderr=output)
+    try:
+        wait_until(lambda: "The worker is ready." in log.read_text(), 120)
+        yield
+    finally:
+        process.kill()
+        process.wait()
 
 
 @pytest.mark.timeout(600)
@@ -20,7 +37,7 @@ def test_a_newcomer_gets_a_report_from_the_model_without_touching_a_file(home, c
     monkeypatch.delenv("ANTHROPIC_API_KEY")
     claude.script = [say("OK"), say("# A first report\n\nWritten by the model.")]
     mirror.override("company_tickers.json", "{}")
-    with Site(home) as site:
+    with Site(home, "--no-worker") as site, worker(home):
         page.goto(site.setup_link)
         for name, value in {"username": "ada", "password1": PASSWORD, "password2": PASSWORD}.items():
             page.fill(f"[name={name}]", value)
@@ -42,6 +59,7 @@ def test_a_newcomer_gets_a_report_from_the_model_without_touching_a_file(home, c
         assert Axe().run(page).violations_count == 0
         page.screenshot(path="/tmp/setup/page.png", full_page=True)
 
+        time.sleep(2 * POLL_SECONDS)
         page.goto(site.url)
         ask(page, "What should I read first?")
         page.wait_for_selector(".run-foot[data-status=done]")
@@ -50,8 +68,7 @@ def test_a_newcomer_gets_a_report_from_the_model_without_touching_a_file(home, c
     assert [file for file in home.rglob("*") if file.is_file() and KEY.encode() in file.read_bytes()] == []
 
     (home / "note.md").write_text("# A note\n\nWords.")
-    command = [sys.executable, "-P", "-m", "vquant", "export", "note.md", "--to", "docx"]
-    subprocess.run(command, cwd=home, env=os.environ, check=True)
+    subprocess.run([*VQUANT, "export", "note.md", "--to", "docx"], cwd=home, check=True)
     word = (home / "note.docx").read_bytes()
     assert "Ostra Partners" in text_of(word, "docx")
     assert [Image.open(io.BytesIO(data)).size for name, data in members(word).items() if ".png" in name] == [(90, 30)]

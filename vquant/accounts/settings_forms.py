@@ -50,8 +50,8 @@ class SettingsForm(forms.Form):
     unlocks: str
     trial: Any = None
 
-    def __init__(self, *arguments: Any) -> None:
-        super().__init__(*arguments, label_suffix="")
+    def __init__(self, data: Any = None, files: Any = None) -> None:
+        super().__init__(data, files, label_suffix="")
         for name, field in self.fields.items():
             is_key = name in saved_settings.KEYS
             if name == saved_settings.LOGO:
