@@ -121,7 +121,7 @@ def test_a_route_keeps_to_its_rule(world, name, request):
 def test_no_admin_page_gives_away_a_share_link(world):
     for name in [name for name, rule in ROUTES.items() if name.startswith("admin") and rule.method == "GET"]:
         for query in ({}, {"format": "csv"}):
-            text = world.clients["admin"].get(address(world, name), query).getvalue().decode()
+            text = world.clients["admin"].get(address(world, name), query).getvalue().decode(errors="replace")
             assert world.arguments["share_id"] not in text
             assert SECRET not in text
 

@@ -67,6 +67,12 @@ def test_a_key_is_used_and_is_nowhere_to_be_read(admin, claude, monkeypatch):
     assert len(claude.requests) == 1
 
 
+def test_with_no_model_the_home_page_leads_an_admin_here(admin):
+    assert f'<a href="{PAGE}">add a key' in admin.get("/").text
+    saved.save({"ANTHROPIC_API_KEY": KEY})
+    assert "add a key" not in admin.get("/").text
+
+
 def test_a_refused_key_is_said_to_be(admin, claude, monkeypatch):
     monkeypatch.delenv("ANTHROPIC_API_KEY")
     claude.script = [error(401, "authentication_error", f"invalid {KEY}")]
