@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -17,6 +18,7 @@ from sandbox.vocabulary.doubts import doubts_in
 from sandbox.vocabulary.note_wording import for_readers
 from sandbox.vocabulary.notes import of_kind
 
+_ADVICE = re.compile(r"[;.] [^.;]*(?:\b(?:search|get|list|read)_[a-z]|\bperiod=|`by`)[^.;]*\.")
 FAILED_A_CHECK = "Some of these figures failed a check."
 Cell = str | Claim | None
 
@@ -72,6 +74,11 @@ def doubt_footnote(*results: Result) -> str:
     suspicions = for_readers(note for result in results for note in of_kind(result.notes, "suspect"))
     failed = any(doubts_in(row) for result in results for row in result.rows)
     return " ".join([*suspicions, *[FAILED_A_CHECK] * failed])
+
+
+def reason(failure: BaseException) -> str:
+    """A tool's message without its closing advice on which tool or argument a model should try next."""
+    return _ADVICE.sub(".", str(failure))
 
 
 def _spans(cell: Cell) -> Spans:

@@ -14,13 +14,16 @@ from reports.summary import web_address
 FORMS = {"reports": "10-K, 10-Q, 20-F, 40-F", "all": None}
 MOST_LISTED = 20
 WORDS_AROUND_A_CHANGE = 25
-TRADE = ("date", "insider", "role", "transaction", "shares", "price", "value", "shares_after")
+TRADE = ("date", "insider", "role", "transaction", "security", "shares", "price", "value", "shares_after")
 
 
 def filings(context: ToolContext, symbol: str, choices: Choices) -> Content:
     form = FORMS.get(choices.form, choices.form)
     listed = context.call("list_filings", symbol=symbol, form=form, limit=MOST_LISTED)
-    return Content(sources_only(context, listed), details={"filings": listed.result.rows})
+    rows = listed.result.rows
+    return Content(
+        sources_only(context, listed), details={"filings": rows, "itemised": any(row["items"] for row in rows)}
+    )
 
 
 def changes(context: ToolContext, symbol: str, choices: Choices) -> Content:
@@ -35,10 +38,11 @@ def insiders(context: ToolContext, symbol: str, choices: Choices) -> Content:
     trades = context.call("get_insider_trades", symbol=symbol)
     if not trades.result.rows:
         raise ToolError(f"No trade could be read from the latest Form 4 filings of {symbol}.")
-    report = placed(context, placement(trades, TRADE))
+    fields = [*TRADE, *["amendment"] * any(row["amendment"] for row in trades.result.rows)]
+    report = placed(context, placement(trades, fields))
     # A placed table leads with the rows' keys, which here are accession numbers.
     (table,) = tables_of(report)
-    named = replace(table, rows=[row[-len(TRADE) :] for row in table.rows], aligns=table.aligns[-len(TRADE) :])
+    named = replace(table, rows=[row[-len(fields) :] for row in table.rows], aligns=table.aligns[-len(fields) :])
     return Content(showing(report, named), details={"remark": "Shares and prices are not adjusted for splits."})
 
 

@@ -9,7 +9,7 @@ from agent.evidence.result import Evidence, ToolError
 from agent.market.errors import NotFound, Unavailable, Unsupported
 from agent.tools.context import ToolContext
 from agent.web.companies.choices import Choices
-from agent.web.companies.content import Content, doubt_footnote, placed, placement, sources_only
+from agent.web.companies.content import Content, doubt_footnote, placed, placement, reason, sources_only
 from reports.summary import web_address
 from sandbox.chart import Panel, Points, Series, chart_of
 from sandbox.vocabulary.measures import label
@@ -41,7 +41,7 @@ def heading(context: ToolContext, symbol: str, choices: Choices) -> Content:
             profile = context.call("get_company_profile", symbol=symbol)
         except (NotFound, Unsupported) as unlisted:
             raise (unlisted if isinstance(unquoted, Unsupported) else unquoted) from None
-        details = {"name": profile.result.values.get("name"), "unquoted": str(unquoted)}
+        details = {"name": profile.result.values.get("name"), "unquoted": reason(unquoted)}
         return Content(sources_only(context, profile), details=details)
     values = quote.result.values
     report = placed(context, placement(quote, (name for name in QUOTED if values.get(name))))

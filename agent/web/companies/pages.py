@@ -18,7 +18,7 @@ from agent.market.errors import NotFound
 from agent.market.routing import Market
 from agent.tools.toolbox import new_context
 from agent.web.companies.choices import LABELS, Choices, as_symbol
-from agent.web.companies.content import Content
+from agent.web.companies.content import Content, reason
 from agent.web.companies.jobs import Jobs
 from agent.web.companies.layout import HEADING, PANELS, VIEWS, Panel
 from agent.web.companies.overview import kind_of
@@ -44,7 +44,8 @@ class Slot:
     symbol: str
     url: str
     rendered: Rendered | None = None
-    failure: BaseException | None = None
+    failure: str = ""
+    not_found: bool = False
 
 
 @require_safe
@@ -56,7 +57,7 @@ def page(request: HttpRequest, symbol: str, view: str = "overview") -> HttpRespo
     if symbol != as_symbol(symbol):
         return redirect(_address(as_symbol(symbol), view) + choices.query())
     heading = _slot(HEADING, symbol, choices, config, until_age=PATIENCE_SECONDS)
-    if isinstance(heading.failure, NotFound):
+    if heading.not_found:
         return render(request, "agent/companies/search.html", {"query": symbol, "unknown": heading.failure}, status=404)
     name = heading.rendered.name if heading.rendered else ""
     kind, here = kind_of(symbol, name), _address(symbol, view)
@@ -108,7 +109,7 @@ def workbook(request: HttpRequest, symbol: str, name: str) -> HttpResponse:
             raise ToolError(TOO_SLOW)
         exported = exports.export(job.outcome.result().report.model_copy(update={"title": title}), "xlsx")
     except (ToolError, exports.ExportError) as failure:
-        return HttpResponse(str(failure), status=422, content_type="text/plain; charset=utf-8")
+        return HttpResponse(reason(failure), status=422, content_type="text/plain; charset=utf-8")
     return attachment(exported.data, exports.FORMATS["xlsx"], title, exported.warnings)
 
 
@@ -136,7 +137,7 @@ def _slot(
         elif job.age > DEADLINE_SECONDS:
             raise ToolError(TOO_SLOW)
     except ToolError as failure:
-        slot.failure = failure
+        slot.failure, slot.not_found = reason(failure), isinstance(failure, NotFound)
     return slot
 
 

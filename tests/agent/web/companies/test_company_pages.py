@@ -8,9 +8,11 @@ import pytest
 from lxml import html
 from openpyxl import load_workbook
 
+from agent.market.sec.provider import Sec
 from agent.web.companies import jobs, pages
 from tests.support.accounts import browser_of, member
 from tests.support.mirror import on_recordings
+from tests.support.sec import filed_document, serve_filings
 from tests.support.site import wait_until
 from tests.support.yahoo import serve_quote
 
@@ -80,6 +82,32 @@ def test_growth_on_a_negative_figure_is_left_empty(reader, mirror):
     assert cell(panel(reader, "NVDA", "statement", show="growth"), "Income tax", "FY2024").text_content() == "–"
 
 
+@pytest.mark.parametrize("show", ["amounts", "growth", "common_size"])
+def test_a_doubtful_figure_is_marked_in_every_view_and_on_its_chart(reader, mirror, monkeypatch, show):
+    filed = Sec.income_statement
+
+    def doubted(*arguments, **options):
+        result = filed(*arguments, **options)
+        result.rows[0]["doubtful"] = {"revenue": "its quarters do not add up"}
+        return result
+
+    monkeypatch.setattr(Sec, "income_statement", doubted)
+    slot = panel(reader, "NVDA", "statement", show=show)
+    revenue = cell(slot, "Revenue", "FY2025")
+    assert revenue.find_class("claim-doubtful")
+    assert "quarters do not add up" in card_of(slot, revenue).text_content()
+    assert not cell(slot, "Revenue", "FY2024").find_class("claim-doubtful")
+    assert "failed a check" in chart_in(panel(reader, "NVDA", "line", show=show))["footnote"]
+
+
+def test_a_trade_names_its_security_and_not_its_accession_number(reader, mirror, shared):
+    mirror.override("/snow.xml", filed_document(shared, "form4-snow.xml"), content_type="text/xml")
+    serve_filings(mirror, ("0001640147-22-000001", "4", "2022-12-15", "", "xslF345X03/snow.xml"), cik=1640147)
+    slot = panel(reader, "SNOW", "insiders")
+    assert cell(slot, "2022-12-13", "Shares").text_content() == "200,000"
+    assert "Common Stock" in cell(slot, "2022-12-13", "Security").text_content()
+
+
 def test_a_line_is_charted_with_another_company_over_it(reader, mirror):
     link = cell(panel(reader, "NVDA", "statement"), "Net income", "Period").find("a").get("href")
     assert link == "/companies/NVDA/financials/?row=net_income"
@@ -105,7 +133,7 @@ def test_sample_data_is_labelled_and_a_missing_contact_is_explained(reader):
 
 
 def test_an_unknown_symbol_is_a_404(reader, mirror):
-    panel(reader, "NOSUCH", "heading")
+    assert "NOSUCH was not found at Yahoo. " in " ".join(panel(reader, "NOSUCH", "heading").text_content().split())
     for address in ("NOSUCH/", "a b/", "NVDA/nothing/", "NVDA/?period=week", "NVDA/panels/nothing/"):
         assert reader.get(f"/companies/{address}").status_code == 404, address
     assert reader.get("/companies/nvda/news/").url == "/companies/NVDA/news/"

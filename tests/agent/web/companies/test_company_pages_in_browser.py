@@ -106,7 +106,7 @@ def with_a_provider_that_hangs(site, page, mirror):
         page.goto(f"{site.url}/companies/AMD/")
         expect(page.locator(".panel-prices vquant-chart")).to_contain_text("Daily close")
         expect(page.locator(".panel-figures").get_by_role("button", name="Try again")).to_be_visible()
-        expect(page.locator(".panel-figures")).to_contain_text("has not answered")
+        expect(page.locator(".panel-figures")).to_contain_text(re.compile("not answer"))
         assert_accessible_and_fitting(page)
     finally:
         released.set()
