@@ -92,7 +92,7 @@ def main():
     from vquant.startup import setup_django
 
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("file", nargs="?", type=Path, default=SHARED / "claims/meaning.json")
+    parser.add_argument("file", nargs="?", type=Path, default=Path(__file__).with_name("meaning_held_out.json"))
     parser.add_argument("--as-of", help="the day to which the calls are pinned")
     parser.add_argument("--digits", action="store_true", help="only say whether citations resolve and digits match")
     parser.add_argument("--list", action="store_true", help="list each number whose verdict is not its label's")
