@@ -1,0 +1,76 @@
+import contextlib
+import io
+import subprocess
+import sys
+import time
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from PIL import Image
+from playwright.sync_api import expect
+
+from agent.database.settings import POLL_SECONDS
+from tests.support.exports import members, picture, text_of
+from tests.support.messages import say
+from tests.support.site import PASSWORD, Site, ask, wait_until
+
+KEY = "sk-typed-in-the-browser"
+VQUANT = [sys.executable, "-P", "-m", "vquant"]
+
+
+@contextlib.contextmanager
+def worker(home):
+    """A process apart from the site's, which is running before anything is saved."""
+    log = home / "worker.log"
+    with log.open("w") as output:
+        process = subprocess.Popen([*VQUANT, "worker"], cwd=home, stdout=output, stderr=output)
+    try:
+        wait_until(lambda: "The worker is ready." in log.read_text(), 120)
+        yield
+    finally:
+        process.kill()
+        process.wait()
+
+
+@pytest.mark.timeout(600)
+def test_a_newcomer_gets_a_report_from_the_model_without_touching_a_file(home, claude, mirror, page, monkeypatch):
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
+    claude.script = [say("OK"), say("# A first report\n\nWritten by the model.")]
+    mirror.override("company_tickers.json", "{}")
+    with Site(home, "--no-worker") as site, worker(home):
+        page.goto(site.setup_link)
+        for name, value in {"username": "ada", "password1": PASSWORD, "password2": PASSWORD}.items():
+            page.fill(f"[name={name}]", value)
+        page.get_by_label("Contact address").fill("desk@example.com")
+        page.get_by_role("button", name="Create the account").click()
+        page.wait_for_selector(".composer")
+        page.goto(f"{site.url}/admin/")
+        page.get_by_role("link", name="Settings", exact=True).click()
+
+        page.get_by_role("region", name="SEC filings").get_by_role("button").click()
+        expect(page.get_by_text("SEC accepted the contact address")).to_be_visible()
+        assert mirror.requests[-1][1]["User-Agent"] == "VQuant desk@example.com"
+        page.get_by_label("Firm's name").fill("Ostra Partners")
+        page.set_input_files("[name=logo]", {"name": "logo.png", "mimeType": "image/png", "buffer": picture((90, 30))})
+        page.get_by_role("button", name="Save", exact=True).click()
+        expect(page.get_by_alt_text("The saved logo")).to_be_visible()
+        page.get_by_label("Anthropic key").fill(KEY)
+        page.get_by_label("Anthropic key").press("Enter")
+        expect(page.get_by_text("This unlocks any question")).to_be_visible()
+        assert KEY not in page.content()
+        accessibility = Axe().run(page)
+        assert accessibility.violations_count == 0, accessibility.generate_report()
+
+        time.sleep(2 * POLL_SECONDS)
+        page.goto(site.url)
+        ask(page, "What should I read first?")
+        page.wait_for_selector(".run-foot[data-status=done]")
+        expect(page.get_by_text("Written by the model.")).to_be_visible()
+        assert [KEY in str(dict(headers)) for headers in claude.headers] == [True, True]
+    assert [file for file in home.rglob("*") if file.is_file() and KEY.encode() in file.read_bytes()] == []
+
+    (home / "note.md").write_text("# A note\n\nWords.")
+    subprocess.run([*VQUANT, "export", "note.md", "--to", "docx"], cwd=home, check=True)
+    word = (home / "note.docx").read_bytes()
+    assert "Ostra Partners" in text_of(word, "docx")
+    assert [Image.open(io.BytesIO(data)).size for name, data in members(word).items() if ".png" in name] == [(90, 30)]
