@@ -2,130 +2,200 @@
 
 from __future__ import annotations
 
+import re
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cache
 
-from agent.analyst.fetcher import Fetcher
+from agent.analyst.fetcher import Fetcher, Waiting
+from agent.analyst.sections import catalogue
 from agent.analyst.sections.segments import member_names
-from agent.analyst.subjects import Subject, find_subjects
+from agent.analyst.subjects import Found, Subject, find_subjects
 from agent.analyst.understanding.periods import When
-from agent.analyst.understanding.request import Phrase, Request, understand
+from agent.analyst.understanding.request import CALCULATIONS, Phrase, Request, understand
+from agent.analyst.understanding.words import MAKERS
 
 QUESTIONS_REMEMBERED = 8
-FOLLOW_UP = "^and|^now|what about|how about|same|instead"
+FOLLOW_UP = r"^(?:(?:ok|okay|so|thanks|cool|great),? )?(?:and|now|also)|what about|what if|same|instead|again"
 # One word can make these another question (“cloud revenue”, “a barrier call”): they are answered whole or not at all.
-EXACTING = ("figures", "members", "segments", "price", "return", "option", "model")
+EXACTING = {"figures", "members", "segments", "price", "return", "option", "model", "economy", "earnings"}
+# Beside these, a word that is not understood may be a segment, product or region.
+OF_MEMBERS = {"figures", "members", "segments", "return", "earnings", "comparison", "profile"}
+WITHOUT_SUBJECT = {"economy", "data"}
 
 
 @dataclass
 class Brief:
+    """`unknown` words kept the `withheld` topics from being answered. `passed_over` words did not."""
+
     request: Request
     subjects: list[Subject] = field(default_factory=list)
     unknown: list[Phrase] = field(default_factory=list)
-    doubts: list[str] = field(default_factory=list)
+    passed_over: list[Phrase] = field(default_factory=list)
+    withheld: dict[str, int] = field(default_factory=dict)
+    found: Found = field(default_factory=Found)
 
 
 def take_brief(fetcher: Fetcher, question: str, earlier_questions: list[str]) -> Brief:
+    questions = [*earlier_questions, question]
+
+    @cache
+    def brief_of(turn: int) -> Brief:
+        fresh = [name for name in fetcher.attachments if fetcher.attached_at.get(name, len(questions) - 1) == turn]
+        request = understand(questions[turn], fetcher.attachments)
+        if turn == max(0, len(questions) - 1 - QUESTIONS_REMEMBERED) or _stands_alone(fetcher, request, fresh):
+            return _with_members(fetcher, questions[turn], fresh, None)
+        return _with_members(fetcher, questions[turn], fresh, brief_of(turn - 1))
+
+    try:
+        return brief_of(len(questions) - 1)
+    except Waiting:
+        # A chain of follow-ups would otherwise take a round for the names in each.
+        if not fetcher.outcomes and not understand(question, fetcher.attachments).symbols:
+            for each in earlier_questions[-QUESTIONS_REMEMBERED:]:
+                with suppress(Waiting):
+                    find_subjects(fetcher, understand(each, fetcher.attachments), [])
+        raise
+
+
+def _stands_alone(fetcher: Fetcher, request: Request, fresh: list[str]) -> bool:
+    if request.says(FOLLOW_UP) or request.adds_subjects or not request.topics.keys() - {"comparison"}:
+        return False
+    return bool(find_subjects(fetcher, request, fresh).subjects) and not request.says("that|them|those|it")
+
+
+def _with_members(fetcher: Fetcher, question: str, fresh: list[str], last: Brief | None) -> Brief:
     """Words that are not understood may name a segment, product or region. If so, the question is read again."""
-    brief = _read(fetcher, question, earlier_questions, [])
-    if "get_segments" not in fetcher.tools:
+    brief = _read(fetcher, question, fresh, last, [])
+    request, left = brief.request, brief.unknown + brief.passed_over
+    # “Gaming” also begins the name of a company.
+    doubtful = left or (brief.found.loose and (last or len(brief.subjects) > 1))
+    if not doubtful or "get_segments" not in fetcher.tools or {*request.topics, *brief.withheld} - OF_MEMBERS:
         return brief
-    for company in _company_with_members(fetcher, brief, earlier_questions)[:1]:
-        again = _read(fetcher, question, earlier_questions, member_names(fetcher, brief.request, company))
-        if again.request.topics.keys() & {"members", "segments"} and not again.unknown and again.request.members:
+    companies = [each for each in brief.subjects if each not in brief.found.loose] or (last.subjects if last else [])
+    if not brief.found.subjects and left and " " in left[0].text and left[0].text[0].isupper():
+        # “Apple Services” is a company and a member.
+        leading = replace(request, unknown=[Phrase(left[0].position, left[0].text.split()[0])])
+        companies = find_subjects(fetcher, leading, []).subjects or companies
+    makers = [Subject(symbol) for words, symbol in MAKERS.items() if request.says(words)]
+    companies = (brief.found.subjects[:1] if not companies else []) + companies
+    for company in [each for each in (makers if not brief.found.subjects else []) + companies if not each.file][:1]:
+        again = _read(fetcher, question, fresh, last, member_names(fetcher, request, company), company)
+        if again.request.members and not again.unknown:
             return again
     return brief
 
 
-def _company_with_members(fetcher: Fetcher, brief: Brief, earlier_questions: list[str]) -> list[Subject]:
-    """The company whose members the question may name. None if it can name none."""
-    request, subjects = brief.request, brief.subjects
-    earlier = [understand(each, []) for each in earlier_questions[-QUESTIONS_REMEMBERED:]]
-    # “Gaming” also begins the name of a company.
-    doubtful = brief.unknown or (len(subjects) > 1 and any(phrase.text.islower() for phrase in request.unknown))
-    if request.says(FOLLOW_UP) and any(_about_figures(each) and (each.unknown or each.breakdowns) for each in earlier):
-        subjects = subjects if request.symbols else []
-    elif not (doubtful and _about_figures(request)):
-        return []
-    elif not subjects and " " in (first := brief.unknown[0]).text:
-        # “Apple iPhone sales” is a company and a member.
-        leading = replace(request, unknown=[Phrase(first.position, first.text.split()[0])])
-        subjects = find_subjects(fetcher, leading, use_files=False).subjects
-    for each in reversed(earlier):
-        if not subjects and (_about_figures(each) or not each.says(FOLLOW_UP)):
-            subjects = find_subjects(fetcher, each, use_files=False).subjects
-    return [subject for subject in subjects if subject.kind == "ticker"]
-
-
-def _about_figures(request: Request) -> bool:
-    return bool(request.measures or request.breakdowns) or request.says("revenues?|sales")
-
-
-def _read(fetcher: Fetcher, question: str, earlier_questions: list[str], members: list[str]) -> Brief:
-    earlier: list[Request] = []
-    for each in [*earlier_questions[-QUESTIONS_REMEMBERED:], question]:
-        request = understand(each, fetcher.attachments, members)
-        earlier.append(_revision(request, earlier[-1]) or _carried_on(request, earlier[-1]) if earlier else request)
-    request = earlier.pop()
-    if not request.topics and sum(len(phrase.text.split()) for phrase in request.unknown) > 3:
+def _read(
+    fetcher: Fetcher,
+    question: str,
+    fresh: list[str],
+    last: Brief | None,
+    members: list[str],
+    maker: Subject | None = None,
+) -> Brief:
+    request = understand(question, fetcher.attachments, members)
+    if last:
+        request = _revised(request, last.request) or _carried_on(request, last)
+    if not request.topics and sum(len(phrase.text.split()) for phrase in request.unknown) > 8:
         return Brief(request, unknown=request.unknown)
 
-    naming = [each for each in earlier if each.symbols or each.unknown or each.about_files]
-    found = find_subjects(fetcher, request, use_files=request.about_files or not naming)
-    subjects = found.subjects
-    priced_alone = "spot" in request.settings.get("option", {})
-    refers_back = "comparison" in request.topics and len(subjects) == 1 and request.says("it|that|them|this|they")
-    if naming and not found.unknown and not priced_alone and (refers_back or request.adds_subjects or not subjects):
-        subjects = _joined(_last_subjects(fetcher, naming), subjects)
-    if not subjects and not found.unknown and fetcher.attachments and not priced_alone:
-        subjects = find_subjects(fetcher, request, use_files=True).subjects
+    files = fresh or [each.symbol.partition("#")[0] for each in (last.subjects if last else []) if each.file]
+    found = find_subjects(fetcher, request, files if fresh or request.unknown else [])
+    passed_over = [phrase for phrase in found.unknown if request.can_pass_over(phrase)]
+    unknown = [phrase for phrase in found.unknown if phrase not in passed_over]
+    subjects = _subjects(fetcher, request, found, last, maker, names_another=bool(found.doubts and unknown))
     if request.superlative and len(subjects) == 1:
-        found.unknown.append(request.superlative)
+        unknown.append(request.superlative)
+    if data := _from_catalogue(fetcher, request, found.unknown, subjects):
+        return Brief(data, subjects, found=found)
 
-    topics = {topic: at for topic, at in request.topics.items() if not _is_altered(topic, request, found.unknown)}
-    if topics != request.topics:
+    withheld = {topic: at for topic, at in request.topics.items() if _is_altered(topic, request, unknown)}
+    topics = {topic: at for topic, at in request.topics.items() if topic not in withheld}
+    if withheld:
         # “Revenue against guidance” must not become a comparison of companies.
         topics.pop("comparison", None)
         request = replace(request, ranking=None)
-    if not request.topics and not found.unknown and found.subjects:
+    if not request.topics and not found.unknown and found.subjects and not request.ranking:
         # A bare symbol asks for a review, but “NVDA in 2019” does not say what it wants.
-        topics = {} if request.when.named or request.ranking else {"review": 0}
-    return Brief(replace(request, topics=topics), subjects, found.unknown, found.doubts)
+        fiscal = request.when.quarterly or any(period.fiscal for period in request.when.periods)
+        topics = {"earnings": 0} if fiscal else {} if request.when.named else {"review": 0}
+        if not fiscal and request.when.named and (request.says("stock|shares") or request.when.year_to_date):
+            topics = {"return": 0}
+    if not topics:
+        unknown, passed_over = unknown + passed_over, []
+    return Brief(replace(request, topics=topics), subjects, unknown, passed_over, withheld, found)
 
 
-def _last_subjects(fetcher: Fetcher, naming: list[Request]) -> list[Subject]:
-    *before, last = naming
-    subjects = find_subjects(fetcher, last, use_files=last.about_files).subjects
-    return _joined(_last_subjects(fetcher, before), subjects) if before and last.adds_subjects else subjects
+def _subjects(
+    fetcher: Fetcher, request: Request, found: Found, last: Brief | None, maker: Subject | None, *, names_another: bool
+) -> list[Subject]:
+    """Those that the question names or, failing that, those of the last question, or else what is attached."""
+    subjects = found.subjects or ([maker] if maker else [])
+    if "spot" in request.settings.get("option", {}) or names_another or request.topics.keys() == {"economy"}:
+        return subjects
+    if last and (request.adds_subjects or not subjects):
+        named = {each.symbol for each in last.subjects}
+        subjects = last.subjects + [each for each in subjects if each.symbol not in named]
+    return subjects or find_subjects(fetcher, request, fetcher.attachments).subjects
 
 
-def _joined(first: list[Subject], second: list[Subject]) -> list[Subject]:
-    return first + [subject for subject in second if subject.symbol not in {each.symbol for each in first}]
-
-
-def _revision(request: Request, last: Request) -> Request | None:
-    """After a model, “What about 20% growth?” changes that assumption and keeps the rest."""
-    if "model" not in last.topics or request.topics.keys() & {"model", "dcf"}:
+def _from_catalogue(
+    fetcher: Fetcher, request: Request, unknown: list[Phrase], subjects: list[Subject]
+) -> Request | None:
+    """A question that no recipe answers may be answered by a tool that describes itself in the question's words."""
+    if request.topics.keys() - {"comparison", "return", "data"} or any(each.file for each in subjects):
         return None
-    revision = understand(request.question, [], modelled=True)
-    return revision if revision.settings["model"]["assumptions"] and revision.topics.keys() == {"model"} else None
+    words = " ".join(phrase.text for phrase in unknown)
+    if not words and not request.topics and request.says("filings?|10-[kq]"):
+        words = "filings"
+    tools = catalogue.nearest_tools(fetcher, words, of_company=bool(subjects)) if words else []
+    tool = next((tool for tool in tools if catalogue.covers(tool, words)), None)
+    return replace(request, topics={"data": 0}, settings={"data": {"tool": tool.name}}) if tool else None
 
 
-def _carried_on(request: Request, last: Request) -> Request:
-    """“And AAPL?”, “Add AAPL” or “What about FY2024?” asks the last question again, with one thing changed."""
-    if not request.adds_subjects and not request.says(FOLLOW_UP):
-        return request
+def _revised(request: Request, last: Request) -> Request | None:
+    """After a calculation, “What about 20% growth?” changes that input and keeps the rest."""
+    topic = next((each for each in last.topics if each in CALCULATIONS and each != "economy"), None)
+    if topic is None or request.topics.keys() & CALCULATIONS.keys() - {"option"}:
+        return None
+    revision, blank = (understand(text, [], continuing=topic) for text in (request.question, ""))
+    changes = {name: new for name, new in revision.settings[topic].items() if new != blank.settings[topic].get(name)}
+    if not changes or revision.topics.keys() != {topic}:
+        return None
+    revision.settings[topic] = last.settings[topic] | changes if topic != "model" else revision.settings[topic]
+    revision.settings[topic] |= {"revises": True} if topic == "model" else {}
+    return revision
+
+
+def _carried_on(request: Request, brief: Brief) -> Request:
+    """“And AAPL?”, “Add AAPL”, “FY2024?” or “How fast did that grow?” repeats the last question with a change."""
+    last, own = brief.request, request.topics.keys()
     when = request.when if request.when != When() else last.when
-    if request.topics:
-        if request.adds_subjects and "comparison" in last.topics:
-            return _carried_on(replace(request, topics={}), last)
-        return replace(request, when=when) if request.measures and last.measures else request
-    own = {name: getattr(request, name) for name in ("question", "symbols", "unknown", "about_files", "adds_subjects")}
-    own["members"] = request.members or last.members
-    # Words left over from the last question may have altered it, so it is carried on only if they were all names.
-    if any(not phrase.text[0].isupper() and (last.symbols or len(last.unknown) > 1) for phrase in last.unknown):
+    compares = own == {"comparison"} and request.says("it|that|them|this|they|those|^(?:vs|versus|compared?)")
+    if compares and len(request.symbols + request.unknown) == 1:
+        request = replace(request, adds_subjects=True)
+    grows = own == {"return"} and request.change and last.measures and not request.says("stock|shares?|price|return")
+    divides = own == {"segments"} and not request.measures
+    if own and not grows and not (request.adds_subjects and last.topics.keys() & {"figures", "return", "comparison"}):
+        if own == {"members"} and not request.measures:
+            return replace(request, when=when, measures=last.measures, change=request.change or last.change)
+        alike = (request.measures or divides) and (last.measures or last.topics.keys() & {"earnings", "segments"})
+        return replace(request, when=when) if alike else request
+    names = ("question", "symbols", "unknown", "about_files", "adds_subjects", "date_order", "mended", "beside")
+    topics = dict.fromkeys([*last.topics, *(["comparison"] if compares else [])], 0)
+    if not topics and not brief.unknown:
         return request
-    topics = ["members"] if request.members and last.topics.keys() & {"figures", "segments"} else last.topics
-    return replace(last, **own, superlative=None, when=when, topics=dict.fromkeys(topics, 0))
+    return replace(
+        last,
+        **{name: getattr(request, name) for name in names},
+        earlier_wording=f"{last.earlier_wording} {re.sub(FOLLOW_UP, '', last.question, flags=re.IGNORECASE)}",
+        superlative=None,
+        when=when,
+        change=request.change or last.change,
+        ranking=request.ranking or last.ranking,
+        topics=topics,
+    )
 
 
 def _is_altered(topic: str, request: Request, unknown: list[Phrase]) -> bool:

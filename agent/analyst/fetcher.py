@@ -26,6 +26,9 @@ class Fetcher:
         self.today = situation.today
         self.tools = situation.tools
         self.attachments = situation.attachments
+        self.attached_at = situation.attached_at
+        self.turn = len(situation.earlier_questions)
+        self.images = situation.images
         self.forecasts = situation.forecasts
         self.outcomes = [outcome for outcomes in situation.rounds for outcome in outcomes]
         self.wanted: list[Call] = []

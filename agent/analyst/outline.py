@@ -3,70 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
-from agent.analyst.brief import Brief
-from agent.analyst.citing import listed
+from agent.analyst.brief import WITHOUT_SUBJECT, Brief
+from agent.analyst.citing import listed, sentences
 from agent.analyst.fetcher import Fetcher
-from agent.analyst.sections import (
-    company,
-    figures,
-    files,
-    forecasts,
-    model,
-    options,
-    prices,
-    risk,
-    segments,
-    technicals,
-    valuation,
-)
+from agent.analyst.recipes import RECIPES
+from agent.analyst.sections import files
+from agent.analyst.sections.common import NoData
 from agent.analyst.subjects import Subject
 from agent.analyst.understanding.request import Request
 
 MOST_SUBJECTS = 20
 MOST_REVIEWS = 4
-REVIEW = ("snapshot", "profile", "fundamentals", "segments", "valuation", "technicals", "peers", "news")
-COMPANY, PRICED = ("ticker",), ("ticker", "prices")
-
-
-@dataclass(frozen=True)
-class Kind:
-    """A `direct` section answers in its first sentence, with no heading. One written `together` takes all subjects."""
-
-    title: str
-    write: Callable[..., str]
-    subjects: tuple[str, ...]
-    direct: bool = False
-    together: bool = False
-
-
-KINDS = {
-    "figures": Kind("Figures", figures.look_up, COMPANY, direct=True, together=True),
-    "members": Kind("Segments", segments.member_figures, COMPANY, direct=True),
-    "price": Kind("Price", prices.price, PRICED, direct=True),
-    "best_return": Kind("Return", prices.best_return, PRICED, direct=True, together=True),
-    "return": Kind("Return", prices.period_return, PRICED, direct=True),
-    "indicators": Kind("Indicators", technicals.indicators, PRICED, direct=True),
-    "model": Kind("Forecast model", model.from_question, COMPANY, direct=True),
-    "snapshot": Kind("Review", company.snapshot, PRICED, direct=True),
-    "files": Kind("Attached file", files.contents, ("prices", "positions", "table", "text", "unreadable"), direct=True),
-    "comparison": Kind("Comparison", valuation.comparison, (*PRICED, "table"), together=True),
-    "profile": Kind("Business", company.profile, COMPANY),
-    "fundamentals": Kind("Fundamentals", company.fundamentals, COMPANY),
-    "segments": Kind("Segments", segments.breakdowns, COMPANY),
-    "valuation": Kind("Valuation", company.valuation, COMPANY),
-    "dcf": Kind("Discounted cash flow", valuation.dcf, COMPANY),
-    "technicals": Kind("Technicals", technicals.technicals, PRICED),
-    "risk": Kind("Risk", risk.risk, (*PRICED, "positions", "table"), together=True),
-    "garch": Kind("Volatility forecast", forecasts.garch, PRICED),
-    "simulation": Kind("Monte Carlo", forecasts.simulation, PRICED),
-    "option": Kind("Option", options.option, PRICED, together=True),
-    "optimisation": Kind("Optimal portfolio", risk.optimisation, (*PRICED, "positions", "table"), together=True),
-    "peers": Kind("Peers", company.peers, COMPANY),
-    "news": Kind("News", company.news, COMPANY),
-}
+# These have no past, so a review as of a day leaves them out.
+PRESENT_ONLY = {"valuation", "peers", "news"}
 # Words for the topics on the right are only part of asking for the one on the left: “a Monte Carlo of the price”.
 ABSORBS = {
     "simulation": ("price", "return"),
@@ -78,7 +30,9 @@ ABSORBS = {
     "risk": ("price", "profile"),
     "technicals": ("indicators",),
     "indicators": ("price", "comparison"),
-    "members": ("comparison", "return"),
+    "members": ("comparison", "return", "profile", "review"),
+    "earnings": ("return", "comparison", "files"),
+    "economy": ("return", "comparison", "price"),
     "segments": ("figures", "comparison", "return", "best_return", "fundamentals", "profile"),
     "figures": ("comparison",),
     "return": ("price", "comparison"),
@@ -95,31 +49,39 @@ class Section:
     title: str
     direct: bool
     write: Callable[[], str]
+    asked: bool = True  # If not, it only came along with another recipe.
 
 
 def outline(fetcher: Fetcher, brief: Brief) -> list[Section]:
     request, subjects = brief.request, brief.subjects[:MOST_SUBJECTS]
     topics = _topics(request, subjects)
-    if not request.breakdowns and "get_segments" not in fetcher.tools:
-        topics.discard("segments")
+    along = {part for topic in topics for part in RECIPES[topic].parts if len(subjects) <= MOST_REVIEWS} - topics
+    if "earnings" in topics and not request.when.named:
+        request = replace(request, when=replace(request.when, quarterly=not request.says("annual")))
     sections = []
-    for topic, kind in KINDS.items():
+    for topic, recipe in RECIPES.items():
+        if topic not in topics | along:
+            continue
         fitting = [
-            s for s in subjects if s.kind in kind.subjects and (s.kind != "table" or s.is_portfolio or topic == "files")
+            s
+            for s in subjects
+            if s.kind in recipe.subjects and (s.kind != "table" or s.is_portfolio or topic == "files")
         ]
-        if topic not in topics or not (fitting or topic == "option"):
-            continue
-        own = request.part_on(topic)
-        if kind.together:
-            sections.append(Section(kind.title, kind.direct, partial(kind.write, fetcher, own, fitting)))
-            continue
-        for subject in fitting:
-            title = kind.title if kind.direct or len(fitting) == 1 else f"{kind.title}: {subject}"
-            sections.append(Section(title, kind.direct, partial(kind.write, fetcher, own, subject)))
-    wanted = listed([KINDS[topic].title.lower() for topic in KINDS if topic in topics and topic != "files"])
-    for subject in subjects if wanted and not sections else []:
-        if subject.file:
-            sections.append(Section("Attached file", True, partial(_unfit, fetcher, request, subject, wanted)))
+        own, asked = request.part_on(topic), topic in request.topics or topic not in along
+        if request.as_of and topic in PRESENT_ONLY:
+            gap = NoData(f"the {recipe.title.lower()}", "The built-in analyst has only the latest of these.")
+            sections.append(Section(recipe.title, False, partial(NoData, gap.what, gap.reason), asked))
+        elif recipe.together and (fitting or topic in {"option", *WITHOUT_SUBJECT}):
+            sections.append(Section(recipe.title, recipe.direct, partial(recipe.write, fetcher, own, fitting), asked))
+        elif not recipe.together:
+            for subject in fitting:
+                title = recipe.title if recipe.direct or len(fitting) == 1 else f"{recipe.title}: {subject}"
+                sections.append(Section(title, recipe.direct, partial(recipe.write, fetcher, own, subject), asked))
+        if topic in request.topics and topic not in ("review", "files", *WITHOUT_SUBJECT):
+            unfit = [subject for subject in subjects if subject.file and subject not in fitting]
+            sections += [
+                Section(recipe.title, not sections, partial(_unfit, fetcher, request, each, topic)) for each in unfit
+            ]
     if len(brief.subjects) > MOST_SUBJECTS:
         left = listed([str(subject) for subject in brief.subjects[MOST_SUBJECTS:][:10]])
         sections.insert(
@@ -141,7 +103,7 @@ def _topics(request: Request, subjects: list[Subject]) -> set[str]:
         topics.remove("review")
     if request.says("worth|market value") and any(subject.kind == "positions" for subject in subjects):
         topics.add("files")
-    if request.ranking and len(subjects) > 1 and not topics & {"figures", "segments", "return", "price"}:
+    if request.ranking and len(subjects) > 1 and not topics & {"figures", "segments", "return", "price", "risk"}:
         topics.add("comparison")
     if "return" in topics and len(subjects) > 1 and (request.ranking or "comparison" in topics):
         topics.add("best_return")
@@ -152,9 +114,10 @@ def _topics(request: Request, subjects: list[Subject]) -> set[str]:
     if "review" in topics:
         if len(subjects) > MOST_REVIEWS:
             return topics | {"comparison"}
-        topics |= {*REVIEW, "files"} | ({"risk"} if any(s.kind in ("prices", "positions") for s in subjects) else set())
+        files_attached = {subject.kind for subject in subjects if subject.file}
+        topics |= {"files"} | ({"risk"} if files_attached & {"prices", "positions"} else set())
         topics -= {"figures"} if request.breakdowns else set()
-        topics -= {"price", "indicators"} | (
+        topics -= {"price", "indicators", "earnings"} | (
             set() if len(subjects) > 1 or request.says("compare\\w*") else {"comparison"}
         )
         return topics
@@ -171,6 +134,9 @@ def _topics(request: Request, subjects: list[Subject]) -> set[str]:
     return topics
 
 
-def _unfit(fetcher: Fetcher, request: Request, subject: Subject, wanted: str) -> str:
-    contents = files.contents(fetcher, request, subject)
-    return f"What was asked ({wanted}) cannot be had from this file as it stands. {contents}"
+def _unfit(fetcher: Fetcher, request: Request, subject: Subject, topic: str) -> str:
+    return sentences(
+        f"What was asked ({RECIPES[topic].title}) cannot be had from {subject} as it stands.",
+        subject.is_portfolio and topic == "simulation" and "For a portfolio, ask for its `Monte Carlo VaR`.",
+        files.contents(fetcher, request, subject),
+    )

@@ -26,7 +26,8 @@ class Outcome:
 class Situation:
     """`rounds` holds what came of each earlier round of this run. `today` is the pinned date where there is one.
 
-    `forecasts` has the id of the session's latest forecast of each symbol, from before this run.
+    `forecasts` has the id of the session's latest forecast of each symbol, from before this run. `attached_at` counts
+    the questions before the one that each file came with. `images` are those that came with this one.
     """
 
     question: str
@@ -36,6 +37,8 @@ class Situation:
     earlier_questions: list[str] = field(default_factory=list)
     attachments: list[str] = field(default_factory=list)
     forecasts: dict[str, str] = field(default_factory=dict)
+    attached_at: dict[str, int] = field(default_factory=dict)
+    images: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

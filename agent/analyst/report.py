@@ -6,25 +6,14 @@ from agent.analyst.brief import Brief
 from agent.analyst.citing import blocks, cite, day, listed, plain, quoted, remark, sentences
 from agent.analyst.fetcher import Fetcher
 from agent.analyst.outline import Section
+from agent.analyst.reading import offers, reading
+from agent.analyst.sections.common import NoData
 from agent.checking.reading import read
 from agent.saved_settings import WHERE
 from reports.notes import used_notes
 from sandbox.vocabulary.note_wording import for_readers
 from sandbox.vocabulary.notes import Kind, Note, of_kind
 
-EXAMPLES = {
-    "Review a company": "Review NVDA: its fundamentals, its technicals and a Monte Carlo of the price",
-    "Look up a figure, its growth or a margin": "What was NVDA's revenue growth in Q4 FY2025?",
-    "Divide revenue by segment, product or region": "NVDA's revenue by product and by region",
-    "Give a price or a return": "What was the return of NVDA in 2024?",
-    "Compare symbols": "Compare NVDA, MSFT and AMZN",
-    "Measure risk, also of an attached file": "Risk report on NVDA with 99% VaR",
-    "Forecast volatility": "Fit a GARCH model to NVDA",
-    "Price an option, or find its implied volatility": "Price a 6-month 105 call, spot 100, volatility 25%, rate 4%",
-    "Value a company": "DCF of NVDA with 15% growth, a 10% discount rate and 3% terminal growth",
-    "Project the three statements, with a workbook": "Build a model of AAPL",
-    "Optimise symbols or attached positions": "Optimise NVDA, MSFT and AMZN for the maximum Sharpe ratio",
-}
 ADD_A_KEY = f"For any other question, add a model with an Anthropic key (`ANTHROPIC_API_KEY`). {WHERE}"
 AUTHOR = "*No language model wrote this report. VQuant's built-in analyst assembled it from the data by fixed rules.*"
 WARNINGS: tuple[Kind, ...] = ("suspect", "stale")
@@ -33,10 +22,17 @@ WARNINGS: tuple[Kind, ...] = ("suspect", "stale")
 def compose(fetcher: Fetcher, brief: Brief, written: list[tuple[Section, str]]) -> str:
     unknown = listed([quoted(phrase.text[:80]) for phrase in sorted(brief.unknown, key=lambda p: p.position)[:8]])
     if not written:
-        return blocks("# The built-in analyst cannot answer this", _refusal(brief, unknown), _abilities(), AUTHOR)
+        refusal = sentences(_refusal(brief, unknown), _unused(fetcher, brief))
+        nearest = offers(fetcher, brief, answered=False)
+        return blocks("# The built-in analyst cannot answer this", refusal, nearest, ADD_A_KEY, AUTHOR)
+    missing = [text for section, text in written if isinstance(text, NoData) and not section.asked]
+    written = [(section, text) for section, text in written if section.asked or (text and text not in missing)]
     gap = unknown and sentences(
-        f"**Part of the question is not answered.** I did not understand {unknown}.", *brief.doubts
+        f"**Part of the question is not answered.** I did not understand {unknown}.", *brief.found.doubts
     )
+    answered = any("(ev:" in text or "](table:" in text for _, text in written)
+    unsure = gap or brief.passed_over or not answered
+    titles = [section.title.partition(":")[0] for section, _ in written if section.asked]
     direct = [text for section, text in written if section.direct]
     headed = [(section.title, text) for section, text in written if not section.direct]
     if not direct and len(headed) == 1:
@@ -46,16 +42,22 @@ def compose(fetcher: Fetcher, brief: Brief, written: list[tuple[Section, str]]) 
     opening, _, rest = blocks(*direct).partition("\n\n")
     differences = _differences_in_files(fetcher)
     return blocks(
-        f"# {_title(brief, [section for section, _ in written])}",
+        f"# {_title(brief, [section for section, _ in written if section.asked])}",
         gap,
         *(f"> **Check the file.** {remark(note)}" for note in differences),
         sentences(_unpriced(fetcher), opening),
         _sample_notice(fetcher),
         *(f"> **Check the data.** {remark(note)}" for note in of_kind(notes, *WARNINGS) if note not in differences),
+        sentences(
+            reading(brief, [each for each in titles if each != "Attached file" or len(titles) == 1]),
+            _unused(fetcher, brief),
+        ),
         rest,
         *(f"## {title}\n\n{text}" for title, text in headed),
+        _missing(missing),
         footnotes and "## Notes on the data\n\n" + "\n".join(footnotes),
-        gap and f"## What I can do\n\n{_abilities()}",
+        unsure and offers(fetcher, brief, answered=answered),
+        gap and ADD_A_KEY,
         AUTHOR,
     )
 
@@ -80,16 +82,27 @@ def _title(brief: Brief, sections: list[Section]) -> str:
 def _refusal(brief: Brief, unknown: str) -> str:
     if unknown:
         return sentences(
-            f"I did not understand {unknown}, and would rather not answer a different question.", *brief.doubts
+            f"I did not understand {unknown}, and would rather not answer a different question.", *brief.found.doubts
         )
     if brief.request.topics:
         return "I could not tell which company or file you mean. Name a ticker, such as NVDA, or attach a file."
     return "I did not understand what is being asked."
 
 
-def _abilities() -> str:
-    examples = "\n".join(f"- {ability}: `{example}`" for ability, example in EXAMPLES.items())
-    return blocks("With no language model, I follow fixed rules and can do these things:", examples, ADD_A_KEY)
+def _missing(gaps: list[NoData]) -> str:
+    reasons = dict.fromkeys(gap.reason for gap in gaps)
+    return sentences(f"**Not available:** {listed([gap.what for gap in gaps])}.", *reasons) if gaps else ""
+
+
+def _unused(fetcher: Fetcher, brief: Brief) -> str:
+    """What came with this question, and played no part in its answer."""
+    used = {subject.symbol.partition("#")[0] for subject in brief.subjects}
+    files = [name for name in fetcher.attachments if fetcher.attached_at.get(name) == fetcher.turn and name not in used]
+    return sentences(
+        files and f"I did not use {listed(list(map(quoted, files)))}.",
+        fetcher.images
+        and f"Looking at an image takes a model, so I did not use {listed(list(map(quoted, fetcher.images)))}.",
+    )
 
 
 def _differences_in_files(fetcher: Fetcher) -> list[Note]:

@@ -9,7 +9,7 @@ from agent.analyst.citing import listed, plain, quoted, remark
 from agent.analyst.fetcher import Fetcher, call
 from agent.analyst.planning import Outcome
 from agent.analyst.understanding.request import TICKER, Phrase, Request
-from agent.analyst.understanding.words import FILLER, NARROWING, SUPERLATIVES
+from agent.analyst.understanding.words import ALTERING, FILLER, HOUSEHOLD, NARROWING, SUPERLATIVES
 from agent.evidence.result import Row
 from sandbox.vocabulary.companies import dashed_class, spoken_words, without_state
 
@@ -52,22 +52,29 @@ class Subject:
 
 @dataclass
 class Found:
-    """`unknown` is what still is not understood, and `doubts` says why a name led to no company."""
+    """`unknown` is what still is not understood, and `doubts` says why a name led to no company.
+
+    `choices` pairs a name that fits several listings with each ticker. `loose` subjects matched only a name's start.
+    """
 
     subjects: list[Subject] = field(default_factory=list)
     unknown: list[Phrase] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
+    choices: list[tuple[str, str]] = field(default_factory=list)
+    loose: list[Subject] = field(default_factory=list)
 
 
-def find_subjects(fetcher: Fetcher, request: Request, *, use_files: bool) -> Found:
-    """With `use_files`, a question that names nothing is about what is attached."""
+def find_subjects(fetcher: Fetcher, request: Request, usual_files: list[str]) -> Found:
+    """A question that names nothing is about the `usual_files`."""
     symbols = list(request.symbols)
     unknown = [
         phrase for phrase in request.unknown if spoken_words(phrase.text) and not _labels_ticker(phrase, request)
     ]
     names = [phrase.text for phrase in symbols if fetcher.is_file(phrase.text)]
-    if not names and (request.says("attach\\w+|upload\\w*|my|files?") or (use_files and not symbols)):
-        names = fetcher.attachments
+    if not names and request.says("attach\\w+|upload\\w*|my|files?"):
+        names = usual_files or fetcher.attachments
+    elif not symbols:
+        names = usual_files
     files, taken = _read_files(fetcher, request, names, [*symbols, *unknown])
     symbols = [phrase for phrase in symbols if phrase not in taken and not fetcher.is_file(phrase.text)]
     found = Found(unknown=[phrase for phrase in unknown if phrase not in taken])
@@ -115,11 +122,13 @@ def _find_companies(
     ]
     anchored = anchored or bool(symbols)
     candidates = [
-        p for p in found.unknown if _may_be_name(p) and (not anchored or _is_listed(p, request) or p.text[0].isupper())
+        p
+        for p in found.unknown
+        if _may_be_name(p) and (not anchored or _is_listed(p, request) or p.text[0].isupper() or _is_household(p))
     ]
     if "spot" in request.settings.get("option", {}):
         candidates = [p for p in candidates if request.question.endswith(" on ", 0, p.position)]
-    candidates = sorted(candidates, key=lambda phrase: not phrase.text[0].isupper())[:MOST_SEARCHES]
+    candidates = sorted(candidates, key=lambda p: (not _is_household(p), not p.text[0].isupper()))[:MOST_SEARCHES]
     queries = list(dict.fromkeys(query for phrase in (*doubtful, *candidates) for query in _readings(phrase.text)))
     searches = dict(
         zip(queries, fetcher.fetch(*(call("search_symbols", query=query) for query in queries)), strict=True)
@@ -130,7 +139,7 @@ def _find_companies(
         matches = _matches(phrase.text, searches[phrase.text]) if phrase in doubtful else []
         named.append((phrase.position, _subject(matches[0]) if len(matches) == 1 else Subject(phrase.text)))
     for phrase in candidates:
-        if named and not _is_listed(phrase, request) and not request.says("compare"):
+        if named and not _is_listed(phrase, request) and not request.says("compare") and not _is_household(phrase):
             continue
         query, matches = next(
             ((q, m) for q in _readings(phrase.text) if (m := _matches(q, searches[q]))), (phrase.text, [])
@@ -140,11 +149,13 @@ def _find_companies(
         if len(matches) == 1:
             named.append((phrase.position, _subject(matches[0])))
             found.unknown.remove(phrase)
+            found.loose += [] if _is_whole(query, matches[0]) else [named[-1][1]]
             if rest := phrase.text[len(query) :].strip():
                 found.unknown.append(Phrase(phrase.position + len(query) + 1, rest))
         elif matches:
             choices = listed([_subject(row).in_full for row in matches[:5]])
-            found.doubts.append(f"{quoted(query)} fits several listings: {choices}. Ask again with the ticker.")
+            found.doubts.append(f"{quoted(query)} fits several listings: {choices}.")
+            found.choices += [(query, row["key"]) for row in matches[:5]]
         elif not named or (phrase.text[0].isupper() and _is_listed(phrase, request)):
             error = searches[phrase.text].error
             found.doubts.append(f"No company was found for {quoted(phrase.text)}. {remark(error or '')}".strip())
@@ -157,6 +168,8 @@ def _stray_symbol(request: Request, positions: list[int]) -> Phrase | None:
         return None
     if JOINED.search(request.question, *positions):
         return None
+    if all(re.split(r"[ ?.,']", request.question[position:])[0].lower() in HOUSEHOLD for position in positions):
+        return None
     at = request.topics["figures"]
     position = min(positions, key=lambda position: (position > at, abs(position - at)))
     return Phrase(position, request.question[position:].split()[0].rstrip("?.,"))
@@ -168,19 +181,27 @@ def _subject(row: Row) -> Subject:
 
 def _is_ordinary_word(phrase: Phrase, query: str, match: Row, request: Request, names: list[Phrase]) -> bool:
     """Many words begin some company's name, as “monthly” or “global” may. Beside another name, one must be listed."""
-    whole = query.upper() == match["key"] or spoken_words(query) == spoken_words(match.get("name") or "")
     others = [name for name in names if name != phrase]
-    if whole or not query.islower() or not others:
+    if _is_whole(query, match) or not query.islower() or not others:
         return False
     pairs = (sorted((phrase, other), key=lambda each: each.position) for other in others)
     gaps = (request.question[first.position + 1 : second.position] for first, second in pairs)
     return not any(LISTED_TOGETHER.fullmatch(gap) for gap in gaps)
 
 
+def _is_whole(query: str, match: Row) -> bool:
+    same = query.upper() == match["key"] or spoken_words(query) == spoken_words(match.get("name") or "")
+    return same or query.lower() in HOUSEHOLD
+
+
+def _is_household(phrase: Phrase) -> bool:
+    return phrase.text.lower() in HOUSEHOLD
+
+
 def _may_be_name(phrase: Phrase) -> bool:
     if phrase.text in SUPERLATIVES:
         return False
-    if all(word in FILLER or word in NARROWING for word in phrase.text.lower().split()):
+    if all(word in FILLER | NARROWING | ALTERING for word in phrase.text.lower().split()):
         return False
     return re.fullmatch(r"[^\W\d_][^\d]{0,60}", phrase.text) is not None and len(phrase.text.split()) <= 6
 
@@ -221,4 +242,4 @@ def _matches(query: str, search: Outcome) -> list[Row]:
     by_ticker = [row for row in rows if row["key"] == dashed_class(query.upper())]
     if by_ticker and (by_ticker[0] in by_name or query.isupper()):
         return by_ticker
-    return by_name + by_ticker
+    return by_name[:1] if query.lower() in HOUSEHOLD else by_name + by_ticker

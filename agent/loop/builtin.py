@@ -36,16 +36,16 @@ class BuiltInAnalyst:
         return Reply(content, "tool_use" if move.calls else "end_turn")
 
 
-def _recall(run: Run) -> tuple[list[ToolCall], list[str], list[str], list[str]]:
-    earlier = run.session.runs.filter(created_at__lt=run.created_at).values_list("question", flat=True)
-    attached = Attachment.objects.filter(run__session_id=run.session_id).values_list("name", flat=True)
+def _recall(run: Run) -> tuple[list[ToolCall], dict[uuid.UUID, str], list[Attachment], list[str]]:
+    earlier = run.session.runs.filter(created_at__lt=run.created_at).values_list("id", "question")
+    attached = Attachment.objects.filter(run__session_id=run.session_id)
     modelled = ToolCall.objects.filter(run__session_id=run.session_id, name__in=FORECASTING_TOOLS).exclude(run=run)
     forecasts = modelled.values_list("evidence_id", flat=True)
-    return list(run.calls.all()), list(earlier), list(dict.fromkeys(attached)), list(forecasts)
+    return list(run.calls.all()), dict(earlier), list(attached), list(forecasts)
 
 
 def _decide(
-    run: Run, calls: list[ToolCall], earlier_questions: list[str], attachments: list[str], forecasts: list[str]
+    run: Run, calls: list[ToolCall], earlier: dict[uuid.UUID, str], attached: list[Attachment], forecasts: list[str]
 ) -> Move:
     store, as_of = SessionStore(run.session_id), run.session.as_of
 
@@ -57,4 +57,8 @@ def _decide(
     tools = frozenset(offered_tools(Market(as_of)))
     today = as_of or timezone.localdate()
     latest = {each.result.values["symbol"]: each.id for each in map(store.get, forecasts) if each}
-    return next_move(Situation(run.question, today, tools, rounds, earlier_questions, attachments, latest))
+    turns = {run_id: turn for turn, run_id in enumerate(earlier)}
+    files = {each.name: turns.get(each.run_id, len(turns)) for each in attached if not each.image_type}
+    images = [each.name for each in attached if each.image_type and each.run_id == run.id]
+    questions = list(earlier.values())
+    return next_move(Situation(run.question, today, tools, rounds, questions, list(files), latest, files, images))

@@ -11,6 +11,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from agent import disk, runs
+from agent.analyst.reading import offered
 from agent.checking.reading import read
 from agent.config import Config
 from agent.database.threads import db_blocking
@@ -84,6 +85,7 @@ class RunView:
             "run_finished",
             report=answer.on_page if answer.markdown else None,
             models=[] if self.run.shared_by else _models(answer.on_page),
+            offered=[] if self.run.shared_by else offered(self.run.answer),
             cards_url="" if cards_ahead else reverse("source_cards", args=[self.run.id]),
             figure_url=self._figure_url,
             filing_url=self._filing_url,

@@ -15,8 +15,20 @@ from agent.evidence.result import Evidence
 from sandbox.vocabulary.measures import MEASURES
 
 
+class NoData(str):
+    """The sentence that says what is lacking and why. A review gathers these into one line."""
+
+    what: str
+    reason: str
+
+    def __new__(cls, what: str, reason: str) -> NoData:
+        gap = super().__new__(cls, f"No data for {what}. {reason}")
+        gap.what, gap.reason = what, reason
+        return gap
+
+
 def no_data(what: str, outcome: Outcome) -> str:
-    return f"No data for {what}. {_reason(outcome)}"
+    return NoData(what, _reason(outcome))
 
 
 def not_done(what: str, outcome: Outcome) -> str:

@@ -6,9 +6,9 @@ import re
 
 from agent.analyst.citing import Number, blocks, cite, day, facts, listed, plain, sentences, table
 from agent.analyst.fetcher import Fetcher, call
+from agent.analyst.planning import Outcome
 from agent.analyst.sections import fiscal
 from agent.analyst.sections.common import net_debt_bridge, no_data, only_latest
-from agent.analyst.sections.prices import quoted_price
 from agent.analyst.subjects import Subject
 from agent.analyst.understanding.measures import STATEMENTS
 from agent.analyst.understanding.request import Request
@@ -25,18 +25,6 @@ TABLES = (
         ("operating_cash_flow", "capital_expenditure", "free_cash_flow", "share_repurchases", "dividends_paid"),
     ),
 )
-
-
-def snapshot(fetcher: Fetcher, request: Request, subject: Subject) -> str:
-    quote, history = fetcher.fetch(
-        call("get_quote", symbol=subject.symbol), call("get_price_history", symbol=subject.symbol)
-    )
-    if quote.evidence and cite(quote.evidence, "price"):
-        return quoted_price(quote.evidence, subject)
-    if history.evidence:
-        last = history.evidence.result.rows[-1]
-        return f"{subject.in_full} last closed at {cite(history.evidence, 'close', last)} on {day(last['key'])}."
-    return no_data(f"the price of {subject.in_full}", history)
 
 
 def profile(fetcher: Fetcher, request: Request, subject: Subject) -> str:
@@ -58,16 +46,20 @@ def profile(fetcher: Fetcher, request: Request, subject: Subject) -> str:
     )
 
 
-def fundamentals(fetcher: Fetcher, request: Request, subject: Subject) -> str:
+def statements(fetcher: Fetcher, request: Request, subject: Subject) -> list[Outcome]:
     when = request.when
     period = "quarter" if when.quarterly or (when.recent and when.recent[1] == "quarter") else "annual"
-    limit = 80 if when.named else PERIODS_SHOWN
-    outcomes = fetcher.fetch(*(call(tool, symbol=subject.symbol, period=period, limit=limit) for tool in STATEMENTS))
+    limit = 80 if when.named else PERIODS_SHOWN + 3 * (period == "quarter")
+    return fetcher.fetch(*(call(tool, symbol=subject.symbol, period=period, limit=limit) for tool in STATEMENTS))
+
+
+def fundamentals(fetcher: Fetcher, request: Request, subject: Subject) -> str:
+    outcomes = statements(fetcher, request, subject)
     if not any(outcome.evidence for outcome in outcomes):
         return no_data("the financial statements", outcomes[0])
     named = [title for title, _ in TABLES if request.says(title) and not request.says("review|fundamentals")]
     parts = []
-    for outcome, (title, fields), comment in zip(outcomes, TABLES, (_earnings, _position, _cash), strict=True):
+    for outcome, (title, fields), comment in zip(outcomes, TABLES, (earnings, _position, _cash), strict=True):
         if named and title not in named:
             continue
         if outcome.evidence is None:
@@ -80,7 +72,11 @@ def fundamentals(fetcher: Fetcher, request: Request, subject: Subject) -> str:
             parts.append(f"The {title.lower()} is not available {gap}")
             continue
         shown = chosen if len(chosen) > 1 else rows[rows.index(chosen[0]) :][:PERIODS_SHOWN]
-        parts += [comment(outcome.evidence, chosen[0]), table(title, outcome.evidence, fields, shown[::-1])]
+        in_summary = comment is earnings and request.topics.keys() & {"review", "earnings"}
+        parts += [
+            "" if in_summary else comment(outcome.evidence, chosen[0]),
+            table(title, outcome.evidence, fields, shown[::-1]),
+        ]
     return blocks(*parts)
 
 
@@ -128,7 +124,7 @@ def news(fetcher: Fetcher, request: Request, subject: Subject) -> str:
     return blocks(only_latest(request.when), headlines)
 
 
-def _earnings(income: Evidence, row: Row) -> str:
+def earnings(income: Evidence, row: Row) -> str:
     before = income.rows_by_key.get(fiscal.period_of(row).year_before().key)
 
     def line(field: str) -> str:

@@ -10,15 +10,17 @@ from agent.analyst.citing import Number, blocks, cite, day, plain, remark, sente
 from agent.analyst.fetcher import Fetcher, call
 from agent.analyst.planning import Call
 from agent.analyst.sections import fiscal
-from agent.analyst.sections.common import no_data
+from agent.analyst.sections.common import net_debt_bridge, no_data
 from agent.analyst.sections.fiscal import NotHeld
 from agent.analyst.subjects import Subject
-from agent.analyst.understanding.measures import BALANCE, STATEMENTS, AskedMeasure
+from agent.analyst.understanding.measures import BALANCE, PERIODIC, RATIOS, AskedMeasure
 from agent.analyst.understanding.request import Request
 from agent.evidence.result import Evidence, Row
 from sandbox.vocabulary.note_wording import for_readers
 from sandbox.vocabulary.notes import of_kind
 from sandbox.vocabulary.periods import Period, period_phrase
+
+MOST_IN_A_PARAGRAPH = 4
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,8 @@ def look_up(fetcher: Fetcher, request: Request, subjects: list[Subject]) -> str:
         answers = [_answer(fetcher, request, measure, subject) for subject in subjects]
         parts += [_ranking(request, measure, subjects, answers), *(answer.text for answer in answers)]
         details += [answer.detail for answer in answers]
-    return blocks(*parts, *dict.fromkeys(details))
+    in_one_paragraph = len(asked) <= MOST_IN_A_PARAGRAPH and not any("\n" in part for part in parts)
+    return blocks(*([sentences(*parts)] if in_one_paragraph else parts), *dict.fromkeys(details))
 
 
 def in_periods(request: Request, books: Books, rows: list[Row], what: str) -> Answer:
@@ -60,8 +63,10 @@ def in_periods(request: Request, books: Books, rows: list[Row], what: str) -> An
 
 
 def _calls(request: Request, measure: AskedMeasure, subject: Subject) -> list[Call]:
-    if measure.tool not in STATEMENTS:
-        return [] if request.when.named or request.change else [call(measure.tool, symbol=subject.symbol)]
+    if measure.tool not in PERIODIC:
+        # The latest quarter's balance and the trailing twelve months are what these tools give.
+        latest = not request.when.named or (request.when.recent == (1, "quarter") and not request.when.periods)
+        return [] if not latest or request.change or request.when.trend else [call(measure.tool, symbol=subject.symbol)]
     tools = [measure.tool, *([measure.over.tool] if measure.over else [])]
     return [
         call(
@@ -85,7 +90,7 @@ def _answer(fetcher: Fetcher, request: Request, measure: AskedMeasure, subject: 
     if failed := next((outcome for outcome in outcomes if outcome.evidence is None), None):
         return Answer(no_data(what, failed))
     held = [outcome.evidence for outcome in outcomes if outcome.evidence]
-    if measure.tool not in STATEMENTS:
+    if measure.tool not in PERIODIC:
         return _latest(held[0], measure, what)
     books = _Books(measure, held)
     try:
@@ -118,10 +123,25 @@ def _latest(evidence: Evidence, measure: AskedMeasure, what: str) -> Answer:
     if measure.field == "shares":
         return Answer(f"T{what[1:]} is {number.in_millions}, as used for its market value{basis}.", number)
     if measure.field in ("net_debt", "adjusted_net_debt"):
-        return Answer(f"T{what[1:]} is {number.in_millions}, as reported for {day(values.get('period_end'))}.", number)
+        return Answer(_net_debt(evidence, measure.field, number, what), number, net_debt_bridge(evidence))
     if basis and values.get("valuation_period") and measure.field != "market_cap":
         basis += f" and {period_phrase(values['valuation_period'])}"
     return Answer(f"T{what[1:]} is {number}{basis}.", number)
+
+
+def _net_debt(metrics: Evidence, field: str, number: Number, what: str) -> str:
+    adjusted = cite(metrics, "adjusted_net_debt")
+    return sentences(
+        f"T{what[1:]} is {number.in_millions}.",
+        f"It is worked out from the balance sheet of {day(metrics.result.values.get('period_end'))}.",
+        "As it is negative, the company has net cash."
+        if number.value < 0
+        else "So on this measure it has no net cash.",
+        field == "net_debt"
+        and adjusted
+        and adjusted.value != number.value
+        and f"Its adjusted net debt is {adjusted.in_millions}, which also counts long-term investments and leases.",
+    )
 
 
 class _Books:
@@ -161,7 +181,11 @@ class _Books:
 
 
 def _written(measure: AskedMeasure, number: Number) -> str:
-    return number.written(2) if measure.over else number.in_millions
+    return number.written(2) if _is_ratio(measure) else number.in_millions
+
+
+def _is_ratio(measure: AskedMeasure) -> bool:
+    return bool(measure.over) or measure.tool == RATIOS
 
 
 def _difference(gap: Number) -> str:
@@ -201,7 +225,7 @@ def _change(request: Request, books: Books, rows: list[Row], what: str) -> Answe
     old, new = books.number(first), books.number(last)
     both = f"{_written(measure, new)} {_during(measure, last)}, from {_written(measure, old)} {_during(measure, first)}"
     when = f"from {period_phrase(first['key'])} to {period_phrase(last['key'])}"
-    if measure.over:
+    if _is_ratio(measure):
         moved = new.minus(old)
         return Answer(f"The change in {what} was {_difference(moved)}: to {both}.", moved, when=when)
     if old.value <= 0 or new.value < 0:

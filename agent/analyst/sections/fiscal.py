@@ -13,6 +13,7 @@ from sandbox.vocabulary.periods import Period, period_phrase
 
 # A year of 52 or 53 weeks ends within a week of the month's end.
 DAYS_OF_SLACK = 7
+YEARS_IN_A_TREND, QUARTERS_IN_A_TREND = 5, 8
 
 
 class NotHeld(Exception):
@@ -22,6 +23,8 @@ class NotHeld(Exception):
 def kinds(request: Request, measure: AskedMeasure) -> list[str]:
     """The `period` arguments with which to fetch the statements."""
     when = request.when
+    if request.as_of:
+        return ["annual"]
     if when.trailing or when.recent == (12, "month"):
         return ["quarter" if measure.tool == BALANCE else "ttm"]
     if when.quarterly or request.change == "sequential" or (when.recent and when.recent[1] == "quarter"):
@@ -30,15 +33,10 @@ def kinds(request: Request, measure: AskedMeasure) -> list[str]:
     if (
         measure.tool == BALANCE
         and not request.says("annual|year")
+        and not when.trend
         and (not when.named or any(p.month for p in when.periods))
     ):
-        return (
-            ["quarter", "annual"]
-            if when.named
-            else ["quarter"]
-            if request.says("latest|current|now|have|has|is")
-            else ["annual"]
-        )
+        return ["quarter", "annual"] if when.named else ["quarter"] if not request.change else ["annual"]
     return ["annual"]
 
 
@@ -52,6 +50,12 @@ def select(request: Request, rows: list[Row], *, instant: bool) -> list[Row]:
         raise NotHeld("for the year to date. Ask for a quarter, a fiscal year or the trailing twelve months.")
     if when.whole_history:
         return rows
+    if request.as_of:
+        if ended := [row for row in rows if row["period_end"] <= request.as_of.isoformat()]:
+            return ended[-1:]
+        raise NotHeld(f"that far back. {_held(rows)}")
+    if when.trend and not when.named:
+        return rows[-(QUARTERS_IN_A_TREND if period_of(rows[-1]).quarter else YEARS_IN_A_TREND) :]
     if when.periods:
         chosen = [row for period in when.periods for row in _named(period, rows, by_calendar=when.calendar)]
         if when.recent and len(chosen) == 1:

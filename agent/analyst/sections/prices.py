@@ -19,6 +19,12 @@ LONGEST_CLOSURE = timedelta(days=5)
 def price(fetcher: Fetcher, request: Request, subject: Subject) -> str:
     # In “its price and its return in 2023” the year belongs to the return.
     when = When() if "return" in request.topics else request.when
+    if (
+        request.ranking in ("highest", "lowest")
+        and request.topics.keys() == {"price"}
+        and request.says("high\\w*|peak|low\\w*")
+    ):
+        return _extreme_close(fetcher, request, subject)
     if when.named and (not when.periods or when.since or when.ranged or not (when.at_end or when.periods[0].day)):
         return period_return(fetcher, request, subject, chart=True)
     if request.says("chart|plot|draw|history"):
@@ -36,6 +42,24 @@ def price(fetcher: Fetcher, request: Request, subject: Subject) -> str:
     if any(period.fiscal for period in when.periods):
         return _no_fiscal_dates(subject)
     return sentences(*(_close_on(history.evidence, subject, field, period) for period in when.periods), _basis(subject))
+
+
+def _extreme_close(fetcher: Fetcher, request: Request, subject: Subject) -> str:
+    history = fetcher.one("get_price_history", symbol=subject.symbol)
+    if history.evidence is None:
+        return no_data(f"the price of {subject.in_full}", history)
+    if any(period.fiscal or not period.year for period in request.when.periods):
+        return _no_fiscal_dates(subject)
+    dates, held = window(fetcher, request.when, subject), history.evidence.result.rows
+    rows = [row for row in held if str(dates.get("start") or "") <= row["key"] <= str(dates.get("end") or date.max)]
+    if not rows:
+        return f"The {request.ranking} close of {subject.in_full} then is not available. {_held(held)}"
+    row = (max if request.ranking == "highest" else min)(rows, key=lambda row: row["close"])
+    return sentences(
+        f"The close of {subject.in_full} was {sure(history.evidence, 'close', row)} on {day(row['key'])}.",
+        f"No close was {'higher' if request.ranking == 'highest' else 'lower'} among those held for the period.",
+        _held(rows),
+    )
 
 
 def quoted_price(quote: Evidence, subject: Subject) -> str:

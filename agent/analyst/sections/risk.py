@@ -30,8 +30,8 @@ def risk(fetcher: Fetcher, request: Request, subjects: list[Subject]) -> str:
         return _correlations(fetcher, request, subjects)
     benchmark, weights = None, given.get("weights")
     if RELATIVE & set(asked):
-        benchmark = subjects[-1].symbol if len(subjects) > 1 else MARKET
-        subjects = subjects[:-1] or subjects
+        against_last = len(subjects) > 1 and not request.ranking
+        benchmark, subjects = (subjects[-1].symbol, subjects[:-1]) if against_last else (MARKET, subjects)
     mixed = (weights or request.says("portfolio")) and not any(subject.is_portfolio for subject in subjects)
     groups = [subjects] if mixed else [[subject] for subject in subjects]
     whole = not asked or request.says("risk (?:report|profile|metrics)")
@@ -46,7 +46,10 @@ def risk(fetcher: Fetcher, request: Request, subjects: list[Subject]) -> str:
         if whole or set(METRICS) & set(asked):
             requests.append((group, call("risk_metrics", **common, benchmark=benchmark)))
     parts, pictures, mix = [], [], "that mix" if weights else "equal parts"
-    for (group, _), outcome in zip(requests, fetcher.fetch(*(each for _, each in requests)), strict=True):
+    outcomes = fetcher.fetch(*(each for _, each in requests))
+    if request.ranking and len(groups) > 1:
+        parts += [_ranking(request, field, subjects, [each.evidence for each in outcomes]) for field in asked]
+    for (group, _), outcome in zip(requests, outcomes, strict=True):
         name = group[0].in_full if len(group) == 1 else f"{mix} of {listed([str(each) for each in group])}"
         evidence, is_loss = outcome.evidence, outcome.call.name == "value_at_risk"
         if evidence is None:
@@ -109,6 +112,18 @@ def optimisation(fetcher: Fetcher, request: Request, subjects: list[Subject]) ->
         figure("The efficient frontier", best, 1),
         figure("Optimal weights", best, 2),
     )
+
+
+def _ranking(request: Request, field: str, subjects: list[Subject], held: list[Evidence | None]) -> str:
+    """A loss is ranked by its size. Said only when every subject has the measure."""
+    numbers = [number for evidence in held if (number := cite(evidence, field))]
+    if len(numbers) != len(subjects):
+        return ""
+    lowest, sign = request.ranking == "lowest", -1 if field == "max_drawdown" and numbers[0].value < 0 else 1
+    number, subject = (min if lowest else max)(
+        zip(numbers, subjects, strict=True), key=lambda pair: sign * pair[0].value
+    )
+    return f"{subject} had the {'lowest' if lowest else 'highest'} {MEASURES[field].phrase}, at {number.written(2)}."
 
 
 def _correlations(fetcher: Fetcher, request: Request, subjects: list[Subject]) -> str:

@@ -106,7 +106,7 @@ def _call(fetcher: Fetcher, request: Request, subject: Subject, kind: str) -> Ca
     per_year = 4 if period == "quarter" else 1
     years: list[float] = [fetcher.today.year + 1 - each.year for each in when.periods if each.year]
     years += [when.recent[0] / (4 if when.recent[1] == "quarter" else 1)] if when.recent else []
-    limit = LONGEST_HISTORY[period] if when.whole_history else int((max([0, *years]) + 1) * per_year) + 1
+    limit = LONGEST_HISTORY[period] if when.whole_history or when.trend else int((max([0, *years]) + 1) * per_year) + 1
     return call(
         "get_segments", symbol=subject.symbol, by=kind, period=period, limit=min(limit, LONGEST_HISTORY[period])
     )
@@ -179,7 +179,7 @@ def _breakdown(request: Request, subject: Subject, evidence: Evidence) -> str:
     fields += [measure.field for measure in asked if measure.field not in fields and not measure.over]
     shown = [row for row in rows if row["period"] in periods]
     caption = f"Revenue by {kind}, {period_phrase(periods[-1])}" if len(periods) == 1 else f"Revenue by {kind}"
-    leader, growth = _leader(subject, evidence, latest), _growth(request, evidence, latest, periods)
+    leader, growth = _leader(request, subject, evidence, latest), _growth(request, evidence, latest, periods)
     return blocks(
         *(_by_member(evidence, latest, measure) for measure in asked if measure != REVENUE),
         sentences(growth, leader) if request.change else sentences(leader, growth),
@@ -200,16 +200,17 @@ def _name(row: Row) -> str:
     return plain(f"{row['member']} ({row['segment']})" if row.get("segment") else row["member"])
 
 
-def _leader(subject: Subject, evidence: Evidence, rows: list[Row]) -> str:
+def _leader(request: Request, subject: Subject, evidence: Evidence, rows: list[Row]) -> str:
     named = [row for row in _lines(rows) if not row["member"].lower().startswith(("other", "all other"))]
     if not named:
         return ""
-    largest = max(named, key=lambda row: row["revenue"])
+    size = "smallest" if request.says("smallest|lowest") else "largest"
+    largest = (min if size == "smallest" else max)(named, key=lambda row: row["revenue"])
     revenue, share = cite(evidence, "revenue", largest), cite(evidence, "share_of_revenue", largest)
     total = cite(evidence, total_field(largest["period"]))
     noun = NOUNS[evidence.result.values["by"]]
     return sentences(
-        f"The largest {noun} that {subject.in_full} names for {period_phrase(largest['period'])}",
+        f"The {size} {noun} that {subject.in_full} names for {period_phrase(largest['period'])}",
         f"(ended {day(largest['period_end'])}) is {_name(largest)}, with revenue of {revenue and revenue.in_millions}.",
         share and total and f"That is {share} of the company's total revenue of {total.in_millions}.",
     )

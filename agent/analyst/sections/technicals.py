@@ -29,7 +29,7 @@ USUAL = {"rsi": [], "macd": [], "sma": [50, 200]}
 
 
 def technicals(fetcher: Fetcher, request: Request, subject: Subject) -> str:
-    end = request.when.periods[-1].last if request.when.periods and "review" not in request.topics else None
+    end = request.when.periods[-1].last if request.when.periods and "review" not in request.topics else request.as_of
     wanted = USUAL | {name: periods for name, periods in request.indicators.items() if periods or name not in USUAL}
     history, *_ = fetcher.fetch(call("get_price_history", symbol=subject.symbol), *_calls(wanted, subject, end))
     if history.evidence is None:

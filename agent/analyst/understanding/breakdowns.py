@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 
 from agent.analyst.understanding.scanner import Scanner
-from agent.analyst.understanding.words import FILLER
+from agent.analyst.understanding.words import FILLER, HOUSEHOLD
 
 KINDS = ("segment", "product", "geography")
 # In the order in which they are struck out: “geographic segments” asks for regions.
@@ -20,11 +20,12 @@ WORDS = {
 }
 DIVIDED = r"break[ -]?downs?|broken (?:down|out)|breaks? (?:down|out)|split|mix|divided|composition"
 ANY_KIND = (
-    rf"(?:revenues?|sales) (?:{DIVIDED})|break[ -]?down (?:\S+ ){{0,3}}(?:revenues?|sales)"
+    rf"(?:revenues?|sales) (?:{DIVIDED})|(?:{DIVIDED}) of (?:\S+ ){{0,2}}(?:revenues?|sales)"
+    r"|break[ -]?down (?:\S+ ){{0,3}}(?:revenues?|sales)"
     r"|where .{0,40}(?:revenues?|sales) comes? from"
 )
 CONTRIBUTES = r"c[ao]mes?|derived?|contribut\w+|account(?:s|ed)? for|made up|makes? up|represent(?:s|ed)?|per"
-LEADS = r"largest|biggest|highest|most|main|top|fastest(?:[ -]growing)?"
+LEADS = r"smallest|lowest|slowest|largest|biggest|highest|most(?! recent)|main|top|fastest(?:[ -]growing)?"
 # These are dropped from most questions, but beside a figure they name a part of the company.
 PLAIN_WORD_MEMBERS = r"(?:(?-i:US)|(?<='s )compute)(?= revenue| sales)|(?:(?<=in the )|(?<=from the ))us(?! dollar)"
 UNITED_STATES = r"united states|u\.s\.?|usa|(?-i:US)(?! dollars)|(?<=the )us"
@@ -47,12 +48,20 @@ def take_breakdowns(scanner: Scanner) -> dict[str, int]:
     return {kind: found[kind] for kind in KINDS if kind in found}
 
 
-def take_members(scanner: Scanner, names: Iterable[str]) -> dict[str, int]:
-    """Those of a company's members that the question names, in its order. A longer name wins over one within it."""
+def take_members(scanner: Scanner, names: Iterable[str], known: frozenset[str]) -> dict[str, int]:
+    """Those of a company's members that the question names, in its order. A longer name wins over one within it.
+
+    A word that only one name has, and that is not `known` as something else, stands for the name: “China”, “wearables”.
+    """
     found = {}
     for name in sorted(names, key=len, reverse=True):
         if matches := scanner.take(_spellings(name)):
             found[name] = matches[0].start()
+    words = {name: set(re.findall(r"[a-z]{4,}", name.lower())) - known - FILLER - HOUSEHOLD for name in names}
+    for name, own in words.items():
+        for word in sorted(own.difference(*(other for each, other in words.items() if each != name))):
+            if matches := scanner.take(word):
+                found.setdefault(name, matches[0].start())
     if found:
         scanner.take(f"{CONTRIBUTES}|business|market|unit")
     return dict(sorted(found.items(), key=lambda pair: pair[1]))
@@ -66,4 +75,4 @@ def _spellings(name: str) -> str:
         return rf"{re.escape(name)}(?= revenue| sales| segment)"
     versions = dict.fromkeys((name, re.sub(r" \(.*\)", "", name)))
     words = ([word for word in re.findall(r"\w+", version) if word.lower() != "and"] for version in versions)
-    return "|".join(r"(?:\W{0,3}| and |, and )".join(each) for each in words if each) or "(?!)"
+    return "|".join(r"(?:\W{0,3}| and |, and )".join(each).removesuffix("s") + "s?" for each in words if each) or "(?!)"

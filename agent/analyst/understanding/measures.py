@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
+from dataclasses import field as attribute
 
 from agent.analyst.understanding.scanner import Scanner
 from sandbox.vocabulary.measures import MEASURES, USUAL_MARGINS, Measure, find_measures
 
 INCOME, BALANCE, CASH_FLOW = STATEMENTS = ("get_income_statement", "get_balance_sheet", "get_cash_flow")
+RATIOS = "get_ratios"
+# The tools that have a row for each fiscal period.
+PERIODIC = (*STATEMENTS, RATIOS)
 TOOLS = {
     "income_statement": INCOME,
     "balance_sheet": BALANCE,
@@ -28,25 +33,31 @@ class AskedMeasure:
     over: AskedMeasure | None = None
     unit: str = "fraction"
     averaged: bool = False
+    name: str = attribute(default="", compare=False)
 
 
 def take_measures(scanner: Scanner) -> list[AskedMeasure]:
     """In the order in which they were asked for."""
     of_revenue = scanner.take(
-        r"(?:as an? )?(?:percent(?:age)?|%|share|fraction|proportion) of (?:its )?(?:revenues?|sales)"
+        r"(?:as (?:an? )?)?(?:percent(?:age)?|%|share|fraction|proportion) of (?:its |total )?(?:revenues?|sales)"
     )
     found = []
     if scanner.mentions(r"how much cash did (?:\S+ ){1,4}generate from (?:its )?operations"):
         scanner.take("operations")
         found += [(match.start(), "operating_cash_flow") for match in scanner.take("cash")]
-    for measure, match in find_measures(scanner.rest, (MEASURES[name] for name in _ASKABLE)):
-        if match[0].lower() != "dividends":  # In a question, that is more often the dividend on each share.
+    for measure, match in find_measures(scanner.rest, _WORDED):
+        if match[0].lower() not in (
+            "dividends",
+            "dividend",
+        ):  # In a question, that is more often the dividend on each share.
             scanner.strike(*match.span())
             found.append((match.start(), measure.name))
     found += [(match.start(), margin) for match in scanner.take("margins?") for margin in USUAL_MARGINS]
-    measures = list(dict.fromkeys(_ASKABLE[name] for _, name in sorted(found, key=lambda pair: pair[0])))
+    measures = list(dict.fromkeys(ASKABLE[name] for _, name in sorted(found, key=lambda pair: pair[0])))
+    if of_revenue and not measures:
+        return [ASKABLE["revenue"]]
     if of_revenue:
-        revenue = _ASKABLE["revenue"]
+        revenue = ASKABLE["revenue"]
         return [AskedMeasure(f"{m.label} as a share of revenue", m.tool, m.field, m.over or revenue) for m in measures]
     return measures
 
@@ -54,13 +65,26 @@ def take_measures(scanner: Scanner) -> list[AskedMeasure]:
 def _as_asked(measure: Measure) -> AskedMeasure | None:
     """A ratio of two statement lines is worked out from them, so that it can be had for any period."""
     if measure.group in TOOLS:
-        return AskedMeasure(measure.phrase, TOOLS[measure.group], measure.name)
+        return AskedMeasure(measure.phrase, TOOLS[measure.group], measure.name, name=measure.name)
     parts = [_as_asked(MEASURES[name]) for name in measure.quotient or ()]
     lines = [part for part in parts if part and part.tool in STATEMENTS]
     if len(lines) < 2:
-        return None
+        return (
+            AskedMeasure(measure.phrase, RATIOS, measure.name, name=measure.name) if measure.group == "ratios" else None
+        )
     top, bottom = lines
-    return AskedMeasure(measure.phrase, top.tool, top.field, bottom, measure.unit, "average(" in measure.formula)
+    return AskedMeasure(
+        measure.phrase, top.tool, top.field, bottom, measure.unit, "average(" in measure.formula, measure.name
+    )
 
 
-_ASKABLE = {name: asked for name, measure in MEASURES.items() if (asked := _as_asked(measure))}
+def _with_label(measure: Measure) -> Measure:
+    """Every measure can be asked for by its label, so that a new one needs no words of its own."""
+    label = "[ -]".join(map(re.escape, re.split("[ -]", measure.label)))
+    if any(re.fullmatch(words, measure.label, re.IGNORECASE) for words in measure.words) or measure.name == "shares":
+        return measure
+    return replace(measure, names="|".join(filter(None, [measure.names, label])))
+
+
+ASKABLE = {name: asked for name, measure in MEASURES.items() if (asked := _as_asked(measure))}
+_WORDED = [_with_label(MEASURES[name]) for name in ASKABLE]

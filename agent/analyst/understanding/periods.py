@@ -24,6 +24,7 @@ ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "final": 4, "1st":
 QUARTER = rf"(?:fiscal )?(?P<q>F?Q[1-4]|[1-4]Q|(?:{'|'.join(ORDINALS)})[ -](?:fiscal )?quarter|last quarter(?= of))"
 FISCAL = r"(?P<fiscal>FY ?'?|(?:fiscal|financial)(?: year)? )"
 FISCAL_YEAR = rf"(?:{FISCAL}|')?(?P<y>(?:19|20)\d\d|(?:(?<=[YyQq'])|(?<=FY )|(?<=Q\d))\d\d)"
+TREND = r"trend\w*|histor(?:y|ically)|evolved?"
 DAYS_IN = {"day": 1, "week": 7, "month": 365.25 / 12, "quarter": 365.25 / 4, "year": 365.25}
 
 
@@ -61,6 +62,7 @@ class When:
     trailing: bool = False
     year_to_date: bool = False
     whole_history: bool = False
+    trend: bool = False
 
     @property
     def named(self) -> bool:
@@ -88,6 +90,9 @@ def take_when(scanner: Scanner) -> When:
         scanner.take(r"(?:whole|full|entire|all)(?: available| the)? (?:history|period|sample|file)")
     )
     when.recent = _recent(scanner)
+    when.trend = bool(scanner.take(r"over time|(?:by|each|every)(?= quarter| year)")) or scanner.mentions(TREND)
+    scanner.take("history(?<!price history)" if when.trend else "(?!)")
+    scanner.take("most recent(?:ly)?")
     when.calendar = bool(scanner.take(r"calendar"))
     when.at_end = bool(scanner.take(r"(?:year[ -])?end(?:ed|ing)?|finish(?:ed)?|as (?:of|at)"))
     when.quarterly = bool(scanner.take(r"quarterly|quarters?|three months")) or any(p.quarter for p in when.periods)
@@ -104,7 +109,8 @@ def take_when(scanner: Scanner) -> When:
 def _recent(scanner: Scanner) -> tuple[float, str] | None:
     unit = r"(?:fiscal |trading |calendar )?(?P<unit>day|week|month|quarter|year)s?"
     match = scanner.first(
-        rf"(?:last|past|previous|latest|most recent)(?: (?P<n>{COUNT}))?[ -]{unit}", rf"(?P<n>{COUNT})[ -]{unit}"
+        rf"(?:last|past|previous|latest|(?:most )?recent|this(?= quarter))(?: (?P<n>{COUNT}))?[ -]{unit}",
+        rf"(?P<n>{COUNT})[ -]{unit}",
     )
     if match is None:
         return None

@@ -6,19 +6,30 @@ import bisect
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from datetime import date
 from functools import cached_property
 
-from agent.analyst.understanding import modelling, settings
+from agent.analyst.understanding import economy, modelling, settings
 from agent.analyst.understanding.breakdowns import PLAIN_WORD_MEMBERS, take_breakdowns, take_members
 from agent.analyst.understanding.measures import AskedMeasure, take_measures
 from agent.analyst.understanding.periods import When, take_when
+from agent.analyst.understanding.rewording import mended, written_out
 from agent.analyst.understanding.scanner import STRUCK, Scanner
 from agent.analyst.understanding.settings import Settings
-from agent.analyst.understanding.words import ALIASES, FILLER, NARROWING, SUPERLATIVES, TERMS
+from agent.analyst.understanding.words import (
+    ALIASES,
+    ALTERING,
+    FILLER,
+    HOUSEHOLD_NAMES,
+    MAKERS,
+    NARROWING,
+    SUPERLATIVES,
+    TERMS,
+)
 from agent.market.files.names import numbered_namesakes
 from sandbox.vocabulary.companies import dashed_class
 from sandbox.vocabulary.currencies import SIGN_CHARACTERS
-from sandbox.vocabulary.measures import measures_in
+from sandbox.vocabulary.measures import MEASURES, measures_in
 
 # Calculations are found first, as each decides what the numbers in the question mean.
 CALCULATIONS = {
@@ -31,6 +42,7 @@ CALCULATIONS = {
     ),
     "garch": (r"garch(?: ?\(1, ?1\))?|(?=volatility forecast|forecast (?:\S+ ){0,2}volatility)", settings.garch),
     "simulation": (r"monte[ -]?carlo(?! var)(?: simulations?)?|simulat(?:e|ion)(?! var)", settings.simulation),
+    "economy": (economy.ASKS, economy.settings),
 }
 INDICATORS = {
     "rsi": r"rsi|relative strength(?: index)?|overbought|oversold",
@@ -43,10 +55,11 @@ INDICATORS = {
 }
 TOPICS = {
     "review": r"review|overview|deep[ -]dive|research|tell me about|comprehensive|full analysis"
-    r"|(?:report|analysis) (?:on|of)|^analy[sz]e",
+    r"|(?:report|analysis) (?:on|of)|^analy[sz]e"
+    r"|run-?down|snapshot|tear ?sheet|thoughts|lowdown|write-?up",
     "comparison": r"compar(?:e|ed|ing|ison)|versus|vs\.?|against|relative to|comps|side by side",
     "fundamentals": r"fundamentals?|financials|(?:financial|income) statements?|financial (?:health|performance)"
-    r"|balance sheet|cash[ -]?flows?(?: statement)?|results",
+    r"|balance sheet|cash[ -]?flows?(?: statement)?",
     "valuation": r"valuation|key metrics|multiples|ratios",
     "technicals": r"technicals?(?: indicators?)?|indicators|momentum",
     "profile": r"profile|business|sector|industry|(?<=what )does(?= \S+(?: \S+)? do\b)",
@@ -55,30 +68,51 @@ TOPICS = {
     "risk": r"risk(?:y|iness)?(?: metrics| measures| profile)?(?! factors)",
     "return": r"(?:total |price )?returns?|returned|perform(?:ed|ance)|gain(?:ed)?",
     "price": r"(?:adjusted )?clos(?:e|ed|ing)(?: price)?|prices?(?: history)?|quote"
-    r"|trad(?:e|es|ed|ing)(?= at| on|\?|$)",
+    r"|trad(?:e|es|ed|ing)(?= at| on|\?|$)|(?<=stock )(?:at|chart)(?=\W*$)",
     "files": r"summari[sz]e|summary|describe|read|contents?|contains?",
 }
 CHANGE = (
     r"growth rates?|grow(?:th|n|s)?|grew|increased?|decreased?|changed?|rise|rose|fall|fell|drop(?:ped)?|declined?|fast"
+    r"|growing|shr[iau]nk|jump(?:ed)?|improv\w+|moved?"
+    r"|(?:go|gone|went|is|was) (?:up|down)|up or down|(?:up|down)(?= (?:in|since|this|ytd|over))"
     r"|(?<=how )far"
     r"|yoy|y/y|year[ -]o(?:ver|n)[ -]year|(?:(?:from|over|on|versus|vs|compared (?:to|with)) )?"
-    r"(?:a year (?:earlier|ago|before)|the (?:prior|previous) year|the year before)"
+    r"(?:a year (?:earlier|ago|before)|(?<=vs )last year|(?<=from )last year|"
+    r"(?<=compared to )last year|the (?:prior|previous) year|the year before)"
 )
 SPLIT_ADJUSTED = (
     r"(?:adjusted|adjusting|allowing) for (?:the |its |later |all )?(?:\d{4} )?(?:\d+-for-\d+ )?(?:stock )?splits?"
     r"|split[ -]adjusted|post[ -]split|on today's share (?:count )?basis"
 )
+MOST_MENDED = 12
 TICKER = r"\^[A-Z]{2,6}|[A-Z]{2,6}=[XF]|[A-Z]{1,5}(?:-[A-Z]{1,3})?(?:\.[A-Z]{1,2})?|\d{4,6}\.[A-Z]{1,2}"
 # “Which has the highest” ranks companies. “Its highest close” and “which year had the highest” search through time.
 WHICH_COMPANY = re.compile(
-    r"\b(?:which|who)(?: one| company| stock| of (?:(?!year|quarter|month|day)[^?]){1,80}?)? "
-    rf"(?:(?:has|had) the|performed(?: the)?) ({'|'.join(SUPERLATIVES)})\b",
+    rf"\b(?:which|who)\b(?:(?!year|quarter|month|day)[^?]){{1,80}}?\b({'|'.join(SUPERLATIVES)})\b(?! recent)",
+    re.IGNORECASE,
+)
+EARNINGS = r"earnings (?:note|report|review|results|recap|summary|update)|(?:latest|recent|last) earnings(?! per)|results|recap"
+HOW_IT_DID = r"\bhow (?:did|has|have|is|was|were|are)\b.{0,60}\b(?:do|done|doing|go|quarter|q[1-4]|year)\b"
+# After one of these, an unknown word names something: “revenue in Japan”, “how much did Acme earn”.
+NAMING = re.compile(
+    r"(?:\b(?:in|from|for|of|on|by|to|at|and|or|with|vs\.?|versus|against|than|about|did|does|is|has|was)|'s|,)"
+    r" (?:the |its |their )?$",
     re.IGNORECASE,
 )
 WORD = re.compile(rf"[{SIGN_CHARACTERS}^]?[^\W_](?:[\w&=%]|[-./,'](?=\w)(?!s\b))*")
 NEW_QUESTION = re.compile(
     r"(?:[?;!.,]| and| also) (?=(?:who|why|what|when|which|where|how|should|is|will|does|do|can)\b)", re.IGNORECASE
 )
+
+_SPELLED = [
+    *TOPICS.values(),
+    CHANGE,
+    EARNINGS,
+    *INDICATORS.values(),
+    *SUPERLATIVES,
+    *(m.label for m in MEASURES.values()),
+]
+KNOWN_WORDS = frozenset(re.findall(r"(?<![\w\])])[a-z]{4,}(?!\[|\(\?:\w+\|)", " ".join(_SPELLED).lower()))
 
 
 @dataclass(frozen=True)
@@ -89,7 +123,11 @@ class Phrase:
 
 @dataclass
 class Request:
-    """`unknown` holds the phrases left over: names of companies, or things that the rules do not cover."""
+    """`unknown` holds the phrases left over: names of companies, or things that the rules do not cover.
+
+    `mended` maps slips of typing to what they were taken for. `beside` holds the positions of the words that ask for a
+    figure. `earlier_wording` is that of the questions which this one repeats.
+    """
 
     question: str
     symbols: list[Phrase] = field(default_factory=list)
@@ -108,9 +146,37 @@ class Request:
     adds_subjects: bool = False
     about_files: bool = False
     date_order: str | None = None
+    mended: dict[str, str] = field(default_factory=dict)
+    beside: set[int] = field(default_factory=set)
+    earlier_wording: str = ""
 
     def says(self, pattern: str) -> bool:
-        return re.search(rf"\b(?:{pattern})\b", self.question, re.IGNORECASE) is not None
+        return re.search(rf"\b(?:{pattern})\b", f"{self.question} {self.earlier_wording}", re.IGNORECASE) is not None
+
+    @property
+    def as_of(self) -> date | None:
+        """The day as of which a review is asked for."""
+        dated = [period.last for period in self.when.periods if period.month]
+        return dated[-1] if dated and "review" in self.topics else None
+
+    def can_pass_over(self, phrase: Phrase) -> bool:
+        """Whether words that are not understood stand where they are unlikely to change what is asked."""
+        start, end = phrase.position, phrase.position + len(phrase.text)
+        text = phrase.text[0].lower() + phrase.text[1:] if start == 0 else phrase.text
+        return (
+            re.fullmatch(r"[a-z' ]+", text) is not None
+            and not any(
+                word in ALTERING | NARROWING | SUPERLATIVES.keys() or word.upper() in TERMS for word in text.split()
+            )
+            and not re.search("|".join(MAKERS), text)
+            and not any(
+                self.question[gap : gap + 1] == " " and at in self.beside
+                for gap, at in ((start - 1, start - 2), (end, end + 1))
+            )
+            and not NAMING.search(self.question[max(0, start - 20) : start])
+            and any(self.in_one_question(start, at) for at in self.topics.values())
+            and "option" not in self.topics
+        )
 
     def in_one_question(self, one: int, other: int) -> bool:
         return bisect.bisect(self._breaks, one) == bisect.bisect(self._breaks, other)
@@ -129,11 +195,25 @@ class Request:
         return [match.start() for match in NEW_QUESTION.finditer(self.question)]
 
 
-def understand(question: str, attachments: list[str], members: Iterable[str] = (), modelled: bool = False) -> Request:
+def understand(question: str, attachments: list[str], members: Iterable[str] = (), continuing: str = "") -> Request:
     """`members` are the names of the company's segments, products and regions, where those are known.
 
-    `modelled` reads the question as one about a forecast model, though it may not say so.
+    `continuing` is a calculation that the question is read as being about, though it may not say so.
     """
+    request = _understand(written_out(Scanner(question).question, attachments), attachments, members, continuing)
+    known = KNOWN_WORDS | {word for name in members for word in name.lower().split()}
+    words = [word for phrase in request.unknown[:MOST_MENDED] for word in phrase.text.split()[:MOST_MENDED]]
+    slips = {word: right for word in words if (right := mended(word, known))}
+    if not slips:
+        return request
+    text = re.sub(r"(?<![\w.])\w+(?!\.\w)", lambda word: slips.get(word[0], word[0]), request.question)
+    again = _understand(written_out(text, attachments), attachments, members, continuing)
+    left = {word for phrase in again.unknown for word in phrase.text.split()} - HOUSEHOLD_NAMES
+    # A word that is no better understood for being mended was no slip.
+    return request if set(slips.values()) <= left else replace(again, mended=slips)
+
+
+def _understand(question: str, attachments: list[str], members: Iterable[str], continuing: str) -> Request:
     scanner = Scanner(question)
     request = Request(scanner.question)
     _take_marked_symbols(scanner, request, attachments)
@@ -142,9 +222,9 @@ def understand(question: str, attachments: list[str], members: Iterable[str] = (
         for match in scanner.take(r"(?:0?\d|1[0-2])[/.](?!(?:1[3-9]|[23]\d))\d\d?[/.]\d{4}|non-gaap")
     ]
     scanner.take(SPLIT_ADJUSTED)
-    named = take_members(scanner, members)
-    if modelled:
-        request.topics["model"], request.settings["model"] = 0, modelling.settings(scanner) | {"revises": True}
+    named = take_members(scanner, members, KNOWN_WORDS)
+    if continuing:
+        request.topics[continuing], request.settings[continuing] = 0, CALCULATIONS[continuing][1](scanner)
     _take_calculations(scanner, request)
     breakdowns = take_breakdowns(scanner)
     request.unknown += [Phrase(match.start(), match[0]) for match in scanner.take(PLAIN_WORD_MEMBERS)]
@@ -153,6 +233,8 @@ def understand(question: str, attachments: list[str], members: Iterable[str] = (
     for topic, words in TOPICS.items():
         if found := scanner.take(words):
             request.topics.setdefault(topic, found[0].start())
+            request.beside.update(range(*found[0].span()) if topic in ("price", "return") else ())
+    _note_how_it_did(request)
     _take_superlative(scanner, request)
     if request.topics.keys() <= {"comparison"}:
         request.adds_subjects = bool(scanner.take("add(?: in)?(?! up)"))
@@ -196,6 +278,8 @@ def _take_calculations(scanner: Scanner, request: Request) -> None:
     else:
         calculations = CALCULATIONS
     for topic, (words, take_settings) in calculations.items():
+        if topic in request.topics or (topic == "economy" and request.topics):
+            continue
         # A rule may be a look-ahead, which leaves its words for the settings to read.
         if found := list(re.finditer(rf"(?<![\w-])(?<!historical )(?:{words})", scanner.rest, re.IGNORECASE)):
             request.topics[topic] = found[0].start()
@@ -217,14 +301,13 @@ def _take_calculations(scanner: Scanner, request: Request) -> None:
 
 
 def _take_figures(scanner: Scanner, request: Request) -> None:
-    if found := scanner.take(r"earnings (?:report|review|results)|(?:latest|recent) earnings(?! per)"):
-        request.topics["fundamentals"] = found[0].start()
+    if found := scanner.take(EARNINGS):
+        request.topics["earnings"] = found[0].start()
     before = scanner.rest
     request.measures = take_measures(scanner)
     if request.measures:
-        request.topics["figures"] = next(
-            n for n, pair in enumerate(zip(before, scanner.rest, strict=True)) if len(set(pair)) > 1
-        )
+        request.beside = {at for at, (was, now) in enumerate(zip(before, scanner.rest, strict=True)) if was != now}
+        request.topics["figures"] = min(request.beside)
     for change, words in (
         ("compound", r"cagr|compound(?:ed)?(?: annual)?(?: growth)?(?: rate)?"),
         ("sequential", r"qoq|q/q|quarter[ -]o(?:ver|n)[ -]quarter|sequential(?:ly)?|the (?:prior|previous) quarter"),
@@ -247,13 +330,27 @@ def _take_figures(scanner: Scanner, request: Request) -> None:
     if not request.measures and scanner.mentions("where") and scanner.mentions(r"clos\w+|trad\w+|finish(?:ed)?|end"):
         request.topics.setdefault("price", scanner.take("where")[0].start())
     request.when = take_when(scanner)
-    request.when.quarterly |= request.says("(?:latest|recent) earnings(?! per)") and not request.when.named
+    request.when.quarterly |= "earnings" in request.topics and not request.when.named and not request.says("annual")
+
+
+def _note_how_it_did(request: Request) -> None:
+    """“How did it do?” is about the results of a fiscal period, and otherwise about the shares."""
+    asks = re.search(HOW_IT_DID, request.question, re.IGNORECASE)
+    if not asks or request.topics.keys() - {"comparison"}:
+        return
+    when = request.when
+    fiscal = when.quarterly or any(period.fiscal for period in when.periods) or request.says("fiscal|quarters?")
+    shares = request.says("stock|shares?")
+    request.topics["earnings" if fiscal and not shares else "return" if when.named or shares else "review"] = (
+        asks.start()
+    )
 
 
 def _note_breakdowns(request: Request, members: dict[str, int], breakdowns: dict[str, int]) -> None:
     request.members, request.breakdowns = list(members), list(breakdowns)
-    if members and (request.measures or breakdowns or request.says("revenues?|sales")):
+    if members:
         request.topics.pop("figures", None)
+        request.topics.pop("earnings", None)
         request.topics["members"] = min(members.values())
     elif breakdowns:
         request.topics["segments"] = min(breakdowns.values())
@@ -261,11 +358,13 @@ def _note_breakdowns(request: Request, members: dict[str, int], breakdowns: dict
 
 def _take_superlative(scanner: Scanner, request: Request) -> None:
     match = WHICH_COMPANY.search(request.question)
-    if match and request.topics.keys() & {"figures", "return"} and not request.risk_measures:
+    if match and request.topics.keys() & {"figures", "return", "risk"}:
         scanner.strike(*match.span(1))
         scanner.take("who")
         request.ranking = SUPERLATIVES[match[1].lower()]
         request.superlative = Phrase(match.start(1), match[1])
+    elif request.topics.keys() == {"price"} and (extreme := scanner.first("(highest|high|peak)|lowest|low")):
+        request.ranking = "highest" if extreme[1] else "lowest"
 
 
 def _take_rest(scanner: Scanner, request: Request) -> None:
@@ -283,7 +382,13 @@ def _take_rest(scanner: Scanner, request: Request) -> None:
             request.symbols.append(Phrase(match.start(), dashed_class(word.upper())))
         elif not is_filler:
             gap = scanner.rest[end : match.start()]
-            if end >= 0 and STRUCK not in gap and (gap in (" ", " & ") or (gap == " of " and word.istitle())):
+            apart = word in HOUSEHOLD_NAMES or (end >= 0 and request.unknown[-1].text in HOUSEHOLD_NAMES)
+            if (
+                end >= 0
+                and not apart
+                and STRUCK not in gap
+                and (gap in (" ", " & ") or (gap == " of " and word.istitle()))
+            ):
                 start = request.unknown.pop().position
             else:
                 start = match.start()
