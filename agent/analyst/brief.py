@@ -11,6 +11,7 @@ from agent.analyst.fetcher import Fetcher, Waiting
 from agent.analyst.sections import catalogue
 from agent.analyst.sections.segments import member_names
 from agent.analyst.subjects import Found, Subject, find_subjects
+from agent.analyst.understanding.measures import PERIODIC
 from agent.analyst.understanding.periods import When
 from agent.analyst.understanding.request import CALCULATIONS, Phrase, Request, understand
 from agent.analyst.understanding.words import MAKERS
@@ -116,7 +117,7 @@ def _read(
         # “Revenue against guidance” must not become a comparison of companies.
         topics.pop("comparison", None)
         request = replace(request, ranking=None)
-    if not request.topics and not found.unknown and found.subjects and not request.ranking:
+    if not request.topics and not found.unknown and found.subjects and not request.says("how m(?:any|uch)|which"):
         # A bare symbol asks for a review, but “NVDA in 2019” does not say what it wants.
         fiscal = request.when.quarterly or any(period.fiscal for period in request.when.periods)
         topics = {"earnings": 0} if fiscal else {} if request.when.named else {"review": 0}
@@ -172,6 +173,8 @@ def _carried_on(request: Request, brief: Brief) -> Request:
     """“And AAPL?”, “Add AAPL”, “FY2024?” or “How fast did that grow?” repeats the last question with a change."""
     last, own = brief.request, request.topics.keys()
     when = request.when if request.when != When() else last.when
+    if request.when == When(quarterly=True) and not own:
+        when = replace(last.when, quarterly=True, trend=True)
     compares = own == {"comparison"} and request.says("it|that|them|this|they|those|^(?:vs|versus|compared?)")
     if compares and len(request.symbols + request.unknown) == 1:
         request = replace(request, adds_subjects=True)
@@ -181,7 +184,10 @@ def _carried_on(request: Request, brief: Brief) -> Request:
         if own == {"members"} and not request.measures:
             return replace(request, when=when, measures=last.measures, change=request.change or last.change)
         alike = (request.measures or divides) and (last.measures or last.topics.keys() & {"earnings", "segments"})
-        return replace(request, when=when) if alike else request
+        present = request.says("now|current(?:ly)?|today|latest") or any(
+            m.tool not in PERIODIC for m in request.measures
+        )
+        return replace(request, when=when) if alike and not present else request
     names = ("question", "symbols", "unknown", "about_files", "adds_subjects", "date_order", "mended", "beside")
     topics = dict.fromkeys([*last.topics, *(["comparison"] if compares else [])], 0)
     if not topics and not brief.unknown:

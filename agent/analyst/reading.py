@@ -80,7 +80,9 @@ def _nearest(fetcher: Fetcher, brief: Brief, answered: bool) -> list[str]:
         recipes = ((order, RECIPES.get(order.recipe)) for order in orders)
         return [order.question for order, each in recipes if each and each.wording and kinds & set(each.subjects)]
 
-    data = [f"Show the {catalogue.topic_of(tool)} of {listed(symbols)}" for tool in tools if catalogue.is_named(tool, words)]
+    data = [
+        f"Show the {catalogue.topic_of(tool)} of {listed(symbols)}" for tool in tools if catalogue.is_named(tool, words)
+    ]
     return [*questions(orders), *data, *questions(general)]
 
 
@@ -97,6 +99,7 @@ def _when(when: When) -> str:
     """In words that are read back as the same time."""
     periods = [_period(each) for each in when.periods]
     lead = "since" if when.since else "at the end of" if when.at_end else "in calendar" if when.calendar else "in"
+    lead = "on" if lead == "in" and all(each.day for each in when.periods) else lead
     count, unit = when.recent or (0, "")
     recent = f"over the last {f'{count:g} ' * (count != 1)}{unit.removeprefix('last ')}{'s' * (count != 1)}"
     return sentences(

@@ -5,6 +5,7 @@ from datetime import date
 
 from agent.analyst import next_move
 from agent.analyst.planning import Call, Outcome, Situation
+from agent.analyst.reading import offered
 from agent.checking.reading import read
 from agent.evidence.result import ToolError
 from agent.evidence.store import MemoryStore
@@ -28,6 +29,14 @@ class Answer:
     def opening(self):
         """The first paragraph below the title."""
         return self.text.split("\n\n")[1]
+
+    @property
+    def reading(self):
+        return next(block for block in self.text.split("\n\n") if block.startswith("> **Read as**"))
+
+    @property
+    def offers(self):
+        return offered(self.text)
 
     @property
     def claims(self):

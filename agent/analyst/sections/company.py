@@ -169,7 +169,7 @@ def _cash(flows: Evidence, row: Row) -> str:
         f"{number} on {name}" for field, name in names.items() if (number := cite(flows, field, row)) and number.value
     ]
     return sentences(
-        operating and f"Operating cash flow was {operating}.",
+        operating and f"In {period_phrase(row['key'])}, operating cash flow was {operating}.",
         spent and free and f"After capital expenditure of {spent}, free cash flow was {free}.",
         paid and f"The company spent {listed(paid)}.",
     )

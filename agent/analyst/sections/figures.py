@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Protocol
 
-from agent.analyst.citing import Number, blocks, cite, day, plain, remark, sentences, table
+from agent.analyst.citing import Number, blocks, cite, day, listed, plain, remark, sentences, table
 from agent.analyst.fetcher import Fetcher, call
 from agent.analyst.planning import Call
 from agent.analyst.sections import fiscal
@@ -81,7 +81,8 @@ def _calls(request: Request, measure: AskedMeasure, subject: Subject) -> list[Ca
 
 
 def _answer(fetcher: Fetcher, request: Request, measure: AskedMeasure, subject: Subject) -> Answer:
-    what = f"the {measure.label} of {subject.in_full}"
+    # “The stock” would be read as the company's shares.
+    what = f"the {'total ' * measure.label.startswith('stock')}{measure.label} of {subject.in_full}"
     outcomes = fetcher.fetch(*_calls(request, measure, subject))
     if not outcomes:
         return Answer(
@@ -212,7 +213,8 @@ def _levels(measure: AskedMeasure, rows: list[Row], numbers: list[Number], what:
             numbers[-1],
             when=_during(measure, rows[-1]),
         )
-    text = f"T{what[1:]} {verb} {lines[-1]}{f', against {lines[0]}' * (len(rows) > 1)}."
+    earlier = listed(lines[-2::-1]) if len(rows) <= MOST_IN_A_PARAGRAPH + 1 else lines[0]
+    text = f"T{what[1:]} {verb} {lines[-1]}{f', against {earlier}' * (len(rows) > 1)}."
     return Answer(text, numbers[-1], when=_during(measure, rows[-1]))
 
 
@@ -240,7 +242,9 @@ def _change(request: Request, books: Books, rows: list[Row], what: str) -> Answe
             f"Compound growth in {what} was {yearly.written(2)} a year: to {both}.", yearly, when=f"a year {when}"
         )
     amount = f"The difference is {_difference(new.minus(old))}."
-    yearly_text = f"That is {new.yearly_growth_from(old, years)} a year, compounded." if years >= 2 else ""
+    yearly_text = (
+        f"Compound growth in {what} was {new.yearly_growth_from(old, years)} a year {when}." if years >= 2 else ""
+    )
     text = sentences(f"Growth in {what} was {growth.written(2)}: to {both}.", amount, yearly_text)
     return Answer(text, growth, when=when)
 

@@ -91,7 +91,10 @@ WHICH_COMPANY = re.compile(
     rf"\b(?:which|who)\b(?:(?!year|quarter|month|day)[^?]){{1,80}}?\b({'|'.join(SUPERLATIVES)})\b(?! recent)",
     re.IGNORECASE,
 )
-EARNINGS = r"earnings (?:note|report|review|results|recap|summary|update)|(?:latest|recent|last) earnings(?! per)|results|recap"
+EARNINGS = (
+    r"earnings (?:note|report|review|results|recap|summary|update)|(?:latest|recent|last) earnings(?! per)"
+    r"|results|recap"
+)
 HOW_IT_DID = r"\bhow (?:did|has|have|is|was|were|are)\b.{0,60}\b(?:do|done|doing|go|quarter|q[1-4]|year)\b"
 # After one of these, an unknown word names something: “revenue in Japan”, “how much did Acme earn”.
 NAMING = re.compile(
@@ -310,7 +313,11 @@ def _take_figures(scanner: Scanner, request: Request) -> None:
         request.topics["figures"] = min(request.beside)
     for change, words in (
         ("compound", r"cagr|compound(?:ed)?(?: annual)?(?: growth)?(?: rate)?"),
-        ("sequential", r"qoq|q/q|quarter[ -]o(?:ver|n)[ -]quarter|sequential(?:ly)?|the (?:prior|previous) quarter"),
+        (
+            "sequential",
+            r"qoq|q/q|quarter[ -]o(?:ver|n)[ -]quarter|sequential(?:ly)?"
+            r"|(?:the )?prior quarter|the previous quarter|(?:the )?quarter before",
+        ),
         ("yearly", CHANGE),
     ):
         if found := scanner.take(words):

@@ -39,7 +39,7 @@ def mended(word: str, known: frozenset[str]) -> str | None:
         or typed in known | HOUSEHOLD | FILLER | NARROWING | ALTERING
     ):
         return None
-    for among in (HOUSEHOLD, known, FILLER) if word.islower() else (HOUSEHOLD,):
+    for among in (HOUSEHOLD, known) if word.islower() else (HOUSEHOLD,):
         if near := sorted(each for each in among if _is_slip(typed, each)):
             return near[0]
     return None

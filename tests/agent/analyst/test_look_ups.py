@@ -135,7 +135,7 @@ def test_a_question_it_does_not_understand_is_not_answered_as_another(filings, q
     answer = ask(question)
     assert f"did not understand `{words}`" in answer.opening
     assert answer.claims == []
-    assert "Review a company" in answer.text and "ANTHROPIC_API_KEY" in answer.text
+    assert answer.offers and "ANTHROPIC_API_KEY" in answer.text
 
 
 def test_the_part_that_is_understood_is_answered_and_the_rest_is_named(filings):

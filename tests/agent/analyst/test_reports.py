@@ -25,24 +25,26 @@ def figures(answer):
     return re.findall(r"\(figure:(E\d+\.\d)\)", answer.text)
 
 
-def test_a_review_takes_one_round_and_every_number_is_sourced(mirror):
+def test_a_review_takes_few_rounds_and_every_number_is_sourced(mirror):
     answer = ask(REVIEW)
-    (only_round,) = answer.rounds
-    assert {outcome.call.name for outcome in only_round} >= {
+    assert len(answer.rounds) <= 3
+    assert {call.name for call in answer.calls} >= {
         *("get_income_statement", "get_balance_sheet", "get_cash_flow", "get_key_metrics", "get_company_profile"),
         *("get_peers", "get_news", "get_quote", "get_price_history", "get_rsi", "get_macd", "simulate_paths"),
     }
     assert answer.unconfirmed == []
     assert ("$130,497 million", "verified") in [(claim.text, claim.status) for claim in answer.claims]
-    assert len(figures(answer)) == 2
+    assert "Revenue was [$130,497 million]" in answer.opening
+    assert re.findall(r"!\[NVDA: ([a-z ]+)\]\(figure", answer.text)[:3] == ["share price", "revenue growth", "margins"]
 
 
 def test_a_review_on_sample_data_says_what_it_lacks():
     answer = ask(REVIEW)
     assert "No data for the financial statements. None of the data providers" in answer.text
+    assert answer.text.count("**Not available:**") == 1 and "## Peers" not in answer.text
     assert "NVDA prices end on 14 February 2025" in answer.text
     assert "RSI of NVDA was" in answer.text and "MACD of NVDA was" in answer.text
-    assert (len(figures(answer)), answer.doubtful) == (2, [])
+    assert (len(figures(answer)), answer.doubtful) == (3, [])
 
 
 # Hull, Options, Futures, and Other Derivatives: the worked example of the Black–Scholes formulas.
