@@ -42,7 +42,7 @@ def take_brief(fetcher: Fetcher, question: str, earlier_questions: list[str]) ->
 
     @cache
     def brief_of(turn: int) -> Brief:
-        fresh = [name for name in fetcher.attachments if fetcher.attached_at.get(name, len(questions) - 1) == turn]
+        fresh = [name for name in fetcher.attachments if fetcher.came_with(name) == turn]
         request = understand(questions[turn], fetcher.attachments)
         if turn == max(0, len(questions) - 1 - QUESTIONS_REMEMBERED) or _stands_alone(fetcher, request, fresh):
             return _with_members(fetcher, questions[turn], fresh, None)

@@ -26,7 +26,7 @@ class Fetcher:
         self.today = situation.today
         self.tools = situation.tools
         self.attachments = situation.attachments
-        self.attached_at = situation.attached_at
+        self._attached_at = situation.attached_at
         self.turn = len(situation.earlier_questions)
         self.images = situation.images
         self.forecasts = situation.forecasts
@@ -42,6 +42,10 @@ class Fetcher:
 
     def one(self, name: str, /, **arguments: Any) -> Outcome:
         return self.fetch(call(name, **arguments))[0]
+
+    def came_with(self, name: str) -> int:
+        """The turn of the question that a file was attached to."""
+        return self._attached_at.get(name, self.turn)
 
     def is_file(self, symbol: str) -> bool:
         return any(symbol == name or symbol.startswith(f"{name}#") for name in self.attachments)

@@ -97,7 +97,7 @@ def _missing(gaps: list[NoData]) -> str:
 def _unused(fetcher: Fetcher, brief: Brief) -> str:
     """What came with this question, and played no part in its answer."""
     used = {subject.symbol.partition("#")[0] for subject in brief.subjects}
-    files = [name for name in fetcher.attachments if fetcher.attached_at.get(name) == fetcher.turn and name not in used]
+    files = [name for name in fetcher.attachments if fetcher.came_with(name) == fetcher.turn and name not in used]
     return sentences(
         files and f"I did not use {listed(list(map(quoted, files)))}.",
         fetcher.images

@@ -103,7 +103,7 @@ def valuation(fetcher: Fetcher, request: Request, subject: Subject) -> str:
         size and f"The company has {size}.",
         adjusted and facts(metrics, adjusted_enterprise_value="Its adjusted enterprise value is {}."),
         not multiples and "No data for the multiples, which need a price close in date to the statements.",
-        returns and f"In the twelve months to {day(values.get('period_end'))} it had {returns}.",
+        returns and f"{subject} had {returns}, in the twelve months to {day(values.get('period_end'))}.",
     )
     return blocks(text, adjusted)
 

@@ -220,5 +220,5 @@ def _return(history: Evidence, request: Request, subject: Subject, start: date, 
     return sentences(
         f"The {kind} of {subject.in_full} was {whole} {dates}.",
         rest,
-        years > 1.5 and f"Compounded, the {kind} was {yearly} a year.",
+        years > 1.5 and f"The compound annual {kind} of {subject.in_full} was {yearly} {dates}.",
     ), new.growth_from(old)

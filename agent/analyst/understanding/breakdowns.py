@@ -21,7 +21,7 @@ WORDS = {
 DIVIDED = r"break[ -]?downs?|broken (?:down|out)|breaks? (?:down|out)|split|mix|divided|composition"
 ANY_KIND = (
     rf"(?:revenues?|sales) (?:{DIVIDED})|(?:{DIVIDED}) of (?:\S+ ){{0,2}}(?:revenues?|sales)"
-    r"|break[ -]?down (?:\S+ ){{0,3}}(?:revenues?|sales)"
+    rf"|break[ -]?down (?:\S+ ){{0,3}}(?:revenues?|sales)"
     r"|where .{0,40}(?:revenues?|sales) comes? from"
 )
 CONTRIBUTES = r"c[ao]mes?|derived?|contribut\w+|account(?:s|ed)? for|made up|makes? up|represent(?:s|ed)?|per"

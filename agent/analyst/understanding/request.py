@@ -365,7 +365,7 @@ def _note_breakdowns(request: Request, members: dict[str, int], breakdowns: dict
 
 def _take_superlative(scanner: Scanner, request: Request) -> None:
     match = WHICH_COMPANY.search(request.question)
-    if match and request.topics.keys() & {"figures", "return", "risk"}:
+    if match and request.topics.keys() & {"figures", "return", "risk"} and not request.breakdowns:
         scanner.strike(*match.span(1))
         scanner.take("who")
         request.ranking = SUPERLATIVES[match[1].lower()]

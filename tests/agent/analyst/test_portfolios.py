@@ -10,7 +10,7 @@ HELD = b"Symbol,Quantity,Market Value\nNVDA,100,$14000\nAAPL,-10,-$2000\n912797A
 
 def test_the_first_sentence_says_how_much_could_not_be_priced(mirror):
     answer = ask("Risk report on my portfolio", attachments={"held.csv": HELD})
-    first = answer.opening.partition("could not be priced")[0]
+    first = answer.opening.partition("value at risk")[0]
     assert first.startswith("The results leave out") and "weight is [25.0%]" in first and "[$5,000" in first
     assert "gross exposure is [105.0%]" in answer.text and "net exposure is [85.0%]" in answer.text
     assert answer.doubtful == []

@@ -152,7 +152,7 @@ def test_returns_with_no_period_are_ranked_over_the_last_year(mirror, question):
     serve_chart(mirror, "AAPL", {day: 50 if day < "2023-06" else 100 if day < "2024-09" else 110 for day in days})
     serve_chart(mirror, "NVDA", {day: 100 if day < "2024-09" else 140 for day in days})
     answer = ask(question)
-    assert answer.opening.endswith("over the last year.")
+    assert answer.opening.endswith("from 14 February 2024 to 14 February 2025.")
     assert answer.opening.startswith("NVDA had the highest return, at [40.00%]")
 
 

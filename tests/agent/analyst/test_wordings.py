@@ -119,5 +119,5 @@ def test_an_analysts_usual_questions_are_answered(question, as_of, expected):
 
 
 def test_a_superlative_ranks_by_a_measure_of_risk():
-    answer = ask("Which has the highest volatility?", earlier=["Compare SPY and NVDA"])
+    answer = ask("Which has the highest volatility?", earlier=["Compare ^GSPC and NVDA"])
     assert answer.opening.startswith("NVDA had the highest annualised volatility")
