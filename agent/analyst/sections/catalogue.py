@@ -46,7 +46,7 @@ def is_named(tool: Tool, words: str) -> bool:
 def look_up(fetcher: Fetcher, request: Request, subjects: list[Subject]) -> str:
     tool = all_tools()[request.settings["data"]["tool"]]
     dates = _dates(request.when, fetcher.today) if "start" in tool.arguments.model_fields else {}
-    symbols = [subject.symbol for subject in subjects] or [None]
+    symbols: list[str | None] = [subject.symbol for subject in subjects] or [None]
     parts = ["" if dates else only_latest(request.when)]
     for outcome in fetcher.fetch(*(call(tool.name, symbol=symbol, **dates) for symbol in symbols)):
         parts.append(_shown(outcome.evidence) if outcome.evidence else no_data(topic_of(tool), outcome))
@@ -59,7 +59,7 @@ def topic_of(tool: Tool) -> str:
 
 def economy(fetcher: Fetcher, request: Request, subjects: list[Subject]) -> str:
     asked, when = request.settings["economy"], request.when
-    ends = [min(period.last, fetcher.today) for period in when.periods if period.year] or [None]
+    ends: list[date | None] = [min(each.last, fetcher.today) for each in when.periods if each.year] or [None]
     calls = [call("get_yield_curve", on=end) for end in ends if asked["curve"]]
     calls += [call("get_macro_series", series_id=name, end=end) for name in asked["series"] for end in ends]
     parts = ["" if when.periods else only_latest(when)]
