@@ -82,7 +82,8 @@ def _with_members(fetcher: Fetcher, question: str, fresh: list[str], last: Brief
     companies = (brief.found.subjects[:1] if not companies else []) + companies
     for company in [each for each in (makers if not brief.found.subjects else []) + companies if not each.file][:1]:
         again = _read(fetcher, question, fresh, last, member_names(fetcher, request, company), company)
-        if again.request.members and not again.unknown:
+        # The members have amounts of money, and no count of units sold.
+        if again.request.members and not again.unknown and not request.says("how many(?! dollars)"):
             return again
     return brief
 

@@ -261,6 +261,8 @@ def _ranking(request: Request, measure: AskedMeasure, subjects: list[Subject], a
         return f"The {what} of {subjects[0]} less that of {subjects[1]} was {_difference(gap)}."
     lowest = request.ranking == "lowest"
     number, subject = (min if lowest else max)(zip(numbers, subjects, strict=True), key=lambda pair: pair[0].value)
+    if request.change:
+        return f"{subject} had the {'lowest' if lowest else 'highest'} {what}. Each has its own fiscal period."
     written = number.written(2) if number.unit == "fraction" else number.in_millions
     written = sentences(written, answers[subjects.index(subject)].when)
     return (

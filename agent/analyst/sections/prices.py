@@ -111,7 +111,11 @@ def best_return(fetcher: Fetcher, request: Request, subjects: list[Subject]) -> 
     gain, subject = (min if lowest else max)(returns, key=lambda pair: pair[0].value)
     rows = held[subjects.index(subject)].result.rows
     first, last = (day((close_before(rows, each) or rows[0])["key"]) for each in (start, end))
-    return f"{subject} had the {'lowest' if lowest else 'highest'} return, at {gain.written(2)} from {first} to {last}."
+    kind = "total return" if "adj_close" in gain.expression else "price return"
+    return sentences(
+        f"{subject} had the {'lowest' if lowest else 'highest'} return.",
+        f"The {kind} of {subject} was {gain.written(2)} from {first} to {last}.",
+    )
 
 
 def close_before(rows: list[Row], when: date) -> Row | None:

@@ -389,7 +389,8 @@ def _take_rest(scanner: Scanner, request: Request) -> None:
             request.symbols.append(Phrase(match.start(), dashed_class(word.upper())))
         elif not is_filler:
             gap = scanner.rest[end : match.start()]
-            apart = word in HOUSEHOLD_NAMES or (end >= 0 and request.unknown[-1].text in HOUSEHOLD_NAMES)
+            last = request.unknown[-1].text if end >= 0 else ""
+            apart = (word.lower() in HOUSEHOLD_NAMES and not last.istitle()) or last in HOUSEHOLD_NAMES
             if (
                 end >= 0
                 and not apart

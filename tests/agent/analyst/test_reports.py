@@ -153,7 +153,7 @@ def test_returns_with_no_period_are_ranked_over_the_last_year(mirror, question):
     serve_chart(mirror, "NVDA", {day: 100 if day < "2024-09" else 140 for day in days})
     answer = ask(question)
     assert answer.opening.endswith("from 14 February 2024 to 14 February 2025.")
-    assert answer.opening.startswith("NVDA had the highest return, at [40.00%]")
+    assert answer.opening.startswith("NVDA had the highest return. The price return of NVDA was [40.00%]")
 
 
 @pytest.mark.parametrize(
