@@ -34,6 +34,7 @@ CLICK_A_RANGE = """window.responded = new Promise(function attempt(resolve) {
 
 
 def is_whole(client: Client, address: str) -> bool:
+    time.sleep(1)  # Asking without a pause would take the processor from the panels.
     page = client.get(address).text
     return "aria-busy" not in page and "<vquant-chart" in page and "claim-verified" in page
 
@@ -50,7 +51,7 @@ def on_the_server() -> None:
     client = Client(headers={"host": "localhost"})
     client.force_login(User.objects.create_superuser("owner"))
     for name, address in VIEWS.items():
-        wait_until(partial(is_whole, client, address))
+        wait_until(partial(is_whole, client, address), 300)
         rounds = [(seconds(client, "/"), seconds(client, address)) for _ in range(ROUNDS)]
         home, company = (1000 * statistics.median(times) for times in zip(*rounds, strict=True))
         report(f"The cached {name} over the home page ({company:.1f} ms, {home:.1f} ms)", company / home, at_most=3)

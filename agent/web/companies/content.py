@@ -54,9 +54,9 @@ def claims_by_reference(report: Report) -> dict[str, Claim]:
     return {claim.reference: claim for claim in report.claims}
 
 
-def table_of(header: Sequence[str], rows: Iterable[Sequence[Cell]], note: str = "", numeric: bool = True) -> Table:
-    aligns = ["", *["right" if numeric else ""] * (len(header) - 1)]
-    return Table([list(map(_spans, row)) for row in (header, *rows)], aligns, note=_spans(note))
+def table_of(header: Sequence[str], rows: Iterable[Sequence[Cell]], note: str = "") -> Table:
+    aligns = ["", *["right"] * (len(header) - 1)]
+    return Table([list(map(_spans, row)) for row in (header, *rows)], aligns, _spans(header[0]), _spans(note))
 
 
 def showing(report: Report, *tables: Table) -> Report:

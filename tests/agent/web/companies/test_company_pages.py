@@ -129,7 +129,8 @@ def test_a_statement_downloads_to_excel(reader, mirror, show, expected):
 def test_sample_data_is_labelled_and_a_missing_contact_is_explained(reader):
     for name in ("heading", "prices"):
         assert "sample data that ends on" in panel(reader, "NVDA", name).text_content()
-    assert "contact address" in tree(reader.get("/companies/NVDA/")).text_content()
+    assert "Ask an admin to add one" in reader.get("/companies/NVDA/").text
+    assert "Add one in the settings" in browser_of(member("admin", admin=True)).get("/companies/NVDA/").text
 
 
 def test_an_unknown_symbol_is_a_404(reader, mirror):
@@ -181,6 +182,9 @@ def test_a_provider_that_hangs_takes_few_threads_and_leaves_the_rest_standing(re
 def test_the_other_views_on_recorded_data(reader, monkeypatch):
     monkeypatch.setattr(pages, "DEADLINE_SECONDS", 300)
     assert cell(panel(reader, "AAPL", "peers", versus="NVDA GOOGL"), "NVDA", "Symbol").find("a") is not None
+    for download in ("AAPL/panels/peers.xlsx?versus=NVDA+GOOGL", "AAPL/panels/history.xlsx"):
+        sheets = load_workbook(io.BytesIO(reader.get(f"/companies/{download}").content)).worksheets
+        assert any("EV/EBITDA" in row for sheet in sheets for row in sheet.values)
     quarters = chart_in(panel(reader, "NVDA", "line", period="quarter", versus="AAPL"))
     to_early_2025 = quarters["keys"].index("Q4 FY2025")
     assert [series["values"][to_early_2025] for series in quarters["panels"][0]["series"]] == [39_331e6, 124_300e6]
