@@ -13,7 +13,8 @@ from agent.analyst.sections.segments import member_names
 from agent.analyst.subjects import Found, Subject, find_subjects
 from agent.analyst.understanding.measures import PERIODIC
 from agent.analyst.understanding.periods import When
-from agent.analyst.understanding.request import CALCULATIONS, Phrase, Request, understand
+from agent.analyst.understanding.request import Phrase, Request, understand
+from agent.analyst.understanding.topics import CALCULATIONS
 from agent.analyst.understanding.words import MAKERS
 
 QUESTIONS_REMEMBERED = 8

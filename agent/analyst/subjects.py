@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from agent.analyst.citing import listed, plain, quoted, remark
 from agent.analyst.fetcher import Fetcher, call
 from agent.analyst.planning import Outcome
-from agent.analyst.understanding.request import TICKER, Phrase, Request
+from agent.analyst.understanding.request import Phrase, Request
+from agent.analyst.understanding.topics import TICKER
 from agent.analyst.understanding.words import ALTERING, FILLER, HOUSEHOLD, NARROWING, SUPERLATIVES
 from agent.evidence.result import Row
 from sandbox.vocabulary.companies import dashed_class, spoken_words, without_state

@@ -98,7 +98,7 @@ def _shown(evidence: Evidence) -> str:
     result = evidence.result
     if not result.rows:
         has_numbers = any(cite(evidence, field) for field in result.values)
-        return table(plain(result.title), evidence) if has_numbers else f"{plain(result.title)}: the provider has none."
+        return table(plain(result.title), evidence) if has_numbers else f"{plain(result.title)}: no rows are held."
     rows = result.rows[-ROWS_SHOWN:] if result.rows[0]["key"] < result.rows[-1]["key"] else result.rows[:ROWS_SHOWN]
     fields = [field for field in rows[0] if field != "key" and not field.endswith("url")][:FIELDS_SHOWN]
     cut = len(rows) < len(result.rows)

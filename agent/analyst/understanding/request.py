@@ -9,13 +9,28 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
 
-from agent.analyst.understanding import economy, modelling, settings
+from agent.analyst.understanding import settings
 from agent.analyst.understanding.breakdowns import PLAIN_WORD_MEMBERS, take_breakdowns, take_members
 from agent.analyst.understanding.measures import AskedMeasure, take_measures
 from agent.analyst.understanding.periods import When, take_when
 from agent.analyst.understanding.rewording import mended, written_out
 from agent.analyst.understanding.scanner import STRUCK, Scanner
 from agent.analyst.understanding.settings import Settings
+from agent.analyst.understanding.topics import (
+    CALCULATIONS,
+    CHANGE,
+    EARNINGS,
+    HOW_IT_DID,
+    INDICATORS,
+    KNOWN_WORDS,
+    NAMING,
+    NEW_QUESTION,
+    SPLIT_ADJUSTED,
+    TICKER,
+    TOPICS,
+    WHICH_COMPANY,
+    WORD,
+)
 from agent.analyst.understanding.words import (
     ALIASES,
     ALTERING,
@@ -28,94 +43,9 @@ from agent.analyst.understanding.words import (
 )
 from agent.market.files.names import numbered_namesakes
 from sandbox.vocabulary.companies import dashed_class
-from sandbox.vocabulary.currencies import SIGN_CHARACTERS
-from sandbox.vocabulary.measures import MEASURES, measures_in
+from sandbox.vocabulary.measures import measures_in
 
-# Calculations are found first, as each decides what the numbers in the question mean.
-CALCULATIONS = {
-    "option": (r"(?=(?:calls?|puts?|black[ -]scholes|option|implied vol\w*)\b)", settings.option),
-    "model": (modelling.ASKS, modelling.settings),
-    "dcf": (r"dcf|discounted[ -]cash[ -]flows?|(?:intrinsic|fair) value", settings.valuation),
-    "optimisation": (
-        r"optimi[sz]\w+|optimal|efficient frontier|mean[ -]variance|rebalance|(?=max\w*[ -]sharpe|min\w*[ -]variance)",
-        settings.optimisation,
-    ),
-    "garch": (r"garch(?: ?\(1, ?1\))?|(?=volatility forecast|forecast (?:\S+ ){0,2}volatility)", settings.garch),
-    "simulation": (r"monte[ -]?carlo(?! var)(?: simulations?)?|simulat(?:e|ion)(?! var)", settings.simulation),
-    "economy": (economy.ASKS, economy.settings),
-}
-INDICATORS = {
-    "rsi": r"rsi|relative strength(?: index)?|overbought|oversold",
-    "macd": r"macd(?: line)?(?: ?\(12, ?26, ?9\))?|signal line",
-    "ema": r"ema|exponential moving average",
-    "sma": r"sma|(?:simple )?moving averages?",
-    "bollinger_bands": r"bollinger(?: bands?)?",
-    "atr": r"atr|average true range",
-    "adx": r"adx",
-}
-TOPICS = {
-    "review": r"review|overview|deep[ -]dive|research|tell me about|comprehensive|full analysis"
-    r"|(?:report|analysis) (?:on|of)|^analy[sz]e"
-    r"|run-?down|snapshot|tear ?sheet|thoughts|lowdown|write-?up",
-    "comparison": r"compar(?:e|ed|ing|ison)|versus|vs\.?|against|relative to|comps|side by side",
-    "fundamentals": r"fundamentals?|financials|(?:financial|income) statements?|financial (?:health|performance)"
-    r"|balance sheet|cash[ -]?flows?(?: statement)?",
-    "valuation": r"valuation|key metrics|multiples|ratios",
-    "technicals": r"technicals?(?: indicators?)?|indicators|momentum",
-    "profile": r"profile|business|sector|industry|(?<=what )does(?= \S+(?: \S+)? do\b)",
-    "peers": r"peers?|competitors?|rivals|who(?= are .{0,40}(?:peers|competitors|rivals))",
-    "news": r"news|headlines",
-    "risk": r"risk(?:y|iness)?(?: metrics| measures| profile)?(?! factors)",
-    "return": r"(?:total |price )?returns?|returned|perform(?:ed|ance)|gain(?:ed)?",
-    "price": r"(?:adjusted )?clos(?:e|ed|ing)(?: price)?|prices?(?: history)?|quote"
-    r"|trad(?:e|es|ed|ing)(?= at| on|\?|$)|(?<=stock )(?:at|chart)(?=\W*$)",
-    "files": r"summari[sz]e|summary|describe|read|contents?|contains?",
-}
-CHANGE = (
-    r"growth rates?|grow(?:th|n|s)?|grew|increased?|decreased?|changed?|rise|rose|fall|fell|drop(?:ped)?|declined?|fast"
-    r"|growing|shr[iau]nk|jump(?:ed)?|improv\w+|moved?"
-    r"|(?:go|gone|went|is|was) (?:up|down)|up or down|(?:up|down)(?= (?:in|since|this|ytd|over))"
-    r"|(?<=how )far"
-    r"|yoy|y/y|year[ -]o(?:ver|n)[ -]year|(?:(?:from|over|on|versus|vs|compared (?:to|with)) )?"
-    r"(?:a year (?:earlier|ago|before)|(?<=vs )last year|(?<=from )last year|"
-    r"(?<=compared to )last year|the (?:prior|previous) year|the year before)"
-)
-SPLIT_ADJUSTED = (
-    r"(?:adjusted|adjusting|allowing) for (?:the |its |later |all )?(?:\d{4} )?(?:\d+-for-\d+ )?(?:stock )?splits?"
-    r"|split[ -]adjusted|post[ -]split|on today's share (?:count )?basis"
-)
 MOST_MENDED = 12
-TICKER = r"\^[A-Z]{2,6}|[A-Z]{2,6}=[XF]|[A-Z]{1,5}(?:-[A-Z]{1,3})?(?:\.[A-Z]{1,2})?|\d{4,6}\.[A-Z]{1,2}"
-# “Which has the highest” ranks companies. “Its highest close” and “which year had the highest” search through time.
-WHICH_COMPANY = re.compile(
-    rf"\b(?:which|who)\b(?:(?!year|quarter|month|day)[^?]){{1,80}}?\b({'|'.join(SUPERLATIVES)})\b(?! recent)",
-    re.IGNORECASE,
-)
-EARNINGS = (
-    r"earnings (?:note|report|review|results|recap|summary|update)|(?:latest|recent|last) earnings(?! per)"
-    r"|results|recap"
-)
-HOW_IT_DID = r"\bhow (?:did|has|have|is|was|were|are)\b.{0,60}\b(?:do|done|doing|go|quarter|q[1-4]|year)\b"
-# After one of these, an unknown word names something: “revenue in Japan”, “how much did Acme earn”.
-NAMING = re.compile(
-    r"(?:\b(?:in|from|for|of|on|by|to|at|and|or|with|vs\.?|versus|against|than|about|did|does|is|has|was)|'s|,)"
-    r" (?:the |its |their )?$",
-    re.IGNORECASE,
-)
-WORD = re.compile(rf"[{SIGN_CHARACTERS}^]?[^\W_](?:[\w&=%]|[-./,'](?=\w)(?!s\b))*")
-NEW_QUESTION = re.compile(
-    r"(?:[?;!.,]| and| also) (?=(?:who|why|what|when|which|where|how|should|is|will|does|do|can)\b)", re.IGNORECASE
-)
-
-_SPELLED = [
-    *TOPICS.values(),
-    CHANGE,
-    EARNINGS,
-    *INDICATORS.values(),
-    *SUPERLATIVES,
-    *(m.label for m in MEASURES.values()),
-]
-KNOWN_WORDS = frozenset(re.findall(r"(?<![\w\])])[a-z]{4,}(?!\[|\(\?:\w+\|)", " ".join(_SPELLED).lower()))
 
 
 @dataclass(frozen=True)
