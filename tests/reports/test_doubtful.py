@@ -38,7 +38,7 @@ def report():
 def test_citations_formulas_and_placed_cells_keep_their_status_and_are_doubtful(report):
     assert {claim.status for claim in report.claims} == {"verified"}
     assert [claim.model_dump()["doubtful"] for claim in report.claims] == [True, False, True, False, True]
-    assert summary.tally(report) == [("verified", "2 verified"), ("doubtful", "3 doubtful")]
+    assert summary.tally(report) == [("verified", "2 confirmed"), ("doubtful", "3 doubtful")]
     assert "$47M **[doubtful]**" in report.markdown and WHY in report.markdown
 
 

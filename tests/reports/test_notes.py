@@ -128,9 +128,12 @@ def test_no_note_of_a_calculation_shows_jargon(mirror, monkeypatch):
     monkeypatch.setenv("VQUANT_PROVIDERS", "sec,sample,yahoo")
     monkeypatch.setenv("VQUANT_CONTACT", "analyst@example.com")
     context = new_context()
+    context.run("forecast_company", {"symbol": "AAPL"}, REQUIRED["forecast"])
+    context.run("forecast_basis", {"symbol": "AAPL"}, REQUIRED["basis"])
     for name in CALCULATIONS:
         fields = all_tools()[name].arguments.model_fields
         given = {each: REQUIRED[each] for each, field in fields.items() if field.is_required() or each == "symbol"}
+        given |= {"cost_of_equity": 0.1} if "cost_of_equity" in fields else {}
         context.run(name, given | ({"kind": "line"} if name == "draw_chart" else {}))
     context.run("get_ratios", {"symbol": "NVDA", "period": "quarter"})
     context.run("compare_companies", {"symbols": ["NVDA", "JPM", "TSM", "ZZZQ"]})

@@ -15,7 +15,7 @@ from tests.support.exports import FILING, check, exported, members, text_of, wor
 def test_a_format_carries_the_notice_the_tally_the_corrections_and_the_sources(format):
     text = text_of(exported("checked", format).data, format)
     assert "This report uses sample data that ends on 2025-02-14" in text
-    assert all(words in text for words in ("7 verified", "2 mismatches", "1 unsourced", "1 assumed"))
+    assert all(words in text for words in ("7 confirmed", "2 mismatches", "1 unsourced", "1 assumed"))
     assert "$57.00 [source: $50.00]" in text
     assert all(words in text for words in ("Acme income statement", "SEC EDGAR", "10-K filed 2025-02-26"))
 
@@ -29,9 +29,9 @@ def test_html_names_a_source_at_the_end_of_its_sentence():
 
 
 def test_sentences_from_one_source_name_it_once():
-    report = check("Sales were [$130.5B](ev:E1.revenue[FY2025]). Before, [$60.9B](ev:E1.revenue[FY2024]). Good.")
+    report = check("Sales were [$130.5B](ev:E1.revenue[FY2025]). In FY2024, [$60.9B](ev:E1.revenue[FY2024]). Good.")
     page = html.fromstring(export(report, "html").data.decode())
-    assert page.find(".//main/p").text_content() == "Sales were $130.5B. Before, $60.9B.1 Good."
+    assert page.find(".//main/p").text_content() == "Sales were $130.5B. In FY2024, $60.9B.1 Good."
 
 
 def test_word_marks_doubtful_numbers_with_character_styles():

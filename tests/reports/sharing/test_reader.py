@@ -45,7 +45,7 @@ def test_preview_tags_name_the_public_address_and_own_up_to_doubts(share, settin
     assert found["og:image"] == f"https://research.example/s/{share.id}/figures/E7-1.png"
     assert found["og:description"] == (
         "Uses sample data. FY2025 revenue was $130.5B, up 114%. "
-        "Numbers: 6 verified, 1 mismatch, 1 unsourced, 1 assumed."
+        "Numbers: 5 confirmed, 1 digits only, 1 mismatch, 1 unsourced, 1 assumed."
     )
     assert "noindex" in found["robots"]
 
