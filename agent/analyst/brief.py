@@ -9,6 +9,7 @@ from functools import cache
 
 from agent.analyst.fetcher import Fetcher, Waiting
 from agent.analyst.sections import catalogue
+from agent.analyst.sections.risk import LOSSES
 from agent.analyst.sections.segments import member_names
 from agent.analyst.subjects import Found, Subject, find_subjects
 from agent.analyst.understanding.measures import PERIODIC
@@ -99,7 +100,9 @@ def _read(
 ) -> Brief:
     request = understand(question, fetcher.attachments, members)
     if last:
-        request = _revised(request, last.request) or _carried_on(request, last)
+        if _asks_for_dividends_paid(request, last.request):
+            request = understand(re.sub("(?i)dividends?", "dividends paid", request.question), fetcher.attachments)
+        request = _revised(request, last.request) or _revised_loss(request, last) or _carried_on(request, last)
     if not request.topics and sum(len(phrase.text.split()) for phrase in request.unknown) > 8:
         return Brief(request, unknown=request.unknown)
 
@@ -107,14 +110,20 @@ def _read(
     found = find_subjects(fetcher, request, files if fresh or request.unknown else [])
     passed_over = [phrase for phrase in found.unknown if request.can_pass_over(phrase)]
     unknown = [phrase for phrase in found.unknown if phrase not in passed_over]
-    subjects = _subjects(fetcher, request, found, last, maker, names_another=bool(found.doubts and unknown))
+    names_another = bool(found.doubts and unknown)
+    subjects = _subjects(fetcher, request, found, last, maker, names_another=names_another)
     if request.superlative and len(subjects) == 1:
         unknown.append(request.superlative)
     if data := _from_catalogue(fetcher, request, found.unknown, subjects):
         return Brief(data, subjects, found=found)
 
     withheld = {topic: at for topic, at in request.topics.items() if _is_altered(topic, request, unknown)}
+    if names_another and subjects and not found.subjects and not maker:
+        # The session keeps its company, but a name that was not found must not get that company's answer.
+        withheld = {topic: at for topic, at in request.topics.items() if topic != "economy"}
     topics = {topic: at for topic, at in request.topics.items() if topic not in withheld}
+    if _has_no_rival(request, subjects):
+        topics.pop("comparison", None)
     if withheld:
         # “Revenue against guidance” must not become a comparison of companies.
         topics.pop("comparison", None)
@@ -135,12 +144,28 @@ def _subjects(
 ) -> list[Subject]:
     """Those that the question names or, failing that, those of the last question, or else what is attached."""
     subjects = found.subjects or ([maker] if maker else [])
-    if "spot" in request.settings.get("option", {}) or names_another or request.topics.keys() == {"economy"}:
+    if "spot" in request.settings.get("option", {}) or request.topics.keys() == {"economy"}:
         return subjects
+    if names_another:
+        return subjects or (last.subjects if last else [])
     if last and (request.adds_subjects or not subjects):
         named = {each.symbol for each in last.subjects}
         subjects = last.subjects + [each for each in subjects if each.symbol not in named]
     return subjects or find_subjects(fetcher, request, fetcher.attachments).subjects
+
+
+def _has_no_rival(request: Request, subjects: list[Subject]) -> bool:
+    """“Q4 vs Q3” and “against last year” do not ask for the company's peers."""
+    if len(subjects) != 1 or subjects[0].file or request.topics.keys() & {"peers", "profile"}:
+        return False
+    return len(request.when.periods) > 1 or bool(re.search(r"(?i)\b(?:vs|versus|against)\b", request.question))
+
+
+def _asks_for_dividends_paid(request: Request, last: Request) -> bool:
+    """After a line of the statements, “dividends” alone is another line, and not the dividend on each share."""
+    words = [phrase.text.lower() for phrase in request.unknown]
+    after_a_line = any(measure.tool in PERIODIC for measure in last.measures)
+    return after_a_line and not request.topics and words in (["dividends"], ["dividend"])
 
 
 def _from_catalogue(
@@ -169,6 +194,19 @@ def _revised(request: Request, last: Request) -> Request | None:
     revision.settings[topic] = last.settings[topic] | changes if topic != "model" else revision.settings[topic]
     revision.settings[topic] |= {"revises": True} if topic == "model" else {}
     return revision
+
+
+def _revised_loss(request: Request, brief: Brief) -> Request | None:
+    """After a value at risk, “Redo it at 95%” changes that input and keeps the rest."""
+    last = brief.request
+    if request.topics or "risk" not in last.topics or (last.risk_measures and not {*LOSSES} & {*last.risk_measures}):
+        return None
+    revision = understand(f"{request.question} value at risk", [])
+    changes = {name: new for name, new in revision.settings["risk"].items() if new is not None}
+    if not changes:
+        return None
+    repeated = _carried_on(replace(revision, question=request.question, topics={}), brief)
+    return replace(repeated, settings=last.settings | {"risk": last.settings["risk"] | changes})
 
 
 def _carried_on(request: Request, brief: Brief) -> Request:

@@ -112,7 +112,9 @@ def _answer(fetcher: Fetcher, request: Request, measure: AskedMeasure, subject: 
     if period == Period(period.year, 4) and measure.field.startswith(("eps", "shares")):
         unfiled = any(origin and "not a filed figure" in (origin.note or "") for origin in origins)
         note = unfiled and "It is derived from the figures for the year and its first nine months, and was not filed."
-    return Answer(sentences(answer.text, note), answer.headline, history, answer.when)
+    # A remark after a list would run into its last item.
+    join = blocks if "\n" in answer.text else sentences
+    return Answer(join(answer.text, note), answer.headline, history, answer.when)
 
 
 def _latest(evidence: Evidence, measure: AskedMeasure, what: str) -> Answer:
@@ -261,7 +263,8 @@ def _ranking(request: Request, measure: AskedMeasure, subjects: list[Subject], a
         return f"The {what} of {subjects[0]} less that of {subjects[1]} was {_difference(gap)}."
     lowest = request.ranking == "lowest"
     number, subject = (min if lowest else max)(zip(numbers, subjects, strict=True), key=lambda pair: pair[0].value)
-    if request.change:
+    # The checker cannot carry “as a share of revenue” across a comma, and the next sentences give the number.
+    if request.change or (measure.over and not measure.name):
         return f"{subject} had the {'lowest' if lowest else 'highest'} {what}. Each has its own fiscal period."
     written = number.written(2) if number.unit == "fraction" else number.in_millions
     written = sentences(written, answers[subjects.index(subject)].when)

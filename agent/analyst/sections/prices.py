@@ -155,6 +155,8 @@ def _close_on(history: Evidence, subject: Subject, field: str, period: NamedPeri
         return f"The {what} of {subject.in_full} on {day(when)} is not available. {_held(rows)}"
     if period and period.day and row["key"] != when.isoformat():
         return f"{subject.in_full} has no {what} on {day(when)}; the {what} was {close} on {day(row['key'])}."
+    # The checker reads “the close of” as in “the close of the year”, which names no measure.
+    what = "closing price" if field == "close" else what
     return f"The {what if period else 'latest ' + what} of {subject.in_full} was {close}, on {day(row['key'])}."
 
 

@@ -17,6 +17,7 @@ from agent.analyst.understanding.rewording import mended, written_out
 from agent.analyst.understanding.scanner import STRUCK, Scanner
 from agent.analyst.understanding.settings import Settings
 from agent.analyst.understanding.topics import (
+    BARE_EARNINGS,
     CALCULATIONS,
     CHANGE,
     EARNINGS,
@@ -234,7 +235,8 @@ def _take_calculations(scanner: Scanner, request: Request) -> None:
 
 
 def _take_figures(scanner: Scanner, request: Request) -> None:
-    if found := scanner.take(EARNINGS):
+    summary = scanner.mentions("summari[sz]e|summary|recap")
+    if found := scanner.take(f"{EARNINGS}|{BARE_EARNINGS}" if summary else EARNINGS):
         request.topics["earnings"] = found[0].start()
     before = scanner.rest
     request.measures = take_measures(scanner)

@@ -62,6 +62,7 @@ def option(scanner: Scanner) -> Settings:
     scanner.take(
         r"calls?|puts?|options?|european(?:[ -]style)?|black[ -]scholes(?:[ -]merton)?|greeks|implied|implies|imply|iv"
         r"|vol(?:atility)?|pric(?:e|ed|ing)|expir\w+|matur\w+|premium|worth|fair|time|left|continuously|compounded"
+        r"|bsm?"
     )
     return found
 
@@ -86,7 +87,7 @@ def simulation(scanner: Scanner) -> Settings:
     if "drift" not in found:
         found["drift_basis"] = _drift_basis(scanner)
     if match := scanner.first(
-        rf"(?P<n>{NUMBER})(?P<scale>k| million)? (?:simulated |price )?(?:paths|simulations|runs|trials|scenarios)"
+        rf"(?P<n>{NUMBER})(?P<scale>k| million)? (?:simulated |price )?(?:paths|simulations|sims|runs|trials|scenarios)"
     ):
         found["paths"] = round(number(match["n"]) * {"": 1, "k": 1e3, " million": 1e6}[(match["scale"] or "").lower()])
     if match := scanner.first(rf"(?:(?:end|finish|clos)(?:e|s|es|ing)? )?above {MONEY}"):

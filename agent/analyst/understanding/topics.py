@@ -70,6 +70,8 @@ EARNINGS = (
     r"earnings (?:note|report|review|results|recap|summary|update)|(?:latest|recent|last) earnings(?! per)"
     r"|results|recap"
 )
+# In a question that asks for a summary, these are the results and not net income.
+BARE_EARNINGS = r"(?<!to )(?<!retained )(?<![-/])earnings(?! per| growth| yield| before| calls?)"
 HOW_IT_DID = r"\bhow (?:did|has|have|is|was|were|are)\b.{0,60}\b(?:do|done|doing|go|quarter|q[1-4]|year)\b"
 # After one of these, an unknown word names something: “revenue in Japan”, “how much did Acme earn”.
 NAMING = re.compile(

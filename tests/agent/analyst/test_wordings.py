@@ -1,15 +1,19 @@
 """Questions as people type them. Expected figures are those printed in the companies' filings."""
 
+from dataclasses import replace
 from datetime import date
 
 import pytest
 
 from agent.analyst import next_move
-from agent.analyst.planning import Situation
+from agent.analyst.planning import Outcome, Situation
 from agent.analyst.recipes import RECIPES, Order
 from agent.analyst.understanding.measures import ASKABLE
 from agent.analyst.understanding.request import understand
-from tests.support.analyst import ask
+from agent.evidence.result import Origin
+from agent.evidence.store import MemoryStore
+from tests.support.analyst import Answer, ask
+from tests.support.evidence import make
 from tests.support.mirror import on_recordings
 
 PRICES = b"Date,Close\n2024-06-06,99\n2024-06-07,100\n2024-06-10,101\n"
@@ -46,6 +50,115 @@ def test_every_measure_of_the_vocabulary_can_be_asked_for_by_its_label():
 def test_shorthand_slips_and_follow_ups_are_read(filings, questions, first_number):
     answer = ask(questions[-1], earlier=questions[:-1])
     assert (answer.claims[0].text, answer.unconfirmed) == (first_number, [])
+
+
+def test_dividends_after_a_statement_line_are_those_paid_by_the_same_company():
+    earlier = ["how much stock did AAPL buy back in fy24"]
+    text = next_move(Situation("what about dividends", date(2026, 1, 1), frozenset(), [], earlier)).text
+    assert "`dividends paid` · `AAPL` · `in FY2024`" in text
+
+
+@pytest.mark.parametrize("question", ["what about zorblax", "Risk report on Zorblax"])
+def test_a_name_that_is_not_found_is_declined_and_the_session_keeps_its_company(filings, question):
+    answer = ask(question, earlier=["AAPL revenue in FY2024"])
+    assert answer.claims == [] and answer.offers and all("AAPL" in offer for offer in answer.offers)
+
+
+def test_a_follow_up_changes_the_confidence_of_a_value_at_risk():
+    earlier = ["What's the 10-day 99% VaR of AAPL?"]
+    situation = Situation("redo it at 95%", date(2026, 1, 1), frozenset({"value_at_risk"}), [], earlier)
+    arguments = next_move(situation).calls[0].arguments
+    assert [arguments[name] for name in ("symbol", "confidence", "horizon")] == ["AAPL", 0.95, 10]
+
+
+@pytest.mark.parametrize("question", ["throw NVDA in there too", "toss in NVDA"])
+def test_a_company_that_is_thrown_in_is_added(question):
+    situation = Situation(question, date(2026, 1, 1), frozenset({"get_income_statement"}), [], ["AAPL revenue"])
+    assert [call.arguments["symbol"] for call in next_move(situation).calls] == ["AAPL", "NVDA"]
+
+
+def test_bs_beside_an_option_is_the_formula():
+    request = understand("BS put S=245 K=230 90 days iv 25% r 4%", [])
+    assert (request.symbols, request.unknown, request.settings["option"]["spot"]) == ([], [], 245)
+
+
+@pytest.mark.parametrize(
+    ("question", "measures"),
+    [
+        ("Summarize NVDA's latest quarterly earnings.", []),
+        ("a summary of NVDA earnings in Q3 FY2025", []),
+        ("Summarize NVDA's earnings per share", ["eps_diluted"]),
+        ("NVDA earnings in FY2024", ["net_income"]),
+    ],
+)
+def test_a_summary_of_earnings_is_the_earnings_note(question, measures):
+    request = understand(question, [])
+    assert ("earnings" in request.topics, [each.name for each in request.measures]) == (not measures, measures)
+
+
+@pytest.mark.parametrize(
+    "question", ["NVDA opex q4 vs q3 fy25", "anything new in NVDA's risk factors vs last years 10k?"]
+)
+def test_vs_with_one_company_is_no_comparison_with_peers(question):
+    move = next_move(Situation(question, date(2026, 1, 1), frozenset()))
+    assert move.text.startswith("# The built-in analyst cannot answer this")
+
+
+def answer_from(question, line, **statements):
+    """Each company's income statement is given as rows of period, last day, revenue and that line, in millions."""
+    situation, store = Situation(question, date(2025, 3, 3), frozenset({"get_income_statement"})), MemoryStore()
+    outcomes = []
+    for call in next_move(situation).calls:
+        symbol = call.arguments["symbol"]
+        evidence = make(
+            store.reserve(),
+            call.name,
+            title=f"{symbol} income statement",
+            values={"symbol": symbol},
+            rows=[
+                {"key": key, "period_end": end, "revenue": revenue * 10**6, line: amount * 10**6}
+                for key, end, revenue, amount in statements[symbol]
+            ],
+            units={"revenue": "USD", line: "USD"},
+            origins={"FY2025Q4": {line: Origin(note="FY2025 − nine months")}},
+        )
+        store.put(evidence)
+        outcomes.append(Outcome(call, evidence))
+    return Answer(next_move(replace(situation, rounds=[outcomes])).text, [outcomes], store)
+
+
+def test_a_remark_does_not_run_into_the_last_item_of_a_list():
+    quarters = [
+        ("FY2025Q4", "2025-01-26", 39_331, 28_723),
+        ("FY2025Q3", "2024-10-27", 35_082, 26_156),
+        ("FY2025Q2", "2024-07-28", 30_040, 22_574),
+    ]
+    answer = answer_from("nvda gm% last 3 quarters", "gross_profit", NVDA=quarters)
+    assert "\n\nA fourth quarter is" in answer.text and answer.unconfirmed == []
+
+
+def test_a_ranking_by_share_of_revenue_is_confirmed():
+    answer = answer_from(
+        "Compare R&D as a percentage of revenue for NVDA and AAPL in FY2024",
+        "research_and_development",
+        NVDA=[("FY2024", "2024-01-28", 60_922, 8_675)],
+        AAPL=[("FY2024", "2024-09-28", 391_035, 31_370)],
+    )
+    assert answer.opening.startswith("NVDA had the highest R") and answer.unconfirmed == []
+    assert [claim.text for claim in answer.claims] == [f"{8_675 / 60_922:.2%}", f"{31_370 / 391_035:.2%}"]
+
+
+def test_the_latest_close_is_confirmed_after_another_measure(filings):
+    answer = ask("NVDA P/E and latest close", as_of=date(2025, 3, 3))
+    assert ("The latest closing price of NVDA" in answer.text, answer.unconfirmed) == (True, [])
+
+
+def test_everyday_words_for_paths_leverage_and_a_trend_are_read():
+    assert understand("monte carlo NVDA 1 yr out, 10k sims", []).settings["simulation"]["paths"] == 10_000
+    asked = {"how leveraged is AAPL? d/e is fine": "debt_to_equity", "are inventories piling up at NVDA?": "inventory"}
+    for question, name in asked.items():
+        request = understand(question, [])
+        assert ([each.name for each in request.measures], request.unknown) == ([name], [])
 
 
 def test_the_reading_names_what_was_mended_and_what_was_passed_over(filings):
