@@ -39,3 +39,7 @@ if (form) {
     if (requestConfig.verb === "post" || sessionDeleted) problem.textContent = failure(xhr);
   });
 }
+
+// Words that were typed before the scripts had loaded are searched for now.
+const search = document.getElementById("search");
+addEventListener("load", () => search.value && search.dispatchEvent(new Event("search")));

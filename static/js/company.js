@@ -5,6 +5,18 @@ function showLatestPeriods() {
   for (const table of document.querySelectorAll(":is(.panel-statement, .panel-segments) .report-table:not([data-scrolled])")) {
     table.dataset.scrolled = "";
     table.scrollLeft = table.scrollWidth;
+    hideCoveredColumn(table);
+    table.addEventListener("scroll", () => hideCoveredColumn(table));
+  }
+}
+
+// A number that has slid partly under the labels would lose its sign or its first digits, and still look whole.
+function hideCoveredColumn(table) {
+  const [labels, ...headings] = table.querySelector("tr").cells;
+  const edge = labels.getBoundingClientRect().right;
+  const covered = headings.map((heading) => heading.getBoundingClientRect().left < edge - 2);
+  for (const row of table.querySelectorAll("tr")) {
+    [...row.cells].slice(1).forEach((cell, column) => cell.classList.toggle("covered", Boolean(covered[column])));
   }
 }
 

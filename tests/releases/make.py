@@ -40,7 +40,7 @@ USAGE = {"input_tokens": 1_000, "output_tokens": 500}
 
 
 def use_the_product(home, page):
-    with MessagesServer() as model, Site(home, ANTHROPIC_BASE_URL=model.url) as site:
+    with MessagesServer() as model, Site(home, ANTHROPIC_BASE_URL=model.url, VQUANT_REVIEW="off") as site:
         model.script = [
             say(thinking("Read the file."), use("run_python", code=CODE), use("price_option", **OPTION), usage=USAGE),
             say(REPORT, usage=USAGE),

@@ -64,7 +64,8 @@ def test_a_report_opens_with_its_warnings_tally_and_dates_and_ends_with_its_sour
     head = " ".join(body.find_class("report-head")[0].text_content().split())
     for words in (
         "sample data",
-        "16 verified",
+        "14 confirmed",
+        "2 digits only",
         "1 mismatch",
         "SEC EDGAR as of 2025-02-26",
         "not mean that the argument",

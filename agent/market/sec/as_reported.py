@@ -57,7 +57,7 @@ def statement_as_reported(filer: Filer, kind: str, period: str, limit: int) -> R
         values={"symbol": filer.company.symbol, "period": period},
         keyed_by="period",
         source=latest.source,
-        notes=reports.notes(latest, short=len(shown) < limit),
+        notes=reports.notes(latest, "statements", short=len(shown) < limit),
     )
     for when, (report, numbers) in shown.items():
         _add_row(result, when, report, numbers)

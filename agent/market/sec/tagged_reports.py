@@ -120,13 +120,13 @@ class TaggedReports:
         found = f"Not found: no {what} in the reports of {filer.name}{filer.edgar.by_then}."
         return NotFound(" ".join(filter(None, [found, cause, advice, WAY_FORWARD])))
 
-    def notes(self, newest: TaggedReport, *, short: bool) -> list[str]:
+    def notes(self, newest: TaggedReport, what: str, *, short: bool) -> list[str]:
         """On the reports that were passed over. Old ones matter only if the answer is `short` of periods."""
         later = [failure for failure in self.failures if failure[0].filed > newest.filing.filed]
         earlier = [failure for failure in self.failures if failure not in later]
         notes: list[str] = []
         if later:
-            text = f"These are not the latest figures: the {_name(later[0][0])} could not be read."
+            text = f"The {what} shown are not the latest: the {_name(later[0][0])} could not be read."
             notes.append(Note(f"{text} {_reason(later[0][1])}", "suspect"))
         if earlier and short:
             text = f"Some periods are missing: the {_name(earlier[0][0])} could not be read."

@@ -98,7 +98,7 @@ def _begin(filer: Filer, by: By, period: str, limit: int) -> tuple[History, Resu
     excesses = [breakdown.excess for breakdown in history.shown.values()]
     adds_up = False if any(excesses) else None if None in excesses else True
     values = {"symbol": filer.company.symbol, "by": by, "period": period, "currency": newest.currency}
-    notes = reports.notes(newest, short=len(history.shown) < limit)
+    notes = reports.notes(newest, PLURALS[by], short=len(history.shown) < limit)
     latest = history.latest_report
     if latest and latest.end > max(each.end for each in history.shown.values()) and latest.end not in history.ends:
         notes.append(Note(f"The {latest.name} gives no such breakdown of its latest period.", "missing"))

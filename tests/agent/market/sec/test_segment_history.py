@@ -81,7 +81,7 @@ def test_a_missing_newest_report_is_said(mirror):
     serve_reports(mirror, annual(2023, Air=[60, 50], Sea=[40, 30]), newest)
     mirror.override(newest.name, "Not found", 404)
     [note] = of_kind(run("get_segments", symbol=FILER).notes, "suspect")
-    assert note.startswith("These are not the latest figures: the 10-K filed 2025-02-10")
+    assert "shown are not the latest: the 10-K filed 2025-02-10" in note
 
 
 def test_a_year_is_named_as_the_company_names_it(mirror):
