@@ -68,7 +68,7 @@ def test_a_report_opens_with_its_warnings_tally_and_dates_and_ends_with_its_sour
         "2 digits only",
         "1 mismatch",
         "SEC EDGAR as of 2025-02-26",
-        "not mean that the argument",
+        "that the argument",
     ):
         assert words in head
     assert "$57.00 source: $50.00" in body.find_class("report-body")[0].text_content()

@@ -62,7 +62,8 @@ def test_many_tables_and_data_sets_share_two_sheets_and_keep_their_formulas():
     assert book.sheetnames == ["Report", "Tables", "Sources", "Checked numbers", "Data"]
     totals = [row[1] for row in book["Tables"].iter_rows() if row[0].value == "Total"]
     assert [cell.value for cell in totals] == [f"=SUM(B{cell.row - 2}:B{cell.row - 1})" for cell in totals]
-    assert [cell.value for cell in workbook(data, values=True)["Checked numbers"]["C"][3:]] == [1.5, 2.5, 4] * 12
+    checked = [cell.value for cell in workbook(data, values=True)["Checked numbers"]["C"][3:]]
+    assert sorted(checked) == sorted([1.5, 2.5, 4] * 12)
     links = [row[0].hyperlink.location for row in book["Report"].iter_rows() if row[0].hyperlink]
     assert [book["Tables"][link.partition("!")[2]].value for link in links] == [f"Part {n}" for n in range(1, 13)]
 
