@@ -1,0 +1,1 @@
+"""What a user keeps between sessions: portfolios, a watchlist, schedules and alerts."""
