@@ -37,7 +37,8 @@ def not_done(what: str, outcome: Outcome) -> str:
 
 def _reason(outcome: Outcome) -> str:
     """Without its advice to a model."""
-    return remark(re.sub(r"; search_symbols [^.]*", "", outcome.error or "The provider returned nothing."))
+    advice = r"; search_symbols [^.]*| Try period=\w+\.| get_filing_table reads [^.]*\."
+    return remark(re.sub(advice, "", outcome.error or "The provider returned nothing."))
 
 
 def only_latest(when: When) -> str:

@@ -93,3 +93,9 @@ def test_a_review_shows_each_breakdown():
     section = answer.text.partition("## Segments")[2].partition("\n## ")[0]
     assert all(f"![Revenue by {kind}, FY2025]" in section for kind in ("segment", "product", "geography"))
     assert answer.unconfirmed == []
+
+
+def test_a_breakdown_that_is_missing_is_explained_without_advice_meant_for_a_model():
+    text = ask("Break down NVDA's revenue by segment last quarter").text
+    assert "quarterly revenue by segment" in text
+    assert "period=" not in text and "get_filing_table" not in text.replace("\\", "")
