@@ -1,7 +1,9 @@
 from agent.models.installation import Installation, SavedSetting
 from agent.models.ledger import Budget, LedgerEntry, Price
+from agent.models.proposals import Proposal
 from agent.models.sessions import Attachment, Event, Message, Run, SearchText, Session, ToolCall
 from agent.models.stored import StoredData, StoredEvidence, StoredReport
+from agent.models.watchlist import WatchedCompany
 
 __all__ = [
     "Attachment",
@@ -11,6 +13,7 @@ __all__ = [
     "LedgerEntry",
     "Message",
     "Price",
+    "Proposal",
     "Run",
     "SavedSetting",
     "SearchText",
@@ -19,4 +22,5 @@ __all__ = [
     "StoredEvidence",
     "StoredReport",
     "ToolCall",
+    "WatchedCompany",
 ]
