@@ -1,5 +1,6 @@
 from agent.models.installation import Installation, SavedSetting
 from agent.models.ledger import Budget, LedgerEntry, Price
+from agent.models.portfolios import Portfolio, PortfolioImport, Position, Transaction
 from agent.models.proposals import Proposal
 from agent.models.sessions import Attachment, Event, Message, Run, SearchText, Session, ToolCall
 from agent.models.stored import StoredData, StoredEvidence, StoredReport
@@ -12,6 +13,9 @@ __all__ = [
     "Installation",
     "LedgerEntry",
     "Message",
+    "Portfolio",
+    "PortfolioImport",
+    "Position",
     "Price",
     "Proposal",
     "Run",
@@ -22,5 +26,6 @@ __all__ = [
     "StoredEvidence",
     "StoredReport",
     "ToolCall",
+    "Transaction",
     "WatchedCompany",
 ]
