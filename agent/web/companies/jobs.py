@@ -44,7 +44,7 @@ class Job(Generic[T]):
         except ToolError as failure:
             self.outcome.set_exception(failure)
         except Exception:
-            logger.exception("A part of a company's page failed")
+            logger.exception("A panel of a page failed")
             self.outcome.set_exception(ToolError("This could not be shown. The server's log has the cause."))
         self.expires = time.monotonic() + (FAILURE_SECONDS if self.outcome.exception() else lifetime)
 

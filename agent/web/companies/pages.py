@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
@@ -14,7 +13,6 @@ from pydantic import ValidationError
 
 from agent.evidence.result import ToolError
 from agent.market.config import MarketConfig
-from agent.market.errors import NotFound
 from agent.market.routing import Market
 from agent.tools.toolbox import new_context
 from agent.web.companies.choices import LABELS, Choices, as_symbol
@@ -23,6 +21,7 @@ from agent.web.companies.jobs import Jobs
 from agent.web.companies.layout import HEADING, PANELS, VIEWS, Panel
 from agent.web.companies.overview import kind_of
 from agent.web.companies.rendering import Rendered, render_panel
+from agent.web.companies.slots import Slot
 from reports import exports
 from reports.sharing.downloads import attachment, release_database
 from sandbox.chart import ChartError
@@ -34,18 +33,6 @@ TOO_SLOW = f"The data provider has not answered within {DEADLINE_SECONDS} second
 
 _panels = {name: Jobs[Rendered](panel.lifetime) for name, panel in PANELS.items()}
 _workbooks = {name: Jobs[Content](lifetime=0) for name, panel in PANELS.items() if panel.downloads}
-
-
-@dataclass
-class Slot:
-    """A panel's place on the page. With neither `rendered` nor `failure`, it is still loading."""
-
-    panel: Panel
-    symbol: str
-    url: str
-    rendered: Rendered | None = None
-    failure: str = ""
-    not_found: bool = False
 
 
 @require_safe
@@ -123,22 +110,14 @@ def _slot(
     until_age: float = 0,
     retry: bool = False,
 ) -> Slot:
-    """Starts the panel's job if need be, and waits for `patience` seconds or until the job is `until_age` old."""
     own = choices.only(panel.reads)
     slot = Slot(panel, symbol, reverse("company_panel", args=[symbol, panel.name]) + own.query())
 
     def work() -> Rendered:
         return render_panel(panel, symbol, own, _build(panel, symbol, own, config))
 
-    try:
-        job = _panels[panel.name].get((symbol, own, repr(config)), work, retry)
-        if job.wait(max(patience, until_age - job.age)):
-            slot.rendered = job.outcome.result()
-        elif job.age > DEADLINE_SECONDS:
-            raise ToolError(TOO_SLOW)
-    except ToolError as failure:
-        slot.failure, slot.not_found = reason(failure), isinstance(failure, NotFound)
-    return slot
+    key = (symbol, own, repr(config))
+    return slot.filled(lambda: _panels[panel.name].get(key, work, retry), DEADLINE_SECONDS, patience, until_age)
 
 
 def _build(panel: Panel, symbol: str, choices: Choices, config: MarketConfig) -> Content:

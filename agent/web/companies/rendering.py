@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Protocol
 
 from django.template.loader import render_to_string
 from django.urls import reverse
@@ -24,6 +25,16 @@ TOTALS = {
 }
 
 
+class Shown(Protocol):
+    """A panel of any page. Its template is `templates/agent/companies/panels/TEMPLATE.html`."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def template(self) -> str: ...
+
+
 @dataclass(frozen=True)
 class Rendered:
     """`name` is the company's, from the panels that know it."""
@@ -33,21 +44,25 @@ class Rendered:
 
 
 def render_panel(panel: Panel, symbol: str, choices: Choices, content: Content) -> Rendered:
-    """Source cards travel with their numbers. Fetched later, they could be those of newer data."""
-    report, fields = content.report, content.details.get("rows", [])
     financials = reverse("company_view", args=[symbol, "financials"])
-    links = [financials + choices.query(row=field) for field in fields] or content.row_links
+    links = [financials + choices.query(row=field) for field in content.details.get("rows", [])] or content.row_links
+    download = panel.downloads and reverse("company_workbook", args=[symbol, panel.name]) + choices.query()
+    details = {"symbol": symbol, "download": download} | content.details
+    return render_content(panel, replace(content, row_links=links, details=details))
+
+
+def render_content(panel: Shown, content: Content) -> Rendered:
+    """Source cards travel with their numbers. Fetched later, they could be those of newer data."""
+    report, fields, links = content.report, content.details.get("rows", []), content.row_links
     writer = _CellWriter(panel.name)
     context = {
         "panel": panel,
-        "symbol": symbol,
         "chart": content.chart,
         "tables": [writer.parts(table, () if n else links, fields) for n, table in enumerate(tables_of(report))],
         "notices": [notice.replace("This report uses", "This is") for notice in report.notices],
         "fell_back": any(dataset.fell_back for dataset in report.datasets),
         "sources": mark_safe(sources_html(report, panel.name)),
         "cards": mark_safe(cards_html(report, panel.name, reverse("sec_filing"))),
-        "download": panel.downloads and reverse("company_workbook", args=[symbol, panel.name]) + choices.query(),
     }
     html = render_to_string(f"agent/companies/panels/{panel.template}.html", context | content.details)
     return Rendered(mark_safe(html), content.details.get("name") or "")
