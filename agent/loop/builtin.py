@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import itertools
 import uuid
+from dataclasses import replace
 
 from django.utils import timezone
 
@@ -14,7 +15,7 @@ from agent.database.threads import db
 from agent.evidence.session_store import SessionStore
 from agent.loop.model import Block, Reply, Turn
 from agent.market.routing import Market
-from agent.models import Attachment, Run, ToolCall
+from agent.models import Attachment, ReportVersion, Run, ToolCall
 from agent.tools.toolbox import offered_tools
 from sandbox.forecast import FORECASTING_TOOLS
 
@@ -23,7 +24,8 @@ class BuiltInAnalyst:
     name = "Built-in analyst"
 
     async def respond(self, turn: Turn) -> Reply:
-        move = await asyncio.to_thread(_decide, turn.run, *await db(_recall, turn.run))
+        version = await db(ReportVersion.objects.filter(run__session_id=turn.run.session_id).first)
+        move = await asyncio.to_thread(_decide, turn.run, version, *await db(_recall, turn.run))
         content: list[Block] = []
         if move.reasoning:
             turn.emit("thinking", text=move.reasoning)
@@ -45,7 +47,12 @@ def _recall(run: Run) -> tuple[list[ToolCall], dict[uuid.UUID, str], list[Attach
 
 
 def _decide(
-    run: Run, calls: list[ToolCall], earlier: dict[uuid.UUID, str], attached: list[Attachment], forecasts: list[str]
+    run: Run,
+    version: ReportVersion | None,
+    calls: list[ToolCall],
+    earlier: dict[uuid.UUID, str],
+    attached: list[Attachment],
+    forecasts: list[str],
 ) -> Move:
     store, as_of = SessionStore(run.session_id), run.session.as_of
 
@@ -57,8 +64,15 @@ def _decide(
     tools = frozenset(offered_tools(Market(as_of)))
     today = as_of or timezone.localdate()
     latest = {each.result.values["symbol"]: each.id for each in map(store.get, forecasts) if each}
-    turns = {run_id: turn for turn, run_id in enumerate(earlier)}
-    files = {each.name: turns.get(each.run_id, len(turns)) for each in attached if not each.image_type}
+    # The session of an updated report carries on from the questions of the session that it came from.
+    inherited = version.earlier_questions if version else []
+    questions = [*inherited, *earlier.values()]
+    turns = {run_id: turn for turn, run_id in enumerate(earlier, len(inherited))}
+    files = {each.name: turns.get(each.run_id, len(questions)) for each in attached if not each.image_type}
+    files |= version.attached_at if version else {}
     images = [each.name for each in attached if each.image_type and each.run_id == run.id]
-    questions = list(earlier.values())
-    return next_move(Situation(run.question, today, tools, rounds, questions, list(files), latest, files, images))
+    move = next_move(Situation(run.question, today, tools, rounds, questions, list(files), latest, files, images))
+    if version and version.run_id == run.id and move.text:
+        title, _, rest = move.text.partition("\n\n")
+        return replace(move, text=f"{title}\n\n{version.lead}\n\n## The report as it now stands\n\n{rest}")
+    return move

@@ -4,6 +4,7 @@ from agent.models.portfolios import Portfolio, PortfolioImport, Position, Transa
 from agent.models.proposals import Proposal
 from agent.models.sessions import Attachment, Event, Message, Run, SearchText, Session, ToolCall
 from agent.models.stored import StoredData, StoredEvidence, StoredReport
+from agent.models.versions import ReportVersion, StoredRefresh
 from agent.models.watchlist import WatchedCompany
 
 __all__ = [
@@ -18,12 +19,14 @@ __all__ = [
     "Position",
     "Price",
     "Proposal",
+    "ReportVersion",
     "Run",
     "SavedSetting",
     "SearchText",
     "Session",
     "StoredData",
     "StoredEvidence",
+    "StoredRefresh",
     "StoredReport",
     "ToolCall",
     "Transaction",
