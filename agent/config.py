@@ -46,6 +46,7 @@ class Config(SavableConfig):
     runs_per_worker: int = Field(100, ge=1)
     runs_per_user: int = Field(4, ge=1)
     adopt_after: float = Field(20, ge=2)
+    tick_seconds: int = Field(60, ge=1, le=60)
     shutdown_seconds: int = Field(25, ge=0)
     tool_concurrency: int = Field(16, ge=1)
     web_search: bool = True

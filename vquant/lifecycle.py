@@ -18,6 +18,7 @@ from django.db import connection
 from agent import disk
 from agent.config import Config
 from agent.database import settings
+from agent.monitoring import jobs, periodic
 from agent.runs import engine
 from agent.runs.preloading import warm_up
 from agent.runs.sweeping import Sweeper
@@ -52,10 +53,12 @@ def start_worker() -> Callable[[int], None]:
     """Returns what stops it, given the seconds that runs in progress may still take."""
     sweeper = Sweeper()
     engine.launch()
+    jobs.start()
     sweeper.start()
     warm_up()
 
     def stop(seconds: int) -> None:
+        periodic.stopping.set()
         sweeper.stop()
         engine.retire(seconds)
 

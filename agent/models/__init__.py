@@ -2,6 +2,7 @@ from agent.models.installation import Installation, SavedSetting
 from agent.models.ledger import Budget, LedgerEntry, Price
 from agent.models.portfolios import Portfolio, PortfolioImport, Position, Transaction
 from agent.models.proposals import Proposal
+from agent.models.schedules import Firing, InboxEntry, Schedule
 from agent.models.sessions import Attachment, Event, Message, Run, SearchText, Session, ToolCall
 from agent.models.stored import StoredData, StoredEvidence, StoredReport
 from agent.models.versions import ReportVersion, StoredRefresh
@@ -11,6 +12,8 @@ __all__ = [
     "Attachment",
     "Budget",
     "Event",
+    "Firing",
+    "InboxEntry",
     "Installation",
     "LedgerEntry",
     "Message",
@@ -22,6 +25,7 @@ __all__ = [
     "ReportVersion",
     "Run",
     "SavedSetting",
+    "Schedule",
     "SearchText",
     "Session",
     "StoredData",

@@ -166,4 +166,5 @@ def test_the_engine_keeps_nothing_of_finished_runs(team, runs):
     with runs():
         assert query(team.url, "SELECT count(*) FROM dbos.operation_outputs") != [(0,)]
     for table in ("workflow_status", "workflow_input", "workflow_output", "operation_outputs"):
-        wait_until(lambda table=table: query(team.url, f"SELECT count(*) FROM dbos.{table}") == [(0,)], 120)
+        of_runs = f"SELECT count(*) FROM dbos.{table} WHERE workflow_uuid !~ '^(sched|soon)-'"
+        wait_until(lambda of_runs=of_runs: query(team.url, of_runs) == [(0,)], 120)
