@@ -33,6 +33,7 @@ _PROVIDERS = {
     "yahoo": "Yahoo Finance",
     "fred": "FRED",
     "treasury": "US Treasury",
+    "french": "Kenneth French's data library",
     "sample": "Sample data",
     "file": "Uploaded file",
     "vquant": "Calculated",

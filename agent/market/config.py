@@ -8,7 +8,7 @@ from pydantic import Field, SecretStr, field_validator
 from agent.config import Config, SavableConfig
 
 # In their default order. Each is `PROVIDER` in the module of that name.
-PROVIDERS = ("fmp", "sec", "yahoo", "fred", "treasury", "sample")
+PROVIDERS = ("fmp", "sec", "yahoo", "fred", "treasury", "french", "sample")
 
 
 class MarketConfig(SavableConfig):

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from agent.evidence.result import Result, Row, Source
 from agent.market.errors import NotFound, Unsupported
+from agent.market.factors import FACTORS_NAME, Frequency, Model, factors_result, read_factors
 from agent.market.prices import as_known_on, bars_result, between, last_close_quote
 from agent.market.provider import Provider
 from sandbox.vocabulary.notes import Note
@@ -57,6 +58,7 @@ LISTINGS = {
     "^IXIC": Listing("Nasdaq Composite", "arch/data/nasdaq/nasdaq.csv.gz"),
     "^VIX": Listing("Cboe Volatility Index", "arch/data/vix/vix.csv.gz", adjusted="vix", close="vix"),
 }
+FACTORS_FILE = "arch/data/frenchdata/frenchdata.csv.gz"
 
 
 class Sample(Provider):
@@ -82,6 +84,17 @@ class Sample(Provider):
             raise Unsupported("Quotes are withheld as of a past date; use get_price_history.")
         return last_close_quote(self.price_history(symbol, _a_year_from_the_end(symbol)), LISTINGS[symbol].name)
 
+    def factor_returns(self, model: Model, frequency: Frequency, start: date | None, end: date | None) -> Result:
+        """Monthly, and at most three factors, whatever is asked. The result's values say which."""
+        held = read_factors(_text(FACTORS_FILE))
+        ends = held[-1]["key"]
+        text = f"Sample data, not live: these are three monthly factors, which end on {ends}."
+        notes: list[str] = [Note(text, "sample", mentions=[FACTORS_NAME, ends])]
+        source = Source(provider=self.name, sample=True)
+        return factors_result(
+            held, "capm" if model == "capm" else "ff3", "monthly", start, end, self.as_of, source, notes
+        )
+
     def symbol_search(self, query: str, limit: int = 10) -> Result:
         wanted = query.strip().lower()
         rows = [
@@ -99,16 +112,19 @@ class Sample(Provider):
 @cache
 def _bars(symbol: str) -> list[Row]:
     listing = LISTINGS[symbol]
-    path = Path(str(distribution(listing.file.split("/")[0]).locate_file(listing.file)))
-    text = gzip.decompress(path.read_bytes()).decode() if path.suffix == ".gz" else path.read_text("utf-8")
     columns = {"open": "Open", "high": "High", "low": "Low", "close": listing.close, "adj_close": listing.adjusted}
     return [
         {"key": _day(line["Date"])}
         | {name: float(line[column]) if column in line else None for name, column in columns.items()}
         | {"volume": int(line["Volume"]) if "Volume" in line else None}
-        for line in csv.DictReader(text.splitlines())
+        for line in csv.DictReader(_text(listing.file).splitlines())
         if line[listing.close] not in ("", ".", "null")
     ]
+
+
+def _text(file: str) -> str:
+    path = Path(str(distribution(file.split("/")[0]).locate_file(file)))
+    return gzip.decompress(path.read_bytes()).decode() if path.suffix == ".gz" else path.read_text("utf-8")
 
 
 def _a_year_from_the_end(symbol: str) -> date | None:

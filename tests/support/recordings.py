@@ -44,6 +44,8 @@ def recording(market, name):
 
 def find(market, address):
     path, query = _split(address)
+    if path.startswith("mba.tuck.dartmouth.edu/") and (file := market / "factors" / path.rpartition("/")[2]).exists():
+        return 200, "application/zip", file.read_bytes()
     return _sec(market, path) or _exact(market, path, query) or _yahoo(market, address) or _fred(market, path, query)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import matplotlib.pyplot as plt
 
-from sandbox.quant.routines import allocation, candles, charts, forecasts, options, risk, valuation
+from sandbox.quant.routines import allocation, candles, charts, factors, forecasts, options, risk, stress, valuation
 from sandbox.quant.routines.stills import description_of
 from sandbox.style import MUTED
 
@@ -20,6 +20,7 @@ ROUTINES: dict[str, Callable[..., dict[str, Any]]] = {
         charts.histogram,
         charts.scatter,
         charts.series_chart,
+        factors.exposure,
         forecasts.garch,
         forecasts.simulate,
         options.implied,
@@ -29,6 +30,7 @@ ROUTINES: dict[str, Callable[..., dict[str, Any]]] = {
         risk.correlations,
         risk.metrics,
         risk.tail_risk,
+        stress.stress,
         valuation.comparables,
         valuation.dcf,
     )

@@ -182,4 +182,4 @@ def test_the_secs_profile_stands_alone_when_yahoo_is_down(live_then_sample, monk
 
 def test_providers_have_a_default_order(monkeypatch):
     monkeypatch.delenv("VQUANT_PROVIDERS")
-    assert Market().config.providers == "fmp,sec,yahoo,fred,treasury,sample"
+    assert Market().config.providers == "fmp,sec,yahoo,fred,treasury,french,sample"
