@@ -72,8 +72,13 @@ def test_the_real_files_are_joined_by_date():
     assert result.rows[0]["key"] == "1963-07-01"
     assert result.rows[-1] == {
         "key": "2026-05-29",
-        "market": 0.0019, "size": -0.0103, "value": -0.0026, "profitability": -0.0066, "investment": 0.0015,
-        "momentum": -0.0168, "risk_free": 0.0002,
+        "market": 0.0019,
+        "size": -0.0103,
+        "value": -0.0026,
+        "profitability": -0.0066,
+        "investment": 0.0015,
+        "momentum": -0.0168,
+        "risk_free": 0.0002,
     }
 
 
