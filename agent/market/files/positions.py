@@ -26,9 +26,7 @@ FRACTIONS = ("weight", "nav_weight", "cash_weight", "gross_exposure", "net_expos
 def portfolio(sheet: Sheet, order: DateOrder | None, as_of: date | None, find_rate: FindRate | None) -> Result:
     held, starts, notes = _listing(sheet)
     outside = summaries.summary(sheet)
-    if not any(entry.instrument == "cash" for entry in held.entries):
-        held.entries += outside.cash
-    entries = held.entries
+    entries = _with_cash(held.entries, outside.cash)
     notes += _uncounted_balances(entries, outside.other_balances)
     notes += valuing.value(entries)
     currencies = {entry.currency for entry in entries} - {None}
@@ -40,13 +38,11 @@ def portfolio(sheet: Sheet, order: DateOrder | None, as_of: date | None, find_ra
     money = reconciling.exchange(entries, held.totals, outside.currency, rate_day, find_rate)
     differences, checked = reconciling.differences(entries, held.totals, starts, outside, money)
 
-    cash = [entry for entry in entries if entry.instrument == "cash" and _is_held(vars(entry))]
-    rows, unlisted = _rows(sheet.name, [entry for entry in entries if entry.instrument != "cash"], money, notes)
-    unconverted = sorted(each for each in currencies if each and money.rate(each) is None)
-    values = _totals(rows, cash, money, notes, unconverted)
-    values |= {"unlisted": unlisted, "as_of": day and str(day)}
+    result = of_entries(sheet.name, entries, money)
+    values, notes = result.values, notes + result.notes
+    values["as_of"] = result.source.as_of = day and str(day)
     values["reconciled"] = False if differences else True if checked else None
-    notes += _date_notes(days, as_of) + _rate_notes(money, currencies)
+    notes += _date_notes(days, as_of)
     if of_kind([*differences, *notes], "suspect"):
         notes.insert(0, Note("Tell the user where the file does not agree before using any of its numbers.", "advice"))
     if outside.accrued:
@@ -55,17 +51,43 @@ def portfolio(sheet: Sheet, order: DateOrder | None, as_of: date | None, find_ra
         values["sections"] = list(sheet.sections)
         notes.append(f"The file's other tables are not added to its holdings: {some_of(others, 8)}.")
         notes.append(Note("Name one as `section` to read it as a table.", "advice"))
+    result.notes = sorted([*differences, *notes], key=lambda note: as_note(note).kind != "suspect")
+    return result
+
+
+def of_entries(name: str, entries: list[Entry], money: Exchange) -> Result:
+    """Entries that have their values, as rows with weights, and their totals."""
+    notes: list[str] = []
+    currencies = {entry.currency for entry in entries} - {None}
+    rows, unlisted = _rows(name, [entry for entry in entries if entry.instrument != "cash"], money, notes)
+    unconverted = sorted(each for each in currencies if each and money.rate(each) is None)
+    values = _totals(rows, _cash(entries), money, notes, unconverted) | {"unlisted": unlisted}
     mixed = bool(currencies - {money.currency})
     units, cells = _units(rows, values["currency"], mixed=mixed)
     return Result(
-        title=f"Positions in {sheet.name}",
+        title=f"Positions in {name}",
         values=values,
         rows=_without_idle_fields(rows, mixed=mixed),
         units=units,
         cells=cells,
-        source=Source(provider="file", as_of=values["as_of"]),
-        notes=sorted([*differences, *notes], key=lambda note: as_note(note).kind != "suspect"),
+        source=Source(provider="file"),
+        notes=notes + _rate_notes(money, currencies),
     )
+
+
+def cash_lines(sheet: Sheet) -> list[Entry]:
+    """Each in its own currency, where `portfolio` gives only their sum."""
+    entries = _with_cash(_listing(sheet)[0].entries, summaries.summary(sheet).cash)
+    valuing.value(entries)
+    return _cash(entries)
+
+
+def _with_cash(entries: list[Entry], outside: list[Entry]) -> list[Entry]:
+    return entries if any(entry.instrument == "cash" for entry in entries) else entries + outside
+
+
+def _cash(entries: list[Entry]) -> list[Entry]:
+    return [entry for entry in entries if entry.instrument == "cash" and _is_held(vars(entry))]
 
 
 def _listing(sheet: Sheet) -> tuple[Listing, list[int], list[str]]:
