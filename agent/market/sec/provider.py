@@ -10,6 +10,7 @@ from agent.evidence.result import Result, Source
 from agent.market.errors import NotFound, Unsupported
 from agent.market.provider import Provider
 from agent.market.sec import changes, filing_tables, filings, holdings, insiders, reader, search, xbrl
+from agent.market.sec.as_filed import figures_as_filed
 from agent.market.sec.as_reported import statement_as_reported
 from agent.market.sec.books import Books
 from agent.market.sec.client import RATE, Edgar
@@ -45,6 +46,10 @@ class Sec(Provider):
 
     def cash_flow_as_reported(self, symbol: str, period: str, limit: int) -> Result:
         return statement_as_reported(self._filer(symbol), "cash_flow", period, limit)
+
+    def figures_as_filed(self, symbol: str) -> Result:
+        books, company, source = self._open_books(symbol)
+        return figures_as_filed(self._edgar.company_facts(company.cik, company.symbol).json(), books, company, source)
 
     def segments(self, symbol: str, by: By, period: str, limit: int) -> Result:
         return segments(self._filer(symbol), by, period, limit)

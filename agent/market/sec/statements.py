@@ -91,7 +91,7 @@ def statement(books: Books, company: Company, kind: str, period: str, limit: int
         _add_share_count(result, books)
     if kind == "income_statement" and books.splits:
         result.values["share_basis_since"] = books.splits[-1].first_filed
-    if kind == "income_statement" and _is_foreign(books):
+    if kind == "income_statement" and is_foreign(books):
         result.values["foreign_filer"] = True
         result.notes.append(f"In {currency}. EPS and share counts are for ordinary shares, not for any ADR.")
     result.notes += _notes(table, withheld, books.company_kind) + _changes_of_year_end(books, rows)
@@ -165,7 +165,7 @@ def _changes_of_year_end(books: Books, rows: list[Row]) -> list[str]:
     ]
 
 
-def _is_foreign(books: Books) -> bool:
+def is_foreign(books: Books) -> bool:
     latest = max(versions[-1] for line in ANCHORS for versions in books.facts.line(line).values())
     return not latest.form.startswith("10-")
 

@@ -53,6 +53,18 @@ def get_cash_flow(context: ToolContext, symbol: Symbol, period: Period = "annual
     return context.market.ask("cash_flow", symbol=symbol, period=period, limit=limit)
 
 
+@tool(
+    "statements",
+    available=served("figures_as_filed"),
+    keywords="point-in-time fundamentals originally reported before restatement known on each filing date",
+    keyed_by="date",
+)
+def get_figures_as_filed(context: ToolContext, symbol: Symbol) -> Result:
+    """Twelve-month figures, ratios and growth as they stood after each SEC filing, keyed by its date, oldest first.
+    For studies that must not use later restatements."""
+    return context.market.ask("figures_as_filed", symbol=symbol)
+
+
 @tool("company", core=True, available=served("profile"), keywords="business description sector industry employees")
 def get_company_profile(context: ToolContext, symbol: Symbol) -> Result:
     """What a company does, with its exchange, sector, industry, country, headcount and trading currency."""
