@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import logging
+import math
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cache
@@ -27,6 +30,7 @@ Counter = Literal["requests", "cache_hits"]
 
 logger = logging.getLogger(__name__)
 _redis_down_until: dict[str, float] = {}
+_in_background = ContextVar("in_background", default=False)
 
 
 @dataclass(frozen=True)
@@ -50,8 +54,33 @@ def count(config: MarketConfig, provider: str, counter: Counter) -> None:
     _shared(config, "incr", _counter_key(provider, counter), 2 * 86_400)
 
 
+@contextmanager
+def in_background() -> Iterator[None]:
+    """Requests that nobody is waiting for. Together they get at most half of a provider's allowance."""
+    token = _in_background.set(True)
+    try:
+        yield
+    finally:
+        _in_background.reset(token)
+
+
 def take_turn(config: MarketConfig, provider: str, rate: str) -> None:
     """Wait until one more request fits in every limit of `rate`. A long wait is refused."""
+    if _in_background.get():
+        _wait_for_room(config, f"{provider} for background checks", _background_rate(config, provider, rate))
+    _wait_for_room(config, provider, rate)
+    count(config, provider, "requests")
+
+
+def _background_rate(config: MarketConfig, provider: str, rate: str) -> str:
+    """Half of the tightest limit, spread evenly, so that no burst of checks uses up a minute."""
+    per_second = min(limit.amount / limit.get_expiry() for limit in limits.parse_many(rate)) / 2
+    even = f"{int(per_second)}/second" if per_second >= 1 else f"1/{math.ceil(1 / per_second)} seconds"
+    # Nothing says which plan a key has, and the free one allows 250 requests a day.
+    return f"{even};100/day" if provider == "fmp" else even
+
+
+def _wait_for_room(config: MarketConfig, provider: str, rate: str) -> None:
     deadline = time.time() + LONGEST_WAIT
     for limit in sorted(limits.parse_many(rate), key=lambda limit: -limit.get_expiry()):
         window = (limit.key_for("vquant", provider), limit.amount, limit.get_expiry())
@@ -62,7 +91,6 @@ def take_turn(config: MarketConfig, provider: str, rate: str) -> None:
                 moment = f"{datetime.fromtimestamp(opens, UTC):%Y-%m-%d %H:%M:%S} UTC"
                 raise Unavailable(f"The allowance at {provider}, {limit}, is spent until {moment}.")
             time.sleep(max(opens - time.time(), 0) + MARGIN)
-    count(config, provider, "requests")
 
 
 def _counter_key(provider: str, counter: Counter) -> str:

@@ -68,8 +68,7 @@ def fetch(
     """
     address = _address(url, params)
     public, target = str(address), str(address.copy_merge_params(secret_params) if secret_params else address)
-    # What a mirror served must not pass for the provider's own reply once the mirror is gone.
-    digest = hashlib.sha256(transport.destination(config, public).encode()).hexdigest()
+    digest = _digest(config, public)
     cache = store(config.home)
 
     def held() -> Reply | None:
@@ -107,6 +106,18 @@ def fetch(
         if stale is None:
             raise
         return stale
+
+
+def expire(config: MarketConfig, url: str) -> None:
+    """End a cached reply's lifetime early. It is still kept, to stand in as a stale copy."""
+    cache, digest = store(config.home), _digest(config, url)
+    if entry := cache.get(digest):
+        cache.set(digest, (0, *entry[1:]), expire=KEPT_STALE)
+
+
+def _digest(config: MarketConfig, url: str) -> str:
+    # What a mirror served must not pass for the provider's own reply once the mirror is gone.
+    return hashlib.sha256(transport.destination(config, url).encode()).hexdigest()
 
 
 def _address(url: str, params: Mapping[str, Any] | None) -> httpx2.URL:

@@ -69,7 +69,7 @@ def _split_near(day: str, fall: float, splits: Mapping[str, float]) -> float | N
 
 
 def _jumps(closes: Closes) -> list[Note]:
-    ratios = {day: ratio for day, fall in _moves(closes).items() if (ratio := _usual_ratio(fall))}
+    ratios = {day: ratio for day, fall in _moves(closes).items() if (ratio := usual_split_ratio(fall))}
     following = dict(pairwise(closes)) if ratios else {}
     returns_from_a_spike = {following.get(day) for day in ratios}
     notes = []
@@ -86,7 +86,7 @@ def _jumps(closes: Closes) -> list[Note]:
     return notes
 
 
-def _usual_ratio(fall: float) -> float | None:
+def usual_split_ratio(fall: float) -> float | None:
     jump = max(fall, 1 / fall)
     ratio = min(SPLIT_RATIOS, key=lambda ratio: abs(jump / ratio - 1))
     if abs(jump / ratio - 1) > SPLIT_TOLERANCE:

@@ -84,6 +84,13 @@ def quote_result(known: Mapping[str, Any], unit: str | None, source: Source, not
     return Result(title=f"{values['symbol']} quote", values=values, units=units, source=source, notes=notes)
 
 
+def with_splits(quote: Result, day: str, splits: Mapping[str, float]) -> Result:
+    """What an alert needs: a quote, its trading `day` at the exchange, and a row for each split."""
+    quote.values["day"] = day
+    quote.rows = [{"key": split_day, "ratio": ratio} for split_day, ratio in splits.items()]
+    return quote
+
+
 def last_close_quote(history: Result, name: str | None = None) -> Result:
     """A quote made of the last bar of a price history."""
     last = history.rows[-1]

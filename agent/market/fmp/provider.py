@@ -73,6 +73,18 @@ class FMP(Provider):
         known = {"symbol": symbol, "name": record.get("name"), "currency": currency} | figures
         return prices.quote_result(known, unit, answer.source, [] if unit else [NO_CURRENCY])
 
+    def quote_with_splits(self, symbol: str, since: date) -> Result:
+        """FMP does not name the exchange's time zone. A day in UTC is a trading day in America, Europe and Asia."""
+        quote = self.quote(symbol)
+        if not quote.source.as_of:
+            raise Unavailable(f"FMP did not say when {symbol} last traded.")
+        splits = {}
+        if _is_share(symbol):
+            answer = self.client.get("splits", {"symbol": symbol}, 6 * HOUR)
+            quote.source.stale |= answer.source.stale
+            splits = {row["key"]: row["ratio"] for row in prices.between(_splits(answer.records), since, None)}
+        return prices.with_splits(quote, quote.source.as_of[:10], splits)
+
     def price_history(self, symbol: str, start: date | None = None, end: date | None = None) -> Result:
         end = prices.earliest(end, self.as_of)
         answer = history.daily_bars(self.client, "historical-price-eod/full", _spelled(symbol), start, end)

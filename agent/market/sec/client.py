@@ -10,7 +10,7 @@ from typing import Any
 from agent.market.cache import store
 from agent.market.config import MarketConfig
 from agent.market.errors import NotFound, Unavailable
-from agent.market.fetch import DAY, HOUR, MINUTE, Reply, fetch
+from agent.market.fetch import DAY, HOUR, MINUTE, Reply, expire, fetch
 from agent.saved_settings import WHERE
 
 RATE = "10/second"
@@ -57,8 +57,11 @@ class Edgar:
         )
 
     def company_facts(self, cik: int, name: str) -> Reply:
-        url = f"https://data.sec.gov/api/xbrl/companyfacts/CIK{cik:010d}.json"
-        return self.get(url, f"financial statements for {name}", HOUR)
+        return self.get(_facts_address(cik), f"financial statements for {name}", HOUR)
+
+    def expire_facts(self, cik: int) -> None:
+        """After a new filing, the cached facts lack its figures."""
+        expire(self.config, _facts_address(cik))
 
     @property
     def cutoff(self) -> str:
@@ -76,6 +79,10 @@ class Edgar:
             "The SEC refused the request, and is left alone for ten minutes. It blocks a network that sends over "
             f"10 requests a second, and some addresses in VQUANT_CONTACT. {WHERE}"
         )
+
+
+def _facts_address(cik: int) -> str:
+    return f"https://data.sec.gov/api/xbrl/companyfacts/CIK{cik:010d}.json"
 
 
 def filing_folder(cik: int, accession: str) -> str:

@@ -31,6 +31,7 @@ class Filing:
     period_end: str | None
     document: str
     items: str
+    accepted: str = ""
 
     def url(self, document: str | None = None) -> str:
         """The main document, unless another is named. The oldest filings are a single text file."""
@@ -70,12 +71,11 @@ class Filer:
         """Older pages are fetched only if the caller reads that far."""
         first, last = str(start or date.min), min(str(end or date.max), self.edgar.cutoff)
         for page in self._pages(first, last):
-            for index, (form, filed) in enumerate(zip(page["form"], page["filingDate"], strict=True)):
-                if first <= filed <= last and (not forms or form in forms):
-                    accession, period_end, document, items = (
-                        page[column][index] for column in ("accessionNumber", "reportDate", "primaryDocument", "items")
-                    )
-                    yield Filing(self.company.cik, accession, form, filed, period_end or None, document, items)
+            yield from self._on_page(page, forms, first, last)
+
+    def recent_filings(self) -> list[Filing]:
+        """Those in the filer's own record, which costs no further request and reaches back a year or more."""
+        return list(self._on_page(self.record["filings"]["recent"], (), "", self.edgar.cutoff))
 
     def filing(self, accession: str) -> Filing:
         digits = accession.replace("-", "")
@@ -95,6 +95,15 @@ class Filer:
             for entry in entries
             if entry["name"].endswith((".htm", ".html", ".txt")) and not NOT_DOCUMENTS.fullmatch(entry["name"])
         }
+
+    def _on_page(self, page: dict[str, list[Any]], forms: Collection[str], first: str, last: str) -> Iterator[Filing]:
+        for index, (form, filed) in enumerate(zip(page["form"], page["filingDate"], strict=True)):
+            if first <= filed <= last and (not forms or form in forms):
+                accession, period_end, document, items = (
+                    page[column][index] for column in ("accessionNumber", "reportDate", "primaryDocument", "items")
+                )
+                accepted = page["acceptanceDateTime"][index] if "acceptanceDateTime" in page else ""
+                yield Filing(self.company.cik, accession, form, filed, period_end or None, document, items, accepted)
 
     def _pages(self, first: str, last: str) -> Iterator[dict[str, list[Any]]]:
         yield self.record["filings"]["recent"]

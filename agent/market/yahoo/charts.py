@@ -184,13 +184,14 @@ class Charts(YahooApi):
         chart.source.as_of = rows[-1]["key"]
         return Result(values={"rate": rows[-1]["close"], "date": rows[-1]["key"]}, source=chart.source)
 
-    def _daily(self, symbol: str, lifetime: float = 15 * MINUTE) -> Chart:
+    def _daily(self, symbol: str, lifetime: float = 15 * MINUTE, since: date | None = None) -> Chart:
         """The whole history in one reply: Yahoo rewrites it after a split or a dividend, so parts cannot be joined.
 
         `range=max` comes back in months, and a request for daily bars may span no more than a hundred years.
         """
         year = date.today().year
-        window = {"period1": stamp(year - 98), "period2": stamp(year + 1, 1, 3)}
+        first = stamp(since.year, since.month) if since else stamp(year - 98)
+        window = {"period1": first, "period2": stamp(year + 1, 1, 3)}
         chart = self._chart(symbol, window | {"interval": "1d", "events": "div,splits"}, lifetime)
         if (granularity := chart.meta.get("dataGranularity", "1d")) != "1d":
             raise Unavailable(f"Yahoo sent {granularity} bars of {symbol} in place of daily ones.")

@@ -10,7 +10,7 @@ from agent.market import prices
 from agent.market.errors import NotFound, Unavailable, Unsupported
 from agent.market.fetch import MINUTE
 from agent.market.yahoo.api import moment, stamp
-from agent.market.yahoo.charts import Charts, currency_of
+from agent.market.yahoo.charts import Chart, Charts, currency_of
 from sandbox.vocabulary.companies import dashed_class
 from sandbox.vocabulary.notes import Note
 
@@ -54,6 +54,12 @@ class Quotes(Charts):
                     raise NotFound(f"{symbol} was not found at Yahoo.") from None
         return _quote(symbol, listing, {}, source)
 
+    def quote_with_splits(self, symbol: str, since: date) -> Result:
+        self._only_today("quotes")
+        chart = self._daily(symbol, MINUTE, since)
+        day = chart.local(chart.meta["regularMarketTime"]).date()
+        return prices.with_splits(_quote_in_chart(symbol, chart), str(day), chart.splits())
+
     def option_chain(self, symbol: str, expiry: date | None = None) -> Result:
         self._only_today("option chains")
         params = {"date": stamp(expiry.year, expiry.month, expiry.day)} if expiry else {}
@@ -93,20 +99,23 @@ class Quotes(Charts):
         return {listing["symbol"]: listing for listing in found}, source
 
     def _quote_from_chart(self, symbol: str) -> Result:
-        """The chart has all but the market value. Its `chartPreviousClose` is the close before the whole range."""
-        chart = self._daily(symbol, lifetime=MINUTE)
-        bars = chart.bars()
-        if not bars:
-            raise NotFound(f"A price of {symbol} was not found at Yahoo.")
-        history = prices.bars_result(symbol, bars, chart.currency, chart.source, [])
-        known = prices.last_close_quote(history).values | {"change": None, "change_percent": None}
-        if traded := chart.meta.get("regularMarketTime"):
-            day = chart.local(traded).date()
-            earlier = [bar for bar in bars[-2:] if 0 < (day - date.fromisoformat(bar["key"])).days <= 10]
-            gaps = chart.null_days([bar["key"] for bar in bars])
-            whole = earlier and not any(earlier[-1]["key"] < gap < str(day) for gap in gaps)
-            known["previous_close"] = earlier[-1]["close"] if whole else None
-        return _quote(symbol, chart.meta, known, chart.source)
+        return _quote_in_chart(symbol, self._daily(symbol, lifetime=MINUTE))
+
+
+def _quote_in_chart(symbol: str, chart: Chart) -> Result:
+    """The chart has all but the market value. Its `chartPreviousClose` is the close before the whole range."""
+    bars = chart.bars()
+    if not bars:
+        raise NotFound(f"A price of {symbol} was not found at Yahoo.")
+    history = prices.bars_result(symbol, bars, chart.currency, chart.source, [])
+    known = prices.last_close_quote(history).values | {"change": None, "change_percent": None}
+    if traded := chart.meta.get("regularMarketTime"):
+        day = chart.local(traded).date()
+        earlier = [bar for bar in bars[-2:] if 0 < (day - date.fromisoformat(bar["key"])).days <= 10]
+        gaps = chart.null_days([bar["key"] for bar in bars])
+        whole = earlier and not any(earlier[-1]["key"] < gap < str(day) for gap in gaps)
+        known["previous_close"] = earlier[-1]["close"] if whole else None
+    return _quote(symbol, chart.meta, known, chart.source)
 
 
 def _quote(symbol: str, listing: dict[str, Any], known: dict[str, Any], source: Source) -> Result:
