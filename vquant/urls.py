@@ -23,6 +23,7 @@ urlpatterns = [
     path("admin/", include("agent.web.dashboard.urls")),
     path("", include("agent.web.urls")),
     path("", include("agent.web.companies.urls")),
+    path("", include("agent.web.watchlist.urls")),
     path("", include("reports.urls")),
 ]
 handler400 = "vquant.error_pages.bad_request"

@@ -81,6 +81,13 @@ ROUTES = {
     # The sample data has no statements and no filings, and these say so.
     "company_workbook": Rule(USERS, statuses=(422,), arguments={"symbol": "NVDA", "name": "statement"}),
     "sec_filing": Rule(USERS, statuses=(404,)),
+    # The watchlist
+    "watchlist": Rule(USERS),
+    "watch": post(USERS, companies="MSFT"),
+    "watchlist_part": Rule(USERS, arguments={"symbol": "NVDA", "name": "quote"}),
+    "save_thesis": Rule(OWNER, "POST", (302,), {"thesis": "New", "replacing": "Takeover"}, {"symbol": "NVDA"}),
+    # Each user removes from their own list.
+    "unwatch": Rule(USERS, "POST", (302,), arguments={"symbol": "NVDA"}),
     # Sharing
     "publish": Rule(OWNER),
     "share_preview": post(OWNER, 200),

@@ -48,6 +48,7 @@ def world(monkeypatch):
     users = {role: member(role, admin=role == "admin") for role in ANYONE[1:]}
     run = research(users["owner"])
     spend(users["owner"], "1", run_id=run.id)
+    users["owner"].watchlist.create(symbol="NVDA", thesis=SECRET)
     token = Invitation.issue(users["admin"].id)
     rates = dict.fromkeys(("input", "output", "cache_read", "cache_write", "cache_write_1h"), 1)
     arguments = {

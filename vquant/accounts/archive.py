@@ -16,13 +16,14 @@ from django.core.serializers.json import DjangoJSONEncoder
 
 from agent import runs
 from agent.evidence.session_store import SessionStore
-from agent.models import Attachment, Budget, Run, Session
+from agent.models import Attachment, Budget, Run, Session, WatchedCompany
 from agent.web.dashboard import spending
 from agent.web.dashboard.downloads import CHUNK_BYTES
 from agent.web.dashboard.selection import FIRST_DAY, LAST_DAY, Selection
 from reports.models import Share
 
 VERSION = 1
+WATCHLIST_FIELDS = ("symbol", "name", "thesis", "thesis_saved_at", "created_at")
 
 
 def chunks(user: User) -> Generator[bytes]:
@@ -54,6 +55,8 @@ def _add_account(archive: zipfile.ZipFile, user: User) -> None:
         "monthly_budget_usd": Budget.objects.filter(user=user).values_list("limit_usd", flat=True).first(),
     }
     archive.writestr("account.json", _json(account))
+    watched = WatchedCompany.objects.filter(owner=user)
+    archive.writestr("watchlist.json", _json(list(watched.values(*WATCHLIST_FIELDS))))
     with archive.open("model-calls.csv", "w", force_zip64=True) as file:
         file.writelines(spending.calls(Selection(FIRST_DAY, LAST_DAY, user=user.id)).csv())
 
@@ -79,6 +82,7 @@ def _add_run(archive: zipfile.ZipFile, folder: str, run: Run) -> None:
         "messages": list(run.messages.values("role", "content")),
         "tool_calls": list(run.calls.values("name", "arguments", "evidence_id", "reply", "failed", "seconds")),
         "events": list(run.events.values("type", "step", "data")),
+        "proposals": list(run.proposals.values("kind", "terms", "status", "decided_at")),
         "attachments": [attachment.name for attachment in run.attachments.all()],
     }
     archive.writestr(f"{folder}/run.json", _json(record))

@@ -41,7 +41,7 @@ _searches: dict[Callable[[Market, str], list[Row]], Jobs[list[Row]]] = {_filers:
 def search(request: HttpRequest) -> HttpResponse:
     """The box gets the matches as it is typed in. Sent as a form, it goes to the best of them."""
     query = " ".join(request.GET.get("company", "").split())[:100]
-    matches, failures = _matches(query) if query else ([], [])
+    matches, failures = matches_of(query) if query else ([], [])
     context = {"query": query, "matches": matches, "failures": failures}
     if "HX-Request" in request.headers:
         return render(request, "agent/companies/matches.html", context)
@@ -50,7 +50,7 @@ def search(request: HttpRequest) -> HttpResponse:
     return render(request, "agent/companies/search.html", context)
 
 
-def _matches(query: str) -> tuple[list[Row], list[str]]:
+def matches_of(query: str) -> tuple[list[Row], list[str]]:
     release_database()
     market, failures = Market(), []
     started: list[Job[list[Row]]] = []

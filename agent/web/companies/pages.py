@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, cast
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -14,6 +14,7 @@ from pydantic import ValidationError
 from agent.evidence.result import ToolError
 from agent.market.config import MarketConfig
 from agent.market.routing import Market
+from agent.monitoring import watchlist
 from agent.tools.toolbox import new_context
 from agent.web.companies.choices import LABELS, Choices, as_symbol
 from agent.web.companies.content import Content, reason
@@ -43,7 +44,7 @@ def page(request: HttpRequest, symbol: str, view: str = "overview") -> HttpRespo
         raise Http404
     if symbol != as_symbol(symbol):
         return redirect(_address(as_symbol(symbol), view) + choices.query())
-    heading = _slot(HEADING, symbol, choices, config, until_age=PATIENCE_SECONDS)
+    heading = heading_of(symbol)
     if heading.not_found:
         return render(request, "agent/companies/search.html", {"query": symbol, "unknown": heading.failure}, status=404)
     name = heading.rendered.name if heading.rendered else ""
@@ -55,6 +56,7 @@ def page(request: HttpRequest, symbol: str, view: str = "overview") -> HttpRespo
         "view": view,
         "view_title": VIEWS[view].title,
         "heading": heading,
+        "watched": watchlist.find(cast(int, request.user.pk), symbol),
         "tabs": [(key, each.title, _address(symbol, key)) for key, each in VIEWS.items() if each.panels_for(kind)],
         "switches": _switches(VIEWS[view].offers, choices, here),
         "sections": [
@@ -98,6 +100,10 @@ def workbook(request: HttpRequest, symbol: str, name: str) -> HttpResponse:
     except (ToolError, exports.ExportError) as failure:
         return HttpResponse(reason(failure), status=422, content_type="text/plain; charset=utf-8")
     return attachment(exported.data, exports.FORMATS["xlsx"], title, exported.warnings)
+
+
+def heading_of(symbol: str) -> Slot:
+    return _slot(HEADING, symbol, Choices(), MarketConfig(), until_age=PATIENCE_SECONDS)
 
 
 def _slot(
