@@ -10,6 +10,7 @@ from typing import Any
 
 from sandbox import channel, limits
 from sandbox.config import SandboxConfig
+from sandbox.idling import IdleTimer
 from sandbox.job import STOPPED, Job, NeverStarted, Serve, discard
 from sandbox.launch import FAVOURITES, ROUTINES, ForkServer, Launcher, PlainLauncher, Process
 from sandbox.levels import Isolation, isolation
@@ -29,7 +30,7 @@ def _no_data(name: str, positional: list[Any], named: dict[str, Any]) -> bytes:
 
 
 class Sandbox:
-    """Runs jobs at one level, a few at a time, with one process always started in advance."""
+    """Runs jobs at one level, a few at a time, with one process started in advance until it has been idle a while."""
 
     def __init__(self, level: str, config: SandboxConfig) -> None:
         self.level = level
@@ -39,12 +40,14 @@ class Sandbox:
         self._lock = threading.Lock()
         self._spare: Process | None = None
         self._keeps_spare = level != "process"
+        self._idle_timer, self._idle_seconds = IdleTimer(self._rest), config.idle_seconds
 
-    def warm(self) -> None:
-        with self._lock:
-            self.launcher.preload(FAVOURITES)
-            self._keeps_spare = True
-        self._start_spare()
+    def warm(self, order: bytes = FAVOURITES) -> None:
+        with self._idle_timer.busy(self._idle_seconds):
+            with self._lock:
+                self.launcher.preload(order)
+                self._keeps_spare = True
+            self._start_spare()
 
     def submit(
         self,
@@ -61,23 +64,27 @@ class Sandbox:
         encoded = channel.encode({**request, "seed": seed, "memory_mb": self._memory_mb})
         if len(encoded) > limits.REQUEST_BYTES:
             return Reply(error=f"The job's input is too large. The limit is {limits.REQUEST_BYTES // limits.MB} MB.")
-        if "routine" in request:
-            with self._lock:
-                self.launcher.preload(ROUTINES)
         cancelled = cancelled or threading.Event()
         if not self._turns.take(owner, cancelled):
             return Reply(error=STOPPED)
         try:
-            reply = self._run(encoded, timeout, serve or _no_data, cancelled)
-            self._start_spare()
+            with self._idle_timer.busy(self._idle_seconds):
+                if "routine" in request:
+                    with self._lock:
+                        self.launcher.preload(ROUTINES)
+                reply = self._run(encoded, timeout, serve or _no_data, cancelled)
+                self._start_spare()
         finally:
             self._turns.give_back(owner)
         reply.seed = seed
         return reply
 
     def close(self) -> None:
+        self._keeps_spare = False
+        self._rest()
+
+    def _rest(self) -> None:
         with self._lock:
-            self._keeps_spare = False
             self.launcher.close()
             if self._spare:
                 discard(self._spare)
@@ -116,9 +123,10 @@ def shared_sandbox() -> Sandbox:
         return _sandboxes[key]
 
 
-def warm_up() -> None:
-    """Start the sandbox in the background, so that the first job does not wait for it."""
-    threading.Thread(target=lambda: shared_sandbox().warm(), name="sandbox-warm-up", daemon=True).start()
+def warm_up(*, for_python: bool) -> None:
+    """Start the sandbox in the background, so that the first job does not wait for it. Our routines need less."""
+    order = FAVOURITES if for_python else ROUTINES
+    threading.Thread(target=lambda: shared_sandbox().warm(order), name="sandbox-warm-up", daemon=True).start()
 
 
 def run(

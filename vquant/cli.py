@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import importlib
 import pkgutil
 from typing import Any
@@ -23,6 +24,8 @@ class Commands(click.Group):
         return importlib.import_module(f"{commands.__name__}.{name}").command
 
     def invoke(self, ctx: click.Context) -> Any:
+        # Collections take a fifth of the time of imports, and with pandas loaded a full one stops every run.
+        gc.set_threshold(20_000, 20, 20)
         load_environment()
         try:
             return super().invoke(ctx)

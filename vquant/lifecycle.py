@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import gc
 import logging
 import os
 import signal
@@ -20,7 +19,7 @@ from agent.config import Config
 from agent.database import settings
 from agent.monitoring import jobs, periodic
 from agent.runs import engine
-from agent.runs.preloading import warm_up
+from agent.runs.preloading import load_code
 from agent.runs.sweeping import Sweeper
 from reports.exports import scratch
 from vquant.startup import migrate, schema_lock
@@ -33,8 +32,6 @@ HANDOVER_SECONDS = 4
 
 
 def prepare() -> None:
-    # With pandas loaded a full collection stops every run for a long moment, so it is made rare.
-    gc.set_threshold(20_000, 20, 20)
     # A thread that holds a database lock waits for the interpreter after each statement.
     sys.setswitchinterval(0.001)
     scratch.remove_abandoned()
@@ -55,7 +52,7 @@ def start_worker() -> Callable[[int], None]:
     engine.launch()
     jobs.start()
     sweeper.start()
-    warm_up()
+    load_code()
 
     def stop(seconds: int) -> None:
         periodic.stopping.set()

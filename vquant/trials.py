@@ -8,8 +8,6 @@ from collections.abc import Callable
 from agent.config import Config
 from agent.evidence.result import ToolError
 from agent.ledger.entries import Charge, OverBudget
-from agent.loop import calls
-from agent.loop.endpoint import find_endpoint
 from agent.loop.model import ModelError
 from agent.market.cache import store
 from agent.market.config import MarketConfig
@@ -28,6 +26,10 @@ async def try_model() -> Finding:
     config = Config()
     if not config.has_model:
         return None, "Model call", "There is no key to test, so the built-in analyst answers."
+    # The SDK is slow to load, and an installation with no model never needs it.
+    from agent.loop import calls
+    from agent.loop.endpoint import find_endpoint
+
     endpoint = await find_endpoint(config)
     charge = Charge(uuid.uuid4(), None, "doctor", LedgerEntry.Purpose.ANSWER, config.model, endpoint.local)
     try:

@@ -9,7 +9,7 @@ from agent.bundles.manifest import SHARED_REPORT
 from agent.evidence.result import Artifact, Calculation, Evidence, Origin, Passage, Result, Row, Scope, Source
 from agent.runs.stored_reports import figure_source
 from reports.document import CitedValue, Dataset, Report
-from reports.exports.workbook.dcf import REQUIRED as DCF_TERMS
+from reports.exports.workbook.stated import DCF_TERMS
 from sandbox.vocabulary.doubts import with_doubts
 from sandbox.vocabulary.periods import Period, period_key
 

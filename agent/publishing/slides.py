@@ -15,8 +15,6 @@ from agent.config import Config
 from agent.database.threads import db
 from agent.evidence.session_store import SessionStore
 from agent.ledger.entries import Charge, OverBudget, settle_abandoned
-from agent.loop import calls
-from agent.loop.endpoint import find_endpoint
 from agent.loop.model import Declined, ModelError
 from agent.models import LedgerEntry, Run
 from agent.models.fields import storable
@@ -81,6 +79,10 @@ async def _write(run: Run, report: Report, held: str) -> None:
 
 async def _ask(run: Run, report: Report) -> str:
     """A failed call may be tried again. A refusal, or a reply that is no outline, was paid for, so it is not."""
+    # The SDK is slow to load, and an installation with no model never needs it.
+    from agent.loop import calls
+    from agent.loop.endpoint import find_endpoint
+
     config = Config()
     endpoint = await find_endpoint(config)
     owner_id = await db(lambda: run.session.owner_id)

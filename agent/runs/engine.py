@@ -21,6 +21,7 @@ from django.conf import settings
 
 from agent.config import Config
 from agent.models import Run
+from agent.runs.preloading import start_sandbox
 from agent.runs.rounds import play
 
 logger = logging.getLogger(__name__)
@@ -44,6 +45,7 @@ def durably(step: Callable[..., Awaitable[Any]], *arguments: Any) -> Awaitable[A
 async def run_workflow(run_id: str) -> None:
     about, started = {"run_id": run_id}, time.monotonic()
     logger.info("Run taken by %s", DBOS.executor_id, extra=about)
+    start_sandbox()
     if status := await play(UUID(run_id), durably):
         logger.info("Run ended as %s after %.1f s", status, time.monotonic() - started, extra=about)
     else:

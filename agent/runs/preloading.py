@@ -1,4 +1,4 @@
-"""Load in the background what the first question would otherwise wait for."""
+"""Load in the background what a question would otherwise wait for."""
 
 import threading
 
@@ -8,10 +8,14 @@ from agent.tools.toolbox import all_tools
 from sandbox import host
 
 
-def warm_up() -> None:
+def load_code() -> None:
     def load() -> None:
         choose_model(Config())
         all_tools()
 
-    host.warm_up()
     threading.Thread(target=load, name="warm-up", daemon=True).start()
+
+
+def start_sandbox() -> None:
+    """Called as each run begins, since an idle sandbox is shut down. It starts while the model writes."""
+    host.warm_up(for_python=Config().has_model)

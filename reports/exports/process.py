@@ -12,6 +12,8 @@ from contextlib import suppress
 
 from reports.exports.job import Exported, ExportError, Job
 from reports.exports.scratch import Scratch
+from sandbox.config import SandboxConfig
+from sandbox.idling import IdleTimer
 from sandbox.launch import kill_group
 
 # The worker's whole environment: what its programs need to start and to find fonts. No key is among these.
@@ -31,9 +33,14 @@ class WorkerProcess:
         self.process: subprocess.Popen[bytes] | None = None
         self._environment: dict[str, str] = {}
         self._scratch: Scratch | None = None
+        self._idle_timer = IdleTimer(self.stop)
         atexit.register(self.stop)
 
     def run(self, job: Job, seconds: float) -> Exported:
+        with self._idle_timer.busy(SandboxConfig().idle_seconds):
+            return self._run(job, seconds)
+
+    def _run(self, job: Job, seconds: float) -> Exported:
         process = self._ready()
         assert process.stdin and process.stdout
         expired = threading.Event()

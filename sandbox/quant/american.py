@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy.optimize import brentq
 
 from sandbox.quant.errors import Array, QuantError, positive
 from sandbox.quant.european import VOLATILITY_HINT, black_scholes, checked_contract, impossible_price
@@ -56,7 +56,7 @@ def american_implied_volatility(
     floor, ceiling = value(LOWEST_VOLATILITY), value(highest)
     if not floor * (1 + 1e-10) < price < ceiling:
         raise impossible_price(price, floor, ceiling)
-    return brentq(lambda volatility: value(volatility) - price, LOWEST_VOLATILITY, highest, xtol=1e-7)
+    return scipy.optimize.brentq(lambda volatility: value(volatility) - price, LOWEST_VOLATILITY, highest, xtol=1e-7)
 
 
 def american_values(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import tomllib
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -79,19 +79,27 @@ def _read_phrases() -> dict[Words, Term]:
 
 _PHRASES = _read_phrases()
 _BEGINNINGS = {words[:size] for words in _PHRASES for size in range(1, len(words) + 1)}
-_MEASURE_WORDS = [
-    (re.compile(rf"(?:{words})(?![\w&/])"), measure.name, words is measure.names)
-    for measure in MEASURES.values()
-    for words in measure.words
-]
-_ANY_MEASURE = re.compile("|".join(pattern.pattern for pattern, _, _ in _MEASURE_WORDS))
 _LETTERS = re.compile(r"(?:52)?[^\d.;:]{1,60}")
+
+
+@cache
+def _measure_words() -> list[tuple[re.Pattern[str], str, bool]]:
+    return [
+        (re.compile(rf"(?:{words})(?![\w&/])"), measure.name, words is measure.names)
+        for measure in MEASURES.values()
+        for words in measure.words
+    ]
+
+
+@cache
+def _any_measure() -> re.Pattern[str]:
+    return re.compile("|".join(pattern.pattern for pattern, _, _ in _measure_words()))
 
 
 @lru_cache(maxsize=4096)
 def _measure_opening(text: str) -> tuple[int, Term]:
     """The length of the longest measure with which the text begins. A lone synonym, such as "profit", is loose."""
-    found = ((match.end(), sure, name) for words, name, sure in _MEASURE_WORDS if (match := words.match(text)))
+    found = ((match.end(), sure, name) for words, name, sure in _measure_words() if (match := words.match(text)))
     length, sure, name = max(found, default=(0, False, ""))
     return length, Term("measure", {name}, loose=not sure and text[:length].isalpha())
 
@@ -122,7 +130,7 @@ class Glossary:
         for spelling in filter(None, spellings):
             self._add(spelling, kind, name, loose=False)
         for position, word in enumerate(words):
-            if len(word) > 2 and (word,) not in _PHRASES and not _ANY_MEASURE.fullmatch(word):
+            if len(word) > 2 and (word,) not in _PHRASES and not _any_measure().fullmatch(word):
                 self._add((word,), kind, name, loose=kind == "member" or position > 0)
 
     def _add(self, words: Words, kind: str, name: str, loose: bool) -> None:
@@ -169,7 +177,7 @@ class Glossary:
 
 
 def _patterned(text: str, lower: str, start: int) -> Iterator[tuple[int, Term]]:
-    if _ANY_MEASURE.match(lower, start) and (letters := _LETTERS.match(lower, start)):
+    if _any_measure().match(lower, start) and (letters := _LETTERS.match(lower, start)):
         length, term = _measure_opening(letters[0])
         if length:
             yield start + length, term

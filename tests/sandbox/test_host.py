@@ -7,6 +7,7 @@ import pytest
 from pydantic import ValidationError
 
 from sandbox import host, levels
+from sandbox.config import SandboxConfig
 from sandbox.turns import Turns
 from tests.sandbox.support import need_level, wait_until
 
@@ -133,3 +134,15 @@ def test_more_jobs_than_slots_all_get_their_own_answers(succeed):
     with ThreadPoolExecutor(10) as pool:
         replies = pool.map(lambda n: succeed("def main(): return n * n", {"n": n}, owner=str(n % 3)), range(10))
     assert [reply.result for reply in replies] == [n * n for n in range(10)]
+
+
+def test_an_idle_sandbox_ends_its_processes_and_starts_them_again_for_the_next_job():
+    need_level("landlock")
+    sandbox = host.Sandbox(host.isolation().level, SandboxConfig(idle_seconds=0.3))
+    longer_than_idle = {"code": "import time; time.sleep(0.6); result = 6 * 7", "context": {}}
+    try:
+        assert sandbox.submit(longer_than_idle, 60).result == 42
+        wait_until(lambda: sandbox.launcher.process is None)
+        assert sandbox.submit(longer_than_idle, 60).result == 42
+    finally:
+        sandbox.close()

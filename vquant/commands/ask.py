@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from sandbox import host
 from vquant import options
 from vquant.environment import load_saved_settings
 from vquant.startup import migrate, setup_django
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
 
 
 def _format_names(context: click.Context, parameter: click.Parameter, text: str) -> list[str]:
+    if not text:
+        return []
     from reports.exports import FORMATS
 
     names = list(dict.fromkeys(name.strip().lower() for name in text.split(",") if name.strip()))
@@ -43,12 +46,14 @@ def command(
     question: str, attach: tuple[Path, ...], as_of: date | None, out: Path, formats: list[str], as_json: bool
 ) -> None:
     """Answer one question, and write OUT/report.md with its figures and its bundle."""
+    # First, so that it loads on another core while this process does.
+    host.warm_up(for_python=False)
     setup_django()
     migrate()
     load_saved_settings()
     from agent import runs
     from agent.ledger.entries import Totals
-    from agent.runs.preloading import warm_up
+    from agent.runs.preloading import start_sandbox
 
     try:
         out.mkdir(parents=True, exist_ok=True)
@@ -56,7 +61,7 @@ def command(
     except (runs.BadQuestion, OSError) as error:
         _conclude({"status": "failed", "error": str(error)}, Totals.of([]), as_json)
         return
-    warm_up()
+    start_sandbox()
     asyncio.run(_play(run))
     run.refresh_from_db()
     outcome: dict[str, Any] = {"status": run.status, "error": run.error or None}
@@ -67,7 +72,7 @@ def command(
             "figures": _write(run, report, out),
             "claims": [claim.model_dump(include={"text", "status", "meaning", "doubtful"}) for claim in report.claims],
         }
-        if (failure := _export(run, report, out, formats)) and run.status == "done":
+        if formats and (failure := _export(run, report, out, formats)) and run.status == "done":
             outcome |= {"status": "failed", "error": failure}
     _conclude(outcome, Totals.of_run(run.id), as_json)
 
@@ -126,7 +131,7 @@ def _export(run: Run, report: Report, out: Path, formats: list[str]) -> str:
     from agent.publishing.slides import outline_for
     from reports.exports import FORMATS, ExportError, export
 
-    report = with_places(report) if formats else report
+    report = with_places(report)
     outline, failures = None, []
     if any(FORMATS[name].uses_outline for name in formats):
         outline, warnings = asyncio.run(outline_for(run, report))

@@ -12,8 +12,8 @@ from reports.exports import provenance
 from reports.exports.workbook import sheets
 from reports.exports.workbook.data import is_number, mark_if_doubtful
 from reports.exports.workbook.numbers import unit_format
+from reports.exports.workbook.stated import DCF_TERMS
 
-REQUIRED = ("base_cash_flow", "growth", "years", "discount_rate", "terminal_growth", "net_debt", "shares")
 RATE_STEPS = (-0.02, -0.01, 0, 0.01, 0.02)
 GROWTH_STEPS = (-0.01, -0.005, 0, 0.005, 0.01)
 PERCENT = "0.00%"
@@ -23,7 +23,7 @@ BASE, GROWTH, RATE, TERMINAL, DEBT, SHARES, PRICE = (f"$B${INPUTS_ROW + offset}"
 
 
 def is_dcf(dataset: Dataset) -> bool:
-    return dataset.tool == "value_dcf" and all(is_number(dataset.values.get(name)) for name in REQUIRED)
+    return dataset.tool == "value_dcf" and all(is_number(dataset.values.get(name)) for name in DCF_TERMS)
 
 
 def write_dcf(sheet: Worksheet, dataset: Dataset) -> None:

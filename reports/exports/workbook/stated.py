@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from reports.document import Claim, Dataset, Report
 from sandbox.forecast import FORECASTING_TOOLS
 
+DCF_TERMS = ("base_cash_flow", "growth", "years", "discount_rate", "terminal_growth", "net_debt", "shares")
 # For each tool that has a working model, the fields that are its result, and not its inputs.
 RESULTS = {
     **dict.fromkeys(FORECASTING_TOOLS, re.compile(".+")),

@@ -15,6 +15,7 @@ from reports.exports import FORMATS, ExportError, export, forget, programs, serv
 from reports.exports.process import WorkerProcess
 from reports.markdown import read_markdown
 from tests.support.exports import DAY, picture, text_of
+from tests.support.site import wait_until
 
 REPORT = read_markdown("# Note\n\nOne line.")
 
@@ -116,6 +117,13 @@ def test_the_worker_has_no_keys_and_is_replaced_when_it_dies(own_workers, monkey
     worker.kill()
     worker.wait()
     assert b"One line." in export(REPORT, "html").data
+
+
+def test_an_idle_worker_is_ended_and_the_next_export_starts_another(own_workers, monkeypatch):
+    monkeypatch.setenv("VQUANT_IDLE_SECONDS", "0.05")
+    export(REPORT, "html")
+    wait_until(lambda: service.office_worker.process is None)
+    assert b"Another" in export(read_markdown("Another"), "html").data
 
 
 @pytest.mark.needs("chromium", "pdftotext")
