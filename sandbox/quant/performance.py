@@ -38,9 +38,9 @@ def risk_metrics(prices: pd.Series, benchmark: pd.Series | None = None, risk_fre
         "total_return": growth - 1,
         "cagr": cagr,
         "volatility": volatility,
-        "sharpe": _ratio(excess.mean() * periods, volatility),
-        "sortino": _ratio(excess.mean() * periods, downside),
-        "calmar": _ratio(cagr, -worst["max_drawdown"]),
+        "sharpe": ratio(excess.mean() * periods, volatility),
+        "sortino": ratio(excess.mean() * periods, downside),
+        "calmar": ratio(cagr, -worst["max_drawdown"]),
         **worst,
     }
     if benchmark is None:
@@ -50,7 +50,7 @@ def risk_metrics(prices: pd.Series, benchmark: pd.Series | None = None, risk_fre
         return metrics | dict.fromkeys(("beta", "alpha", "correlation"))
     beta = float(excess.cov(market) / market.var())
     alpha = float((excess.mean() - beta * market.mean()) * periods)
-    return metrics | {"beta": beta, "alpha": alpha, "correlation": _ratio(beta * market.std(), excess.std())}
+    return metrics | {"beta": beta, "alpha": alpha, "correlation": ratio(beta * market.std(), excess.std())}
 
 
 def drawdowns(prices: Any) -> Any:
@@ -73,5 +73,5 @@ def _worst_drawdown(prices: pd.Series) -> dict[str, Any]:
     }
 
 
-def _ratio(numerator: float, denominator: float | None) -> float | None:
+def ratio(numerator: float, denominator: float | None) -> float | None:
     return float(numerator / denominator) if denominator and denominator > NO_MOVEMENT else None

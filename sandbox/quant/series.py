@@ -84,14 +84,18 @@ def frequency(dates: pd.DatetimeIndex) -> tuple[str, float]:
     return next(named, ("irregular", round(observed, 2)))
 
 
-def align(histories: Mapping[str, pd.Series] | pd.DataFrame) -> pd.DataFrame:
-    """Prices on the dates that all share, so that each return spans the same period. Nothing is filled in."""
-    checked = {name: checked_prices(prices.rename(name)) for name, prices in histories.items()}
-    spacing = {name: frequency(prices.index)[0] for name, prices in checked.items()}
+def check_same_frequency(calendars: Mapping[str, pd.DatetimeIndex]) -> None:
+    spacing = {name: frequency(dates)[0] for name, dates in calendars.items()}
     if len(set(spacing.values()) - {"irregular"}) > 1:
         examples = {kind: name for name, kind in spacing.items()}
         listed = ", ".join(f"{name} is {kind}" for kind, name in examples.items())
         raise QuantError(f"These histories differ in frequency: {listed}. Use the same frequency for all.")
+
+
+def align(histories: Mapping[str, pd.Series] | pd.DataFrame) -> pd.DataFrame:
+    """Prices on the dates that all share, so that each return spans the same period. Nothing is filled in."""
+    checked = {name: checked_prices(prices.rename(name)) for name, prices in histories.items()}
+    check_same_frequency({name: prices.index for name, prices in checked.items()})
     common = pd.concat(checked, axis=1, join="inner").sort_index()
     if len(common) < 2:
         late = max(checked, key=lambda name: checked[name].index[0])

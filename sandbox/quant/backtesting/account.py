@@ -1,0 +1,90 @@
+"""What positions are worth as time passes, with interest on cash and fees on what is borrowed."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from sandbox.quant.backtesting.panel import Panel, Rows
+from sandbox.quant.backtesting.settings import Terms
+from sandbox.quant.errors import Array, QuantError
+
+DAYS_A_YEAR = 365
+# Values are summed in blocks of about this many prices, which stay in the processor's cache.
+BLOCK = 32_768
+
+
+class Ruined(QuantError):
+    """Losses on borrowed money or short positions took the whole account."""
+
+
+@dataclass(frozen=True)
+class Book:
+    """The account after each close on which anything happened. `units` are of each asset, and `cash` of the cash index.
+
+    `traded` is the signed amount for each asset, and `flows` the money paid in. `last` is the test's final row.
+    """
+
+    rows: Rows
+    units: Array
+    cash: Array
+    traded: Array
+    flows: Array
+    last: int
+
+
+class Account:
+    """Cash is held as units of an index that grows with interest, so a position's worth is always units times price."""
+
+    def __init__(self, panel: Panel, terms: Terms) -> None:
+        self.panel, self.terms = panel, terms
+        self.cost = terms.cost_bps / 10_000
+        # Nothing is held of an asset before its first price, so any number can stand there.
+        self.prices: Array = np.nan_to_num(panel.carried, nan=1.0) if len(panel.gapped) else panel.closes
+        self.years = np.diff(panel.days) / DAYS_A_YEAR
+        self.rates = np.full(len(panel.days), 0.0)
+        if isinstance(terms.cash_rate, pd.Series):
+            self.rates = panel.as_known(terms.cash_rate.dropna(), "cash_rate")
+        else:
+            self.rates += terms.cash_rate
+        self.cash_returns = np.expm1(np.log1p(np.nan_to_num(self.rates[:-1])) * self.years)
+        self.cash_index = np.append(1.0, np.cumprod(1 + self.cash_returns))
+
+    @cached_property
+    def _accrued(self) -> tuple[Array, Array]:
+        """The fees so far on one borrowed unit of each asset, and of cash, in units of the cash index."""
+        rate = self.terms.borrow_rate * self.years / self.cash_index[1:]
+        assets = np.zeros(self.prices.shape)
+        np.cumsum(self.prices[:-1] * rate[:, None], axis=0, out=assets[1:])
+        return assets, np.append(0.0, np.cumsum(self.cash_index[:-1] * rate))
+
+    def borrows(self, units: Array, cash: Array) -> bool:
+        return bool(self.terms.borrow_rate and units.size and (units.min() < 0 or cash.min() < 0))
+
+    def fees(self, units: Array, cash: Array, since: Rows | int, until: Rows | int) -> Array:
+        """What these positions owe for being borrowed between two closes, in units of the cash index."""
+        assets, money = self._accrued
+        owed = (np.minimum(units, 0) * (assets[since] - assets[until])).sum(axis=-1)
+        return owed + np.minimum(cash, 0) * (money[since] - money[until])
+
+    def daily(self, book: Book) -> tuple[Array, Array]:
+        """The account's value and its cash at each close, after that day's trades."""
+        first, stop = int(book.rows[0]), book.last + 1
+        entry = np.repeat(np.arange(len(book.rows)), np.diff(book.rows, append=stop))
+        borrows = self.borrows(book.units, book.cash)
+        invested, cash = np.empty(len(entry)), book.cash[entry]
+        step = max(BLOCK // book.units.shape[1], 1)
+        for begin in range(0, len(entry), step):
+            part, rows = slice(begin, begin + step), slice(first + begin, min(first + begin + step, stop))
+            units = book.units.take(entry[part], axis=0)
+            invested[part] = np.einsum("ij,ij->i", units, self.prices[rows])
+            if borrows:
+                cash[part] -= self.fees(units, cash[part], book.rows[entry[part]], np.arange(rows.start, rows.stop))
+        cash *= self.cash_index[first:stop]
+        return invested + cash, cash
+
+    def ruined(self, row: int) -> Ruined:
+        return Ruined(f"At these weights all is lost by {self.panel.date(row)}. Borrow less, or sell less short.")

@@ -1,0 +1,82 @@
+"""The indicators of the signal language. Each maps one asset's history to values that rest on no later row.
+
+The usual ones are TA-Lib's, so a signal sees the same numbers as the indicator tools and the charts.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import talib
+
+from sandbox.quant.errors import Array, QuantError
+
+
+@dataclass(frozen=True)
+class Indicator:
+    """`settings` maps each number that it takes to its default, which is None if it must be given."""
+
+    compute: Callable[..., Array]
+    settings: dict[str, float | None]
+    shortest: int = 2
+
+
+def _lag(values: Array, days: int) -> Array:
+    earlier = np.full(len(values), np.nan)
+    earlier[days:] = values[: max(len(values) - days, 0)]
+    return earlier
+
+
+def _momentum(values: Array, days: int, skip: int) -> Array:
+    if skip >= days:
+        raise QuantError(
+            f"momentum({days}, {skip}) skips all of its days. For 12 months less 1, use momentum(252, 21)."
+        )
+    base = _lag(values, days)
+    return _lag(values, skip) / np.where(base > 0, base, np.nan) - 1
+
+
+def _deviation(values: Array, days: int) -> Array:
+    """The sample deviation. TA-Lib's STDDEV rounds a small variance, as of a bond fund's returns, to zero."""
+    return np.sqrt(np.maximum(talib.VAR(values, days), 0) * days / (days - 1))
+
+
+def _macd(output: int) -> Indicator:
+    def compute(values: Array, fast: int, slow: int, signal: int) -> Array:
+        if fast >= slow:
+            raise QuantError(f"MACD's fast period, {fast}, must be shorter than the slow one, {slow}.")
+        return talib.MACD(values, fast, slow, signal)[output]
+
+    return Indicator(compute, {"fast": 12, "slow": 26, "signal": 9})
+
+
+def _band(output: int) -> Indicator:
+    return Indicator(
+        lambda values, days, width: talib.BBANDS(values, days, width, width)[output], {"days": 20, "width": 2}
+    )
+
+
+def _rolling(function: Callable[..., Array]) -> Indicator:
+    return Indicator(lambda values, days: function(values, days) if days > 1 else values, {"days": None}, shortest=1)
+
+
+INDICATORS = {
+    "sma": _rolling(talib.SMA),
+    "ema": _rolling(talib.EMA),
+    "highest": _rolling(talib.MAX),
+    "lowest": _rolling(talib.MIN),
+    "rsi": Indicator(talib.RSI, {"days": 14}),
+    "macd": _macd(0),
+    "macd_signal": _macd(1),
+    "bollinger_upper": _band(0),
+    "bollinger_lower": _band(2),
+    "momentum": Indicator(_momentum, {"days": None, "skip": 0}, shortest=1),
+    "volatility": Indicator(lambda values, days: _deviation(_momentum(values, 1, 0), days), {"days": 63}),
+    "zscore": Indicator(
+        lambda values, days: (values - talib.SMA(values, days)) / _deviation(values, days), {"days": None}
+    ),
+    "drawdown": Indicator(lambda values: values / np.maximum.accumulate(values) - 1, {}),
+    "lag": Indicator(_lag, {"days": 1}, shortest=0),
+}
