@@ -71,7 +71,7 @@ def memory(**environment: str) -> None:
         visitor = Visitor(site).create_admin()
         _, run_id = visitor.ask(REVIEW)
         asyncio.run(visitor.watch(run_id))
-        assert visitor.http.get(f"/runs/{run_id}/export/pdf/").content.startswith(b"%PDF")
+        assert visitor.post(f"/runs/{run_id}/export/pdf/").content.startswith(b"%PDF")
         print(f"Megabytes just after a review and its PDF: {megabytes(site):.0f}")
         time.sleep(2 * IDLE_SECONDS)
         report("Megabytes when idle again", megabytes(site), at_most=300)
