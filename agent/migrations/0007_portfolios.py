@@ -28,7 +28,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("currency", models.CharField(default="USD", max_length=3)),
-                ("benchmark", models.CharField(default="", max_length=20)),
+                ("benchmark", models.CharField(default="", max_length=24)),
                 ("targets", agent.models.fields.VerbatimJSONField(default=dict)),
                 ("revision", models.PositiveIntegerField(default=0)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
@@ -57,9 +57,11 @@ class Migration(migrations.Migration):
                         choices=[("positions", "Positions"), ("transactions", "Transactions")], max_length=12
                     ),
                 ),
-                ("day", models.DateField(null=True)),
-                ("read", agent.models.fields.VerbatimJSONField(default=dict)),
+                ("currency", models.CharField(default="", max_length=3)),
+                ("read", agent.models.fields.VerbatimJSONField(default=list)),
+                ("unread", agent.models.fields.VerbatimJSONField(default=list)),
                 ("notes", agent.models.fields.VerbatimJSONField(default=list)),
+                ("warnings", agent.models.fields.VerbatimJSONField(default=list)),
                 ("count", models.PositiveIntegerField(default=0)),
                 ("added", models.PositiveIntegerField(default=0)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
@@ -90,12 +92,14 @@ class Migration(migrations.Migration):
             name="Position",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("symbol", models.CharField(max_length=80)),
+                ("symbol", models.CharField(max_length=100)),
+                ("day", models.DateField()),
                 ("quantity", models.FloatField(null=True)),
                 ("value", models.FloatField(null=True)),
                 ("weight", models.FloatField(null=True)),
                 ("cost", models.FloatField(null=True)),
-                ("currency", models.CharField(default="", max_length=3)),
+                ("currency", models.CharField(max_length=3)),
+                ("listed", models.BooleanField(default=True)),
                 (
                     "source",
                     models.ForeignKey(
@@ -113,16 +117,16 @@ class Migration(migrations.Migration):
             name="Transaction",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("fingerprint", models.CharField(max_length=32)),
-                ("occurrence", models.PositiveIntegerField(default=0)),
-                ("day", models.DateField()),
-                ("type", models.CharField(max_length=20)),
-                ("symbol", models.CharField(default="", max_length=80)),
-                ("quantity", models.FloatField(null=True)),
+                ("date", models.DateField()),
+                ("kind", models.CharField(max_length=20)),
+                ("symbol", models.CharField(default="", max_length=100)),
+                ("quantity", models.FloatField(default=0)),
                 ("price", models.FloatField(null=True)),
-                ("amount", models.FloatField(null=True)),
-                ("fee", models.FloatField(null=True)),
-                ("currency", models.CharField(default="", max_length=3)),
+                ("amount", models.FloatField(default=0)),
+                ("fee", models.FloatField(default=0)),
+                ("currency", models.CharField(max_length=3)),
+                ("ratio", models.FloatField(null=True)),
+                ("imported_as", models.TextField(default="")),
                 ("imports", models.ManyToManyField(related_name="transactions", to="agent.portfolioimport")),
                 (
                     "portfolio",
@@ -135,17 +139,15 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
-                "ordering": ["day", "id"],
+                "ordering": ["date", "id"],
             },
         ),
         migrations.AddConstraint(
             model_name="portfolio",
             constraint=models.UniqueConstraint(fields=("owner", "folded_name"), name="one_portfolio_per_name"),
         ),
-        migrations.AddConstraint(
+        migrations.AddIndex(
             model_name="transaction",
-            constraint=models.UniqueConstraint(
-                fields=("portfolio", "fingerprint", "occurrence"), name="one_copy_of_a_transaction"
-            ),
+            index=models.Index(fields=["portfolio", "date", "id"], name="agent_trans_portfol_864182_idx"),
         ),
     ]

@@ -12,7 +12,7 @@ from django.utils import timezone
 from agent.models.fields import VerbatimJSONField
 
 LONGEST_NAME = 60
-LONGEST_SYMBOL = 80
+LONGEST_SYMBOL = 100
 
 
 class Portfolio(models.Model):
@@ -28,7 +28,7 @@ class Portfolio(models.Model):
     folded_name = models.CharField(max_length=3 * LONGEST_NAME)
     kind = models.CharField(max_length=12, choices=Kind)
     currency = models.CharField(max_length=3, default="USD")
-    benchmark = models.CharField(max_length=20, default="")
+    benchmark = models.CharField(max_length=24, default="")
     targets = VerbatimJSONField(default=dict)
     revision = models.PositiveIntegerField(default=0)
     created_at = models.DateTimeField(default=timezone.now)
@@ -43,9 +43,10 @@ class Portfolio(models.Model):
 
 
 class PortfolioImport(models.Model):
-    """What was read from one file or typed at one time. With no `saved_at` it is a preview, and `read` holds its lines.
+    """What was read from one file, or typed at one time. With no `saved_at` it is a preview, whose lines are in `read`.
 
-    `day` is the date of a file of positions. `added` counts the lines that the portfolio did not have yet.
+    `added` counts the lines that the portfolio did not have yet. `unread` are those that were not understood, and
+    `warnings` say what may be wrong with the portfolio for it, until its owner dismisses them.
     """
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
@@ -53,9 +54,11 @@ class PortfolioImport(models.Model):
     portfolio = models.ForeignKey(Portfolio, models.CASCADE, null=True, related_name="imports")
     name = models.CharField(max_length=255)
     kind = models.CharField(max_length=12, choices=Portfolio.Kind)
-    day = models.DateField(null=True)
-    read = VerbatimJSONField(default=dict)
+    currency = models.CharField(max_length=3, default="")
+    read = VerbatimJSONField(default=list)
+    unread = VerbatimJSONField(default=list)
     notes = VerbatimJSONField(default=list)
+    warnings = VerbatimJSONField(default=list)
     count = models.PositiveIntegerField(default=0)
     added = models.PositiveIntegerField(default=0)
     created_at = models.DateTimeField(default=timezone.now)
@@ -66,41 +69,44 @@ class PortfolioImport(models.Model):
 
 
 class Position(models.Model):
-    """The portfolio holds those of its latest import. `value` is the file's own, and cash has the symbol `Cash`."""
+    """The portfolio holds those of its latest import. Cash has the symbol `Cash`, and only a `listed` one has prices.
+
+    `quantity` and `value` are as they stood on `day`.
+    """
 
     source = models.ForeignKey(PortfolioImport, models.CASCADE, related_name="positions")
     symbol = models.CharField(max_length=LONGEST_SYMBOL)
+    day = models.DateField()
     quantity = models.FloatField(null=True)
     value = models.FloatField(null=True)
     weight = models.FloatField(null=True)
     cost = models.FloatField(null=True)
-    currency = models.CharField(max_length=3, default="")
+    currency = models.CharField(max_length=3)
+    listed = models.BooleanField(default=True)
 
     class Meta:
         ordering = ["id"]
 
 
 class Transaction(models.Model):
-    """`fingerprint` is of the line as it was imported, so that an edit outlasts the next import of the same file.
+    """The fields are those of `agent.market.files.transactions`. It stays while any of its `imports` does.
 
-    `occurrence` tells identical lines of one file apart. The transaction stays while any of its `imports` does.
+    An edited one keeps in `imported_as` what its file said, so that the same file does not add it again.
     """
 
     portfolio = models.ForeignKey(Portfolio, models.CASCADE, related_name="transactions", db_index=False)
     imports = models.ManyToManyField(PortfolioImport, related_name="transactions")
-    fingerprint = models.CharField(max_length=32)
-    occurrence = models.PositiveIntegerField(default=0)
-    day = models.DateField()
-    type = models.CharField(max_length=20)
+    date = models.DateField()
+    kind = models.CharField(max_length=20)
     symbol = models.CharField(max_length=LONGEST_SYMBOL, default="")
-    quantity = models.FloatField(null=True)
+    quantity = models.FloatField(default=0)
     price = models.FloatField(null=True)
-    amount = models.FloatField(null=True)
-    fee = models.FloatField(null=True)
-    currency = models.CharField(max_length=3, default="")
+    amount = models.FloatField(default=0)
+    fee = models.FloatField(default=0)
+    currency = models.CharField(max_length=3)
+    ratio = models.FloatField(null=True)
+    imported_as = models.TextField(default="")
 
     class Meta:
-        ordering = ["day", "id"]
-        constraints = [
-            models.UniqueConstraint(fields=["portfolio", "fingerprint", "occurrence"], name="one_copy_of_a_transaction")
-        ]
+        ordering = ["date", "id"]
+        indexes = [models.Index(fields=["portfolio", "date", "id"])]
