@@ -77,7 +77,7 @@ def _background_rate(config: MarketConfig, provider: str, rate: str) -> str:
     per_second = min(limit.amount / limit.get_expiry() for limit in limits.parse_many(rate)) / 2
     even = f"{int(per_second)}/second" if per_second >= 1 else f"1/{math.ceil(1 / per_second)} seconds"
     # Nothing says which plan a key has, and the free one allows 250 requests a day.
-    return f"{even};100/day" if provider == "fmp" else even
+    return f"{even};{config.fmp_checks_per_day}/day" if provider == "fmp" else even
 
 
 def _wait_for_room(config: MarketConfig, provider: str, rate: str) -> None:

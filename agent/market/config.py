@@ -17,6 +17,8 @@ class MarketConfig(SavableConfig):
     data_mirror: str | None = None
     contact: str | None = None
     fmp_api_key: SecretStr | None = Field(None, validation_alias="FMP_API_KEY")
+    fmp_checks_per_day: int = Field(100, ge=1)
+    check_seconds: int = Field(300, ge=1, le=86_400)
     fred_api_key: SecretStr | None = Field(None, validation_alias="FRED_API_KEY")
     redis_url: str | None = Field(None, validation_alias="REDIS_URL", repr=False)
 

@@ -39,7 +39,9 @@ def provider_checks(
     unapplied = {day: ratio for day, fall in moves.items() if (ratio := _split_near(day, fall, splits))}
     notes: list[str] = [
         Note(
-            f"The {_in_words(ratio)} on {day} was not applied to earlier prices. {_REMEDY}.", "suspect", mentions=[day]
+            f"The {split_in_words(ratio)} on {day} was not applied to earlier prices. {_REMEDY}.",
+            "suspect",
+            mentions=[day],
         )
         for day, ratio in unapplied.items()
     ]
@@ -80,7 +82,9 @@ def _jumps(closes: Closes) -> list[Note]:
             text = f"The price on {day} is far from both its neighbours, and looks unadjusted or mistyped."
             remedy = "remove the row, or start after it"
         else:
-            text = f"The jump on {day} looks like an unadjusted {_in_words(ratio)}, unless the price really moved so."
+            text = (
+                f"The jump on {day} looks like an unadjusted {split_in_words(ratio)}, unless the price really moved so."
+            )
             remedy = "use adjusted prices, or start after it"
         notes.append(Note(f"{text} {_REMEDY}: {remedy}.", "suspect", mentions=[day]))
     return notes
@@ -94,7 +98,7 @@ def usual_split_ratio(fall: float) -> float | None:
     return ratio if fall > 1 else 1 / ratio
 
 
-def _in_words(ratio: float) -> str:
+def split_in_words(ratio: float) -> str:
     return f"{ratio:g}-for-1 split" if ratio > 1 else f"1-for-{1 / ratio:g} reverse split"
 
 

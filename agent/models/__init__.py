@@ -1,3 +1,4 @@
+from agent.models.alerts import Alert, MarketCheck
 from agent.models.installation import Installation, SavedSetting
 from agent.models.ledger import Budget, LedgerEntry, Price
 from agent.models.portfolios import Portfolio, PortfolioImport, Position, Transaction
@@ -9,6 +10,7 @@ from agent.models.versions import ReportVersion, StoredRefresh
 from agent.models.watchlist import WatchedCompany
 
 __all__ = [
+    "Alert",
     "Attachment",
     "Budget",
     "Event",
@@ -16,6 +18,7 @@ __all__ = [
     "InboxEntry",
     "Installation",
     "LedgerEntry",
+    "MarketCheck",
     "Message",
     "Portfolio",
     "PortfolioImport",

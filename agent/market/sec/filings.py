@@ -58,10 +58,12 @@ def _hyphenate(match: re.Match[str]) -> str:
 
 
 class Filer:
-    def __init__(self, edgar: Edgar, company: Company) -> None:
+    def __init__(self, edgar: Edgar, company: Company, lifetime: float = HOUR / 4) -> None:
         self.edgar = edgar
         self.company = company
-        self.reply = edgar.get(f"{SUBMISSIONS}/CIK{company.cik:010d}.json", f"filer {company.symbol}", HOUR / 4)
+        self.reply = edgar.get(
+            f"{SUBMISSIONS}/CIK{company.cik:010d}.json", f"filer {company.symbol}", min(lifetime, HOUR / 4)
+        )
         self.record: dict[str, Any] = self.reply.json()
         self.name: str = self.record["name"]
 
