@@ -1,0 +1,153 @@
+"""One line of a broker's activity as the transactions that it stands for."""
+
+from __future__ import annotations
+
+import math
+import re
+from dataclasses import dataclass, replace
+from datetime import date
+
+from agent.market.files import instruments, transaction_words
+from agent.market.files.limits import SUFFIXES
+from agent.market.files.transaction_words import Meaning
+from agent.market.files.transactions import Kind, Transaction
+from agent.market.files.valuing import PERCENT_OF_PAR, SHARES_PER_OPTION
+
+# A quantity times a price may be of shares, options, bonds at a percentage of par or pence, or bonds of 1,000.
+MULTIPLIERS = (1, SHARES_PER_OPTION, PERCENT_OF_PAR, 10)
+OPTION_NAME = re.compile(r"([A-Z.]{1,6}) (\d\d?/\d\d?/\d{4}) (Call|Put) \$([\d,.]+)")
+CASH_FUND = re.compile(r"[A-Z]{3}XX|CORE|FCASH")
+LONGEST_SYMBOL = 100
+
+
+class NotUnderstood(Exception):
+    """Its message says why, as the end of a sentence."""
+
+
+@dataclass
+class Written:
+    """A line's cells, with the signs that the file gave them. `amount` is None where the cell is empty."""
+
+    line: int
+    date: date
+    action: str
+    symbol: str
+    description: str
+    quantity: float
+    price: float | None
+    amount: float | None
+    fee: float
+    currency: str | None
+    ratio: float | None = None
+
+
+def meaning_of(written: Written) -> Meaning | None:
+    """With no word for it, a line with shares and a price or an amount is a trade, whose side is the shares' sign."""
+    if written.action:
+        return transaction_words.meaning(written.action)
+    if written.quantity and (written.price or written.amount):
+        return "buy" if written.quantity > 0 else "sell"
+    return None
+
+
+def understood(written: Written, *, signed: bool) -> list[Transaction]:
+    """Empty for a move between cash and a fund that counts as cash. `signed`: the file writes money out as negative."""
+    meant, amount = meaning_of(written), written.amount
+    if meant is None:
+        raise NotUnderstood(f"“{written.action[:60]}” is no known type" if written.action else "it has no type")
+    symbol = _symbol(written)
+    is_cash = bool(CASH_FUND.fullmatch(symbol)) and written.price in (None, 0, 1)
+    if meant == "dividend" and written.quantity and (amount or 0) < 0 and "REINV" in written.description.upper():
+        meant = "reinvestment"
+    if meant == "sweep" or (is_cash and meant in ("buy", "sell", "reinvestment")):
+        return []
+    if is_cash and meant in ("movement", "transfer_in", "transfer_out"):
+        written, symbol = replace(written, quantity=0, amount=amount or written.quantity), ""
+    if meant == "distribution":
+        meant = "split" if written.quantity else "dividend" if symbol else "movement"
+    base = Transaction(written.date, "buy", symbol, currency=written.currency, line=written.line)
+    match meant:
+        case "buy" | "sell" | "short":
+            return [_trade(replace(base, kind=meant), written)]
+        case "reinvestment":
+            purchase = _trade(base, written)
+            # A purchase that takes no cash is the only trace of the dividend that paid for it.
+            paid = [replace(base, kind="dividend", amount=-purchase.amount)] * (not amount)
+            return [*paid, purchase]
+        case "dividend" | "interest" | "fee" | "tax" | "exchange":
+            return [_payment(replace(base, kind=meant), written, signed=signed)]
+        case "split":
+            if not symbol or not (written.quantity or written.ratio):
+                raise NotUnderstood("a split needs a symbol, and the shares gained or a ratio such as 4-for-1")
+            return [replace(base, kind=meant, quantity=0 if written.ratio else written.quantity, ratio=written.ratio)]
+        case "corporate_action":
+            if not (amount or (symbol and written.quantity)):
+                raise NotUnderstood("it gives neither an amount nor a symbol with a quantity")
+            return [replace(base, kind=meant, quantity=written.quantity if symbol else 0, amount=amount or 0)]
+        case _:
+            return [_movement(base, written, meant)]
+
+
+def _symbol(written: Written) -> str:
+    symbol = re.sub(r"^'(?=[-=+@])", "", written.symbol)
+    if len(symbol) > LONGEST_SYMBOL:
+        raise NotUnderstood(f"its symbol is longer than {LONGEST_SYMBOL} characters")
+    # Robinhood puts an option under the symbol of its share.
+    if option := OPTION_NAME.search(written.description):
+        return f"{option[1]} {option[2]} {option[4].replace(',', '')} {option[3][0]}"
+    return symbol if symbol.lower().partition("#")[0].endswith(SUFFIXES) else instruments.usual_symbol(symbol)
+
+
+def _trade(base: Transaction, written: Written) -> Transaction:
+    quantity, price, fee = abs(written.quantity), written.price and abs(written.price), written.fee
+    if not base.symbol:
+        raise NotUnderstood("a trade needs a symbol")
+    if not quantity:
+        raise NotUnderstood("a trade needs a quantity")
+    if base.kind == "buy" and written.quantity < 0 and (written.amount or 0) > 0:
+        return _trade(replace(base, kind="sell"), written)  # The broker has taken back a purchase.
+    side = -1 if base.kind == "buy" else 1
+    if not written.amount:
+        if price is None:
+            raise NotUnderstood("a trade needs a price or an amount")
+        size = SHARES_PER_OPTION if instruments.OPTION.fullmatch(base.symbol) else 1
+        amount = round(side * quantity * price * size - fee, 8)
+        return replace(base, quantity=quantity, price=price, amount=amount, fee=fee)
+    paid = abs(written.amount)
+    if price:
+        gross = quantity * price
+        if not any(abs(gross * each - side * fee - paid) <= _slack(gross * each, quantity) for each in MULTIPLIERS):
+            raise NotUnderstood(f"quantity times price is {gross:,.2f}, and the amount is {paid:,.2f}")
+        if fee >= 0.01 and math.isclose(gross, paid, abs_tol=0.005, rel_tol=0) and round(fee, 2) > 0.01:
+            paid = round(paid - side * fee, 8)  # The amount was before the fee.
+    return replace(base, quantity=quantity, price=price or None, amount=side * paid, fee=fee)
+
+
+def _slack(gross: float, quantity: float) -> float:
+    """Room for a commission or accrued interest that has no column, and for a rounded price."""
+    return 0.05 * gross + min(50, gross / 2) + 0.005 * quantity + 0.01
+
+
+def _payment(base: Transaction, written: Written, *, signed: bool) -> Transaction:
+    amount, is_cost = written.amount, base.kind in ("fee", "tax")
+    if not amount and is_cost and written.fee:
+        amount = -written.fee
+    elif amount is None and written.quantity and written.price:
+        amount = round(written.quantity * written.price, 8) * (-1 if is_cost else 1)
+    if amount is None:
+        raise NotUnderstood("it has no amount")
+    return replace(base, amount=-abs(amount) if is_cost and not signed else amount)
+
+
+def _movement(base: Transaction, written: Written, meant: Meaning) -> Transaction:
+    inward = {"deposit": True, "transfer_in": True, "withdrawal": False, "transfer_out": False}.get(meant)
+    if base.symbol and written.quantity:
+        kind: Kind = "transfer_in" if inward is not False and written.quantity > 0 else "transfer_out"
+        # On a broker's line the price is that day's, which is not what the shares cost.
+        cost = written.price if meant == "transfer_in" and not written.amount else None
+        return replace(base, kind=kind, quantity=abs(written.quantity), price=cost or None)
+    if not written.amount:
+        raise NotUnderstood("it gives neither an amount nor a symbol with a quantity")
+    if inward is not False and written.amount > 0:
+        return replace(base, kind="deposit", symbol="", amount=written.amount)
+    return replace(base, kind="withdrawal", symbol="", amount=-abs(written.amount))

@@ -1,0 +1,98 @@
+"""A portfolio's transactions, and the plain CSV that holds them. `files.read_transactions` gets them from a file."""
+
+from __future__ import annotations
+
+import csv
+import datetime
+import io
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Literal, NamedTuple, get_args
+
+Kind = Literal[
+    "buy",
+    "sell",
+    "short",  # a sale of borrowed shares, which a purchase covers
+    "dividend",
+    "interest",
+    "fee",
+    "tax",
+    "deposit",
+    "withdrawal",
+    "transfer_in",  # shares that join at their market value, as an opening position does
+    "transfer_out",
+    "split",
+    "corporate_action",  # shares or cash from a merger, a spin-off or an expiry, which is no money put in
+    "exchange",  # one side of a change of currency
+]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+TRADES: tuple[Kind, ...] = ("buy", "sell", "short")
+TRANSFERS: tuple[Kind, ...] = ("transfer_in", "transfer_out")
+PLAIN_HEADER = ("Date", "Type", "Symbol", "Quantity", "Price", "Amount", "Fee", "Currency")
+MAX_TRANSACTIONS = 100_000
+
+
+@dataclass(frozen=True, slots=True)
+class Transaction:
+    """`amount` is the change in cash, after the `fee` that it includes. Money is in whole units of `currency`.
+
+    `quantity` is in shares as they stood that day, and is positive. Only a split and a corporate action give it a
+    sign: the shares gained or lost. A split may instead give its `ratio`, in new shares for each old one.
+    The `price` of a transfer in is what each share once cost, where that is known.
+    Two transactions that say the same are equal, whichever `line` of a file each came from.
+    """
+
+    date: datetime.date
+    kind: Kind
+    symbol: str = ""
+    quantity: float = 0.0
+    price: float | None = None
+    amount: float = 0.0
+    fee: float = 0.0
+    currency: str | None = None
+    ratio: float | None = None
+    line: int = field(default=0, compare=False)
+
+    @property
+    def shares_gained(self) -> float:
+        return -self.quantity if self.kind in ("sell", "short", "transfer_out") else self.quantity
+
+
+class Unread(NamedTuple):
+    """A line that was not understood, as it was written, and why."""
+
+    line: int
+    text: str
+    reason: str
+
+
+@dataclass
+class Activity:
+    """What a file holds, oldest first."""
+
+    transactions: list[Transaction] = field(default_factory=list)
+    unread: list[Unread] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+def label(kind: Kind) -> str:
+    return kind.replace("_", " ").capitalize()
+
+
+def plain_csv(transactions: Iterable[Transaction]) -> bytes:
+    """The plain format, which reads back as the same transactions."""
+    written = io.StringIO()
+    writer = csv.writer(written, lineterminator="\n")
+    writer.writerow(PLAIN_HEADER)
+    for each in transactions:
+        # A spreadsheet would run a symbol that starts as a formula does.
+        symbol = f"'{each.symbol}" if each.symbol.startswith(("=", "+", "-", "@")) else each.symbol
+        quantity = f"{_digits(each.ratio)}-for-1" if each.ratio else _digits(each.quantity or None)
+        figures = map(_digits, (each.price, each.amount, each.fee or None))
+        writer.writerow([each.date, label(each.kind), symbol, quantity, *figures, each.currency or ""])
+    return written.getvalue().encode()
+
+
+def _digits(number: float | None) -> str:
+    return "" if number is None else format(Decimal(repr(float(number) + 0.0)), "f").removesuffix(".0")
