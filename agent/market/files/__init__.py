@@ -9,13 +9,14 @@ from datetime import date
 from typing import NamedTuple
 
 from agent.evidence.result import Result, ToolError
-from agent.market.files import documents, filings, generic, grids, kinds, positions, prices, sections
+from agent.market.files import activity, documents, filings, generic, grids, kinds, positions, prices, sections
 from agent.market.files.dates import ORDERS, DateOrder
 from agent.market.files.errors import NeedsNaming
 from agent.market.files.limits import MAX_BYTES, MAX_FILES, MAX_PADDED_CELLS, MAX_ROWS, SUFFIXES, checked_suffix
 from agent.market.files.reconciling import FindRate, Rate
 from agent.market.files.sections import Sheet
 from agent.market.files.table import FileTable
+from agent.market.files.transactions import Activity
 from sandbox.vocabulary.formatting import some_of
 from sandbox.vocabulary.notes import Note, of_kind
 
@@ -30,6 +31,7 @@ __all__ = [
     "find_attachment",
     "price_history",
     "read",
+    "read_transactions",
 ]
 
 
@@ -96,6 +98,16 @@ def read(
     if checked_suffix(name, data) == ".pdf":
         return documents.document(name, documents.pdf_pages(name, data)[0], query, paged=True)
     return documents.document(name, ["".join(grids.text_lines(name, data, MAX_BYTES))], query, paged=False)
+
+
+def read_transactions(
+    name: str, data: bytes, date_order: DateOrder | None = None, sheet: str | None = None
+) -> Activity:
+    """Raises ToolError for a file of anything else, and NeedsNaming where its dates could be read two ways."""
+    found = _sheet(name, data, sheet)
+    if found is None:
+        raise ToolError(f"{name} is a document, not a file of transactions. Export them as CSV or XLSX.")
+    return activity.from_sheet(found, date_order)
 
 
 def describe(name: str, data: bytes) -> str:

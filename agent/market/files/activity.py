@@ -93,7 +93,9 @@ def _is_plainly_a_refund(written: Written) -> bool:
 
 def _columns(table: FileTable) -> Columns:
     columns = defaultdict(list)
-    for (role, _), index in sorted((r, n) for n, each in enumerate(table.header) if (r := transaction_words.role(each))):
+    for (role, _), index in sorted(
+        (r, n) for n, each in enumerate(table.header) if (r := transaction_words.role(each))
+    ):
         columns[role].append(index)
     # Interactive Brokers' Code marks a trade that opens a position, and its Type is how a transfer was made.
     if table.header[0] == "Row":
