@@ -43,7 +43,7 @@ def _fire_if_due(schedule_id: UUID, now: datetime) -> bool:
     if schedule is None or (due := schedule.next_at) is None:
         return False
     Schedule.objects.filter(id=schedule.id).update(next_at=recurrence.next_after(schedule, now))
-    late = f"It was due on {due.astimezone(ZoneInfo(schedule.zone)):%Y-%m-%d at %H:%M}, when VQuant was not running."
+    late = f"It was due on {due.astimezone(ZoneInfo(schedule.zone)):%Y-%m-%d at %H:%M}, and ran late."
     return _fire(schedule, due.isoformat(), occasion=late if (now - due).total_seconds() > LATE_SECONDS else "")
 
 

@@ -21,6 +21,7 @@ from agent.runs import engine
 logger = logging.getLogger(__name__)
 WORKFLOW = "periodic"
 QUEUE = "periodic"
+TICKS_AT_ONCE = 32
 SCHEDULES, REFRESHES, MAIL = "schedules", "refreshes", "mail"
 # A tick this old that has not ended was left by a worker that never came back.
 ABANDONED_AFTER = timedelta(hours=6)
@@ -39,6 +40,7 @@ class Job:
     name: str
     work: Callable[[], object]
     seconds: int | None = None
+    last_started: datetime = field(default=datetime.min.replace(tzinfo=UTC), init=False)
     _wanted: threading.Event = field(default_factory=threading.Event, init=False)
     _running: threading.Lock = field(default_factory=threading.Lock, init=False)
 
@@ -47,6 +49,7 @@ class Job:
         self._wanted.set()
         while self._wanted.is_set() and not stopping.is_set() and self._running.acquire(blocking=False):
             self._wanted.clear()
+            self.last_started = datetime.now(UTC)
             try:
                 self.work()
             except Exception:
@@ -61,17 +64,16 @@ _jobs: dict[str, Job] = {}
 
 @DBOS.workflow(name=WORKFLOW)
 def tick(due: datetime | None, name: str) -> None:
-    """When a laptop wakes, DBOS enqueues every tick that it slept through. Only the last ones do anything."""
+    """When a laptop wakes, DBOS enqueues every tick that it slept through. The first does the work of them all."""
     job = _jobs.get(name)
-    if job is None or (due and datetime.now(UTC) - due > timedelta(seconds=2 * (job.seconds or 0) + 10)):
-        return
-    DBOS.run_step({"name": name}, job.run)
+    if job and not (due and due < job.last_started <= datetime.now(UTC)):
+        DBOS.run_step({"name": name}, job.run)
 
 
 def start(jobs: Sequence[Job]) -> None:
     """Call it once the engine is launched."""
     _jobs.update({job.name: job for job in jobs})
-    DBOS.register_queue(QUEUE, worker_concurrency=4 * len(jobs), polling_interval_sec=1)
+    DBOS.register_queue(QUEUE, worker_concurrency=TICKS_AT_ONCE, polling_interval_sec=1)
     shared = {"workflow_fn": tick, "queue_name": QUEUE}
     DBOS.apply_schedules(
         [

@@ -6,21 +6,22 @@ import calendar
 import textwrap
 import zoneinfo
 from collections.abc import Collection, Mapping
-from datetime import date
+from datetime import date, timedelta
 from functools import cache
 from typing import Any
 
 from django import forms
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.urls import reverse
 from django.utils import timezone
 from pydantic import TypeAdapter, ValidationError
 
 from agent.analyst.recipes import RECIPES, Order
 from agent.market.symbols import Symbol
-from agent.models import Run, Schedule, WatchedCompany
+from agent.models import Firing, InboxEntry, Run, Schedule, WatchedCompany
 from agent.models.fields import storable
-from agent.monitoring import recurrence
+from agent.monitoring import inbox, recurrence
 from agent.runs.operations import LONGEST_QUESTION
 
 Task, Repeat = Schedule.Task, Schedule.Repeat
@@ -179,12 +180,44 @@ def pause(schedule: Schedule, reason: str = "") -> None:
     Schedule.objects.filter(id=schedule.id).update(paused=True, pause_reason=reason, next_at=None)
 
 
+@transaction.atomic
+def pause_and_tell(schedule: Schedule, reason: str, mail: bool = True) -> None:
+    if Schedule.objects.select_for_update().filter(id=schedule.id, paused=False).first():
+        pause(schedule, reason)
+        key, text = f"paused-{schedule.id}-{timezone.now().isoformat()}", f"{reason}\nIt waits until you resume it."
+        inbox.deliver(schedule.owner_id, key, f"Paused: {schedule.name}", text, link=reverse("schedules"), mail=mail)
+
+
 def resume(schedule: Schedule) -> None:
     """What it missed while it was paused is not made up."""
     next_at = recurrence.next_after(schedule, timezone.now())
     Schedule.objects.filter(id=schedule.id, paused=True).update(
         paused=False, pause_reason="", failures=0, next_at=next_at, filings_from=filing_day()
     )
+
+
+@transaction.atomic
+def delete(schedule: Schedule) -> None:
+    """Under its lock, so that no firing slips in between its firings' deletion and its own."""
+    for locked in Schedule.objects.select_for_update().filter(id=schedule.id):
+        locked.delete()
+
+
+def pause_all_of(user_id: int) -> None:
+    """They stay paused if the account comes back, so that nothing is spent before its user has looked."""
+    for schedule in Schedule.objects.filter(owner_id=user_id, paused=False):
+        pause(schedule, "Your account was deactivated.")
+
+
+@transaction.atomic
+def skip_what_a_backup_missed() -> None:
+    """The installation that was backed up may have gone on to fire and to mail all of it."""
+    now = timezone.now()
+    for schedule in Schedule.objects.filter(next_at__lte=now):
+        Schedule.objects.filter(id=schedule.id).update(next_at=recurrence.next_after(schedule, now))
+    Schedule.objects.update(filings_from=filing_day() + timedelta(days=1))
+    Firing.objects.filter(outcome=Firing.Outcome.OPEN).update(restored=True)
+    InboxEntry.objects.filter(mail=InboxEntry.Mail.WAITING).update(mail=InboxEntry.Mail.NONE, mail_at=None)
 
 
 def filing_day() -> date:
