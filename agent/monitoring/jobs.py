@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import time
+
 from agent.config import Config
 from agent.database.threads import db_blocking
-from agent.monitoring import firing, periodic
+from agent.monitoring import firing, mailing, periodic, results
 from agent.monitoring.filing_checks import FilingChecks
 from agent.monitoring.periodic import Job
 from agent.monitoring.price_alerts import PriceChecks
@@ -14,6 +16,7 @@ def start() -> None:
     periodic.start(
         [
             Job(periodic.SCHEDULES, tend_schedules, Config().tick_seconds),
+            Job(periodic.MAIL, mailing.send_due),
             Job("filing-checks", lambda: FilingChecks().run_due(), Config().tick_seconds),
             Job("price-checks", lambda: PriceChecks().run_due(), Config().tick_seconds),
             Job("tidying", periodic.forget_old_ticks, 600),
@@ -22,4 +25,10 @@ def start() -> None:
 
 
 def tend_schedules() -> None:
+    """While scheduled runs are going it looks each second, so that their results need not wait for a tick."""
+    until = time.monotonic() + Config().tick_seconds
     db_blocking(firing.fire_due)
+    if db_blocking(mailing.due().exists):
+        db_blocking(periodic.run_soon, periodic.MAIL)
+    while db_blocking(results.close_finished) and time.monotonic() < until and not periodic.stopping.wait(1):
+        pass

@@ -48,7 +48,9 @@ def send_due() -> None:
             cause = _cause(error)
             logger.warning("Inbox entry %d was not mailed: %s", entry.id, cause)
             last = entry.mail_attempts >= len(WAITS) or _is_final(error)
-            db_blocking(_held(entry).update, mail_error=cause, **({"mail": Mail.FAILED, "mail_at": None} if last else {}))
+            db_blocking(
+                _held(entry).update, mail_error=cause, **({"mail": Mail.FAILED, "mail_at": None} if last else {})
+            )
 
 
 def _claim() -> InboxEntry | None:

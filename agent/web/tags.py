@@ -13,6 +13,7 @@ from agent import disk
 from agent.evidence.digest import cell, clip
 from agent.loop.attachments import IMAGE_SUFFIXES
 from agent.market.files import SUFFIXES
+from agent.monitoring import inbox
 from agent.web.search import find_sessions
 from agent.web.sizes import limits_for_page
 from sandbox.host import isolation
@@ -31,6 +32,11 @@ def session_list(context: template.Context, query: str = "") -> dict[str, Any]:
         "query": query,
         "current": context.get("session"),
     }
+
+
+@register.simple_tag(takes_context=True)
+def unread_count(context: template.Context) -> int:
+    return inbox.unread_count(context["user"].pk)
 
 
 @register.simple_tag

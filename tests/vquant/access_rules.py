@@ -88,6 +88,20 @@ ROUTES = {
     "save_thesis": Rule(OWNER, "POST", (302,), {"thesis": "New", "replacing": "Takeover"}, {"symbol": "NVDA"}),
     # Each user removes from their own list.
     "unwatch": Rule(USERS, "POST", (302,), arguments={"symbol": "NVDA"}),
+    # Schedules and the inbox
+    "schedules": Rule(USERS),
+    "new_schedule": Rule(USERS),
+    "edit_schedule": Rule(OWNER, data={"task": "question", "question": "Mine", "repeat": "filing", "symbols": "A"}),
+    "schedule_status": Rule(OWNER),
+    "run_schedule": post(OWNER),
+    "pause_schedule": post(OWNER),
+    "resume_schedule": post(OWNER),
+    "delete_schedule": post(OWNER),
+    "inbox": Rule(USERS),
+    "read_inbox": post(USERS, newest="999"),
+    "inbox_entry": Rule(OWNER, statuses=(302,)),
+    "admin_schedules": Rule(ADMIN),
+    "admin_pause_schedule": post(ADMIN),
     # Sharing
     "publish": Rule(OWNER),
     "share_preview": post(OWNER, 200),

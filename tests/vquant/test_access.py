@@ -13,6 +13,7 @@ from django.urls import URLResolver, get_resolver, path, reverse
 from agent import publishing
 from agent.evidence.session_store import SessionStore
 from agent.models import Price, SavedSetting
+from agent.monitoring import periodic, schedules
 from agent.runs import engine
 from agent.tools.toolbox import new_context
 from agent.web.urls import sockets
@@ -49,6 +50,8 @@ def world(monkeypatch):
     run = research(users["owner"])
     spend(users["owner"], "1", run_id=run.id)
     users["owner"].watchlist.create(symbol="NVDA", thesis=SECRET)
+    monkeypatch.setattr(periodic, "run_soon", lambda name: None)
+    schedule = schedules.create(users["owner"].id, task="question", question=SECRET, repeat="filing", symbols=SECRET)
     token = Invitation.issue(users["admin"].id)
     rates = dict.fromkeys(("input", "output", "cache_read", "cache_write", "cache_write_1h"), 1)
     arguments = {
@@ -59,6 +62,8 @@ def world(monkeypatch):
         "price_id": Price.objects.create(model="model", **rates).id,
         "invitation_id": Invitation.objects.get().id,
         "token": token,
+        "schedule_id": schedule.id,
+        "entry_id": users["owner"].inbox.create(key="1", title=SECRET).id,
         "name": "E1",
         "number": 1,
         "uidb36": "1",

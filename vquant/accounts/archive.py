@@ -16,7 +16,8 @@ from django.core.serializers.json import DjangoJSONEncoder
 
 from agent import runs
 from agent.evidence.session_store import SessionStore
-from agent.models import Attachment, Budget, Run, Session, WatchedCompany
+from agent.models import Attachment, Budget, Firing, InboxEntry, Run, Schedule, Session, WatchedCompany
+from agent.monitoring.schedules import CHOSEN
 from agent.web.dashboard import spending
 from agent.web.dashboard.downloads import CHUNK_BYTES
 from agent.web.dashboard.selection import FIRST_DAY, LAST_DAY, Selection
@@ -31,6 +32,7 @@ def chunks(user: User) -> Generator[bytes]:
     spool = tempfile.TemporaryFile()  # noqa: SIM115
     with zipfile.ZipFile(spool, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
         _add_account(archive, user)
+        _add_schedules(archive, user)
         for session in Session.objects.filter(owner=user).defer("system", "tools").order_by("created_at"):
             _add_session(archive, session)
         for share in Share.objects.filter(owner=user).iterator(20):
@@ -59,6 +61,17 @@ def _add_account(archive: zipfile.ZipFile, user: User) -> None:
     archive.writestr("watchlist.json", _json(list(watched.values(*WATCHLIST_FIELDS))))
     with archive.open("model-calls.csv", "w", force_zip64=True) as file:
         file.writelines(spending.calls(Selection(FIRST_DAY, LAST_DAY, user=user.id)).csv())
+
+
+def _add_schedules(archive: zipfile.ZipFile, user: User) -> None:
+    fired = ("created_at", "symbol", "occasion", "run_id", "outcome", "error", "cost_usd")
+    schedules = [
+        row | {"firings": list(Firing.objects.filter(schedule_id=row["id"]).order_by("id").values(*fired))}
+        for row in Schedule.objects.filter(owner=user).values("id", *CHOSEN, "paused", "pause_reason", "created_at")
+    ]
+    archive.writestr("schedules.json", _json(schedules))
+    entries = InboxEntry.objects.filter(owner=user).values("created_at", "title", "text", "link", "read", "mail")
+    archive.writestr("inbox.json", _json(list(entries)))
 
 
 def _add_session(archive: zipfile.ZipFile, session: Session) -> None:

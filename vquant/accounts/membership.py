@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from agent import runs
 from agent.models import Run, Session
+from agent.monitoring import schedules
 from vquant.accounts.models import Invitation, PasswordLink
 
 
@@ -34,6 +35,7 @@ def deactivate(user: User) -> None:
     with transaction.atomic():
         _withdraw(user, is_active=False)
         _end_logins_and_links(user)
+        schedules.pause_all_of(user.id)
     for run in Run.objects.filter(session__owner=user, status__in=Run.ACTIVE):
         runs.stop(run)
 

@@ -47,7 +47,9 @@ class PasswordForm(forms.Form):
 
 
 class EmailForm(PasswordForm):
-    email = forms.EmailField(required=False, max_length=254, help_text="Used only to reset your password.")
+    email = forms.EmailField(
+        required=False, max_length=254, help_text="For password resets, and what you ask to be mailed."
+    )
     field_order = ["email", "password"]
 
     def clean_email(self) -> str:

@@ -17,6 +17,7 @@ def command(file: Path) -> None:
     from django.core.exceptions import SuspiciousOperation, ValidationError
     from django.db import Error
 
+    from agent.monitoring.schedules import skip_what_a_backup_missed
     from vquant import archive
 
     try:
@@ -27,4 +28,5 @@ def command(file: Path) -> None:
     except (archive.ArchiveError, OSError, Error) as error:
         raise click.ClickException(f"Nothing was restored. {error}") from None
     migrate()
+    skip_what_a_backup_missed()
     click.echo(f"Restored {contents.rows:,} rows and {contents.files:,} files.")

@@ -27,7 +27,9 @@ def index(request: HttpRequest) -> HttpResponseBase:
 
     def spent(row: Schedule) -> Amount:
         closed = Q(created_at__gte=month_start()) & ~Q(outcome="open")
-        sums = row.firings.filter(closed).aggregate(known=DollarSum("cost_usd"), all=Count("*"), priced=Count("cost_usd"))
+        sums = row.firings.filter(closed).aggregate(
+            known=DollarSum("cost_usd"), all=Count("*"), priced=Count("cost_usd")
+        )
         return Amount.of(sums["known"], sums["all"], sums["priced"])
 
     def pause_action(row: Schedule) -> Action | None:
@@ -40,7 +42,9 @@ def index(request: HttpRequest) -> HttpResponseBase:
         Column("next_utc", "Next (UTC)", "next_at", text=True),
         Column("paused", "Paused"),
         Column("failures", "Failures in a row"),
-        Column("runs_this_month", "Runs this month", lambda row: row.firings.filter(created_at__gte=month_start()).count()),
+        Column(
+            "runs_this_month", "Runs this month", lambda row: row.firings.filter(created_at__gte=month_start()).count()
+        ),
         Column("cost_this_month_usd", "Cost this month", spent),
         Column("expected_monthly_usd", "Expected a month", lambda row: total([estimator(row.owner_id).monthly(row)])),
         Column("schedule", "Schedule", "id", text=True),

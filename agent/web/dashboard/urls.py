@@ -2,7 +2,7 @@ from typing import Any
 
 from django.urls import path
 
-from agent.web.dashboard import controls, pages, shares
+from agent.web.dashboard import controls, pages, schedules, shares
 from agent.web.dashboard.access import View, admins_only
 
 
@@ -22,6 +22,8 @@ urlpatterns = [
     admin_path("providers/", pages.providers, "admin_providers"),
     admin_path("sessions/", pages.sessions, "admin_sessions"),
     admin_path("sessions/<uuid:session_id>/remove/", controls.remove_session, "admin_remove_session"),
+    admin_path("schedules/", schedules.index, "admin_schedules"),
+    admin_path("schedules/<uuid:schedule_id>/pause/", schedules.pause, "admin_pause_schedule"),
     admin_path("shares/", shares.index, "admin_shares"),
     admin_path("shares/remove/", shares.remove_at_address, "admin_remove_share_at_address"),
     admin_path("shares/<uuid:run_id>/remove/", shares.remove, "admin_remove_share"),

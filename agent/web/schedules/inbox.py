@@ -16,7 +16,9 @@ PAGE_ENTRIES = 50
 @require_safe
 @never_cache
 def index(request: HttpRequest) -> HttpResponse:
-    page = Paginator(InboxEntry.objects.filter(owner_id=request.user.pk), PAGE_ENTRIES).get_page(request.GET.get("page"))
+    page = Paginator(InboxEntry.objects.filter(owner_id=request.user.pk), PAGE_ENTRIES).get_page(
+        request.GET.get("page")
+    )
     return render(request, "agent/schedules/inbox.html", {"page": page})
 
 
