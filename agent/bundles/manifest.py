@@ -14,6 +14,8 @@ MANIFEST = "manifest.json"
 SOURCE = "source.md"
 # The tool of evidence that was copied from a share.
 SHARED_REPORT = "shared_report"
+# The tool of evidence that holds what changed between two versions of a report.
+EARLIER_VERSION = "earlier_version"
 
 EvidenceId = Annotated[str, StringConstraints(pattern=r"^E[0-9]{1,9}$")]
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any, Literal
@@ -110,7 +111,7 @@ class _Replayer:
         self.recorded = bundle.evidence
         self.errors: dict[str, str] = {}
         self._market = _NoMarket(bundle.manifest.as_of)
-        self._attachments = dict.fromkeys(_upload_names(bundle), b"")
+        self._attachments = dict.fromkeys(upload_names(bundle.evidence), b"")
         self._fresh: dict[str, Evidence] = {}
         self._spare = 10**9
 
@@ -172,11 +173,11 @@ class FrozenContext(ToolContext):
         asked = parsed.model_dump(mode="json", exclude_none=True)
         earlier = [e for e in map(self.replayer.recorded.get, self.recorded.inputs) if e and _tool_of(e) == name]
         unused = [evidence for evidence in earlier if evidence.id not in self.inputs]
-        match = next((evidence for evidence in unused + earlier if _as_parsed(declared, evidence) == asked), None)
+        match = next((evidence for evidence in unused + earlier if as_parsed(declared, evidence) == asked), None)
         if declared.kind == "data":
             # Code that counts back from today asks for other dates on another day.
-            match = match or next((e for e in unused if _undated(_as_parsed(declared, e)) == _undated(asked)), None)
-        elif match is None and unused and _same_subject(unused[0].arguments, asked):
+            match = match or next((e for e in unused if undated(as_parsed(declared, e)) == undated(asked)), None)
+        elif match is None and unused and same_subject(unused[0].arguments, asked):
             self.replayer.rerun(match := unused[0], asked)
         if match is None:
             raise ToolError(f"{name} gave no data for this request when the report was made, so the bundle has none.")
@@ -197,7 +198,7 @@ def _keep_the_bridge(copied: Result, fresh: Result) -> None:
         fresh.units = copied.units | fresh.units
 
 
-def _as_parsed(declared: Tool, evidence: Evidence) -> dict[str, Any]:
+def as_parsed(declared: Tool, evidence: Evidence) -> dict[str, Any]:
     """The recorded arguments with the defaults of any that the tool has gained since."""
     try:
         return declared.parse(evidence.arguments).model_dump(mode="json", exclude_none=True)
@@ -205,17 +206,17 @@ def _as_parsed(declared: Tool, evidence: Evidence) -> dict[str, Any]:
         return evidence.arguments
 
 
-def _undated(arguments: dict[str, Any]) -> dict[str, Any]:
+def undated(arguments: dict[str, Any]) -> dict[str, Any]:
     return {name: "" if re.fullmatch(r"\d{4}-\d\d-\d\d", str(value)) else value for name, value in arguments.items()}
 
 
-def _same_subject(recorded: dict[str, Any], asked: dict[str, Any]) -> bool:
+def same_subject(recorded: dict[str, Any], asked: dict[str, Any]) -> bool:
     """Whether two requests differ only in numbers, as they do when an altered input has moved one."""
     return all(isinstance(value, int | float) or recorded.get(name) == value for name, value in asked.items())
 
 
-def _upload_names(bundle: Bundle) -> list[str]:
-    uploads = (evidence for evidence in bundle.evidence.values() if evidence.result.source.provider == "file")
+def upload_names(recorded: Mapping[str, Evidence]) -> list[str]:
+    uploads = (evidence for evidence in recorded.values() if evidence.result.source.provider == "file")
     return [str(e.arguments.get("name") or e.arguments.get("symbol")).partition("#")[0] for e in uploads]
 
 

@@ -28,9 +28,9 @@ def command(bundle: Path, as_json: bool) -> None:
     try:
         outcome = replay(open_bundle(bundle))
     except (BundleError, OSError) as error:
-        click.echo(f"Error: {_printable(str(error))}", err=True)
+        click.echo(f"Error: {printable(str(error))}", err=True)
         sys.exit(REFUSED)
-    click.echo(outcome.model_dump_json() if as_json else "\n".join(map(_printable, _describe(outcome))))
+    click.echo(outcome.model_dump_json() if as_json else "\n".join(map(printable, _describe(outcome))))
     sys.exit(0 if outcome.identical else 1)
 
 
@@ -60,6 +60,6 @@ def _describe(outcome: Replay) -> Iterator[str]:
     yield same if outcome.identical else "The report does not replay as it was."
 
 
-def _printable(line: str) -> str:
+def printable(line: str) -> str:
     """A bundle's text must not drive the terminal."""
     return "".join(character if character.isprintable() else " " for character in line)

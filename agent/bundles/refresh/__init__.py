@@ -1,0 +1,1 @@
+"""What has changed in a report's data since it was written. See docs/refresh.md."""
