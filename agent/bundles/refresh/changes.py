@@ -46,6 +46,7 @@ class Change(BaseModel):
     split: float = 1
     cited: bool = False
     assumed: bool = False
+    indicator: bool = False  # A technical indicator, which swings widely as a matter of course.
     doubt: str = ""
     origin_was: Origin | None = None
     origin_now: Origin | None = None
@@ -55,9 +56,8 @@ class Change(BaseModel):
         """A new period or filing counts 1, as does a cited number that moved by a tenth."""
         if self.kind == "new":
             return {"period": 1, "filing": 0.9, "day": 0.001}.get(self.row, 0.01)
-        return (
-            _size(self.was, self.now, self.unit) * (10 if self.cited else 0.4) * (5 if self.kind == "restated" else 1)
-        )
+        size = _size(self.was, self.now, self.unit) * (0.1 if self.indicator else 1)
+        return size * (10 if self.cited else 0.4) * (5 if self.kind == "restated" else 1)
 
 
 class CitedNumber(BaseModel):
@@ -80,12 +80,9 @@ class CitedNumber(BaseModel):
     sample: bool = False
     doubt: str = ""
     reason: str = ""
+    materiality: float = 0  # That of the most material change behind it.
     successor: float | None = None
     successor_when: str = ""
-
-    @property
-    def materiality(self) -> float:
-        return _size(self.was, self.now, self.unit)
 
     @property
     def relative_change(self) -> float | None:

@@ -8,6 +8,7 @@ from typing import Protocol
 
 from agent.bundles.refresh.changes import Change, CitedNumber
 from agent.bundles.refresh.comparing import Comparison, when_of
+from agent.bundles.refresh.wording import name_of
 from agent.checking.arithmetic import Outcome, evaluate
 from agent.evidence.facts import Fact, fact_of
 from agent.evidence.fields import REFERENCE, Dangling, Fields, as_number
@@ -93,6 +94,8 @@ class Citations:
                 cited.successor, cited.successor_when = later.number, when_of(later)
         if changes and not math.isclose(cited.was, cited.now, rel_tol=1e-9):
             cited.status = "restated" if any(change.kind == "restated" for change in changes) else "moved"
+            cited.materiality = max(change.materiality for change in changes)
+            cited.about = cited.about if written.computed else name_of(changes[0])
             cited.when_now = next((change.when_now for change in changes if change.when_now != change.when), "")
 
     def _why_withheld(self, fact: Fact) -> str:

@@ -20,7 +20,7 @@ from sandbox.vocabulary.periods import ISO_DATE, Period
 # Providers' prices have single precision, and are scaled again after each dividend.
 TOLERANCE = 2e-6
 LONGEST_TEXT = 60
-INDICATORS = "technical indicators"
+INDICATORS = "technicals"
 Cell = tuple[str, str]  # A row's key, and a field.
 
 

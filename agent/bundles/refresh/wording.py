@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from agent.bundles.refresh.changes import Change, CitedNumber, Refresh
 from sandbox.vocabulary.formatting import MINUS, decimals_for, show
-from sandbox.vocabulary.periods import period_label
+from sandbox.vocabulary.periods import Period, period_label
 
 HEADLINES = ("revenue", "operating_income", "net_income", "eps_diluted", "operating_cash_flow", "total_assets", "close")
 MOST_HEADLINES = 4
@@ -112,10 +112,20 @@ def arrivals(changes: Iterable[Change]) -> list[Arrival]:
         if change.kind == "new" and change.row:
             part = {"period": change.key.partition(":")[0], "filing": change.key}.get(change.row, change.evidence)
             groups.setdefault((change.subject, change.row, part), []).append(change)
-    found = [Arrival(_title(*about, group), group) for about, group in groups.items()]
+    # The twelve months to a quarter's end come with that quarter, and are no news beside it.
+    closed = {(subject, _day_of(group)) for (subject, _, part), group in groups.items() if _is_trailing(part) is False}
+    found = [
+        Arrival(_title(subject, kind, part, group), group)
+        for (subject, kind, part), group in groups.items()
+        if not _is_trailing(part) or (subject, _day_of(group)) not in closed
+    ]
     found.sort(key=lambda arrival: _day_of(arrival.changes), reverse=True)
     found.sort(key=lambda arrival: -arrival.changes[0].materiality)
     return list({str(arrival): arrival for arrival in found}.values())
+
+
+def _is_trailing(key: str) -> bool | None:
+    return period.trailing if (period := Period.parse(key)) else None
 
 
 def _day_of(group: list[Change]) -> str:
@@ -146,11 +156,13 @@ def altered(changes: Iterable[Change]) -> list[Change]:
 
 
 def cited_changes(refresh: Refresh) -> list[CitedNumber]:
-    """The report's own numbers that no longer hold: the restated, then the furthest moved, and each once."""
+    """The report's own numbers that no longer hold: most material first, and each once."""
     changed = {
-        number.reference: number for number in reversed(refresh.cited) if number.status in ("moved", "restated", "gone")
+        (number.was, number.now): number
+        for number in reversed(refresh.cited)
+        if number.status in ("moved", "restated", "gone")
     }
-    return sorted(changed.values(), key=lambda number: (number.status != "restated", -number.materiality, number.claim))
+    return sorted(changed.values(), key=lambda number: (-number.materiality, number.claim))
 
 
 def summary(refresh: Refresh) -> str:
