@@ -148,7 +148,7 @@ def times(amounts: Floats, prices: Floats) -> Floats:
 
 
 def closing_day(entries: Entries, end: date | None) -> int:
-    """The day asked for, unless all prices stop well before it. Otherwise the last that every holding's prices reach."""
+    """The day asked for, unless prices stop well before it. Otherwise the last that all holdings' prices reach."""
     asked = end.toordinal() if end else date.max.toordinal()
     counted = entries.days <= asked
     last_entry = int(entries.days[counted][-1])
