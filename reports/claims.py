@@ -24,7 +24,8 @@ class CitedValue(BaseModel):
     """One stored value, or one passage, that a claim rests on. `label` and `exact` are `field` and `value` to read.
 
     `place` is what finds it in the filing at `url`. Readers who cannot open the filing get an `excerpt`.
-    `doubt` is the check that the value failed, or that a figure behind it did.
+    `doubt` is the check that the value failed, or that a figure behind it did. One from an earlier report was
+    `recalled` as it stood on that day.
     """
 
     evidence_id: str
@@ -42,6 +43,7 @@ class CitedValue(BaseModel):
     note: str | None = None
     assumed: bool = False
     doubt: str = ""
+    recalled: str = ""
     place: dict[str, str] | None = None
     excerpt: Excerpt | None = None
 

@@ -36,6 +36,7 @@ _PROVIDERS = {
     "french": "Kenneth French's data library",
     "sample": "Sample data",
     "file": "Uploaded file",
+    "memory": "Earlier work",
     "vquant": "Calculated",
     "calculation": "Calculated",
     "python": "Python",

@@ -140,7 +140,7 @@ def _period(said: Statement, source: Subject, context: Context) -> Agreement:
         earlier = [when._replace(back=when.back + step) for step in steps]
         earlier += [time.value for time in (said.base, *context.times) if time.value not in (None, when)]
         return any(time_agrees(each, source) for each in earlier) or None
-    if when and not source.period and not source.fact.when and not said.time.firm:
+    if when and not source.period and not source.fact.when and not said.time.firm and not source.fact.recalled:
         return True  # A price or a statistic has its own date, whatever fiscal year was last spoken of.
     agreement = time_agrees(when or When(), source)
     return None if agreement is False and time_agrees(said.own_time or When(), source) is not False else agreement
@@ -198,6 +198,8 @@ def _day_agrees(when: When, source: Subject) -> Agreement:
 def _is_latest(source: Subject, within: int = 0) -> bool:
     """Whether its result has no later row, which is what a number with no time is taken to be."""
     fact = source.fact
+    if fact.recalled:
+        return False
     if not fact.row or not fact.when:
         return True
     result = fact.evidence.result

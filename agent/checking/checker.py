@@ -11,6 +11,7 @@ from agent.checking.meaning import Cited, Meanings
 from agent.checking.numerals import Numeral, find_numerals, set_apart
 from agent.checking.passages import PassageIndex
 from agent.checking.printed import passages_of
+from agent.checking.quotes import OWN_WORDS
 from agent.checking.unsourced import is_financial, is_label, is_setting
 from agent.checking.writing import number_text
 from agent.evidence.facts import Fact
@@ -20,6 +21,7 @@ from agent.evidence.result import Evidence, Passage, Row
 from reports.document import Claim, Figure
 from reports.markdown import Block, Cell, Citation, Mark, Table
 from sandbox.vocabulary.period_mentions import days_in
+from sandbox.vocabulary.providers import MEMORY
 from sandbox.vocabulary.units import UNKNOWN, UnitError
 
 MOST_LIKE_CELLS = 40
@@ -145,6 +147,8 @@ class EvidenceChecker:
     def _check_text(self, written: Written, claim: Claim, evidence: Evidence, field: Fact | None = None) -> None:
         if evidence.result.calculation and evidence.result.calculation.code is not None:
             raise Dangling("Python can print or write any text, so only the numbers that it returns can be cited.")
+        if evidence.result.source.provider == MEMORY:
+            raise Dangling(OWN_WORDS)
         if claim.reference not in self._indexes:
             if field:
                 held = (field.row or evidence.result.values).get(field.name, field.value)

@@ -12,8 +12,10 @@ from agent.checking.printed import passages_of
 from agent.evidence.facts import Fact
 from agent.evidence.fields import Dangling, Fields, Lookup
 from reports.document import CitedValue
+from sandbox.vocabulary.providers import MEMORY
 from sandbox.vocabulary.units import unit_of
 
+OWN_WORDS = "The words of an earlier report or a thesis are no source. Only its checked numbers can be cited."
 _QUOTE = re.compile(r"([Ee]\d{1,9})\.quote\[([^\[\]]{1,60})\]")
 
 
@@ -38,6 +40,8 @@ class QuotingFields(Fields):
         evidence, text = self.evidence(match[1]), unquote(match[2])
         if evidence.result.calculation:
             raise Dangling(f"{evidence.id} is a calculation, so only the numbers that it returns can be cited.")
+        if evidence.result.source.provider == MEMORY:
+            raise Dangling(OWN_WORDS)
         if len(numerals := find_numerals(text)) != 1:
             raise Dangling(f"“{text}” is not one number.")
         if evidence.id not in self._indexes:

@@ -8,6 +8,7 @@ from datetime import date
 from typing import Any
 
 from agent.checking.checker import EvidenceChecker
+from agent.checking.dating import recalled_days, with_dates
 from agent.checking.quotes import QuotingFields
 from agent.evidence.fields import Fields, Lookup, as_number
 from agent.evidence.result import Calculation, Evidence
@@ -19,6 +20,7 @@ from sandbox.vocabulary.formatting import show
 from sandbox.vocabulary.measures import label
 from sandbox.vocabulary.note_wording import for_readers
 from sandbox.vocabulary.notes import Note, of_kind
+from sandbox.vocabulary.providers import MEMORY
 
 _ASSUMPTIONS_SHOWN = 12
 
@@ -50,10 +52,13 @@ def read(
         return Report(title="Report", markdown=markdown, body=[Code(markdown)], notices=[*notices, notice], as_of=as_of)
     used = list(fields.used.values()) if partial else fields.lineage(*fields.used)
     report.datasets = [_dataset(evidence, partial or evidence.id in fields.abridged) for evidence in used]
+    if recalled_days(report.claims):
+        report.body = with_dates(report.body)
     report.notices = [
         *notices,
         *_portfolio_notices(used, markdown),
         *_data_notices(used),
+        *_recall_notices(used),
         *dict.fromkeys(checker.unplaced),
     ]
     report.as_of = as_of
@@ -104,7 +109,7 @@ def _dataset(evidence: Evidence, rows_omitted: bool) -> Dataset:
             for name in calculation.assumed[:_ASSUMPTIONS_SHOWN]
             if (number := as_number(result.values.get(name))) is not None and result.units.get(name) != "count"
         ],
-        upload=source.provider == "file",
+        upload=source.provider in ("file", MEMORY),
         rows_omitted=rows_omitted,
     )
     if not rows_omitted:
@@ -134,9 +139,16 @@ def _words(text: str) -> str:
     return re.sub(r"[\W_]", "", text)
 
 
+def _recall_notices(used: list[Evidence]) -> list[str]:
+    """Python's results can rest on old numbers too, and those get no date of their own."""
+    days = sorted({e.result.source.as_of or "" for e in used if e.result.source.provider == MEMORY} - {""})
+    return [f"Some numbers are from earlier reports, as they stood on {' and '.join(days)}."] if days else []
+
+
 def _data_notices(used: list[Evidence]) -> list[str]:
     sources = [evidence.result.source for evidence in used]
     fetched = [evidence.result.source for evidence in used if not evidence.inputs]
+    fetched = [source for source in fetched if source.provider != MEMORY]
     notices = []
     if any(source.sample for source in sources):
         ends = sorted({source.as_of[:10] for source in fetched if source.sample and source.as_of})

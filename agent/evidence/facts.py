@@ -12,6 +12,7 @@ from sandbox.vocabulary.formatting import exact
 from sandbox.vocabulary.formulas import groups_behind
 from sandbox.vocabulary.measures import MEASURES, STATEMENTS, Measure, label
 from sandbox.vocabulary.periods import Period, period_label
+from sandbox.vocabulary.providers import MEMORY
 from sandbox.vocabulary.units import Unit, exchange_unit, unit_of
 
 _STATISTIC = re.compile(r"(?P<before>median)_(?P<of_all>.+)|(?P<of_one>.+)_(?P<after>growth|cagr_\d+y)")
@@ -63,6 +64,14 @@ class Fact(NamedTuple):
         return self.key if self.evidence.result.kind_of(self.key) in ("date", "period") else ""
 
     @property
+    def recalled(self) -> str:
+        """The day of the earlier report that it is from, if it is from one."""
+        result = self.evidence.result
+        if result.source.provider != MEMORY:
+            return ""
+        return result.scope(self.name, self.key).recalled or result.source.as_of or ""
+
+    @property
     def reference(self) -> str:
         return f"{self.evidence.id}.{self.name}" + (f"[{self.key}]" if self.key else "")
 
@@ -94,6 +103,7 @@ class Fact(NamedTuple):
             exact=self.value[:300] if isinstance(self.value, str) else exact(self.value, self.unit_name),
             assumed=self.assumed,
             doubt=self.doubt,
+            recalled=self.recalled,
             form=origin.form,
             filed=origin.filed,
             url=place.address_in(origin.url) if place else origin.url,

@@ -106,6 +106,7 @@ class Scope(BaseModel):
     column: str | None = None  # The heading over a printed cell, less its period.
     balance: bool | None = None  # Whether a printed cell may be an amount on its last day, and not one over the period.
     unit: str | None = None
+    recalled: str | None = None  # For a number from an earlier report, the day on which it stood so.
 
 
 _UNSAID = Scope()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import json
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
 from agent.config import Config
@@ -102,7 +103,7 @@ class Claude:
         return calls.Request(session.system, sent, size, max_tokens, options)
 
     async def _freeze_prefix(self, session: Session, endpoint: Endpoint) -> None:
-        prefix = compact_prefix if endpoint.local else frozen_prefix
+        prefix = compact_prefix if endpoint.local else partial(frozen_prefix, has_user=session.owner_id is not None)
         session.system, session.tools = await asyncio.to_thread(lambda: prefix(Market(session.as_of)))
         may_search = self.config.web_search and not endpoint.local and not session.as_of
         if may_search and await db(money_for_a_run, session.owner_id) >= LEAST_BUDGET_FOR_SEARCH:

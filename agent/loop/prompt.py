@@ -30,10 +30,11 @@ def load_prompt(name: str) -> str:
     return (resources.files(__package__) / "prompts" / f"{name}.md").read_text(encoding="utf-8")
 
 
-def frozen_prefix(market: Market) -> Prefix:
-    tools = usable(all_tools(), market)
+def frozen_prefix(market: Market, has_user: bool = False) -> Prefix:
+    tools = usable(all_tools(), market, has_user)
     python = Template(load_prompt("python")).substitute(namespace=prompt_text()) if "run_python" in tools else ""
-    system = Template(load_prompt("system")).substitute(index=index(tools), python=python)
+    memory = load_prompt("memory") if has_user else ""
+    system = Template(load_prompt("system")).substitute(index=index(tools), python=python, memory=memory)
     return system, [definition(tool) for tool in tools.values() if tool.core]
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+from collections.abc import Callable
 from typing import Any
 from uuid import UUID
 
@@ -22,6 +23,7 @@ from agent.models import Message, Run, ToolCall
 from agent.progress import events, wake
 from agent.progress.transcript import CUT_SHORT
 from agent.tools.context import ToolContext
+from agent.tools.memory import Memory
 from agent.tools.toolbox import new_context
 
 # A run's final status, and the reason where it is not "done".
@@ -46,9 +48,10 @@ def choose_model(config: Config) -> Model:
 
 
 class Steps:
-    def __init__(self, run_id: UUID, stop: asyncio.Event) -> None:
+    def __init__(self, run_id: UUID, stop: asyncio.Event, memory_of: Callable[[Run], Memory | None]) -> None:
         self.run_id = run_id
         self.stop = stop
+        self._memory_of = memory_of
         self.config = Config()
         self._slots = asyncio.Semaphore(self.config.tool_concurrency)
         self._context: ToolContext | None = None
@@ -148,5 +151,7 @@ class Steps:
         if self._context is None:
             session = run.session
             store, files = SessionStore(session.id), SessionFiles(session.id)
-            self._context = new_context(Market(session.as_of), store, files, owner=str(session.owner_id))
+            self._context = new_context(
+                Market(session.as_of), store, files, str(session.owner_id), self._memory_of(run)
+            )
         return self._context

@@ -146,7 +146,7 @@ class Attachment(models.Model):
 
 
 class SearchText(models.Model):
-    """A finished run's words, for `agent.web.search`. A row that is deleted is made again when next needed."""
+    """A finished run's words, for `agent.runs.search`. A row that is deleted is made again when next needed."""
 
     run = models.OneToOneField(Run, models.CASCADE, primary_key=True, related_name="search_text")
     words = models.TextField()

@@ -7,7 +7,6 @@ from django.db import models
 from django.utils import timezone
 
 MOST_WATCHED = 200
-LONGEST_THESIS = 4_000
 
 
 class WatchedCompany(models.Model):

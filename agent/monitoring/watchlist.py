@@ -8,7 +8,8 @@ from django.utils import timezone
 
 from agent.models import WatchedCompany
 from agent.models.fields import storable
-from agent.models.watchlist import LONGEST_THESIS, MOST_WATCHED
+from agent.models.watchlist import MOST_WATCHED
+from agent.tools.memory import LONGEST_THESIS
 from sandbox.vocabulary.companies import dashed_class
 
 

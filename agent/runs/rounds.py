@@ -16,6 +16,7 @@ from agent.database.threads import db, waits_out_outages
 from agent.loop import stopping
 from agent.loop.steps import Ending, Steps
 from agent.runs.ending import finish
+from agent.runs.memory import memory_of
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -44,7 +45,7 @@ async def play(run_id: UUID, checkpoint: Checkpoint = directly) -> str | None:
             return None
         with _setting(lease.current, held), stopping.watching(held) as stop:
             try:
-                status, error = await _play_rounds(Steps(run_id, stop), checkpoint)
+                status, error = await _play_rounds(Steps(run_id, stop, memory_of), checkpoint)
                 await checkpoint(finish, run_id, status, error, stop)
             except lease.Superseded:
                 return None

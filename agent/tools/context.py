@@ -18,6 +18,7 @@ from pydantic import BaseModel
 from agent.evidence.result import Evidence, Result, Source, ToolError
 from agent.evidence.store import EvidenceStore
 from agent.market.routing import Market
+from agent.tools.memory import NO_USER, Memory
 from agent.tools.registry import Tool
 from sandbox.vocabulary.doubts import doubts_in, joined, passed_on
 from sandbox.vocabulary.notes import Note, distinct, of_kind
@@ -35,6 +36,7 @@ class ToolContext:
     store: EvidenceStore
     attachments: Mapping[str, bytes]
     owner: str = ""
+    memory: Memory | None = None
     cancelled: threading.Event = field(default_factory=threading.Event)
     inputs: dict[str, Source] = field(default_factory=dict)
     _handed_down: dict[str, Source] = field(default_factory=dict)
@@ -43,6 +45,11 @@ class ToolContext:
     @property
     def as_of(self) -> date | None:
         return self.market.as_of
+
+    def memory_of_user(self) -> Memory:
+        if self.memory is None:
+            raise ToolError(NO_USER)
+        return self.memory
 
     def call(self, name: str, /, **arguments: Any) -> Evidence:
         """Run another tool and note its evidence as an input. The same request for data is stored once in a run."""

@@ -25,6 +25,7 @@ Arguments in **bold** are required. Dates are `YYYY-MM-DD`. The last column says
 | core | Declared to the model on every call. The rest are reached through `find_tools` and `call_tool` |
 | FMP | Needs `FMP_API_KEY`; the path follows. See [FMP](fmp.md) |
 | present only | Withheld in a run that is pinned to a past date |
+| web app only | Needs a logged-in user, for their own [watchlist and earlier work](watchlist.md) |
 """
 
 
@@ -52,7 +53,7 @@ def _line(tool: Tool) -> str:
     arguments = [
         _argument(name, inner, name in schema.get("required", ())) for name, inner in schema["properties"].items()
     ]
-    marks = ["core"] * tool.core + ["present only"] * (not tool.honours_as_of)
+    marks = ["core"] * tool.core + ["present only"] * (not tool.honours_as_of) + ["web app only"] * tool.personal
     if _needs_fmp(tool.name):
         marks.insert(0, f"FMP `{endpoints()[tool.name].path}`")
     cells = [f"`{tool.name}`", tool.description, ", ".join(arguments), ", ".join(marks)]

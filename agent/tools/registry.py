@@ -35,6 +35,7 @@ class Tool:
     core: bool = False
     keywords: str = ""
     honours_as_of: bool = True
+    personal: bool = False  # It needs `context.memory`, and is offered only where there is one.
     available: Callable[[Market], bool] = lambda market: True
     timeout: float = 60
     digest_limit: int = 3_000
@@ -92,6 +93,10 @@ def served(capability: str) -> Callable[[Market], bool]:
     return lambda market: market.answers(capability)
 
 
-def usable(tools: Mapping[str, Tool], market: Market) -> dict[str, Tool]:
+def usable(tools: Mapping[str, Tool], market: Market, has_user: bool = False) -> dict[str, Tool]:
     """The tools that the market's providers can answer, as of its date."""
-    return {name: t for name, t in tools.items() if t.available(market) and (t.honours_as_of or not market.as_of)}
+    return {
+        name: t
+        for name, t in tools.items()
+        if t.available(market) and (t.honours_as_of or not market.as_of) and (has_user or not t.personal)
+    }

@@ -11,6 +11,7 @@ from agent.evidence.store import EvidenceStore, MemoryStore
 from agent.market.routing import Market
 from agent.tools import catalogue
 from agent.tools.context import ToolContext
+from agent.tools.memory import Memory
 from agent.tools.registry import Tool, declared_tools
 
 
@@ -31,7 +32,8 @@ def new_context(
     store: EvidenceStore | None = None,
     attachments: Mapping[str, bytes] | None = None,
     owner: str = "",
+    memory: Memory | None = None,
 ) -> ToolContext:
     """By default it has today's data from the configured providers, and keeps its evidence in memory."""
     files = {} if attachments is None else attachments
-    return ToolContext(all_tools(), market or Market(), store or MemoryStore(), files, owner)
+    return ToolContext(all_tools(), market or Market(), store or MemoryStore(), files, owner, memory)

@@ -22,7 +22,7 @@ def find_tools(
     query: Annotated[str, Field(min_length=1, max_length=1_000, description="A few words, or tools' names")],
 ) -> Result:
     """Search the catalogue. Gives the five best tools with their arguments, to use through call_tool."""
-    found = best_tools(query, usable(context.tools, context.market))
+    found = best_tools(query, usable(context.tools, context.market, has_user=context.memory is not None))
     # A digest wraps long lines at spaces, so there must be some.
     lines = [json.dumps(definition(match), separators=(", ", ":"), ensure_ascii=False) for match in found]
     return Result(

@@ -29,7 +29,9 @@ REQUIRED = {
     "forecast": "E40",
     "basis": "E41",
 }
-CALCULATIONS = [name for name, declared in all_tools().items() if declared.kind == "calculation"]
+CALCULATIONS = [
+    name for name, declared in all_tools().items() if declared.kind == "calculation" and not declared.personal
+]
 
 
 @pytest.mark.slow

@@ -90,7 +90,7 @@ def test_a_search_finds_what_the_pages_show(database, request):
 def test_a_long_history_is_indexed_a_part_at_a_time(monkeypatch):
     from tests.support.accounts import browser_of, member, research
 
-    monkeypatch.setattr("agent.web.search.INDEXING_SECONDS", 0)
+    monkeypatch.setattr("agent.runs.search.INDEXING_SECONDS", 0)
     owner = member("owner")
     for _ in range(3):
         research(owner)
