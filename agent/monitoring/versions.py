@@ -30,6 +30,11 @@ def original_of(run: Run) -> UUID:
     return ReportVersion.objects.filter(run=run).values_list("original", flat=True).first() or run.id
 
 
+def has_history(run: Run) -> bool:
+    """Whether the report has been refreshed, or is itself a later version."""
+    return Run.objects.filter(Q(refreshes__isnull=False) | Q(version__isnull=False), id=run.id).exists()
+
+
 def versions_of(run: Run) -> list[Version]:
     """All that have not been deleted, oldest first, whatever became of their runs."""
     original = original_of(run)

@@ -18,6 +18,7 @@ from agent.database.threads import db_blocking
 from agent.evidence.session_store import SessionStore
 from agent.ledger.entries import Totals
 from agent.models import Event, Run
+from agent.monitoring.versions import has_history
 from agent.progress import events
 from agent.progress.transcript import Card, Transcript
 from agent.runs.stored_reports import figure_source
@@ -91,6 +92,7 @@ class RunView:
             filing_url=self._filing_url,
             symbol_urls=symbol_urls(answer.on_page),
             totals=db_blocking(Totals.of_run, self.run.id),
+            has_history=db_blocking(has_history, self.run),
             continuable=continuable,
             mendable=flagged if Config().has_model and not continuable and not self.run.shared_by else 0,
         )

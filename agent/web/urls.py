@@ -2,7 +2,7 @@ from typing import Any
 
 from django.urls import path, re_path
 
-from agent.web import actions, evidence, exporting, filings, sessions, sharing
+from agent.web import actions, evidence, exporting, filings, refreshing, sessions, sharing
 from agent.web.cases import views as cases
 from agent.web.consumer import RunConsumer, refuse
 
@@ -24,6 +24,10 @@ urlpatterns = [
     path("runs/<uuid:run_id>/retry/", actions.retry, name="retry"),
     path("runs/<uuid:run_id>/continue/", actions.carry_on, name="continue"),
     path("runs/<uuid:run_id>/mend/", actions.mend, name="mend"),
+    path("runs/<uuid:run_id>/refresh/", refreshing.refresh, name="refresh"),
+    path("runs/<uuid:run_id>/changes/", refreshing.show, name="refreshed"),
+    path("runs/<uuid:run_id>/update/", refreshing.update, name="update_report"),
+    path("runs/<uuid:run_id>/versions/", refreshing.versions, name="versions"),
     path("runs/<uuid:run_id>/bundle.zip", evidence.bundle, name="bundle"),
     path("runs/<uuid:run_id>/export/<slug:format>/", exporting.export, name="export"),
     path("runs/<uuid:run_id>/models/<slug:name>/", cases.show, name="cases"),

@@ -66,6 +66,10 @@ ROUTES = {
     "retry": post(OWNER),
     "continue": post(OWNER),
     "mend": post(OWNER),
+    "refresh": post(OWNER),
+    "refreshed": Rule(OWNER),
+    "update_report": post(OWNER),
+    "versions": Rule(OWNER),
     "bundle": Rule(OWNER),
     "export": Rule(OWNER, "POST", arguments={"format": "xlsx"}),
     # A forecast's cases

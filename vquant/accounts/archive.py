@@ -16,7 +16,8 @@ from django.core.serializers.json import DjangoJSONEncoder
 
 from agent import runs
 from agent.evidence.session_store import SessionStore
-from agent.models import Attachment, Budget, Firing, InboxEntry, Run, Schedule, Session, WatchedCompany
+from agent.models import Attachment, Budget, Firing, InboxEntry, ReportVersion, Run, Schedule, Session, WatchedCompany
+from agent.monitoring.refreshing import changes_of
 from agent.monitoring.schedules import CHOSEN
 from agent.web.dashboard import spending
 from agent.web.dashboard.downloads import CHUNK_BYTES
@@ -99,6 +100,10 @@ def _add_run(archive: zipfile.ZipFile, folder: str, run: Run) -> None:
         "attachments": [attachment.name for attachment in run.attachments.all()],
     }
     archive.writestr(f"{folder}/run.json", _json(record))
+    if version := ReportVersion.objects.filter(run=run).values("original", "number", "earlier_questions").first():
+        archive.writestr(f"{folder}/version.json", _json(version))
+    for number, stored in enumerate(run.refreshes.iterator(20), 1):
+        archive.writestr(f"{folder}/refreshes/{number}.json", changes_of(stored).model_dump_json(indent=1))
     for number, attachment in enumerate(run.attachments.all(), 1):
         _add_attachment(archive, f"{folder}/attachments/{number}-{_plain(attachment.name)}", attachment)
 
