@@ -25,11 +25,18 @@ from tests.support.site import PASSWORD, Site, ask
 
 pytestmark = pytest.mark.timeout(600)
 FORMATS = {"format-1": ["format-1.zip", "format-1-in-use.zip"], "format-2": ["format-2.zip"]}
+# The first format's verdicts were on digits alone, and they stay as they were given.
+TALLIES = {"format-1": ["2 verified", "1 mismatch"], "format-2": ["1 confirmed", "1 digits only", "1 mismatch"]}
 
 
 @pytest.fixture(params=FORMATS)
-def stored(request, tmp_path):
-    for name in FORMATS[request.param]:
+def version(request):
+    return request.param
+
+
+@pytest.fixture
+def stored(version, tmp_path):
+    for name in FORMATS[version]:
         zipfile.ZipFile(Path(__file__).with_name(name)).extractall(tmp_path)
     return tmp_path
 
@@ -48,20 +55,21 @@ def log_in(site, page):
     page.press("[name=password]", "Enter")
 
 
-def expect_the_report(page):
+def expect_the_report(page, version):
     expect(page.locator(".report-body .claim-verified")).to_have_text(["21%", "10.45"])
     expect(page.locator(".report-body .claim-mismatch")).to_have_text(["11.45"])
-    expect(page.locator(".tally li")).to_have_text(["2 verified", "1 mismatch"])
-    expect(page.locator(".claim-unconfirmed, .claim[aria-description]")).to_have_count(0)
+    expect(page.locator(".tally li")).to_have_text(TALLIES[version])
+    if version == "format-1":
+        expect(page.locator(".claim-unconfirmed, .claim[aria-description]")).to_have_count(0)
     expect(page.locator(".report")).not_to_contain_text("When it was written")
     page.wait_for_function("() => document.querySelector('.report figure img').naturalWidth > 0")
 
 
-def expect_sessions_the_ledger_an_upload_and_a_share_link(site, page, claude):
+def expect_sessions_the_ledger_an_upload_and_a_share_link(site, page, claude, version):
     page.click("#session-list >> text=Price a 1-year call")
     expect(page.locator(".report-body")).to_contain_text("10.45")
     page.click("#session-list >> text=How did this do?")
-    expect_the_report(page)
+    expect_the_report(page, version)
     # Two calls of 1,000 tokens in at $4 a million and 500 out at $20.
     expect(page.locator(".usage")).to_contain_text("$0.0280")
 
@@ -74,17 +82,17 @@ def expect_sessions_the_ledger_an_upload_and_a_share_link(site, page, claude):
     link = page.locator("main a[href*='/s/']").first.evaluate("link => link.href")
     page.context.clear_cookies()
     page.goto(link)
-    expect_the_report(page)
+    expect_the_report(page, version)
 
 
-def test_a_data_folder_opens(stored, page, claude):
+def test_a_data_folder_opens(stored, version, page, claude):
     with Site(stored / "home") as site:
         log_in(site, page)
-        expect_sessions_the_ledger_an_upload_and_a_share_link(site, page, claude)
+        expect_sessions_the_ledger_an_upload_and_a_share_link(site, page, claude, version)
 
 
 @pytest.mark.parametrize("database", ["sqlite", "postgres"])
-def test_a_backup_is_restored_and_migrated(stored, database, request, home, page, claude):
+def test_a_backup_is_restored_and_migrated(stored, version, database, request, home, page, claude):
     settings = {"DATABASE_URL": request.getfixturevalue("postgres").new_database()} if database == "postgres" else {}
     vquant(stored, "restore", "backup.zip", **settings)
     with Site(home, **settings) as site:
@@ -96,7 +104,7 @@ def test_a_backup_is_restored_and_migrated(stored, database, request, home, page
         page.click("#session-list >> text=A made-up series")
         expect(page.locator(".report-body")).to_contain_text("It gained 21%")
         expect(page.get_by_role("button", name="Retry")).to_have_count(0)
-        expect_sessions_the_ledger_an_upload_and_a_share_link(site, page, claude)
+        expect_sessions_the_ledger_an_upload_and_a_share_link(site, page, claude, version)
 
 
 def test_a_run_that_was_in_progress_finishes(stored, page, claude):

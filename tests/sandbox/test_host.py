@@ -139,7 +139,7 @@ def test_more_jobs_than_slots_all_get_their_own_answers(succeed):
 def test_an_idle_sandbox_ends_its_processes_and_starts_them_again_for_the_next_job():
     need_level("landlock")
     sandbox = host.Sandbox(host.isolation().level, SandboxConfig(idle_seconds=0.3))
-    longer_than_idle = {"code": "import time; time.sleep(0.6); 6 * 7", "context": {}}
+    longer_than_idle = {"code": "import time\ndef main(): time.sleep(0.6); return 6 * 7", "context": {}}
     try:
         assert sandbox.submit(longer_than_idle, 60).result == 42
         wait_until(lambda: sandbox.launcher.process is None)
