@@ -15,7 +15,7 @@ def caveats_on(cited: CitedValue, dataset: Dataset) -> list[Note]:
     """What qualifies this one figure. A calculation has taken over the caveats of the figures that it consumed."""
     return [
         note
-        for note in of_kind(dataset.notes, "caveat", "suspect")
+        for note in of_kind(dataset.notes, "caveat", "bias", "suspect")
         if note.covers(cited.field, cited.key or period_key(cited.period))
         and not (cited.doubt and note.kind == "suspect")
     ]

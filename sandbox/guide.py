@@ -17,6 +17,8 @@ indexed by date or key: market.get_price_history("NVDA", start="2024-01-01")["ad
 and statements newest first. `.attrs` holds values, units, notes, passages and the evidence id. A result without \
 rows, such as a quote, is one row of its values. evidence("E3") loads an earlier result whole, in the same form. \
 Load an attached file with market.read_file(name). yfinance cannot fetch.
+- Test a strategy with the backtest tool or, for a rule that it cannot express, quant.backtest and quant.sweep. Never \
+multiply positions by returns yourself: only these check for look-ahead and count the variants tried.
 - Random numbers are seeded, and the seed is recorded.
 - Every Matplotlib figure is kept, in the house style, with its title as its caption; there is no need to save it. \
 Every file written to the working folder becomes a download{plotly}.

@@ -137,14 +137,18 @@ def run(
     serve: Serve | None = None,
     cancelled: threading.Event | None = None,
     owner: str = "",
+    trials: Mapping[str, float | None] | None = None,
 ) -> Reply:
-    """Run untrusted code. Whatever it does, the outcome is a Reply."""
+    """Run untrusted code. Whatever it does, the outcome is a Reply.
+
+    Given the `trials` of earlier backtests, the code's own count them too, and the reply lists those that it made.
+    """
     found = isolation()
     if not found.on:
         return Reply(error=f"Python is off. {found.reason} {found.remedy}")
     if len(code) > limits.CODE_BYTES:
         return Reply(error=f"The code is too long. The limit is {limits.CODE_BYTES // limits.MB} MB.")
-    request = {"code": code, "context": dict(context or {})}
+    request = {"code": code, "context": dict(context or {}), "trials": trials}
     timeout = SandboxConfig().sandbox_timeout
     return shared_sandbox().submit(request, timeout, seed=seed, serve=serve, cancelled=cancelled, owner=owner)
 

@@ -95,6 +95,8 @@ class Job:
                     if len(self._reply.files) == limits.FILES:
                         raise Refused(limits.TOO_MANY_FILES)
                     self._reply.add_file(name, data)
+                case {"trials": dict(trials)} if all(map(_is_a_trial, trials.items())):
+                    self._reply.trials = trials
                 case {"result": result, "error": str() | None as error}:
                     self._reply.result, self._reply.error = result, error and error[: limits.ERROR_CHARACTERS]
                     return
@@ -162,3 +164,8 @@ def _describe(ending: Ending) -> str:
     with suppress(ValueError):
         return f"The job crashed: {signal.strsignal(-ending.status)} ({signal.Signals(-ending.status).name})."
     return f"The job crashed with signal {-ending.status}."
+
+
+def _is_a_trial(trial: tuple[str, Any]) -> bool:
+    name, sharpe = trial
+    return len(name) <= 64 and (sharpe is None or (isinstance(sharpe, float) and abs(sharpe) < 1e100))

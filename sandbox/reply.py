@@ -43,6 +43,7 @@ class Reply:
     files: list[Attachment] = field(default_factory=list)
     error: str | None = None
     seed: int | None = None
+    trials: dict[str, float | None] = field(default_factory=dict)
 
     @property
     def success(self) -> bool:

@@ -10,7 +10,7 @@ from agent.analysis.data import DataSource
 from agent.evidence.result import Result, ToolError
 from agent.market.files import SUFFIXES
 from sandbox.vocabulary.formatting import some_of
-from sandbox.vocabulary.notes import of_kind, subjects_by_note
+from sandbox.vocabulary.notes import Note, of_kind, subjects_by_note
 
 DEFAULT_YEARS = 5
 
@@ -63,9 +63,9 @@ def history_in(result: Result, name: str) -> History:
     else:
         prices = {row["key"]: row["close"] for row in rows}
         if result.units.get("close") != "points":
-            notes.append("There is no adjusted close, so returns leave out dividends.")
+            notes.append(Note("There is no adjusted close, so returns leave out dividends.", "no_dividends"))
     if result.units.get("close") == "points":
-        notes.append("An index's level usually leaves out dividends.")
+        notes.append(Note("An index's level usually leaves out dividends.", "no_dividends"))
     currency, unit = result.values.get("currency"), result.units.get("close")
     return History(name, prices, rows[-1]["close"], currency, unit, result.source.provider == "file", notes)
 
@@ -84,7 +84,7 @@ def in_window(
             f"{ending} on {last}. Leave one out, or choose other dates."
         )
     first = str(start or (date.fromisoformat(last) - timedelta(round(365.25 * years)) if years else date.min))
-    cut = [_between(history, first, last) for history in histories]
+    cut = [between(history, first, last) for history in histories]
     latest = max(history.last_date for history in histories)
     for before, after in zip(histories, cut, strict=True):
         if before.last_date == last and (date.fromisoformat(latest) - date.fromisoformat(last)).days > 10:
@@ -92,7 +92,7 @@ def in_window(
     return cut
 
 
-def _between(history: History, first: str, last: str) -> History:
+def between(history: History, first: str, last: str) -> History:
     """A flaw on a day outside the window does not touch what is computed within it."""
     flaws = of_kind(history.notes, "suspect", "caveat")
     outside = [note for note in flaws if note.mentions and (note.mentions[-1] <= first or note.mentions[0] > last)]

@@ -17,7 +17,7 @@ from agent.bundles.bundle import package_versions
 from agent.bundles.manifest import SHARED_REPORT, RecordedClaim
 from agent.bundles.unpacking import Bundle
 from agent.checking.reading import read
-from agent.evidence.result import Evidence, Result, ToolError
+from agent.evidence.result import Calculation, Evidence, Result, ToolError, Trials
 from agent.market.routing import Market
 from agent.tools.context import ToolContext
 from agent.tools.registry import Tool
@@ -122,6 +122,11 @@ class _Replayer:
     def put(self, evidence: Evidence) -> None:
         self._fresh[evidence.id] = evidence
 
+    def calculations(self, *tools: str) -> list[Calculation]:
+        return [
+            each.result.calculation for each in self.recorded.values() if each.tool in tools and each.result.calculation
+        ]
+
     def get(self, evidence_id: str) -> Evidence | None:
         recorded = self.recorded.get(evidence_id)
         if recorded and not _is_calculation(recorded):
@@ -185,10 +190,18 @@ class FrozenContext(ToolContext):
             raise ToolError(f"Its input {match.id} could not be recomputed.")
         return self._note_input(evidence)
 
+    def earlier_trials(self) -> Trials:
+        return recorded_trials(self.recorded)
+
     def _run(self, declared: Tool, parsed: BaseModel, evidence_id: str | None = None) -> Evidence:
         if declared.kind != "calculation":
             raise ToolError(f"{declared.name} is not a calculation, so a replay does not run it.")
         return ToolContext._run(replace(self, inputs={}), declared, parsed, evidence_id)
+
+
+def recorded_trials(recorded: Evidence) -> Trials:
+    """What the session had tried before this backtest, which the bundle need not hold."""
+    return recorded.result.calculation.earlier_trials if recorded.result.calculation else {}
 
 
 def _keep_the_bridge(copied: Result, fresh: Result) -> None:

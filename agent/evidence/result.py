@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 import re
 from datetime import UTC, datetime
 from functools import cached_property
@@ -16,6 +17,7 @@ from sandbox.vocabulary.periods import Period, is_dated
 from sandbox.vocabulary.stored_notes import Noted
 
 Row = dict[str, Any]
+Trials = dict[str, float | None]  # The Sharpe ratio of each variant of a backtest, by its id.
 KeyKind = Literal["period", "date", "symbol", "member", "period_and_member"]
 _TICKER = re.compile(r"\^?[A-Z][A-Z0-9.=-]{0,11}|\d{3,6}\.[A-Z]{1,2}")
 
@@ -134,12 +136,17 @@ class Artifact(BaseModel):
 
 
 class Calculation(BaseModel):
-    """How a computed result came about. `assumed` names the fields that were given, not computed."""
+    """How a computed result came about. `assumed` names the fields that were given, not computed.
+
+    A backtest has the `trials` that it made, and the `earlier_trials` of its session, which a replay counts again.
+    """
 
     method: str = ""
     code: str | None = None
     seed: int | None = None
     assumed: list[str] = []
+    trials: Trials = Field(default={}, exclude_if=operator.not_)
+    earlier_trials: Trials = Field(default={}, exclude_if=operator.not_)
 
 
 class Result(Noted):

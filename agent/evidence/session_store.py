@@ -16,7 +16,7 @@ from pydantic_core import from_json
 
 from agent.database.lease import under_lease
 from agent.database.threads import db_blocking
-from agent.evidence.result import Artifact, Evidence
+from agent.evidence.result import Artifact, Calculation, Evidence
 from agent.models import Session, StoredData, StoredEvidence
 from agent.models.fields import storable
 from sandbox.vocabulary.stored_notes import STORED
@@ -86,6 +86,12 @@ class SessionStore:
             with _recent_lock:
                 _recent[key] = (evidence, size)
         return evidence
+
+    def calculations(self, *tools: str) -> list[Calculation]:
+        rows = StoredEvidence.objects.filter(session_id=self.session_id, tool__in=tools)
+        bodies: list[bytes] = db_blocking(list, rows.values_list("body", flat=True))
+        made = (from_json(zlib.decompress(body))["result"].get("calculation") for body in bodies)
+        return [Calculation.model_validate(calculation) for calculation in made if calculation]
 
     def _save(self, content: bytes) -> str:
         """Returns its path. A file of the wrong size is half written, by a crashed worker or by another just now."""

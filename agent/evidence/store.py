@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 from typing import Protocol
 
-from agent.evidence.result import Evidence
+from agent.evidence.result import Calculation, Evidence
 
 
 class EvidenceStore(Protocol):
@@ -16,6 +16,9 @@ class EvidenceStore(Protocol):
 
     def get(self, evidence_id: str) -> Evidence | None:
         """The evidence, whole, with the bytes of its figures and files."""
+
+    def calculations(self, *tools: str) -> list[Calculation]:
+        """How each result of these tools so far came about, oldest first."""
 
 
 class MemoryStore:
@@ -33,3 +36,7 @@ class MemoryStore:
 
     def get(self, evidence_id: str) -> Evidence | None:
         return self.items.get(evidence_id)
+
+    def calculations(self, *tools: str) -> list[Calculation]:
+        made = (evidence.result.calculation for evidence in list(self.items.values()) if evidence.tool in tools)
+        return list(filter(None, made))

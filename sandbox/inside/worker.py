@@ -10,7 +10,8 @@ import sys
 import tempfile
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -77,12 +78,27 @@ def work(scratch: Path) -> None:
 def _run(request: dict[str, Any], link: Link, gallery: Gallery, folder: Path) -> Any:
     interactive = InteractiveFigures(folder)
     module = build_namespace(link, request["context"])
-    returned = script.run(request["code"], module)
+    with _counting_trials(request.get("trials"), link):
+        returned = script.run(request["code"], module)
     result = to_plain(returned, lambda value: gallery.adopt(value) or interactive.adopt(value))
     for value in list(vars(module).values()):
         interactive.adopt(value)
     interactive.finish()
     return result
+
+
+@contextmanager
+def _counting_trials(earlier: dict[str, float | None] | None, link: Link) -> Iterator[None]:
+    if earlier is None:  # Other jobs need not load the routines.
+        yield
+        return
+    from sandbox.quant.backtesting.trials import counting_trials
+
+    pid = os.getpid()
+    with counting_trials({"id": name, "sharpe": sharpe} for name, sharpe in earlier.items()) as made:
+        yield
+    if made and os.getpid() == pid:
+        link.send({"trials": {trial["id"]: trial["sharpe"] for trial in made}})
 
 
 def _call(request: dict[str, Any]) -> Any:

@@ -9,6 +9,8 @@ Kind = Literal[
     "remark",
     "advice",  # how to call a tool or read its JSON, which a report's reader is not shown
     "caveat",  # how some figures were made
+    "bias",  # a caveat on a whole result, which a report states beside its answer
+    "no_dividends",  # these prices may leave them out
     "missing",  # why some figures have no value
     "doubtful",  # some figures failed a check, and their rows name them in `doubtful`
     "suspect",  # the data may be wrong, and with it every result

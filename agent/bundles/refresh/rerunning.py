@@ -18,8 +18,8 @@ from typing import Any
 from pydantic import BaseModel
 
 from agent.bundles.manifest import EARLIER_VERSION, SHARED_REPORT
-from agent.bundles.replay import as_parsed, same_subject, undated, upload_names
-from agent.evidence.result import Evidence, Result, ToolError
+from agent.bundles.replay import as_parsed, recorded_trials, same_subject, undated, upload_names
+from agent.evidence.result import Calculation, Evidence, Result, ToolError, Trials
 from agent.market.errors import Unavailable
 from agent.market.routing import Market
 from agent.tools.context import ToolContext
@@ -88,6 +88,11 @@ class Rerun:
 
     def put(self, evidence: Evidence) -> None:
         self._fresh[evidence.id] = evidence
+
+    def calculations(self, *tools: str) -> list[Calculation]:
+        return [
+            each.result.calculation for each in self.recorded.values() if each.tool in tools and each.result.calculation
+        ]
 
     def get(self, evidence_id: str) -> Evidence | None:
         if recorded := self.recorded.get(evidence_id):
@@ -215,6 +220,9 @@ class _Context(ToolContext):
             elif declared.kind != "data" and same_subject(arguments, asked):
                 ranked[2].append(earlier)
         return ranked[min(ranked)][0] if ranked else None
+
+    def earlier_trials(self) -> Trials:
+        return recorded_trials(self.recorded)
 
     def _run(self, declared: Tool, parsed: BaseModel, evidence_id: str | None = None) -> Evidence:
         """A call with no counterpart has no recorded inputs either."""

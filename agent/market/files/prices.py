@@ -61,7 +61,7 @@ def history(
     if not rows:
         raise ToolError(f"{table.name} runs from {held[0]['key']} to {held[-1]['key']}: no row is within those dates.")
     if "adj_close" not in columns:
-        table.notes.append("The file has no adjusted close, so returns may leave out dividends.")
+        table.notes.append(Note("The file has no adjusted close, so returns may leave out dividends.", "no_dividends"))
     # A column headed NOK holds Nokia's prices as likely as prices in kroner.
     currency = numbers.currency(["" if heading == "NOK" else heading, *priced.cells(columns["close"])[:200]])
     return Result(

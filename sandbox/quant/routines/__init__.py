@@ -7,7 +7,18 @@ from typing import Any
 
 import matplotlib.pyplot as plt
 
-from sandbox.quant.routines import allocation, candles, charts, factors, forecasts, options, risk, stress, valuation
+from sandbox.quant.routines import (
+    allocation,
+    backtests,
+    candles,
+    charts,
+    factors,
+    forecasts,
+    options,
+    risk,
+    stress,
+    valuation,
+)
 from sandbox.quant.routines.stills import description_of
 from sandbox.style import MUTED
 
@@ -15,6 +26,7 @@ ROUTINES: dict[str, Callable[..., dict[str, Any]]] = {
     routine.__name__: routine
     for routine in (
         allocation.optimize,
+        backtests.run_backtest,
         candles.candlestick,
         charts.heatmap,
         charts.histogram,

@@ -66,6 +66,7 @@ class Computed:
     notes: list[str]
     figures: list[Artifact]
     extras: dict[str, Any]
+    files: list[Artifact]
 
     def result(
         self,
@@ -87,6 +88,7 @@ class Computed:
             # A suspected split makes every figure wrong, so it must not fall outside the digest.
             notes=sorted(distinct([*self.notes, *notes]), key=lambda note: as_note(note).kind != "suspect"),
             figures=self.figures,
+            files=self.files,
             calculation=calculation,
         )
 
@@ -112,7 +114,8 @@ def compute(context: ToolContext, routine: str, /, **arguments: Any) -> Computed
     ]
     for figure in figures if warning else ():
         figure.caption += f" ({warning.lower()})"
-    return Computed(outcome.pop("values", {}), outcome.pop("rows", []), outcome.pop("notes", []), figures, outcome)
+    values, rows, notes = outcome.pop("values", {}), outcome.pop("rows", []), outcome.pop("notes", [])
+    return Computed(values, rows, notes, figures, outcome, [Artifact(**vars(file)) for file in reply.files])
 
 
 def _sources(context: ToolContext, evidence_ids: list[str]) -> Iterator[Source]:

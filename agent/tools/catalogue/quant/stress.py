@@ -6,7 +6,6 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from agent.analysis.benchmarks import fetch_benchmark
 from agent.analysis.episodes import EPISODES, Episode, EpisodeName
 from agent.analysis.histories import History, by_name, fetch_history, source_notes
 from agent.analysis.holdings import AMOUNTS, Holdings, load_holdings, to_one_currency
@@ -16,6 +15,7 @@ from agent.tools.arguments import SymbolOrFile, check_dates
 from agent.tools.catalogue.quant.arguments import Symbols, Weights, chosen
 from agent.tools.catalogue.quant.risk import OnBasis
 from agent.tools.catalogue.quant.running import compute, in_unit, quant_tool
+from agent.tools.catalogue.quant.yardsticks import fetch_benchmark
 from agent.tools.context import ToolContext
 from sandbox.vocabulary.formatting import some_of
 from sandbox.vocabulary.notes import Note
