@@ -64,6 +64,10 @@ _jobs: dict[str, Job] = {}
 
 @DBOS.workflow(name=WORKFLOW)
 def tick(due: datetime | None, name: str) -> None:
+    on_tick(due, name)
+
+
+def on_tick(due: datetime | None, name: str) -> None:
     """When a laptop wakes, DBOS enqueues every tick that it slept through. The first does the work of them all."""
     job = _jobs.get(name)
     if job and not (due and due < job.last_started <= datetime.now(UTC)):
