@@ -108,6 +108,18 @@ class Report(BaseModel):
         """The words alone, with a line for each heading, paragraph or cell."""
         return "\n".join(plain(line) for block in self.body for line in lines_of(block) if line)
 
+    @property
+    def watchable_claims(self) -> list[Claim]:
+        """The verified numbers that can change, unlike those of a user's file or of one filing's text and tables."""
+        fixed = {dataset.id for dataset in self.datasets if dataset.upload or "accession" in dataset.values}
+        return [
+            claim
+            for claim in self.claims
+            if claim.status == "verified"
+            and claim.value is not None
+            and any(not cited.passage and cited.evidence_id not in fixed for cited in claim.cited)
+        ]
+
     def with_claims(self, claims: list[Claim]) -> Report:
         """A copy in which these claims take the place of those with the same ids."""
         by_id = {claim.id: claim for claim in claims}

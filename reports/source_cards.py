@@ -16,9 +16,9 @@ from sandbox.vocabulary.note_wording import for_readers
 _ARGUMENT_CHARACTERS = 200
 
 
-def cards_html(report: Report, prefix: str, filing_url: str = "") -> str:
-    """`filing_url` opens a filing at a place, for readers who may."""
-    cards = _Cards(report, escape(prefix), filing_url)
+def cards_html(report: Report, prefix: str, filing_url: str = "", alert_url: str = "") -> str:
+    """`filing_url` opens a filing at a place, and `alert_url` sets an alert on a number, for readers who may."""
+    cards = _Cards(report, escape(prefix), filing_url, alert_url)
     return "".join([*map(cards.claim, report.claims), *map(cards.calculation, report.datasets)])
 
 
@@ -43,7 +43,8 @@ def sources_html(report: Report, prefix: str) -> str:
 
 
 class _Cards:
-    def __init__(self, report: Report, prefix: str, filing_url: str = "") -> None:
+    def __init__(self, report: Report, prefix: str, filing_url: str = "", alert_url: str = "") -> None:
+        self.alert_urls = {each.id: f"{alert_url}?claim={each.id}" for each in report.watchable_claims if alert_url}
         self.prefix = prefix
         self.filing_url = filing_url
         self.datasets = {dataset.id: dataset for dataset in report.datasets}
@@ -72,6 +73,8 @@ class _Cards:
                 parts += [f"<p>{escape(note)}</p>" for note in caveats]
             if following is None or following.evidence_id != cited.evidence_id:
                 parts.append(self._origins.get(cited.evidence_id, ""))
+        if url := self.alert_urls.get(claim.id):
+            parts.append(f'<p class="source-filing"><a href="{escape(url)}">Set an alert</a></p>')
         return self._card(f"claim-{claim.id}", f"Source of {claim.text}", f"{escape(claim.text)} {verdict}", parts)
 
     def calculation(self, dataset: Dataset) -> str:

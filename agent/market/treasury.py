@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import re
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from datetime import date, datetime
 from decimal import Decimal
 from functools import partial
@@ -31,7 +32,8 @@ class Treasury(Provider):
         end = min(end, self.as_of or date.today())
         years = range(max(start.year, FIRST_YEAR), end.year + 1)
         with ThreadPoolExecutor(4) as pool:
-            replies = dict(zip(years, pool.map(self._year, years), strict=True))
+            fetches = {year: pool.submit(copy_context().run, self._year, year) for year in years}
+        replies = {year: fetched.result() for year, fetched in fetches.items()}
         held = [reply for reply in replies.values() if reply.status == 200]
         if replies and not held:
             raise Unavailable("The Treasury answered with status 404 and no yields.")

@@ -2,24 +2,27 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from typing import Any
 
 from django import forms
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.utils import timezone
 from pydantic import TypeAdapter, ValidationError
 
 from agent.evidence.result import ToolError
 from agent.market.errors import NotFound
 from agent.market.symbols import Symbol
-from agent.models import Alert
-from agent.monitoring import price_alerts
+from agent.models import Alert, MarketCheck, Run
+from agent.models.fields import storable
+from agent.monitoring import number_alerts, periodic, price_alerts
+from agent.monitoring.announcing import is_past
 from agent.monitoring.filing_checks import FORMS, FilingChecks
 from agent.monitoring.price_alerts import PriceChecks, price_text
 from agent.monitoring.thresholds import NumberField
+from reports.claims import Claim
 from sandbox.vocabulary.companies import dashed_class
-from sandbox.vocabulary.formatting import as_given
+from sandbox.vocabulary.formatting import as_given, show
 
 Kind, Direction = Alert.Kind, Alert.Direction
 MOST_ALERTS = 500
@@ -36,10 +39,12 @@ class AlertForm(forms.Form):
     symbol = forms.CharField(label="Ticker", max_length=40)
     kind = forms.ChoiceField(label="Alert on", choices=[each for each in Kind.choices if each[0] != Kind.NUMBER])
     direction = forms.ChoiceField(
-        required=False, choices=[(Direction.ABOVE, "Up"), (Direction.BELOW, "Down"), (Direction.EITHER, "Either way")]
+        label="When the price",
+        required=False,
+        choices=[(Direction.ABOVE, "Rises"), (Direction.BELOW, "Falls"), (Direction.EITHER, "Rises or falls")],
     )
-    level = NumberField(label="Price", required=False)
-    percent = NumberField(label="Move, in percent", required=False, percent=True)
+    level = NumberField(label="To this level", required=False)
+    percent = NumberField(label="By this much in a day, in percent", required=False, percent=True)
     filings = forms.MultipleChoiceField(
         required=False,
         choices=[(form, f"{name.capitalize()} ({form})") for form, name in FORMS.items()],
@@ -83,6 +88,59 @@ class AlertForm(forms.Form):
         return alert
 
 
+class NumberAlertForm(forms.Form):
+    """An alert on one claim of a report. A rate's level is typed in percent, and any other in the claim's own unit."""
+
+    direction = forms.ChoiceField(label="Alert me when it", initial=Direction.EITHER)
+    mail = forms.BooleanField(label="Mail me too", required=False)
+
+    def __init__(self, run: Run, claim: Claim, data: Any = None, **options: Any) -> None:
+        super().__init__(data, **options)
+        self.run, self.claim, self.cited = run, claim, claim.value or 0
+        is_rate = number_alerts.is_rate(claim.unit)
+        self.fields["direction"].choices = [  # type: ignore[attr-defined]
+            (Direction.EITHER, f"Moves by this {'many percentage points' if is_rate else 'percentage'}, either way"),
+            (Direction.ABOVE, "Rises to this level"),
+            (Direction.BELOW, "Falls to this level"),
+        ]
+        self.in_percent = is_rate or self.data.get("direction") == Direction.EITHER
+        self.fields["threshold"] = NumberField(
+            percent=self.in_percent or claim.unit == "percent",
+            help_text=f"Write a move like 5, and a level like {show(self.cited, claim.unit)}.",
+        )
+
+    def clean(self) -> None:
+        if self.errors:
+            return
+        direction, threshold = self.cleaned_data["direction"], self._threshold()
+        if direction == Direction.EITHER:
+            if threshold <= 0:
+                self.add_error("threshold", "Give a move above zero.")
+            elif not self.cited and not number_alerts.is_rate(self.claim.unit):
+                self.add_error("direction", "A move from zero has no percentage. Choose a level.")
+        elif is_past(self.cited, direction, threshold):
+            level, cited = as_given(threshold, self.claim.unit), show(self.cited, self.claim.unit)
+            self.add_error("threshold", f"That reads as {level}. Give a level {direction} the report's {cited}.")
+
+    def _threshold(self) -> float:
+        return self.cleaned_data["threshold"] / (100 if self.in_percent else 1)
+
+    def alert(self, owner_id: int) -> Alert:
+        return Alert(
+            owner_id=owner_id,
+            kind=Kind.NUMBER,
+            run=self.run,
+            claim=self.claim.id,
+            label=number_alerts.label_of(self.claim),
+            cited=self.cited,
+            unit=(self.claim.unit or "")[:40],
+            direction=self.cleaned_data["direction"],
+            threshold=self._threshold(),
+            armed=True,
+            mail=self.cleaned_data["mail"],
+        )
+
+
 def checked(owner_id: int, **fields: Any) -> Alert:
     """An unsaved alert from AlertForm's fields, as text or as values. Raises BadAlert with every fault in words."""
     form = AlertForm({"filings": list(FORMS)} | fields)
@@ -101,10 +159,7 @@ def add(alert: Alert) -> Alert:
     A ticker that they do not know raises BadAlert, but an outage does not. Where the owner has the very same alert, as
     after a double click, that one is returned.
     """
-    if alert.kind in (Kind.PRICE, Kind.MOVE):
-        price_alerts.begin(alert, _first_reading(PriceChecks(), alert.symbol))
-    elif alert.kind == Kind.FILING and (listing := _first_reading(FilingChecks(), alert.symbol)):
-        FilingChecks().record(alert.symbol, listing)
+    _begin(alert)
     with transaction.atomic():
         User.objects.select_for_update(no_key=True).get(id=alert.owner_id)
         own = list(Alert.objects.filter(owner_id=alert.owner_id))
@@ -115,17 +170,25 @@ def add(alert: Alert) -> Alert:
         if len(own) >= MOST_ALERTS:
             raise BadAlert(f"You have {MOST_ALERTS} alerts, which is the limit. Delete one first.")
         alert.save()
+        if alert.kind == Kind.NUMBER:
+            MarketCheck.objects.filter(subject=str(alert.run_id)).update(due_at=timezone.now())
+            periodic.run_soon(number_alerts.JOB)
     return alert
 
 
-def _first_reading(checks: PriceChecks | FilingChecks, symbol: str) -> Any:
-    with suppress(ToolError):
-        try:
-            return checks.read(symbol)
-        except NotFound:
-            lack = "The SEC lists no company" if isinstance(checks, FilingChecks) else "No provider has a price"
-            raise BadAlert(f"{lack} with the ticker {symbol}.") from None
-    return None
+def _begin(alert: Alert) -> None:
+    try:
+        if alert.kind == Kind.FILING:
+            FilingChecks().record(alert.symbol, FilingChecks().read(alert.symbol))
+            alert.checked_at = timezone.now()
+        elif alert.kind != Kind.NUMBER:
+            alert.basis_day = timezone.now().date()
+            price_alerts.begin(alert, PriceChecks().read(alert.symbol))
+    except NotFound:
+        lack = "The SEC lists no company" if alert.kind == Kind.FILING else "No provider has a price"
+        raise BadAlert(f"{lack} with the ticker {alert.symbol}.") from None
+    except ToolError as failure:
+        alert.problem = storable(str(failure))[:1_000]
 
 
 def _choices(alert: Alert) -> list[Any]:
@@ -134,6 +197,8 @@ def _choices(alert: Alert) -> list[Any]:
 
 def in_words(alert: Alert) -> str:
     threshold = alert.threshold or 0
+    if alert.kind == Kind.NUMBER:
+        return f"{alert.label} {number_alerts.condition(alert)}"
     if alert.kind == Kind.FILING:
         *others, last = [f"{FORMS[form]} ({form})" for form in alert.forms]
         return f"{alert.symbol} files its {' or '.join(filter(None, [', '.join(others), last]))}"

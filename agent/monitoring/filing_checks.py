@@ -102,7 +102,7 @@ class FilingChecks(Checks[Listing]):
                     firing.fire_for_filing(
                         user_id, check.subject, accession=latest.accession, form=latest.form, filed=filed
                     )
-        Alert.objects.filter(kind=Alert.Kind.FILING, symbol=check.subject).update(checked_at=timezone.now())
+        Alert.objects.filter(kind=Alert.Kind.FILING, symbol=check.subject).update(checked_at=timezone.now(), problem="")
         accessions = sorted(known | {filing.accession for filing in unseen})
         check.seen = {
             "cik": listing.cik,

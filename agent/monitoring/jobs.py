@@ -6,7 +6,7 @@ import time
 
 from agent.config import Config
 from agent.database.threads import db_blocking
-from agent.monitoring import firing, mailing, periodic, results
+from agent.monitoring import firing, mailing, number_alerts, periodic, results
 from agent.monitoring.filing_checks import FilingChecks
 from agent.monitoring.periodic import Job
 from agent.monitoring.price_alerts import PriceChecks
@@ -19,6 +19,7 @@ def start() -> None:
             Job(periodic.MAIL, mailing.send_due),
             Job("filing-checks", lambda: FilingChecks().run_due(), Config().tick_seconds),
             Job("price-checks", lambda: PriceChecks().run_due(), Config().tick_seconds),
+            Job(number_alerts.JOB, lambda: number_alerts.NumberChecks().run_due(), Config().tick_seconds),
             Job("tidying", periodic.forget_old_ticks, 600),
         ]
     )

@@ -122,11 +122,8 @@ class PriceChecks(Checks[Quote]):
         check.seen = {"price": quote.price, "day": str(quote.day), "traded_at": quote.traded_at.isoformat(), **waited}
 
 
-def begin(alert: Alert, quote: Quote | None) -> None:
+def begin(alert: Alert, quote: Quote) -> None:
     """What has happened before an alert is made does not fire it."""
-    if quote is None:
-        alert.basis_day = timezone.now().date()
-        return
     alert.checked_at = timezone.now()
     if alert.kind == Kind.PRICE:
         alert.unit, alert.basis_day, alert.value = quote.unit, quote.day, quote.price
@@ -170,9 +167,8 @@ def _check_move(alert: Alert, quote: Quote, caveat: str) -> None:
     is_new = quote.day > alert.moved_on if alert.moved_on else quote.traded_at > alert.created_at
     if quote.move is not None and is_new and _has_moved(alert, quote):
         alert.moved_on = quote.day
-        title = (
-            f"{alert.symbol} {'rose' if quote.move > 0 else 'fell'} {show(abs(quote.move), 'fraction')} on {quote.day}"
-        )
+        verb, size = "rose" if quote.move > 0 else "fell", show(abs(quote.move), "fraction", 2)
+        title = f"{alert.symbol} {verb} {size} on {quote.day}"
         now, before = (price_text(price, quote.unit) for price in (quote.price, quote.price / (1 + quote.move)))
         text = f"It stood at {now}, against a previous close of {before}. {_source(quote)}{caveat}"
         announce(alert, f"alert:{alert.id}:{quote.day}", title, text, _page(alert))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import zlib
+from collections.abc import Collection
 from datetime import date
 
 from django.core.files.storage import default_storage
@@ -30,12 +31,13 @@ class CannotRefresh(Exception):
     """The message is written for the user."""
 
 
-def check(run: Run, as_of: date | None = None) -> Refresh:
+def check(run: Run, as_of: date | None = None, *, claims: Collection[int] | None = None) -> Refresh:
     """Fetch the report's data again, as of a day or else now, and say what changed. Calls no model, stores nothing.
 
-    A provider's failure raises nothing: its evidence is in `unchecked`, and the numbers that cite it say so.
+    A provider's failure raises nothing: its evidence is in `unchecked`, and the numbers that cite it say so. With the
+    ids of some `claims`, only what those rest on is fetched.
     """
-    recorded = _recorded(run)
+    recorded = _recorded(run) if claims is None else _recorded(run).behind(claims)
     if as_of and as_of < recorded.day:
         raise CannotRefresh(f"The report is of {recorded.day}. Choose that day or a later one.")
     if as_of and as_of > timezone.localdate():

@@ -56,7 +56,7 @@ class RunView:
         return self._render("run_placeholder")
 
     def source_cards(self) -> str:
-        return cards_html(runs.answer_of(self.run).on_page, self.prefix, self._filing_url)
+        return cards_html(runs.answer_of(self.run).on_page, self.prefix, self._filing_url, self._alert_url)
 
     def changes(self, batch: list[Event]) -> str:
         self.transcript.extend(batch)
@@ -90,6 +90,7 @@ class RunView:
             cards_url="" if cards_ahead else reverse("source_cards", args=[self.run.id]),
             figure_url=self._figure_url,
             filing_url=self._filing_url,
+            alert_url=self._alert_url,
             symbol_urls=symbol_urls(answer.on_page),
             totals=db_blocking(Totals.of_run, self.run.id),
             has_history=db_blocking(has_history, self.run),
@@ -141,6 +142,10 @@ class RunView:
             return ""
         report = read(markdown, self._lookup, partial=partial)
         return mark_safe(body_html(report, self.prefix, self._figure_url, interactive=False))
+
+    @property
+    def _alert_url(self) -> str:
+        return "" if self.run.shared_by else reverse("number_alert", args=[self.run.id])
 
     @property
     def _filing_url(self) -> str:

@@ -26,5 +26,7 @@ def report_parts(context: template.Context, report: Report) -> dict[str, Any]:
         "meaning": summary.legend(report),
         "sources": mark_safe(source_cards.sources_html(report, prefix)),
         "fell_back": any(dataset.fell_back for dataset in report.datasets),
-        "cards": lambda: mark_safe(source_cards.cards_html(report, prefix, context.get("filing_url") or "")),
+        "cards": lambda: mark_safe(
+            source_cards.cards_html(report, prefix, context.get("filing_url") or "", context.get("alert_url") or "")
+        ),
     }

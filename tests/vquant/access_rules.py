@@ -106,6 +106,10 @@ ROUTES = {
     "inbox_entry": Rule(OWNER, statuses=(302,)),
     "admin_schedules": Rule(ADMIN),
     "admin_pause_schedule": post(ADMIN),
+    # Alerts
+    "new_alert": Rule(USERS, data={"symbol": "NVDA", "kind": "move", "percent": "5"}),
+    "number_alert": Rule(OWNER),
+    "delete_alert": post(OWNER),
     # Sharing
     "publish": Rule(OWNER),
     "share_preview": post(OWNER, 200),

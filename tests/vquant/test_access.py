@@ -12,7 +12,7 @@ from django.urls import URLResolver, get_resolver, path, reverse
 
 from agent import publishing
 from agent.evidence.session_store import SessionStore
-from agent.models import Price, SavedSetting
+from agent.models import Alert, Price, SavedSetting
 from agent.monitoring import periodic, schedules
 from agent.runs import engine
 from agent.tools.toolbox import new_context
@@ -61,6 +61,7 @@ def world(monkeypatch):
         "user_id": users["owner"].id,
         "price_id": Price.objects.create(model="model", **rates).id,
         "invitation_id": Invitation.objects.get().id,
+        "alert_id": Alert.objects.create(owner=users["owner"], kind="move", symbol=SECRET, threshold=0.05).id,
         "token": token,
         "schedule_id": schedule.id,
         "entry_id": users["owner"].inbox.create(key="1", title=SECRET).id,

@@ -16,7 +16,18 @@ from django.core.serializers.json import DjangoJSONEncoder
 
 from agent import runs
 from agent.evidence.session_store import SessionStore
-from agent.models import Attachment, Budget, Firing, InboxEntry, ReportVersion, Run, Schedule, Session, WatchedCompany
+from agent.models import (
+    Alert,
+    Attachment,
+    Budget,
+    Firing,
+    InboxEntry,
+    ReportVersion,
+    Run,
+    Schedule,
+    Session,
+    WatchedCompany,
+)
 from agent.monitoring.refreshing import changes_of
 from agent.monitoring.schedules import CHOSEN
 from agent.web.dashboard import spending
@@ -60,6 +71,7 @@ def _add_account(archive: zipfile.ZipFile, user: User) -> None:
     archive.writestr("account.json", _json(account))
     watched = WatchedCompany.objects.filter(owner=user)
     archive.writestr("watchlist.json", _json(list(watched.values(*WATCHLIST_FIELDS))))
+    archive.writestr("alerts.json", _json(list(Alert.objects.filter(owner=user).values())))
     with archive.open("model-calls.csv", "w", force_zip64=True) as file:
         file.writelines(spending.calls(Selection(FIRST_DAY, LAST_DAY, user=user.id)).csv())
 

@@ -83,6 +83,7 @@ class CitedNumber(BaseModel):
     materiality: float = 0  # That of the most material change behind it.
     successor: float | None = None
     successor_when: str = ""
+    successor_doubt: str = ""
 
     @property
     def relative_change(self) -> float | None:

@@ -91,7 +91,7 @@ class Citations:
         if not written.computed and (comparison := self._comparisons.get(first.evidence.id)):
             cited.split = comparison.divisors.get((first.key, first.name), 1)
             if later := _successor(first, comparison):
-                cited.successor, cited.successor_when = later.number, when_of(later)
+                cited.successor, cited.successor_when, cited.successor_doubt = later.number, when_of(later), later.doubt
         if changes and not math.isclose(cited.was, cited.now, rel_tol=1e-9):
             cited.status = "restated" if any(change.kind == "restated" for change in changes) else "moved"
             cited.materiality = max(change.materiality for change in changes)

@@ -14,6 +14,7 @@ from agent.bundles.refresh.comparing import Comparison
 from agent.bundles.refresh.rerunning import Rerun, is_frozen, why_not_comparable
 from agent.bundles.refresh.share_basis import Basis, SplitsSince, UnknownBasis
 from agent.bundles.unpacking import Bundle, BundleError
+from agent.evidence.fields import REFERENCE
 from agent.evidence.result import Evidence, ToolError
 from agent.market.routing import Market
 from sandbox.vocabulary.notes import of_kind
@@ -29,6 +30,17 @@ class Recorded:
     evidence: Mapping[str, Evidence]
     claims: Iterable[tuple[int, Citing, str]]
     day: date
+
+    def behind(self, claim_ids: Collection[int]) -> Recorded:
+        """These claims alone, with the evidence that they cite and all its inputs."""
+        claims = [(number, claim, about) for number, claim, about in self.claims if number in claim_ids]
+        waiting = [match[1].upper() for _, claim, _ in claims for match in REFERENCE.finditer(claim.reference)]
+        needed = set()
+        while waiting:
+            if (name := waiting.pop()) in self.evidence and name not in needed:
+                needed.add(name)
+                waiting += self.evidence[name].inputs
+        return Recorded({name: each for name, each in self.evidence.items() if name in needed}, claims, self.day)
 
     @classmethod
     def of_bundle(cls, bundle: Bundle) -> Recorded:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from datetime import date
 from itertools import islice
 
@@ -31,7 +32,8 @@ def insider_trades(filer: Filer, start: date | None, end: date | None, limit: in
     filings = list(islice(filer.filings({"4", "4/A"}, start, end), limit + 1))
     filings, more = filings[:limit], filings[limit:]
     with ThreadPoolExecutor(4) as pool:
-        forms = list(pool.map(lambda filing: _trades(filer, filing), filings))
+        context = copy_context()
+        forms = list(pool.map(lambda filing: context.copy().run(_trades, filer, filing), filings))
     if all(form is None for form in forms):
         within = " in those dates" if start or end else filer.edgar.by_then
         raise NotFound(f"Not found: the SEC has no Form 4 that can be read for {filer.name}{within}.")

@@ -30,7 +30,14 @@ def test_an_export_holds_all_of_a_users_data_and_nobody_elses(ada, admin):
     files = {name.removeprefix(folder): archive.read(name) for name in archive.namelist()}
     assert set(files) == {
         *("schedules.json", "inbox.json"),
-        *("account.json", "watchlist.json", "model-calls.csv", f"shares/{share.id}.json", "session.json"),
+        *(
+            "account.json",
+            "alerts.json",
+            "watchlist.json",
+            "model-calls.csv",
+            f"shares/{share.id}.json",
+            "session.json",
+        ),
         *("run-1/run.json", "run-1/report.md", "run-1/figures/E1-1.png", "run-1/attachments/1-prices.csv"),
         *("evidence/E1.json", "evidence/E1-1-chart.svg", "evidence/E1-2-.._page.html"),
     }

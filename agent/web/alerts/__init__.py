@@ -1,0 +1,1 @@
+"""The section on alerts of the page of schedules, and the forms that make one."""
