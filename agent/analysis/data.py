@@ -18,6 +18,9 @@ class DataSource(Protocol):
     def call(self, name: str, /, **arguments: Any) -> Evidence:
         """The result of the tool with this name. Raises ToolError."""
 
+    def names_a_portfolio(self, text: str) -> bool:
+        """Whether this is the name of one that the user has saved."""
+
     def for_each(
         self, symbols: Sequence[str], fetch: Callable[[DataSource, str], T]
     ) -> tuple[dict[str, T], dict[str, str]]:

@@ -101,7 +101,9 @@ def load_holdings(
     basis: Basis = "invested",
 ) -> Holdings:
     """With `several` off, a file of many columns is an error: they may be one asset's open, high, low and close."""
-    if len(symbols) == 1 and names_a_file(symbols[0]) and "#" not in symbols[0]:
+    if is_saved := context.names_a_portfolio(" ".join(symbols)):
+        symbols = [" ".join(symbols)]  # A name of several words that came as one string was split, as tickers are.
+    if is_saved or (len(symbols) == 1 and names_a_file(symbols[0]) and "#" not in symbols[0]):
         content = context.call("read_file", name=symbols[0]).result
         if content.values.get("kind") == "positions":
             return _positions(context, content, start, end, basis)

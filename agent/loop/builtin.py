@@ -14,6 +14,7 @@ from agent.analyst.planning import Call, Move, Outcome, Situation
 from agent.database.threads import db
 from agent.evidence.session_store import SessionStore
 from agent.loop.model import Block, Reply, Turn
+from agent.loop.portfolios import portfolios_asked_about
 from agent.market.routing import Market
 from agent.models import Attachment, ReportVersion, Run, ToolCall
 from agent.tools.toolbox import offered_tools
@@ -25,7 +26,10 @@ class BuiltInAnalyst:
 
     async def respond(self, turn: Turn) -> Reply:
         version = await db(ReportVersion.objects.filter(run__session_id=turn.run.session_id).first)
-        move = await asyncio.to_thread(_decide, turn.run, version, *await db(_recall, turn.run))
+        recalled = await db(_recall, turn.run)
+        questions = [*(version.earlier_questions if version else []), *recalled[1].values(), turn.run.question]
+        portfolios = await db(portfolios_asked_about, turn.run.session, questions)
+        move = await asyncio.to_thread(_decide, turn.run, version, portfolios, *recalled)
         content: list[Block] = []
         if move.reasoning:
             turn.emit("thinking", text=move.reasoning)
@@ -49,6 +53,7 @@ def _recall(run: Run) -> tuple[list[ToolCall], dict[uuid.UUID, str], list[Attach
 def _decide(
     run: Run,
     version: ReportVersion | None,
+    portfolios: list[list[str]],
     calls: list[ToolCall],
     earlier: dict[uuid.UUID, str],
     attached: list[Attachment],
@@ -70,6 +75,8 @@ def _decide(
     turns = {run_id: turn for turn, run_id in enumerate(earlier, len(inherited))}
     files = {each.name: turns.get(each.run_id, len(questions)) for each in attached if not each.image_type}
     files |= version.attached_at if version else {}
+    # A saved portfolio counts as a file that came with the first question about it.
+    files |= {name: turn for turn, names in reversed(list(enumerate(portfolios))) for name in names}
     images = [each.name for each in attached if each.image_type and each.run_id == run.id]
     move = next_move(Situation(run.question, today, tools, rounds, questions, list(files), latest, files, images))
     if version and version.run_id == run.id and move.text:

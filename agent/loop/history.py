@@ -14,6 +14,7 @@ from django.utils import timezone
 
 from agent.evidence.session_store import reserve_ids
 from agent.loop.model import DECLINED, Block, Reply
+from agent.loop.portfolios import portfolios_asked_about
 from agent.models import Message, Run, ToolCall
 from agent.models.fields import storable
 
@@ -48,6 +49,9 @@ def question_blocks(run: Run) -> list[Block]:
             blocks.append({"type": "image", "source": source})
         else:
             facts.append(f'The user attached the file "{attachment.name}": {attachment.summary}')
+    asked = run.session.runs.filter(created_at__lte=run.created_at).values_list("question", flat=True)
+    for name in portfolios_asked_about(run.session, list(asked))[-1]:
+        facts.append(f'The user has a saved portfolio "{name}". Tools take that name where they take a positions file.')
     context = "\n".join(facts)
     return [*blocks, {"type": "text", "text": f"<context>\n{context}\n</context>\n\n{run.question}"}]
 

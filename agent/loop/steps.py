@@ -17,6 +17,7 @@ from agent.loop import history
 from agent.loop.attachments import SessionFiles
 from agent.loop.dispatch import dispatch, in_thread
 from agent.loop.model import Model, ModelError, Turn
+from agent.loop.portfolios import SavedPortfolios
 from agent.loop.stopping import Stopped, unless_stopped
 from agent.market.routing import Market
 from agent.models import Message, Run, ToolCall
@@ -152,6 +153,11 @@ class Steps:
             session = run.session
             store, files = SessionStore(session.id), SessionFiles(session.id)
             self._context = new_context(
-                Market(session.as_of), store, files, str(session.owner_id), self._memory_of(run)
+                Market(session.as_of),
+                store,
+                files,
+                str(session.owner_id),
+                self._memory_of(run),
+                SavedPortfolios(session.owner_id),
             )
         return self._context

@@ -15,8 +15,11 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
+from agent.analysis.histories import names_a_file
 from agent.evidence.result import Evidence, Result, Source, ToolError
 from agent.evidence.store import EvidenceStore
+from agent.market.files.portfolio_names import find_portfolio
+from agent.market.files.saved import SavedPortfolio
 from agent.market.routing import Market
 from agent.tools.memory import NO_USER, Memory
 from agent.tools.registry import Tool
@@ -37,6 +40,7 @@ class ToolContext:
     attachments: Mapping[str, bytes]
     owner: str = ""
     memory: Memory | None = None
+    portfolios: Mapping[str, SavedPortfolio] = field(default_factory=dict)
     cancelled: threading.Event = field(default_factory=threading.Event)
     inputs: dict[str, Source] = field(default_factory=dict)
     _handed_down: dict[str, Source] = field(default_factory=dict)
@@ -50,6 +54,14 @@ class ToolContext:
         if self.memory is None:
             raise ToolError(NO_USER)
         return self.memory
+
+    def saved_portfolio(self, text: str) -> SavedPortfolio | None:
+        name = find_portfolio(text, self.portfolios)
+        return self.portfolios.get(name) if name else None
+
+    def names_a_portfolio(self, text: str) -> bool:
+        """In a replay, a portfolio that was read stands among the attachments."""
+        return bool(find_portfolio(text, [*self.portfolios, *self.attachments])) and not names_a_file(text)
 
     def call(self, name: str, /, **arguments: Any) -> Evidence:
         """Run another tool and note its evidence as an input. The same request for data is stored once in a run."""

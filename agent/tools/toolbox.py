@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from functools import cache
 
 from agent.evidence.store import EvidenceStore, MemoryStore
+from agent.market.files.saved import SavedPortfolio
 from agent.market.routing import Market
 from agent.tools import catalogue
 from agent.tools.context import ToolContext
@@ -33,7 +34,9 @@ def new_context(
     attachments: Mapping[str, bytes] | None = None,
     owner: str = "",
     memory: Memory | None = None,
+    portfolios: Mapping[str, SavedPortfolio] | None = None,
 ) -> ToolContext:
     """By default it has today's data from the configured providers, and keeps its evidence in memory."""
     files = {} if attachments is None else attachments
-    return ToolContext(all_tools(), market or Market(), store or MemoryStore(), files, owner, memory)
+    saved = {} if portfolios is None else portfolios
+    return ToolContext(all_tools(), market or Market(), store or MemoryStore(), files, owner, memory, saved)

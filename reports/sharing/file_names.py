@@ -18,19 +18,25 @@ from reports.editing import with_body
 from reports.privacy import resting_on_uploads
 
 _ACCOUNT_NUMBER = re.compile(r"(?<!\d)(?!(?:19|20)\d\d(?!\d))\d{4}")
+_GAP = r"[\W_]{1,8}"
 # These fields hold identifiers and addresses, which a replacement would break. The body is done apart.
 _NOT_PROSE = {"body", "id", "evidence_id", "inputs", "name", "media_type", "provider", "status", "tool", "url"}
 
 
 class FileNames:
-    """Finds these names in text, and puts "Uploaded file" in their place, with a number if there are several."""
+    """Finds these names in text, and puts "Uploaded file" in their place, with a number if there are several.
 
-    def __init__(self, names: Iterable[str]) -> None:
-        self.names = list(dict.fromkeys(names))
-        spellings = [(text, number) for number, name in enumerate(self.names, 1) for text in _spellings(name)]
-        spellings.sort(key=lambda pair: -len(pair[0]))
-        self._numbers = [number for _, number in spellings]
-        choices = "|".join(f"({_pattern(text)})" for text, _ in spellings) or "(?!)"
+    The names of saved `portfolios` become "Saved portfolio".
+    """
+
+    def __init__(self, names: Iterable[str], portfolios: Iterable[str] = ()) -> None:
+        files, saved = _stand_ins(names, "Uploaded file"), _stand_ins(portfolios, "Saved portfolio")
+        self.names = [*files, *saved]
+        spellings = [(text, _pattern(text), files[name]) for name in files for text in _spellings(name)]
+        spellings += [(name, _portfolio_pattern(name), saved[name]) for name in saved]
+        spellings.sort(key=lambda each: -len(each[0]))
+        self._stand_ins = [stand_in for _, _, stand_in in spellings]
+        choices = "|".join(f"({pattern})" for _, pattern, _ in spellings) or "(?!)"
         self._pattern = re.compile(rf"(?<![^\W_])(?:{choices})(?![^\W_])", re.IGNORECASE)
 
     def removed_from(self, report: Report) -> Report:
@@ -50,8 +56,7 @@ class FileNames:
         return [figure.name for figure in report.figures if figure.name.partition("-")[0] in private]
 
     def _stand_in(self, match: re.Match[str]) -> str:
-        number = self._numbers[(match.lastindex or 1) - 1]
-        return f"Uploaded file {number}" if len(self.names) > 1 else "Uploaded file"
+        return self._stand_ins[(match.lastindex or 1) - 1]
 
     def _in_value(self, value: Any) -> Any:
         match value:
@@ -98,6 +103,20 @@ def _as_read(span: Span) -> str:
     return f" {span.text} " if span.code or span.url or span.tex or span.raised else span.text
 
 
+def _stand_ins(names: Iterable[str], words: str) -> dict[str, str]:
+    distinct = list(dict.fromkeys(names))
+    return {name: f"{words} {number}" if len(distinct) > 1 else words for number, name in enumerate(distinct, 1)}
+
+
+def _portfolio_pattern(name: str) -> str:
+    """One word may be an ordinary one too, such as Growth, so in small letters it counts only before "portfolio"."""
+    words = re.findall(r"[^\W_]+", name)
+    if len(words) > 1:
+        return f"{re.escape(name)}|{_GAP.join(words)}"
+    as_named = "|".join(map(re.escape, (name, words[0], words[0].capitalize(), words[0].upper())))
+    return rf"{words[0]} (?:portfolio|account)|(?-i:{as_named})"
+
+
 def _spellings(name: str) -> list[str]:
     """The name, and its stem where that cannot be ordinary words or a ticker, as "Free cash flow" and "NVDA" can."""
     stem = PurePosixPath(name).stem
@@ -111,7 +130,6 @@ def _spellings(name: str) -> list[str]:
 def _pattern(text: str) -> str:
     """Markdown and models change a name's punctuation, so any will do if a suffix or an account number follows."""
     *words, last = re.findall(r"[^\W_]+", text) or [""]
-    gap = r"[\W_]{1,8}"
     if words and text.endswith(f".{last}"):
-        return rf"{re.escape(text)}|{gap.join(words)}[\W_]{{0,8}}\.{last}"
-    return gap.join([*words, last]) if _ACCOUNT_NUMBER.search(text) else re.escape(text)
+        return rf"{re.escape(text)}|{_GAP.join(words)}[\W_]{{0,8}}\.{last}"
+    return _GAP.join([*words, last]) if _ACCOUNT_NUMBER.search(text) else re.escape(text)

@@ -9,10 +9,12 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
 
+from agent.analysis.histories import names_a_file
 from agent.analyst.understanding import settings
 from agent.analyst.understanding.breakdowns import PLAIN_WORD_MEMBERS, take_breakdowns, take_members
 from agent.analyst.understanding.measures import AskedMeasure, take_measures
 from agent.analyst.understanding.periods import When, take_when
+from agent.analyst.understanding.portfolios import pattern_of
 from agent.analyst.understanding.rewording import mended, written_out
 from agent.analyst.understanding.scanner import STRUCK, Scanner
 from agent.analyst.understanding.settings import Settings
@@ -188,6 +190,9 @@ def _take_marked_symbols(scanner: Scanner, request: Request, attachments: list[s
         else None
     )
     for name in sorted(attachments, key=len, reverse=True):
+        if not names_a_file(name):
+            request.symbols += [Phrase(match.start(), name) for match in scanner.take(pattern_of(name))]
+            continue
         found = scanner.take(rf"{re.escape(Scanner(name).question)}(#[\w^=-]+(?:\.\w+)?)?")
         # The user wrote the question before a second file of this name was numbered, so the name stands for both.
         for each in [name, *numbered_namesakes(name, attachments)] if found else []:

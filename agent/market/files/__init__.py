@@ -9,7 +9,7 @@ from datetime import date
 from typing import NamedTuple
 
 from agent.evidence.result import Result, ToolError
-from agent.market.files import activity, documents, filings, generic, grids, kinds, positions, prices, sections
+from agent.market.files import activity, documents, filings, generic, grids, kinds, positions, prices, saved, sections
 from agent.market.files.dates import ORDERS, DateOrder
 from agent.market.files.errors import NeedsNaming
 from agent.market.files.limits import MAX_BYTES, MAX_FILES, MAX_PADDED_CELLS, MAX_ROWS, SUFFIXES, checked_suffix
@@ -31,6 +31,7 @@ __all__ = [
     "find_attachment",
     "price_history",
     "read",
+    "read_portfolio",
     "read_transactions",
 ]
 
@@ -107,6 +108,25 @@ def read_transactions(
     found = _sheet(name, data, sheet)
     if found is None:
         raise ToolError(f"{name} is a document, not a file of transactions. Export them as CSV or XLSX.")
+    return activity.from_sheet(found, date_order)
+
+
+def read_portfolio(
+    name: str, data: bytes, today: date, date_order: DateOrder | None = None
+) -> Activity | tuple[list[saved.Position], list[str]]:
+    """A file's positions with the notes on them, or else its transactions. One with no date is of `today`."""
+    found = _sheet(name, data, None)
+    if found is None:
+        raise ToolError(f"{name} is a document. Export the positions or the transactions as CSV or XLSX.")
+    has_transactions = [each for each in found.sections.values() if activity.lists_transactions(each)]
+    if any(each not in has_transactions for each in found.of_kind("holdings")):
+        held = positions.portfolio(found, date_order, None, None)
+        return saved.positions_in(found, held, today), held.notes
+    if not has_transactions:
+        raise ToolError(
+            f"{name} lists neither positions nor transactions. Positions have the columns Symbol and Quantity, and "
+            "transactions have Date, Type, Symbol, Quantity, Price and Amount."
+        )
     return activity.from_sheet(found, date_order)
 
 

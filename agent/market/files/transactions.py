@@ -86,13 +86,16 @@ def plain_csv(transactions: Iterable[Transaction]) -> bytes:
     writer = csv.writer(written, lineterminator="\n")
     writer.writerow(PLAIN_HEADER)
     for each in transactions:
-        # A spreadsheet would run a symbol that starts as a formula does.
-        symbol = f"'{each.symbol}" if each.symbol.startswith(("=", "+", "-", "@")) else each.symbol
-        quantity = f"{_digits(each.ratio)}-for-1" if each.ratio else _digits(each.quantity or None)
-        figures = map(_digits, (each.price, each.amount, each.fee or None))
-        writer.writerow([each.date, label(each.kind), symbol, quantity, *figures, each.currency or ""])
+        quantity = f"{as_digits(each.ratio)}-for-1" if each.ratio else as_digits(each.quantity or None)
+        figures = map(as_digits, (each.price, each.amount, each.fee or None))
+        writer.writerow([each.date, label(each.kind), as_text(each.symbol), quantity, *figures, each.currency or ""])
     return written.getvalue().encode()
 
 
-def _digits(number: float | None) -> str:
+def as_text(symbol: str) -> str:
+    """A spreadsheet would run a symbol that starts as a formula does."""
+    return f"'{symbol}" if symbol.startswith(("=", "+", "-", "@")) else symbol
+
+
+def as_digits(number: float | None) -> str:
     return "" if number is None else format(Decimal(repr(float(number) + 0.0)), "f").removesuffix(".0")

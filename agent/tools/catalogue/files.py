@@ -17,7 +17,7 @@ LONGEST_MARKET_BREAK_DAYS = 10
 @tool("files", core=True, timeout=120, keywords="attachment upload csv excel xlsx pdf holdings positions broker")
 def read_file(
     context: ToolContext,
-    name: Annotated[str, Field(description="The attached file's name")],
+    name: Annotated[str, Field(description="An attached file's name, or a saved portfolio's")],
     column: Annotated[str | None, Field(description="The column, or asset, to read as prices")] = None,
     date_order: Annotated[files.DateOrder | None, Field(description="Only as the user states it")] = None,
     sheet: str | None = None,
@@ -27,9 +27,14 @@ def read_file(
     """Read an attached file as prices, positions with weights, a table, or passages of text. Any tool that takes a
     symbol also takes a price file's name, NAME#COLUMN for one of its columns, or NAME#dmy for its date order."""
     found = files.find_attachment(name.strip(), context.attachments)
+    if found is None and (saved := context.saved_portfolio(name)):
+        from agent.analysis.portfolio.saved import positions_of  # It brings NumPy.
+
+        return positions_of(context, saved, partial(_exchange_rate, context))
     if found is None:
         attached = f"Attached: {', '.join(context.attachments)}." if context.attachments else "Nothing is attached."
-        raise ToolError(f"There is no attached file named {name}. {attached}")
+        kept = f" Saved portfolios: {', '.join(context.portfolios)}." if context.portfolios else ""
+        raise ToolError(f"There is no attached file named {name}. {attached}{kept}")
     name, named = found
     data, find_rate = context.attachments[name], partial(_exchange_rate, context)
     return files.read(name, data, column or named, date_order, sheet, query, context.as_of, section, find_rate)

@@ -27,7 +27,7 @@ Symbols = Annotated[
     Field(
         min_length=1,
         max_length=MOST_ASSETS,
-        description="Tickers or price files; or one positions file; or one file with a price column per asset",
+        description="Tickers or price files; or one positions file or saved portfolio; or one file of price columns",
     ),
 ]
 Weights = Annotated[list[float] | dict[str, float] | None, Field(description="In the symbols' order; they sum to 1")]

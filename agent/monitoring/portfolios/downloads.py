@@ -1,0 +1,17 @@
+"""A portfolio as files that import again to the same thing."""
+
+from __future__ import annotations
+
+from agent.loop.portfolios import contents_of
+from agent.market.files.saved import positions_csv
+from agent.market.files.transactions import plain_csv
+from agent.models import Portfolio
+
+# Without it, Excel misreads UTF-8.
+BYTE_ORDER_MARK = "\N{BYTE ORDER MARK}".encode()
+
+
+def csv_of(portfolio: Portfolio) -> bytes:
+    saved = contents_of(portfolio)
+    is_positions = portfolio.kind == Portfolio.Kind.POSITIONS
+    return BYTE_ORDER_MARK + (positions_csv(saved.positions) if is_positions else plain_csv(saved.transactions))
