@@ -55,10 +55,7 @@ class Shares(models.QuerySet["Share"]):
         share = Share(**columns_of(snapshot), **fields)
         with transaction.atomic():
             share.save(force_insert=True)
-            for figure in snapshot.report.figures:
-                default_storage.save(f"{share.folder}/{figure.name}", ContentFile(figure.data))
-                if figure.chart:
-                    default_storage.save(f"{share.folder}/{figure.name}{CHART_SUFFIX}", ContentFile(figure.chart))
+            _save_files(share, snapshot)
         return share
 
 
@@ -122,6 +119,13 @@ class Share(models.Model):
         Share.objects.filter(id=self.id).update(**columns_of(renamed))
         forget(snapshot.report)
 
+    def replace(self, snapshot: Snapshot, **fields: Any) -> None:
+        """The link shows another report from now on. Its address, terms and count of views stay."""
+        Share.objects.filter(id=self.id).update(**columns_of(snapshot), **fields)
+        _remove_files(self)
+        _save_files(self, snapshot)
+        self.refresh_from_db()
+
     def revoke(self) -> None:
         self.delete()
 
@@ -131,6 +135,13 @@ def _remove_files_too(instance: Share, **signal: object) -> None:
     """A signal, so that it also happens when the owner is deleted."""
     if share := Share.objects.filter(id=instance.id).first():
         transaction.on_commit(partial(_remove_files, share))
+
+
+def _save_files(share: Share, snapshot: Snapshot) -> None:
+    for figure in snapshot.report.figures:
+        default_storage.save(f"{share.folder}/{figure.name}", ContentFile(figure.data))
+        if figure.chart:
+            default_storage.save(f"{share.folder}/{figure.name}{CHART_SUFFIX}", ContentFile(figure.chart))
 
 
 def _remove_files(share: Share) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from datetime import date
+from itertools import takewhile
 from typing import NamedTuple
 from uuid import UUID
 
@@ -10,6 +11,7 @@ from django.db.models import Q
 
 from agent import runs
 from agent.models import ReportVersion, Run
+from reports.models import Share
 
 
 class Version(NamedTuple):
@@ -44,6 +46,14 @@ def versions_of(run: Run) -> list[Version]:
     )
     versions = (Version(1 if each.id == original else each.version.number, each) for each in found)
     return sorted(versions, key=lambda version: version.number)
+
+
+def earlier_share(run: Run) -> tuple[Version, Share] | None:
+    """The latest earlier version that has a link, which its owner may move on to this one."""
+    earlier = list(takewhile(lambda version: version.run != run, versions_of(run)))
+    shares = Share.objects.live().filter(run_id__in=[version.run.id for version in earlier]).defer("snapshot")
+    by_run = {share.run_id: share for share in shares}
+    return next(((each, by_run[each.run.id]) for each in reversed(earlier) if each.run.id in by_run), None)
 
 
 def latest_of(run: Run) -> Run:

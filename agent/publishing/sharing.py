@@ -38,6 +38,18 @@ def publish(run: Run, contents: Contents | None = None, **terms: Any) -> Share:
         )
 
 
+def republish(run: Run, share_id: str, contents: Contents) -> Share:
+    """Put this run's report at a link that shows an earlier version. Raises Share.DoesNotExist if that was revoked."""
+    snapshot = snapshot_of(run, runs.report_of(run, rows=False), contents)
+    with transaction.atomic():
+        Run.objects.select_for_update(no_key=True).values("id").get(id=run.id)
+        if own := Share.objects.filter(run_id=run.id).first():
+            return own
+        share = Share.objects.select_for_update().get(id=share_id, owner_id=run.session.owner_id)
+        share.replace(snapshot, session_id=run.session_id, run_id=run.id)
+        return share
+
+
 def snapshot_of(run: Run, report: Report, contents: Contents) -> Snapshot:
     """What readers would get of the run's report. Nothing is stored."""
     files, report = file_names_of(run), with_places(report)

@@ -11,7 +11,8 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from agent import publishing, runs
 from agent.models import Run
-from agent.publishing.sharing import Contents, file_names_of, snapshot_of
+from agent.monitoring.versions import earlier_share
+from agent.publishing.sharing import Contents, file_names_of, republish, snapshot_of
 from agent.web.access import own_run_with_report
 from reports.models import LONGEST_TITLE, Share, columns_of
 from reports.sharing.gate import by_link, unindexed
@@ -29,8 +30,13 @@ def publish(request: HttpRequest, run_id: UUID) -> HttpResponse:
         return terms.refusal()
     context = {"shared_already": share is not None}
     try:
-        share = publishing.publish(run, _contents(terms), **terms.as_fields())
-    except Run.DoesNotExist:
+        if "replace" not in request.POST or share:
+            share = publishing.publish(run, _contents(terms), **terms.as_fields())
+        elif (earlier := earlier_share(run)) and earlier[1].id == request.POST["replace"]:
+            share = republish(run, earlier[1].id, _contents(terms))
+        else:
+            raise Http404
+    except (Run.DoesNotExist, Share.DoesNotExist):
         raise Http404 from None
     if "HX-Request" not in request.headers:
         return redirect(share)
@@ -60,6 +66,7 @@ def _form(request: HttpRequest, run: Run) -> HttpResponse:
     public = snapshot_of(run, report, Contents(with_code=True)).report
     context = {
         "run": run,
+        "earlier": earlier_share(run),
         "title": public.title[:LONGEST_TITLE],
         "author": runs.credit_of(run)["author"],
         "has_code": any(dataset.code for dataset in public.datasets),
