@@ -97,7 +97,7 @@ def _fire(schedule: Schedule, key: str, symbol: str = "", occasion: str = "") ->
         return False
     if not refreshes:
         _ask(schedule, firing)
-    periodic.run_soon(periodic.SCHEDULES)
+    periodic.run_soon(periodic.REFRESHES if refreshes else periodic.SCHEDULES)
     return True
 
 

@@ -47,7 +47,10 @@ def check(run: Run, as_of: date | None = None, *, claims: Collection[int] | None
 
 def refresh(run: Run, as_of: date | None = None) -> StoredRefresh:
     """Check the report and keep the outcome, which then shows under it. `changes_of` reads it."""
-    found = check(run, as_of)
+    return keep(run, check(run, as_of))
+
+
+def keep(run: Run, found: Refresh) -> StoredRefresh:
     # Of a series' new days, only the last is ever shown.
     days = [change for change in found.changes if change.kind == "new" and change.row == "day"]
     last = {change.evidence: change.key for change in sorted(days, key=lambda change: change.key)}

@@ -55,7 +55,7 @@ def _about(report: Report, firing: Firing) -> str:
     """None of the report's numbers: they would travel without their sources and marks."""
     tally, dates = ", ".join(words for _, words in summary.tally(report)), summary.data_dates(report)
     lines = [*report.notices, tally and f"Its numbers: {tally}.", dates and f"Data: {dates}."]
-    if firing.key[0].isdigit() and firing.symbol and not _draws_on(report, firing.key):
+    if firing.symbol and firing.occasion and not _draws_on(report, firing.key):
         lines.insert(0, "The report cites nothing from that filing. Check which period its figures are for.")
     return "\n".join(filter(None, lines)) or "The report is ready."
 
@@ -66,23 +66,24 @@ def _draws_on(report: Report, accession: str) -> bool:
 
 
 @transaction.atomic
-def close(firing: Firing, outcome: str, text: str = "", link: str = "", about: Run | None = None) -> None:
-    """Of two workers that close a firing, one changes its row and the other does nothing."""
+def close(firing: Firing, outcome: str, text: str = "", about: Run | None = None) -> bool:
+    """Of two workers that close a firing, one changes its row and gets True. `about` is a refreshed report."""
     schedule = Schedule.objects.select_for_update().filter(id=firing.schedule_id).first()
     failed, run = outcome == Outcome.FAILED, firing.run
     still_open = Firing.objects.filter(id=firing.id, outcome=Outcome.OPEN)
     if not schedule or not still_open.update(outcome=outcome, error=text if failed else "", cost_usd=_cost(run)):
-        return
+        return False
     if outcome == Outcome.STOPPED:
-        return
+        return True
+    about = about or run
     name = " · ".join(filter(None, [schedule.name, firing.symbol]))
     inbox.deliver(
         schedule.owner_id,
         f"firing-{firing.id}",
         f"Failed: {name}" if failed else name,
         "\n".join(filter(None, [firing.occasion, text])),
-        link=link or (run.session.get_absolute_url() if run else reverse("schedules")),
-        run=about or run,
+        link=about.session.get_absolute_url() if about else reverse("schedules"),
+        run=about,
         mail=schedule.mail and not firing.restored,
         pdf=schedule.pdf and bool(run) and not failed,
     )
@@ -91,6 +92,7 @@ def close(firing: Firing, outcome: str, text: str = "", link: str = "", about: R
     if failures >= MOST_FAILURES:
         reason = f"It failed {failures} times in a row. The last time: {text}"
         schedules.pause_and_tell(schedule, reason, mail=not firing.restored)
+    return True
 
 
 def _cost(run: Run | None) -> Decimal | None:

@@ -3,7 +3,7 @@ import io
 import json
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
-from datetime import timedelta
+from datetime import date, timedelta
 from decimal import Decimal
 
 import pytest
@@ -12,13 +12,14 @@ from django.utils import timezone
 
 from agent import runs
 from agent.models import Budget, Firing, InboxEntry, Run, Schedule
-from agent.monitoring import firing, inbox, jobs, mailing, periodic, results, schedules
+from agent.monitoring import firing, inbox, jobs, mailing, periodic, refreshing, results, scheduled_refreshes, schedules
 from agent.monitoring.schedule_costs import Estimator
 from agent.runs import engine
 from agent.runs.rounds import play
 from tests.support.accounts import browser_of, csv_rows, member, research, spend
 from tests.support.mail import mail_server
 from tests.support.messages import say
+from tests.support.runs import answer
 from tests.support.site import free_port
 from vquant.accounts import archive, membership
 
@@ -53,6 +54,7 @@ def daily(user, **fields):
 def finish_runs():
     for run in Run.objects.filter(status="queued"):
         asyncio.run(play(run.id))
+    scheduled_refreshes.run_due()
     results.close_finished()
 
 
@@ -148,6 +150,40 @@ def test_three_failures_in_a_row_pause_it_and_tell_its_owner(ada, mail, fields):
     Firing.objects.all().delete()
     schedules.resume(schedule)
     assert (next_firing(schedule).outcome, schedule.failures, schedule.paused) == ("failed", 1, False)
+
+
+def test_a_refresh_tells_what_is_new_and_follows_the_reports_versions(ada, mirror):
+    report = answer("Show the financial statements of NVDA", owner_id=ada.id, as_of=date(2024, 12, 1))
+    schedule = daily(ada, task="refresh", report=report.id)
+    assert next_firing(schedule).outcome == "done"
+    entry = ada.inbox.get()
+    assert "NVDA, FY2025 (10-K filed 2025-02-26)" in entry.text and entry.link == report.session.get_absolute_url()
+    second = refreshing.update(report.refreshes.get())
+    finish_runs()
+    next_firing(schedule)
+    assert "Nothing has changed" in ada.inbox.first().text and second.refreshes.count() == 1
+    runs.delete_session(report.session)
+    assert next_firing(schedule).outcome == "done"
+    runs.delete_session(second.session)
+    assert (next_firing(schedule).outcome, schedule.paused) == ("stopped", True)
+    assert "has been deleted" in ada.inbox.get().text
+
+
+def test_a_refresh_that_two_workers_finish_is_stored_and_delivered_once(ada, monkeypatch):
+    report, check = answer("Show the price of NVDA", owner_id=ada.id), refreshing.check
+
+    def overtaken(run):
+        monkeypatch.setattr(refreshing, "check", check)
+        scheduled_refreshes.run_due()
+        assert not ada.inbox.exists()
+        Firing.objects.update(held_until=timezone.now())
+        scheduled_refreshes.run_due()
+        return check(run)
+
+    monkeypatch.setattr(refreshing, "check", overtaken)
+    closed = next_firing(daily(ada, task="refresh", report=report.id))
+    assert (closed.attempts, closed.outcome, report.refreshes.count()) == (2, "done", 1)
+    assert "sample data" in ada.inbox.get().text
 
 
 def test_a_success_clears_the_failures_and_a_stop_is_none(ada):
