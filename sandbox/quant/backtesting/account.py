@@ -10,15 +10,11 @@ import pandas as pd
 
 from sandbox.quant.backtesting.panel import Panel, Rows
 from sandbox.quant.backtesting.settings import Terms
-from sandbox.quant.errors import Array, QuantError
+from sandbox.quant.errors import Array
 
 DAYS_A_YEAR = 365
 # Values are summed in blocks of about this many prices, which stay in the processor's cache.
 BLOCK = 32_768
-
-
-class Ruined(QuantError):
-    """Losses on borrowed money or short positions took the whole account."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +30,11 @@ class Book:
     traded: Array
     flows: Array
     last: int
+
+    def ending_at(self, last: int) -> Book:
+        """Without the trades of that close or any later one."""
+        kept = self.rows < last
+        return Book(self.rows[kept], self.units[kept], self.cash[kept], self.traded[kept], self.flows[kept], last)
 
 
 class Account:
@@ -85,6 +86,3 @@ class Account:
                 cash[part] -= self.fees(units, cash[part], book.rows[entry[part]], np.arange(rows.start, rows.stop))
         cash *= self.cash_index[first:stop]
         return invested + cash, cash
-
-    def ruined(self, row: int) -> Ruined:
-        return Ruined(f"At these weights all is lost by {self.panel.date(row)}. Borrow less, or sell less short.")

@@ -16,14 +16,30 @@ from sandbox.quant.errors import Array, QuantError
 
 @dataclass(frozen=True)
 class Indicator:
-    """`settings` maps each number that it takes to its default, which is None if it must be given."""
+    """`settings` maps each number that it takes to its default, which is None if it must be given.
+
+    One that `spans_holes` can be given a history with unknown values; the others warm up again after each.
+    """
 
     compute: Callable[..., Array]
     settings: dict[str, float | None]
     shortest: int = 2
+    keeps_units: bool = True
+    spans_holes: bool = False
 
 
-def _lag(values: Array, days: int) -> Array:
+def by_stretch(compute: Callable[..., Array], values: Array, *settings: float) -> Array:
+    """Computes each stretch of known values apart, since one NaN would spoil all of TA-Lib's later results."""
+    known = ~np.isnan(values)
+    if len(values) and known.all():
+        return compute(values, *settings)
+    found = np.full(len(values), np.nan)
+    for begin, stop in np.flatnonzero(np.diff(known, prepend=False, append=False)).reshape(-1, 2):
+        found[begin:stop] = compute(values[begin:stop], *settings)
+    return found
+
+
+def lag(values: Array, days: int) -> Array:
     earlier = np.full(len(values), np.nan)
     earlier[days:] = values[: max(len(values) - days, 0)]
     return earlier
@@ -34,13 +50,26 @@ def _momentum(values: Array, days: int, skip: int) -> Array:
         raise QuantError(
             f"momentum({days}, {skip}) skips all of its days. For 12 months less 1, use momentum(252, 21)."
         )
-    base = _lag(values, days)
-    return _lag(values, skip) / np.where(base > 0, base, np.nan) - 1
+    base = lag(values, days)
+    return lag(values, skip) / np.where(base > 0, base, np.nan) - 1
 
 
 def _deviation(values: Array, days: int) -> Array:
     """The sample deviation. TA-Lib's STDDEV rounds a small variance, as of a bond fund's returns, to zero."""
-    return np.sqrt(np.maximum(talib.VAR(values, days), 0) * days / (days - 1))
+    if len(values) < days:
+        return np.full(len(values), np.nan)
+    deviation = np.sqrt(np.maximum(talib.VAR(values, days), 0) * days / (days - 1))
+    # Running sums leave a trace of earlier moves, which an inverse-volatility weight would blow up.
+    return np.where(talib.MAX(values, days) == talib.MIN(values, days), 0.0, deviation)
+
+
+def _volatility(values: Array, days: int) -> Array:
+    """For one period. The caller knows the calendar, and makes it yearly."""
+    return np.append(np.nan, by_stretch(_deviation, _momentum(values, 1, 0)[1:], days))
+
+
+def _zscore(values: Array, days: int) -> Array:
+    return (values - talib.SMA(values, days)) / _deviation(values, days)
 
 
 def _macd(output: int) -> Indicator:
@@ -67,16 +96,16 @@ INDICATORS = {
     "ema": _rolling(talib.EMA),
     "highest": _rolling(talib.MAX),
     "lowest": _rolling(talib.MIN),
-    "rsi": Indicator(talib.RSI, {"days": 14}),
+    "rsi": Indicator(talib.RSI, {"days": 14}, keeps_units=False),
     "macd": _macd(0),
     "macd_signal": _macd(1),
     "bollinger_upper": _band(0),
     "bollinger_lower": _band(2),
-    "momentum": Indicator(_momentum, {"days": None, "skip": 0}, shortest=1),
-    "volatility": Indicator(lambda values, days: _deviation(_momentum(values, 1, 0), days), {"days": 63}),
-    "zscore": Indicator(
-        lambda values, days: (values - talib.SMA(values, days)) / _deviation(values, days), {"days": None}
+    "momentum": Indicator(_momentum, {"days": None, "skip": 0}, shortest=1, keeps_units=False, spans_holes=True),
+    "volatility": Indicator(_volatility, {"days": 63}, keeps_units=False),
+    "zscore": Indicator(_zscore, {"days": None}, keeps_units=False),
+    "drawdown": Indicator(
+        lambda values: values / np.fmax.accumulate(values) - 1, {}, keeps_units=False, spans_holes=True
     ),
-    "drawdown": Indicator(lambda values: values / np.maximum.accumulate(values) - 1, {}),
-    "lag": Indicator(_lag, {"days": 1}, shortest=0),
+    "lag": Indicator(lag, {"days": 1}, shortest=0, spans_holes=True),
 }

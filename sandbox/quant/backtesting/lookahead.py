@@ -30,6 +30,9 @@ class LookAheadError(QuantError):
 
 def rule_targets(panel: Panel, rule: Rule, delay: int, cuts_of_a_kind: int = CUTS_OF_A_KIND) -> Targets:
     weights, stated = _standing(panel, _run(rule, panel.frame), len(panel.days))
+    if np.isinf(weights).any():
+        row = int(np.isinf(weights).any(axis=1).argmax())
+        raise QuantError(f"The rule gives an infinite weight on {panel.date(row)}. Look for a division by zero.")
     _check(panel, rule, weights, cuts_of_a_kind)
     if not stated.any():
         raise QuantError("The rule gives no weights on any day. The history may be too short for its windows.")
@@ -108,18 +111,25 @@ def _check(panel: Panel, rule: Rule, weights: Array, cuts_of_a_kind: int) -> Non
 
 
 def _cuts(panel: Panel, weights: Array, count: int) -> list[int]:
-    """Peeking a day ahead shows only at the cut itself, so cuts also fall where it would: on trades and on gaps."""
+    """Peeking a day ahead shows only at the cut itself, so cuts also fall where it would show.
+
+    That is on trades, above all those that the next days rewarded most, on the eve of the largest moves, and on gaps.
+    """
+    if not count:
+        return []
     last = len(weights) - 2
-    moves = np.abs(np.diff(weights, axis=0)).sum(axis=1)
-    trades = np.flatnonzero(moves > TOLERANCE)
-    largest = trades[np.argsort(-moves[trades], kind="stable")[: max(count // 2, 1)]]
+    changes = np.diff(weights, axis=0)
+    trades = np.flatnonzero(np.abs(changes).sum(axis=1) > TOLERANCE)
+    returns = np.nan_to_num(panel.carried[1:] / panel.carried[:-1] - 1)
+    rewards = [(changes[:-ahead] * returns[ahead:]).sum(axis=1) for ahead in (1, 2)]
     reopenings = np.flatnonzero((panel.quoted[1:] & ~panel.quoted[:-1]).any(axis=1))
     kinds = [
         np.geomspace(1, last + 1, count // 2 + 1) - 1,
         np.linspace(0, last, count // 2 + 2)[1:],
         _spread(trades, count) + 1,
         _spread(trades, count // 2),
-        largest + 1,
+        *(np.argsort(-reward, kind="stable")[: count // 2] + 1 for reward in rewards),
+        np.argsort(-np.abs(returns).max(axis=1), kind="stable")[: count // 2],
         _spread(reopenings, count),
         _spread(np.intersect1d(reopenings, np.append(trades, trades + 1)), count),
         _spread(np.flatnonzero(weights.any(axis=1))[:1], 1),

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from sandbox.quant.backtesting.outcome import Outcome
-from sandbox.quant.backtesting.panel import LONGEST_CLOSURE
 from sandbox.vocabulary.notes import Note
 
 MOST_NAMED = 12
@@ -44,12 +43,12 @@ def _on_gaps(outcome: Outcome) -> Iterator[str]:
     if ended:
         yield (
             f"Prices end before the test does: {_listed(ended)}. A holding is sold at its last price once it has had "
-            f"none for over {LONGEST_CLOSURE} days, which flatters the result if the company failed."
+            f"none for over {panel.longest_closure} days, which flatters the result if the company failed."
         )
     if halted:
         yield (
-            f"Prices stop for over {LONGEST_CLOSURE} days and then resume: {_listed(halted)}. A holding is sold at its "
-            "last price, so the move across the gap is not counted."
+            f"Prices stop for over {panel.longest_closure} days and then resume: {_listed(halted)}. "
+            "A holding is sold at its last price, so the move across the gap is not counted."
         )
     if closed:
         yield (
@@ -64,7 +63,9 @@ def _on_money(outcome: Outcome) -> Iterator[str]:
     cash = outcome.cash[:-1] / outcome.value[:-1]
     if not book.traded.any():
         yield "Nothing was ever bought: the rule kept the whole account in cash."
-    if outcome.value[-1] == 0:
+    if outcome.is_ruined:
+        yield (f"Everything was lost on {panel.date(book.last)}, so the test ends there. Any debt left is not shown.")
+    elif outcome.value[-1] == 0:
         yield (
             f"Withdrawals used up the account on {panel.date(book.last)}, so the test ends there. Returns are "
             "time-weighted, and money taken out is not a loss."

@@ -15,16 +15,21 @@ class Outcome:
     """`growth` is 1 at the first close, so the cost of the first purchase falls in the first day's return."""
 
     def __init__(self, account: Account, book: Book) -> None:
-        self.account, self.book = account, book
         self.first = int(book.rows[0])
-        self.rows = slice(self.first, book.last + 1)
-        self.value, self.cash = account.daily(book)
-        self.flows = np.zeros(len(self.value))
-        self.flows[book.rows - self.first] = book.flows
-        before_flows = self.value - self.flows
-        if self.value[:-1].min() <= 0 or before_flows[-1] <= 0:
-            raise account.ruined(self.first + int((np.append(self.value[:-1], before_flows[-1]) <= 0).argmax()))
-        steps = before_flows[1:] / self.value[:-1]
+        value, cash = account.daily(book)
+        flows = np.zeros(len(value))
+        flows[book.rows - self.first] = book.flows
+        lost = value <= flows if book.flows.any() else value <= 0
+        # Trading also stops early when what is left would not pay for closing the positions.
+        lost[-1] |= book.last < len(account.prices) - 1 and value[-1] != 0
+        self.is_ruined = bool(lost.any())
+        if self.is_ruined:
+            count = int(lost.argmax())
+            book = book.ending_at(self.first + count)
+            value, cash, flows = (np.append(column[:count], 0.0) for column in (value, cash, flows))
+        self.account, self.book, self.rows = account, book, slice(self.first, book.last + 1)
+        self.value, self.cash, self.flows = value, cash, flows
+        steps = (value[1:] - flows[1:]) / value[:-1]
         steps[0] *= self.value[0] / account.terms.initial
         self.returns = steps - 1
         self.growth = np.append(1.0, np.cumprod(steps)) if book.flows.any() else self.value / account.terms.initial

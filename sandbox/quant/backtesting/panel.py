@@ -29,18 +29,17 @@ class Panel:
 
     def __init__(self, prices: Any, end: Any = None) -> None:
         self.frame = _as_frame(prices, end)
-        self.dates: pd.DatetimeIndex = self.frame.index
+        self.dates: pd.DatetimeIndex = self.frame.index.rename("date")
         self.names = [str(name) for name in self.frame.columns]
         self.closes: Array = self.frame.to_numpy()
         self.days = self.dates.to_numpy().astype("datetime64[D]").astype(np.int64)
         self.quoted: Mask = ~np.isnan(self.closes)
         self.gapped: Rows = np.flatnonzero(~self.quoted.all(axis=0))
-        self.live = self.quoted.copy(order="K") if len(self.gapped) else self.quoted
-        for column in self.gapped:
-            latest = self.latest_rows(column)
-            self.live[:, column] = (latest >= 0) & (self.days - self.days[latest] <= LONGEST_CLOSURE)
         self._period_ends: dict[str, Mask] = {}
         self._check()
+        self.live, self.longest_closure = self.quoted, LONGEST_CLOSURE
+        if len(self.gapped):
+            self._find_listed()
 
     def latest_rows(self, column: int) -> Rows:
         """For each close, the row of that asset's last price so far, or -1."""
@@ -56,9 +55,8 @@ class Panel:
         return frequency(self.dates)[1]
 
     def own_periods_a_year(self, column: int) -> float:
-        """Judged by the asset's first closes, so that later ones cannot change an indicator."""
-        own = self.dates[np.flatnonzero(self.quoted[:, column])[:30]]
-        return frequency(own)[1] if len(own) > 1 else self.periods_a_year
+        own = self.quoted[:, column]
+        return frequency(self.dates[own])[1] if 1 < own.sum() < len(own) else self.periods_a_year
 
     def date(self, row: int) -> str:
         return f"{self.dates[row]:%Y-%m-%d}"
@@ -82,6 +80,16 @@ class Panel:
         """A dated Series or frame at each close. A row stands from its date until the next row, even if it is NaN."""
         return dated(series, name).reindex(self.dates, method="ffill").to_numpy()
 
+    def _find_listed(self) -> None:
+        # Weekly or monthly prices are further apart than any holiday, and two exchanges' month-ends can differ.
+        fullest = self.days[self.quoted[:, self.quoted.sum(axis=0).argmax()]]
+        if len(fullest) > 1:
+            self.longest_closure = max(LONGEST_CLOSURE, int(1.5 * np.median(np.diff(fullest))))
+        self.live = self.quoted.copy(order="K")
+        for column in self.gapped:
+            latest = self.latest_rows(column)
+            self.live[:, column] = (latest >= 0) & (self.days - self.days[latest] <= self.longest_closure)
+
     def _check(self) -> None:
         if len(empty := self.gapped[~self.quoted[:, self.gapped].any(axis=0)]):
             raise QuantError(f"{self.names[empty[0]]} has no prices up to {self.date(-1)}. Leave it out, or end later.")
@@ -100,7 +108,9 @@ def dated(table: Any, name: str) -> Any:
     try:
         dates = table.index if isinstance(table.index, pd.DatetimeIndex) else _parsed_dates(table.index)
         days = dates.tz_localize(None).to_numpy().astype("datetime64[D]")
-        table = table.astype(float).set_axis(pd.DatetimeIndex(days.astype("datetime64[s]"), name="date"))
+        table = table.astype(float).set_axis(
+            pd.DatetimeIndex(days.astype("datetime64[s]"), name=table.index.name or "date")
+        )
     except (TypeError, ValueError) as error:
         raise QuantError(f"Give {name} as numbers indexed by date: {str(error)[:200]}") from None
     if np.isnat(days).any():

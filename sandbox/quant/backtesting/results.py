@@ -129,7 +129,8 @@ class Backtest(dict[str, Any]):
         if len(prices) > 1:
             prices = checked_prices(prices)
             known = prices.reindex(self._dates, method="ffill", tolerance=pd.Timedelta(days=LONGEST_CLOSURE)).to_numpy()
-            if not np.isnan(known).any():
+            is_sparse = len(prices.loc[self._dates[0] : self._dates[-1]]) < len(self._dates) / 2
+            if not np.isnan(known).any() and not is_sparse:
                 return known / known[0]
         covered = (
             f"run from {prices.index[0]:%Y-%m-%d} to {prices.index[-1]:%Y-%m-%d}" if len(prices) else "are missing"

@@ -9,6 +9,7 @@ import pandas as pd
 
 from sandbox.quant.backtesting.account import Account
 from sandbox.quant.backtesting.allocation import strategy_targets
+from sandbox.quant.backtesting.levels import rests_on_price_level
 from sandbox.quant.backtesting.lookahead import Rule, rule_targets
 from sandbox.quant.backtesting.orders import Targets, period_of, place_orders
 from sandbox.quant.backtesting.outcome import Outcome
@@ -42,7 +43,7 @@ def backtest(
     close of `start`, or once the rule has a value. `series` gives signals more names, such as {"pe": frame}, where
     each row is dated by the first close at which it was known. `earlier_trials` count in the deflated Sharpe ratio.
     """
-    strategy, terms = split_options(rule, options)
+    strategy, terms = split_options(rule, options, series)
     panel = Panel(prices, end)
     if callable(rule):
         targets = rule_targets(panel, rule, strategy.delay)
@@ -51,7 +52,7 @@ def backtest(
     first = first_row(panel, start, targets.ready + targets.delay)
     account = Account(panel, terms)
     result = Backtest(Outcome(account, fill(account, place_orders(panel, strategy, targets, first))), benchmark)
-    describe(result, panel, strategy, terms, targets, start)
+    describe(result, panel, strategy, terms, targets, start, {})
     result.count_trials([trial({}, result["sharpe"])], earlier_trials)
     return result
 
@@ -68,7 +69,15 @@ def first_row(panel: Panel, start: Any, ready: int) -> int:
     return first
 
 
-def describe(result: Backtest, panel: Panel, strategy: Strategy, terms: Terms, targets: Targets, start: Any) -> None:
+def describe(
+    result: Backtest,
+    panel: Panel,
+    strategy: Strategy,
+    terms: Terms,
+    targets: Targets,
+    start: Any,
+    parameters: Mapping[str, float],
+) -> None:
     """Adds the settings that it ran with, and notes on where it began and how it traded."""
     result.settings = vars(strategy) | vars(terms) | {"rebalance": period_of(strategy, targets), "delay": targets.delay}
     texts, ready = [], panel.date(targets.ready + targets.delay)
@@ -78,6 +87,12 @@ def describe(result: Backtest, panel: Panel, strategy: Strategy, terms: Terms, t
         texts.append(f"The rule has too little history to trade before {ready}, so the account waits in cash.")
     if not targets.delay and not targets.is_fixed:
         texts.append("Each signal is traded at the very close that gave it, which a real order could only approximate.")
+    for text in filter(None, (strategy.signal, strategy.short, strategy.rank_by)):
+        if rests_on_price_level(text, parameters):
+            texts.append(
+                f"The rule {text!r} rests on the level of a price. Adjusted prices were rewritten by later splits and "
+                "dividends, so it saw levels that nobody saw at the time."
+            )
     if (pd.Timestamp(result["end"]) - pd.Timestamp(result["start"])).days < 360:
         texts.append("The test covers less than a year, so its yearly rates are extrapolated.")
     result.notes += [Note(text, "caveat") for text in texts]

@@ -106,7 +106,7 @@ STRATEGY_OPTIONS = tuple(field.name for field in fields(Strategy))
 TERMS_OPTIONS = tuple(field.name for field in fields(Terms))
 
 
-def split_options(rule: Any, options: Mapping[str, Any]) -> tuple[Strategy, Terms]:
+def split_options(rule: Any, options: Mapping[str, Any], series: Any) -> tuple[Strategy, Terms]:
     """An option given as None has its default, and a rule given as text is the signal."""
     if unknown := [name for name in options if name not in STRATEGY_OPTIONS + TERMS_OPTIONS]:
         known = ", ".join(("start", "end", "benchmark", "series", *STRATEGY_OPTIONS, *TERMS_OPTIONS))
@@ -120,8 +120,10 @@ def split_options(rule: Any, options: Mapping[str, Any]) -> tuple[Strategy, Term
             "made beforehand cannot be checked for look-ahead; give fixed ones as weights=[0.6, 0.4]."
         )
     strategy = Strategy(**{name: value for name, value in given.items() if name in STRATEGY_OPTIONS})
-    if callable(rule) and (strategy.reads_prices or strategy.weights is not None):
-        raise QuantError("A function gives all the weights. Leave out weights, signal, short, rank_by and weighting.")
+    if callable(rule) and (strategy.reads_prices or strategy.weights is not None or series):
+        raise QuantError(
+            "A function gives all the weights. Leave out weights, signal, short, rank_by, weighting and series."
+        )
     return strategy, Terms(**{name: value for name, value in given.items() if name in TERMS_OPTIONS})
 
 

@@ -6,14 +6,13 @@ A condition is 1 or 0. NaN is unknown, as while an indicator warms up, and stays
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 
-from sandbox.quant.backtesting.indicators import INDICATORS
+from sandbox.quant.backtesting.indicators import INDICATORS, by_stretch
 from sandbox.quant.backtesting.panel import Panel
 from sandbox.quant.backtesting.settings import LONGEST_WINDOW, check_number
 from sandbox.quant.backtesting.syntax import EXAMPLE, Node, parse
@@ -57,13 +56,13 @@ class Signals:
 
     def condition(self, text: str, parameters: Mapping[str, float]) -> Array:
         node = parse(text)
-        if not _is_condition(node):
+        if not is_condition(node):
             raise QuantError(f"{text!r} is a number, and a signal must be true or false. Compare it. {EXAMPLE}")
         return self.measure(text, parameters)
 
     def measure(self, text: str, parameters: Mapping[str, float]) -> Array:
         with np.errstate(all="ignore"):
-            return self._table(_substituted(parse(text), parameters))
+            return self._table(substituted(parse(text), parameters))
 
     def _table(self, node: Node) -> Array:
         values, shape = self._value(node), self.panel.closes.shape
@@ -91,7 +90,7 @@ class Signals:
         return self._function(kind, operands)
 
     def _truth(self, node: Node, user: str) -> Array:
-        if not _is_condition(node):
+        if not is_condition(node):
             raise QuantError(f"`{user}` works on conditions, such as close > sma(200), and was given a number.")
         return self._table(node)
 
@@ -108,11 +107,11 @@ class Signals:
         if name == "hold":
             return _held(*(self._truth(part, name) for part in operands))
         if name.startswith("crosses"):
-            beyond = (">" if name == "crosses_above" else "<", *operands)
-            return self._value(("and", beyond, ("not", ("lag", beyond))))
+            beyond = self._table((">" if name == "crosses_above" else "<", *operands))
+            return np.where(beyond == 0, 0.0, beyond * (1 - self._by_asset("lag", beyond, [1])))
         values = [self._table(part) for part in operands]
         if name == "rank":
-            return rankdata(np.where(self.panel.live, -values[0], np.nan), "ordinal", axis=1, nan_policy="omit")
+            return _ranks(np.where(self.panel.live, values[0], np.nan))
         return {"abs": np.abs, "min": np.minimum, "max": np.maximum}[name](*values)
 
     def _remembered(self, node: Node) -> Array:
@@ -140,22 +139,22 @@ class Signals:
         return _finite(np.array(columns).T)
 
     def _indicator(self, name: str, operands: Node) -> Array:
+        given, source = [self._value(part) for part in operands], self.panel.carried
+        if given and np.ndim(given[0]):
+            source = np.broadcast_to(given.pop(0), source.shape)
+        return self._by_asset(name, source, _settings(name, given))
+
+    def _by_asset(self, name: str, source: Array, settings: list[float]) -> Array:
+        """Windows count an asset's own closes, so another market's trading days do not dilute them."""
         indicator, panel = INDICATORS[name], self.panel
-        has_source = bool(operands) and np.ndim(self._value(operands[0])) > 0
-        source = self._table(operands[0]) if has_source else panel.carried
-        settings = _settings(name, [self._value(part) for part in operands[has_source:]])
-        found = np.full(panel.closes.shape, np.nan, order="F")
-        for column in range(len(panel.names)):
-            # Windows count the asset's own closes, so another market's trading days do not dilute them.
-            known = panel.quoted[:, column] & ~np.isnan(source[:, column])
-            if not known.any():
-                continue
-            own = slice(None) if known.all() else known
-            values = indicator.compute(np.ascontiguousarray(source[own, column]), *settings)
+        compute = indicator.compute if indicator.spans_holes else partial(by_stretch, indicator.compute)
+        found = np.full(source.shape, np.nan, order="F")
+        for column, has_gaps in enumerate(~panel.quoted.all(axis=0)):
+            own = panel.quoted[:, column] if has_gaps else slice(None)
+            found[own, column] = _finite(compute(np.ascontiguousarray(source[own, column]), *settings))
             if name == "volatility":
-                values = values * np.sqrt(panel.own_periods_a_year(column))
-            found[own, column] = _finite(values)
-            if column in panel.gapped:
+                found[:, column] *= np.sqrt(panel.own_periods_a_year(column))
+            if has_gaps:
                 found[:, column] = found[np.maximum(panel.latest_rows(column), 0), column]
         return found
 
@@ -175,23 +174,29 @@ def _settings(name: str, given: list[Any]) -> list[float]:
     ]
 
 
-def _is_condition(node: Node) -> bool:
+def is_condition(node: Node) -> bool:
     if node[0] in ("of", "lag"):
-        return any(_is_condition(part) for part in node[1:])
+        return any(is_condition(part) for part in node[1:])
     return node[0] in CONDITIONS
 
 
-def _substituted(node: Node, parameters: Mapping[str, float]) -> Node:
+def substituted(node: Node, parameters: Mapping[str, float]) -> Node:
     if not parameters or node[0] in ("number", "text"):
         return node
     if node[0] == "name":
         return ("number", float(parameters[node[1]])) if node[1] in parameters else node
-    return (node[0], *(_substituted(part, parameters) for part in node[1:]))
+    return (node[0], *(substituted(part, parameters) for part in node[1:]))
 
 
 def _finite(values: Any) -> Any:
     infinite = np.isinf(values)
     return np.where(infinite, np.nan, values)[()] if infinite.any() else values
+
+
+def _ranks(scores: Array) -> Array:
+    """1 for the highest at each close. A tie goes to the asset named first."""
+    order = np.argsort(-scores, axis=1, kind="stable")
+    return np.where(np.isnan(scores), np.nan, order.argsort(axis=1) + 1.0)
 
 
 def _held(enter: Array, leave: Array) -> Array:

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sandbox.quant.backtesting.account import Account, Ruined
+from sandbox.quant.backtesting.account import Account
 from sandbox.quant.backtesting.allocation import strategy_targets
 from sandbox.quant.backtesting.lookahead import CUTS_OF_A_KIND, rule_targets
 from sandbox.quant.backtesting.orders import Orders, Targets, place_orders, spliced
@@ -94,7 +94,7 @@ def sweep(
     orders = {number: place_orders(panel, *both, first) for number, both in checked.items()}
     found.best = Backtest(trier.outcome(orders[chosen[-1]]), benchmark)
     strategy, targets = checked[chosen[-1]]
-    describe(found.best, panel, strategy, trier.account.terms, targets, start)
+    describe(found.best, panel, strategy, trier.account.terms, targets, start, trier.numbers(found.parameters))
     found.best.count_trials(found.trials, earlier_trials)
     # A choice made at one close is traded after the rule's own delay, like any other signal.
     switches = [int(edge) + checked[number][1].delay for edge, number in zip(edges[1:-1], chosen, strict=False)]
@@ -131,7 +131,9 @@ class _Trier:
                 f"The grid has {unused[0]}, which the rule does not use. Name it in an expression, as in "
                 f"sma({unused[0]}), or vary one of: {', '.join(STRATEGY_OPTIONS)}."
             )
-        self.strategy, terms = split_options(rule, {**options, **{name: example[name] for name in self.options}})
+        self.strategy, terms = split_options(
+            rule, {**options, **{name: example[name] for name in self.options}}, series
+        )
         self.account = Account(panel, terms)
 
     def targets(self, variant: Variant, thorough: bool = False, cuts: int = 0) -> tuple[Strategy, Targets]:
@@ -141,11 +143,15 @@ class _Trier:
         if callable(self.rule):
             rule = partial(self.rule, **{name: variant[name] for name in self.parameters})
             return strategy, rule_targets(self.panel, rule, strategy.delay, CUTS_OF_A_KIND if thorough else cuts)
+        return strategy, strategy_targets(self.signals, strategy, self.numbers(variant))
+
+    def numbers(self, variant: Variant) -> dict[str, float]:
+        """What the names in the expressions stand for."""
+        if callable(self.rule):
+            return {}
         for name in self.parameters:
             check_number(f"Each {name} in the grid", variant[name], -1e15, 1e15)
-        return strategy, strategy_targets(
-            self.signals, strategy, {name.lower(): variant[name] for name in self.parameters}
-        )
+        return {name.lower(): variant[name] for name in self.parameters}
 
     def first_trade(self, variant: Variant) -> int:
         targets = self.targets(variant)[1]
@@ -160,11 +166,7 @@ class _Trier:
         spans: dict[int, float] = {}
         rows, sums, squares = [], *np.full((2, len(variants), len(edges) - 1), np.nan)
         for number, variant in enumerate(variants):
-            try:
-                outcome = self.outcome(place_orders(panel, *self.targets(variant, cuts=2), first))
-            except Ruined:
-                rows.append(dict.fromkeys(GRID_MEASURES) | {"growth": 0.0, "cagr": -1.0, "max_drawdown": -1.0})
-                continue
+            outcome = self.outcome(place_orders(panel, *self.targets(variant, cuts=2), first))
             if (last := outcome.book.last) not in spans:
                 spans[last] = years_between(panel.dates[first], panel.dates[last])
             row = measures(outcome.growth, outcome.returns, outcome.excess, spans[last], panel.periods_a_year)
@@ -172,6 +174,8 @@ class _Trier:
             rows.append(row | {"turnover": outcome.turnover(spans[last]), "trade_count": trades})
             excess = np.zeros(edges[-1] - first)
             excess[: len(outcome.excess)] = outcome.excess
+            if outcome.is_ruined:  # It can be chosen until then, since leaving it out earlier would be hindsight.
+                excess[len(outcome.excess) - 1 :] = np.nan
             sums[number] = np.add.reduceat(excess, edges[:-1] - first)
             squares[number] = np.add.reduceat(excess * excess, edges[:-1] - first)
         counts = edges[1:] - first

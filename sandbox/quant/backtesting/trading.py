@@ -33,14 +33,14 @@ def fill_at_once(account: Account, orders: Orders) -> Book:
     held[1:] = units[:-1] * prices[1:]
     worth[1:] = held[1:].sum(axis=1) + left * index[1:]
     kept = _after_costs(worth, weights, held, account.cost)
-    if kept.min() <= 0:
-        raise account.ruined(rows[(kept <= 0).argmax()])
+    lost = kept <= 0
+    kept[lost] = 1
     values = account.terms.initial * np.cumprod(kept)
     traded = weights * kept[:, None] - held
     traded[np.abs(traded) < DUST] = 0
     traded *= (values / kept)[:, None]
-    last = len(account.prices) - 1
-    return Book(rows, units * values[:, None], cash * values, traded, np.zeros(len(rows)), last)
+    book = Book(rows, units * values[:, None], cash * values, traded, np.zeros(len(rows)), len(account.prices) - 1)
+    return book.ending_at(rows[lost.argmax()]) if lost.any() else book
 
 
 def fill_in_turn(account: Account, orders: Orders) -> Book:
@@ -81,7 +81,7 @@ class _Portfolio:
             cash = cash - account.fees(self.units, np.asarray(cash), self.since, row)
         worth = held.sum() + cash * account.cash_index[row]
         if worth <= 0:
-            raise account.ruined(row)
+            return False
         rebalance = False
         if order is not None:
             self.targets, band = order
@@ -90,6 +90,8 @@ class _Portfolio:
             return True
         live, quoted = panel.live[row], panel.quoted[row]
         proceeds = worth - account.cost * np.abs(held).sum()
+        if proceeds <= 0:
+            return False
         if flow < 0 and -flow >= proceeds * (1 - DUST):
             self.entries.append((row, np.zeros(len(held)), 0.0, -held, -proceeds))
             return False
