@@ -51,7 +51,7 @@ def shares(sizes):
     return sizes.div(sizes.sum(axis=1), axis=0)
 
 
-ABOVE = PRICES > PRICES.rolling(50).mean()
+ABOVE = PRICES.gt(PRICES.rolling(50).mean())
 RANKS = PRICES.pct_change(60).rank(axis=1, ascending=False)
 EQUAL = [algos.SelectAll(), algos.WeighEqually()]
 STRATEGIES = {
