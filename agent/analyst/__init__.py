@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from contextlib import suppress
 
+from agent.analyst import personal
 from agent.analyst.brief import take_brief
 from agent.analyst.citing import listed
 from agent.analyst.fetcher import Fetcher, Waiting
 from agent.analyst.outline import outline
 from agent.analyst.planning import Move, Situation
 from agent.analyst.report import compose
+from agent.analyst.understanding.personal import wish_in
 
 __all__ = ["next_move"]
 
@@ -17,6 +19,11 @@ __all__ = ["next_move"]
 def next_move(situation: Situation) -> Move:
     """The calls that the report still needs or, when it needs none, the report."""
     fetcher = Fetcher(situation)
+    if wish := wish_in(situation.question):
+        try:
+            return Move(text=personal.answer(fetcher, wish, situation.earlier_questions))
+        except Waiting:
+            return Move("Working from what you have saved and written.", fetcher.wanted)
     try:
         brief = take_brief(fetcher, situation.question, situation.earlier_questions)
     except Waiting:

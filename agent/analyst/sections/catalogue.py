@@ -27,6 +27,7 @@ def nearest_tools(fetcher: Fetcher, words: str, *, of_company: bool) -> list[Too
         name: tool
         for name, tool in all_tools().items()
         if name in fetcher.tools
+        and not tool.personal
         and _is_plain_data(tool, of_company)
         and _stems(words) & _stems(f"{name} {tool.keywords}")
     }
