@@ -23,6 +23,7 @@ from agent.progress import events
 from agent.progress.transcript import Card, Transcript
 from agent.runs.stored_reports import figure_source
 from agent.web.companies.links import symbol_urls
+from agent.web.proposals import cards_of
 from reports.display import body_html
 from reports.document import Dataset, Report
 from reports.markdown import split_settled
@@ -93,6 +94,8 @@ class RunView:
             alert_url=self._alert_url,
             symbol_urls=symbol_urls(answer.on_page),
             totals=db_blocking(Totals.of_run, self.run.id),
+            proposals=db_blocking(cards_of, self.run),
+            recalled=_recalled(answer.on_page),
             has_history=db_blocking(has_history, self.run),
             continuable=continuable,
             mendable=flagged if Config().has_model and not continuable and not self.run.shared_by else 0,
@@ -160,6 +163,12 @@ class RunView:
     def _render(self, template: str, **context: Any) -> SafeString:
         common = {"run": self.run, "transcript": self.transcript, "prefix": self.prefix}
         return render_to_string(f"agent/run/{template}.html", common | context)
+
+
+def _recalled(report: Report) -> dict[str, str]:
+    """The titles of the user's earlier reports that it cites, by their sessions."""
+    read = (dataset for dataset in report.datasets if dataset.tool == "read_report")
+    return {dataset.values["session"]: dataset.title for dataset in read if "session" in dataset.values}
 
 
 def _models(report: Report) -> list[Dataset]:

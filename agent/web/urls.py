@@ -2,7 +2,7 @@ from typing import Any
 
 from django.urls import path, re_path
 
-from agent.web import actions, evidence, exporting, filings, refreshing, sessions, sharing
+from agent.web import actions, evidence, exporting, filings, proposals, refreshing, sessions, sharing
 from agent.web.cases import views as cases
 from agent.web.consumer import RunConsumer, refuse
 
@@ -28,6 +28,7 @@ urlpatterns = [
     path("runs/<uuid:run_id>/changes/", refreshing.show, name="refreshed"),
     path("runs/<uuid:run_id>/update/", refreshing.update, name="update_report"),
     path("runs/<uuid:run_id>/versions/", refreshing.versions, name="versions"),
+    path("proposals/<uuid:proposal_id>/", proposals.decide, name="decide_proposal"),
     path("runs/<uuid:run_id>/bundle.zip", evidence.bundle, name="bundle"),
     path("runs/<uuid:run_id>/export/<slug:format>/", exporting.export, name="export"),
     path("runs/<uuid:run_id>/models/<slug:name>/", cases.show, name="cases"),

@@ -43,3 +43,10 @@ if (form) {
 // Words that were typed before the scripts had loaded are searched for now.
 const search = document.getElementById("search");
 addEventListener("load", () => search.value && search.dispatchEvent(new Event("search")));
+
+// The server does not know the user's time zone, which a proposed schedule needs.
+function fillInOwnZone() {
+  for (const input of document.querySelectorAll("[data-own-zone]")) input.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
+}
+document.addEventListener("htmx:load", fillInOwnZone);
+fillInOwnZone();

@@ -110,6 +110,7 @@ ROUTES = {
     "new_alert": Rule(USERS, data={"symbol": "NVDA", "kind": "move", "percent": "5"}),
     "number_alert": Rule(OWNER),
     "delete_alert": post(OWNER),
+    "decide_proposal": post(OWNER, decision="confirm"),
     # Sharing
     "publish": Rule(OWNER),
     "share_preview": post(OWNER, 200),

@@ -62,6 +62,7 @@ def world(monkeypatch):
         "price_id": Price.objects.create(model="model", **rates).id,
         "invitation_id": Invitation.objects.get().id,
         "alert_id": Alert.objects.create(owner=users["owner"], kind="move", symbol=SECRET, threshold=0.05).id,
+        "proposal_id": run.proposals.create(kind="watch", terms={"symbol": "AMD", "thesis": "", "replacing": ""}).id,
         "token": token,
         "schedule_id": schedule.id,
         "entry_id": users["owner"].inbox.create(key="1", title=SECRET).id,

@@ -94,7 +94,7 @@ def watchlist(fetcher: Fetcher) -> str:
     moved = sorted((row for row in rows if row["change_percent"] is not None), key=lambda row: -row["change_percent"])
     ends = moved if len(moved) < 3 else [moved[0], moved[-1]]
     moves = [
-        f"{plain(row['key'])} was at {cite(review, 'price', row)} on {day(row['date'])}, {change.up_or_down} on the day."
+        f"On {day(row['date'])} {plain(row['key'])} was at {cite(review, 'price', row)}, {change.up_or_down}."
         for row in ends
         if (change := cite(review, "change_percent", row))
     ]

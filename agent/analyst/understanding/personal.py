@@ -25,11 +25,11 @@ _POLITE = re.compile(
 )
 _LIST = r"(?:(?:my|the|our) )?watch[ -]?list"
 _WATCHED = rf"{_LIST}|(?:the )?(?:companies|stocks|names) (?:that )?i(?:'m| am)? (?:watch|follow)(?:ing)?"
-_OF_THE_LIST = set(
-    "a about all an any anything are at been changed check companies did do does doing for give going happened "
-    "happening has have how how's hows in is list look looking me moved new now of on overview performance performed "
-    "performing price prices review right see show status stocks summarise summarize summary the today up update what "
-    "what's whats which with".split()
+_OF_THE_LIST = re.compile(
+    r"(?:,| |(?:a|about|all|an|any|anything|are|at|been|changed|check|companies|did|do|does|doing|for|give|going|has"
+    r"|happened|happening|have|how|hows|in|is|list|look|looking|me|moved|new|now|of|on|overview|performance|performed"
+    r"|performing|prices?|review|right|see|show|status|stocks|summari[sz]e|summary|the|today|up|update|whats?|which"
+    r"|with)(?:'s)?\b)*"
 )
 _ON = r"(?:about|on|of|regarding|for)"
 _EARLIER = r"(?: (?:before|earlier|previously|last time|so far|again|in the past))?"
@@ -57,7 +57,8 @@ _PORTFOLIO = (
     r"(?::\s*(?P<holdings>.+))?"
 )
 _TELL = r"(?:(?P<mail>e?-?mail) me|(?:alert|tell|notify|warn|ping) me|let me know|(?:set|create|add) an alert(?: for)?)"
-_WHO = rf"{_TELL} (?:when|whenever|if|once) (?:the price of )?(?P<about>.+?)(?:'s)?(?: (?:stock|share))?(?: price| shares)?"
+_ITS_PRICE = r"(?:'s)?(?: (?:stock|share))?(?: price| shares)?"
+_WHO = rf"{_TELL} (?:when|whenever|if|once) (?:the price of )?(?P<about>.+?){_ITS_PRICE}"
 _UP, _DOWN = r"rises|gains|climbs|jumps|(?:is|goes) up", r"falls|drops|loses|dips|(?:is|goes) down"
 _NUMBER = r"(?P<number>\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?)"
 _ALERTS = {
@@ -89,23 +90,22 @@ _LONGEST = 400
 
 def wish_in(question: str) -> Wish | None:
     typed = question.replace("’", "'").strip()
-    if match := _fitting(typed, _THESIS):
-        if not match["thesis"].endswith("?"):
-            return Wish("watch", match["about"], {"thesis": question.strip()[match.start("thesis") :]})
+    if (match := _fitting(typed, _THESIS)) and not match["thesis"].endswith("?"):
+        return Wish("watch", match["about"], {"thesis": question.strip()[match.start("thesis") :]})
     if match := _fitting(typed.rstrip("."), _PORTFOLIO):
         holdings = re.sub(r"\s*(?:[,;]\s+(?:and )?| and )", "\n", match["holdings"] or "")
         return Wish("portfolio", terms={"name": match["name"].strip("\"“”' "), "holdings": holdings})
     if len(typed) > _LONGEST:
         return None
     words = _POLITE.sub("", " ".join(typed.split()))
-    if match := _fitting(words, rf"(?:remove|delete|drop|take) .+ (?:from|off) {_LIST}|(?:unwatch|stop watching) .+"):
+    if _fitting(words, rf"(?:remove|delete|drop|take) .+ (?:from|off) {_LIST}|(?:unwatch|stop watching) .+"):
         return Wish("unwatch")
     if wish := _alert(words) or _schedule(words):
         return wish
     if match := _fitting(words, *_WATCHES):
         return Wish("watch", match["about"])
     rest, named = re.subn(rf"\b(?:{_WATCHED})\b(?:'s)?", " ", words.lower())
-    if named and _OF_THE_LIST.issuperset(rest.replace(",", " ").split()):
+    if named and _OF_THE_LIST.fullmatch(rest):
         return Wish("watchlist")
     if match := _fitting(words, *_RECALLS):
         return Wish("recall", " ".join(filter(None, [match.groupdict().get("first"), match["about"]])))

@@ -30,17 +30,40 @@ QUIET = {"mail": False}
         ("How is my watchlist doing?", Wish("watchlist")),
         ("how are the stocks I watch doing today", Wish("watchlist")),
         ("Please add AMD and Intel to my watch list.", Wish("watch", "AMD and Intel")),
-        ("My thesis on NVDA: CUDA is the moat.\nSell at $200.", Wish("watch", "NVDA", {"thesis": "CUDA is the moat.\nSell at $200."})),
+        (
+            "My thesis on NVDA: CUDA is the moat.\nSell at $200.",
+            Wish("watch", "NVDA", {"thesis": "CUDA is the moat.\nSell at $200."}),
+        ),
         ("Remove AMD from my watchlist", Wish("unwatch")),
         ("Save this as Retirement", Wish("portfolio", "", {"name": "Retirement", "holdings": ""})),
-        ("Save a portfolio called Core: NVDA 1,000, MSFT 5", Wish("portfolio", "", {"name": "Core", "holdings": "NVDA 1,000\nMSFT 5"})),
-        ("Alert me if NVDA drops below $1,100.50", Wish("alert", "NVDA", QUIET | {"kind": "price", "direction": "below", "level": 1100.5})),
-        ("Email me when Tesla's stock rises to 400", Wish("alert", "Tesla", {"mail": True, "kind": "price", "direction": "above", "level": 400})),
-        ("Tell me when AMD moves 5% in a day", Wish("alert", "AMD", QUIET | {"kind": "move", "direction": "either", "move": 0.05})),
+        (
+            "Save a portfolio called Core: NVDA 1,000, MSFT 5",
+            Wish("portfolio", "", {"name": "Core", "holdings": "NVDA 1,000\nMSFT 5"}),
+        ),
+        (
+            "Alert me if NVDA drops below $1,100.50",
+            Wish("alert", "NVDA", QUIET | {"kind": "price", "direction": "below", "level": 1100.5}),
+        ),
+        (
+            "Email me when Tesla's stock rises to 400",
+            Wish("alert", "Tesla", {"mail": True, "kind": "price", "direction": "above", "level": 400}),
+        ),
+        (
+            "Tell me when AMD moves 5% in a day",
+            Wish("alert", "AMD", QUIET | {"kind": "move", "direction": "either", "move": 0.05}),
+        ),
         ("Notify me when AAPL files", Wish("alert", "AAPL", QUIET | {"kind": "filing"})),
-        ("Every Friday at 4:30pm, review NVDA", Wish("schedule", "", QUIET | {"question": "Review NVDA", "repeat": "weekly", "weekday": 4, "time": "16:30"})),
+        (
+            "Every Friday at 4:30pm, review NVDA",
+            Wish(
+                "schedule", "", QUIET | {"question": "Review NVDA", "repeat": "weekly", "weekday": 4, "time": "16:30"}
+            ),
+        ),
         ("Refresh this report every month", Wish("schedule", "", QUIET | {"refresh": "last", "repeat": "monthly"})),
-        ("When a watched company files, review it", Wish("schedule", "", QUIET | {"question": "Review it", "repeat": "filing"})),
+        (
+            "When a watched company files, review it",
+            Wish("schedule", "", QUIET | {"question": "Review it", "repeat": "filing"}),
+        ),
         ("What did NVDA say about China?", None),
         ("What is the revenue of my watchlist?", None),
         ("NVDA's returns every month", None),
@@ -49,7 +72,7 @@ QUIET = {"mail": False}
         ("Run a Monte Carlo of NVDA, daily", None),
         ("Tell me when NVDA files its next report and what it will say", None),
     ],
-)  # fmt: skip
+)
 def test_what_is_asked_of_memory(question, wish):
     assert wish_in(question) == wish
 
@@ -101,7 +124,7 @@ def test_the_watchlist_is_reviewed_and_its_bundle_replays(mirror, tmp_path):
         ann.watchlist.create(symbol=symbol)
     run = answer("How is my watchlist doing?", owner_id=ann.id)
     report = runs.answer_of(run).report
-    assert "AAPL was at $110.00" in report.text and "up 10.0% on the day" in report.text
+    assert "AAPL was at $110.00" in report.text and "up 10.0%" in report.text
     assert "No price\nZZZQ" in report.text
     assert {claim.status for claim in report.claims} == {"verified"}
     (tmp_path / "bundle.zip").write_bytes(runs.bundle_of(run))
