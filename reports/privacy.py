@@ -10,7 +10,7 @@ from sandbox.vocabulary.providers import MEMORY
 def public_copy(report: Report) -> Report:
     private = resting_on_uploads(report.datasets)
     copy = report.with_claims([_without_passages(claim, private) for claim in report.claims])
-    remembered = _resting_on(report.datasets, {each.id for each in report.datasets if each.provider == MEMORY})
+    remembered = _resting_on(report.datasets, {each.id for each in report.datasets if _is_saved_work(each)})
     listed = _listed(report, remembered)
     copy.datasets = [_described(each, private, remembered, listed) for each in report.datasets if each.id in listed]
     if private:
@@ -29,8 +29,12 @@ def _resting_on(datasets: list[Dataset], private: set[str]) -> set[str]:
     return private
 
 
+def _is_saved_work(dataset: Dataset) -> bool:
+    return dataset.provider == MEMORY or "saved_portfolio" in dataset.values
+
+
 def _listed(report: Report, remembered: set[str]) -> set[str]:
-    """All but what is there only as an input to the user's saved work. Its quotes would name every watched company."""
+    """All but the mere inputs of the user's saved work, whose titles would name every company watched or held."""
     inputs = {dataset.id: dataset.inputs for dataset in report.datasets}
     listed = inputs.keys() - {name for names in inputs.values() for name in names}
     listed |= {cited.evidence_id for claim in report.claims for cited in claim.cited}

@@ -49,7 +49,9 @@ class Snapshot(BaseModel):
         """The Markdown is left out: it can hold text that the owner never saw on the page, such as a comment."""
         public = public_copy(report)
         datasets = [_published(dataset, with_code) for dataset in public.datasets]
-        for described, whole in zip(datasets, report.datasets, strict=True):
+        wholes = {dataset.id: dataset for dataset in report.datasets}
+        for described in datasets:
+            whole = wholes[described.id]
             # A provider's units tell a later check which currency a calculation on its data is in.
             described.units = {} if whole.upload or whole.inputs or whole.code is not None else whole.units
         uploads = {dataset.id for dataset in datasets if dataset.upload}

@@ -21,7 +21,7 @@ REFUSALS = (watchlist.Refused, limits.Refused, schedules.BadSchedule, alerts.Bad
 
 @dataclass(frozen=True)
 class Plan:
-    """`details` are labelled texts, and `page` names the route on which the outcome shows.
+    """`details` are labelled texts, and `page` names the page on which the outcome shows.
 
     `prepare` does what is slow, such as reading a file, and returns what is to be done in the confirming transaction.
     """

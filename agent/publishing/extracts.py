@@ -79,6 +79,8 @@ def _fill(result: Result, cited: list[CitedValue]) -> None:
         row = rows.setdefault(key, {"key": key}) if key else result.values
         row[value.field] = value.value
         row |= with_doubts(row, {value.field: value.doubt})
+        if value.recalled:
+            result.columns[value.field] = Scope(label=value.label, recalled=value.recalled, end=value.recalled)
         if value.key:
             period = period_key(value.period)
             scope = Scope(label=value.label, unit=value.unit, period=period if Period.parse(period) else None)

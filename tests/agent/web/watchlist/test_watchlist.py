@@ -56,7 +56,7 @@ def test_a_row_has_the_quote_the_valuation_and_the_latest_filing(ann, mirror, mo
     monkeypatch.setenv("VQUANT_CONTACT", "analyst@example.com")
     serve_quote(mirror, "NVDA", regularMarketPrice=95.0, regularMarketPreviousClose=100.0, marketCap=2e12)
     quote = part(ann, "NVDA", "quote")
-    assert [each.text_content() for each in quote.findall("dl/div/dd")] == ["$95.00", "−5.0%"]
+    assert [each.text_content() for each in quote.findall("dl/div/dd")] == ["$95.00", "−5.00%"]
     assert quote.get_element_by_id(quote.find(".//button").get("popovertarget")).get("id").startswith("quote-NVDA")
     assert part(ann, "NVDA", "valuation").find("dl/div/dd").text_content() == "$2.00T"
 
