@@ -7,7 +7,7 @@ Times are this process's CPU time, the best of a few runs, with ours and the bas
 - Sweep: 1,000 moving-average crossovers on one asset, with costs. vectorbt is warm, and computes the averages, the
   portfolios, their total returns and their Sharpe ratios. Ours also gives drawdowns, turnover, the walk forward and the
   deflated ratio. Memory is the peak resident size of a fresh process that runs only our sweep, imports included.
-- Assets: the time for 500 over the time for 50, with costs, for fixed weights and for a rotation.
+- Assets: the time for 500 over the time for 50, with costs, for four kinds of strategy.
 
 Answers are checked against the baseline's before anything is timed.
 """
@@ -92,9 +92,14 @@ def sweep_memory() -> None:
 def growth_with_assets() -> None:
     from benchmarks.quant import best_times
 
-    strategies = {"fixed weights": {}, "rotation": {"rank_by": "momentum(252, 21)", "top": 10}}
+    strategies = {
+        "fixed weights": {},
+        "daily rebalancing": {"rebalance": "daily"},
+        "a signal": {"signal": "close > sma(200)"},
+        "long and short": {"rank_by": "momentum(252, 21)", "top": 10, "bottom": 10},
+    }
     for name, options in strategies.items():
-        few, many = best_times(*(partial(quant.backtest, random_prices(n), **options) for n in (50, 500)), rounds=7)
+        few, many = best_times(*(partial(quant.backtest, random_prices(n), **options) for n in (50, 500)), rounds=5)
         report(f"500 assets over 50, {name} ({many * 1000:.0f} ms, {few * 1000:.1f} ms)", many / few, at_most=12)
 
 

@@ -8,13 +8,11 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from sandbox.quant.backtesting.panel import Panel, Rows
+from sandbox.quant.backtesting.panel import Panel, Rows, blocks
 from sandbox.quant.backtesting.settings import Terms
 from sandbox.quant.errors import Array
 
 DAYS_A_YEAR = 365
-# Values are summed in blocks of about this many prices, which stay in the processor's cache.
-BLOCK = 32_768
 
 
 @dataclass(frozen=True)
@@ -30,6 +28,11 @@ class Book:
     traded: Array
     flows: Array
     last: int
+
+    @cached_property
+    def volume(self) -> Array:
+        """All that was bought and sold at each of those closes."""
+        return np.concatenate([np.abs(self.traded[part]).sum(axis=1) for part in blocks(*self.traded.shape)])
 
     def ending_at(self, last: int) -> Book:
         """Without the trades of that close or any later one."""
@@ -59,7 +62,10 @@ class Account:
         """The fees so far on one borrowed unit of each asset, and of cash, in units of the cash index."""
         rate = self.terms.borrow_rate * self.years / self.cash_index[1:]
         assets = np.zeros(self.prices.shape)
-        np.cumsum(self.prices[:-1] * rate[:, None], axis=0, out=assets[1:])
+        for part in blocks(len(rate), assets.shape[1]):
+            fees = self.prices[part] * rate[part, None]
+            fees[0] += assets[part.start]
+            np.cumsum(fees, axis=0, out=assets[part.start + 1 : part.stop + 1])
         return assets, np.append(0.0, np.cumsum(self.cash_index[:-1] * rate))
 
     def borrows(self, units: Array, cash: Array) -> bool:
@@ -77,9 +83,8 @@ class Account:
         entry = np.repeat(np.arange(len(book.rows)), np.diff(book.rows, append=stop))
         borrows = self.borrows(book.units, book.cash)
         invested, cash = np.empty(len(entry)), book.cash[entry]
-        step = max(BLOCK // book.units.shape[1], 1)
-        for begin in range(0, len(entry), step):
-            part, rows = slice(begin, begin + step), slice(first + begin, min(first + begin + step, stop))
+        for part in blocks(len(entry), book.units.shape[1]):
+            rows = slice(first + part.start, first + part.stop)
             units = book.units.take(entry[part], axis=0)
             invested[part] = np.einsum("ij,ij->i", units, self.prices[rows])
             if borrows:

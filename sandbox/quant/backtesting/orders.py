@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sandbox.quant.backtesting.panel import Mask, Panel, Rows
+from sandbox.quant.backtesting.panel import Mask, Panel, Rows, blocks
 from sandbox.quant.backtesting.settings import Strategy
 from sandbox.quant.errors import Array
 
@@ -52,23 +52,24 @@ def place_orders(panel: Panel, strategy: Strategy, targets: Targets, start: int)
     opening, stop = start - delay, len(panel.days) - delay
     first = max(opening, 0)
     if period == "never":
-        wanted = targets.at(slice(first, stop))
-        due = _changes(wanted)
+        due = np.ones(stop - first, dtype=bool)
+        for part in blocks(len(due) - 1, len(panel.names)):
+            due[1:][part] = _changes(targets.at(slice(first + part.start, first + part.stop + 1)))[1:]
         if targets.is_fixed:  # An asset that stops trading is sold, which is no reason to rebalance the others.
             due[1:] &= (panel.live[first + 1 : stop] & ~panel.live[first : stop - 1]).any(axis=1)
-        read = np.flatnonzero(due)
-        read, weights = read + first, wanted[read]
     else:
         stated = targets.stated if strategy.rebalance is None else None
         due = (panel.period_ends(period) if stated is None else stated)[first:stop].copy()
         due[0] = True
-        read = np.flatnonzero(due) + first
-        weights = targets.at(read)
+    read = np.flatnonzero(due) + first
+    weights = np.empty((len(read), len(panel.names)))
+    for part in blocks(*weights.shape):
+        weights[part] = targets.at(read[part])
     rows = read + delay
     if opening < 0:  # Nothing had been read by the start, so it is spent in cash.
         rows, weights = np.append(start, rows), np.vstack([np.zeros(len(panel.names)), weights])
     if len(panel.gapped):
-        weights = weights * panel.live[rows]
+        weights *= panel.live[rows]
     bands = np.zeros(len(rows))
     if strategy.band:
         bands[~_changes(np.sign(weights))] = strategy.band

@@ -40,7 +40,7 @@ class Outcome:
         """Half of all buying and selling after the first purchase, as a share of the account, in a year."""
         at = self.book.rows[1:] - self.first
         worth = np.maximum(self.value[at], self.value[at] - self.flows[at])
-        return float((np.abs(self.book.traded[1:]).sum(axis=1) / worth).sum() / 2 / years)
+        return float((self.book.volume[1:] / worth).sum() / 2 / years)
 
 
 def measures(growth: Array, returns: Array, excess: Array, years: float, periods: float) -> dict[str, Any]:

@@ -20,6 +20,7 @@ MOST_ASSETS = 1_000
 MOST_PRICES = 6_000_000
 # Longer than any exchange's holidays. An asset with no price for more days than this has stopped trading.
 LONGEST_CLOSURE = 10
+BLOCK = 16_384
 MONTHS_IN = {"monthly": 1, "quarterly": 3, "yearly": 12}
 PERIODS = ("daily", "weekly", *MONTHS_IN)
 
@@ -99,6 +100,12 @@ class Panel:
         if len(self.gapped):
             own = {name: self.dates[self.quoted[:, column]] for column, name in enumerate(self.names)}
             check_same_frequency({name: dates for name, dates in own.items() if len(dates) > 2})
+
+
+def blocks(count: int, width: int) -> list[slice]:
+    """Spans of rows small enough for their temporary arrays to stay in the processor's cache."""
+    step = max(BLOCK // width, 1)
+    return [slice(begin, min(begin + step, count)) for begin in range(0, count, step)]
 
 
 def dated(table: Any, name: str) -> Any:

@@ -112,7 +112,7 @@ class Backtest(dict[str, Any]):
             "contributions": float(book.flows[book.flows > 0].sum()),
             "withdrawals": float(np.abs(book.flows[book.flows < 0]).sum()),
             "profit": float(outcome.value[-1] - account.terms.initial - book.flows.sum()),
-            "costs_paid": float(account.cost * np.abs(book.traded).sum()),
+            "costs_paid": float(account.cost * book.volume.sum()),
             "borrow_fees": fees,
             "interest_earned": float(outcome.cash[:-1] @ account.cash_returns[outcome.first : book.last]),
             "turnover": outcome.turnover(self._years),
@@ -126,6 +126,9 @@ class Backtest(dict[str, Any]):
         if isinstance(benchmark, pd.DataFrame) and benchmark.shape[1] == 1:
             benchmark = benchmark.iloc[:, 0]
         prices = dated(benchmark, "the benchmark").dropna()
+        if len(prices) > 1 and prices.min() == prices.max():
+            self.notes.append(Note("The benchmark's price never moves, so there is no comparison.", "caveat"))
+            return None
         if len(prices) > 1:
             prices = checked_prices(prices)
             known = prices.reindex(self._dates, method="ffill", tolerance=pd.Timedelta(days=LONGEST_CLOSURE)).to_numpy()

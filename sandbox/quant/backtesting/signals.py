@@ -78,7 +78,9 @@ class Signals:
             return self._remembered(node)
         if kind in COMPARISONS:
             left, right = map(self._value, operands)
-            return np.where(np.isnan(left + right), np.nan, COMPARISONS[kind](left, right))
+            truth = np.asarray(COMPARISONS[kind](left, right), dtype=float)
+            truth[np.isnan(left) | np.isnan(right)] = np.nan
+            return truth
         if kind in ARITHMETIC:
             return _finite(ARITHMETIC[kind](*map(self._value, operands)))
         if kind == "not":

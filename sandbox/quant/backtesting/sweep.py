@@ -23,7 +23,7 @@ from sandbox.quant.backtesting.run import describe, first_row
 from sandbox.quant.backtesting.settings import STRATEGY_OPTIONS, Strategy, check_number, split_options
 from sandbox.quant.backtesting.signals import PRICE_NAMES, Signals
 from sandbox.quant.backtesting.syntax import names_in, parse
-from sandbox.quant.backtesting.trading import fill
+from sandbox.quant.backtesting.trading import depends_on_path, fill
 from sandbox.quant.backtesting.trials import Trial, trial
 from sandbox.quant.errors import Array, QuantError
 from sandbox.quant.series import NO_MOVEMENT, years_between
@@ -32,6 +32,8 @@ from sandbox.vocabulary.notes import Note
 MOST_VARIANTS = 5_000
 MOST_PYTHON_VARIANTS = 200
 MOST_WORK = 300_000_000
+# Orders and cash flows that must be worked through one by one, which is some fifty times slower.
+MOST_STEPS = 500_000
 FEWEST_IN_A_FOLD = 10
 GRID_MEASURES = ("growth", "cagr", "volatility", "sharpe", "max_drawdown", "turnover", "trade_count")
 Variant = dict[str, Any]
@@ -82,6 +84,7 @@ def sweep(
             f"The history is too short. A walk forward in {folds} folds needs {FEWEST_IN_A_FOLD * (folds + 1) + 1} "
             f"closes, and the test has {len(panel.days) - first}. Use fewer folds or a longer history."
         )
+    trier.check_steps(variants, first)
     rows, scores = trier.measure(variants, edges)
     if np.isneginf(scores[:, -1]).all():
         raise QuantError("No variant has a Sharpe ratio: each stays in cash or loses everything. Try other values.")
@@ -156,6 +159,18 @@ class _Trier:
     def first_trade(self, variant: Variant) -> int:
         targets = self.targets(variant)[1]
         return targets.ready + targets.delay
+
+    def check_steps(self, variants: list[Variant], first: int) -> None:
+        terms, steps = self.account.terms, []
+        flows = self.panel.period_ends(terms.contribution_every)[first:].sum() if terms.contribution else 0
+        for variant in variants[:: -(-len(variants) // 7)]:
+            orders = place_orders(self.panel, *self.targets(variant), first)
+            steps.append(len(orders.rows) + flows if depends_on_path(self.account, orders) else 0)
+        if np.mean(steps) * len(variants) > MOST_STEPS:
+            raise QuantError(
+                f"With its cash flows, band or differing calendars, this sweep may have about "
+                f"{MOST_STEPS // np.mean(steps):,.0f} variants, and it has {len(variants):,}. Use fewer values."
+            )
 
     def outcome(self, orders: Orders) -> Outcome:
         return Outcome(self.account, fill(self.account, orders))

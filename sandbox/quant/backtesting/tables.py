@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from sandbox.quant.backtesting.outcome import Outcome
-from sandbox.quant.backtesting.panel import Rows
+from sandbox.quant.backtesting.panel import Rows, blocks
 from sandbox.quant.errors import Array
 from sandbox.quant.series import NO_MOVEMENT
 
@@ -44,8 +44,11 @@ def trades(outcome: Outcome) -> pd.DataFrame:
 def borrow_fees(outcome: Outcome) -> float:
     """The sum of each day's fee."""
     account, book = outcome.account, outcome.book
-    entries, rows = _entries(outcome)[:-1], np.arange(outcome.first, book.last)
-    return float(account.fees(book.units[entries], book.cash[entries], rows, rows + 1) @ account.cash_index[rows + 1])
+    entries, rows, total = _entries(outcome), np.arange(outcome.first, book.last), 0.0
+    for part in blocks(len(rows), book.units.shape[1]):
+        fees = account.fees(book.units[entries[part]], book.cash[entries[part]], rows[part], rows[part] + 1)
+        total += fees @ account.cash_index[rows[part] + 1]
+    return float(total)
 
 
 def by_period(curves: dict[str, Array], outcome: Outcome, period: str) -> pd.DataFrame:

@@ -6,7 +6,7 @@ import numpy as np
 
 from sandbox.quant.backtesting.account import Account, Book
 from sandbox.quant.backtesting.orders import Orders
-from sandbox.quant.backtesting.panel import Mask
+from sandbox.quant.backtesting.panel import Mask, blocks
 from sandbox.quant.errors import Array
 
 # A share of the account below this is rounding, not a trade or a debt.
@@ -14,32 +14,44 @@ DUST = 1e-12
 
 
 def fill(account: Account, orders: Orders) -> Book:
-    if account.terms.contribution or orders.bands.any() or _meets_a_gap(account, orders):
-        return fill_in_turn(account, orders)
-    return fill_at_once(account, orders)
+    return fill_in_turn(account, orders) if depends_on_path(account, orders) else fill_at_once(account, orders)
+
+
+def depends_on_path(account: Account, orders: Orders) -> bool:
+    return bool(account.terms.contribution or orders.bands.any() or _meets_a_gap(account, orders))
 
 
 def fill_at_once(account: Account, orders: Orders) -> Book:
     """When every order resets all the weights, the spans between orders are independent and their growth multiplies."""
-    rows, weights = orders.rows, orders.weights
-    prices, index = account.prices[rows], account.cash_index[rows]
-    spare = 1 - weights.sum(axis=1)
+    rows, index = orders.rows, account.cash_index[orders.rows]
+    spare = 1 - orders.weights.sum(axis=1)
     spare[np.abs(spare) < DUST] = 0
-    units, cash = weights / prices, spare / index
-    left = cash[:-1]
-    if account.borrows(units, cash):
-        left = left - account.fees(units[:-1], left, rows[:-1], rows[1:])
-    held, worth = np.zeros(weights.shape), np.ones(len(rows))
-    held[1:] = units[:-1] * prices[1:]
-    worth[1:] = held[1:].sum(axis=1) + left * index[1:]
-    kept = _after_costs(worth, weights, held, account.cost)
+    # Until they are scaled at the end, amounts are for an account that was worth 1 after the order before.
+    units, traded, kept, cash = (
+        np.empty(orders.weights.shape),
+        np.empty(orders.weights.shape),
+        np.empty(len(rows)),
+        spare / index,
+    )
+    for part in blocks(*units.shape):
+        weights, prices = orders.weights[part], account.prices[rows[part]]
+        np.divide(weights, prices, out=units[part])
+        before = np.arange(part.start - 1, part.stop - 1)
+        carried, left = units[before], cash[before]
+        if part.start == 0:
+            before[0], carried[0], left[0] = 0, 0, 1 / index[0]
+        if account.borrows(carried, left):
+            left -= account.fees(carried, left, rows[before], rows[part])
+        held = carried * prices
+        kept[part] = _after_costs(held.sum(axis=1) + left * index[part], weights, held, account.cost)
+        change = weights * kept[part, None] - held
+        np.multiply(change, np.abs(change) >= DUST, out=traded[part])
     lost = kept <= 0
     kept[lost] = 1
     values = account.terms.initial * np.cumprod(kept)
-    traded = weights * kept[:, None] - held
-    traded[np.abs(traded) < DUST] = 0
+    units *= values[:, None]
     traded *= (values / kept)[:, None]
-    book = Book(rows, units * values[:, None], cash * values, traded, np.zeros(len(rows)), len(account.prices) - 1)
+    book = Book(rows, units, cash * values, traded, np.zeros(len(rows)), len(account.prices) - 1)
     return book.ending_at(rows[lost.argmax()]) if lost.any() else book
 
 
@@ -50,11 +62,15 @@ def fill_in_turn(account: Account, orders: Orders) -> Book:
     flows[: start + 1] = 0
     eventful = flows != 0
     eventful[orders.rows] = True
+    reopens = np.zeros(len(flows), dtype=bool)
     if len(panel.gapped):
-        eventful[1:] |= ((panel.quoted[1:] & ~panel.quoted[:-1]) | (panel.live[:-1] & ~panel.live[1:])).any(axis=1)
+        eventful[1:] |= (panel.live[:-1] & ~panel.live[1:]).any(axis=1)
+        reopens[1:] = (panel.quoted[1:] & ~panel.quoted[:-1]).any(axis=1)
     numbers = dict(zip(orders.rows.tolist(), range(len(orders.rows)), strict=True))
     portfolio = _Portfolio(account, start)
-    for row in (np.flatnonzero(eventful[start:]) + start).tolist():
+    for row in (np.flatnonzero((eventful | reopens)[start:]) + start).tolist():
+        if not (eventful[row] or portfolio.waiting.any() or portfolio.deferred.any()):
+            continue
         number = numbers.get(row)
         order = None if number is None else (orders.weights[number], orders.bands[number])
         if not portfolio.trade(row, order, flows[row]):

@@ -110,6 +110,13 @@ def test_filling_orders_at_once_equals_filling_them_in_turn(seed, cost):
     )
 
 
+@pytest.mark.parametrize("name", ["sma", "long and short", "rotation"])
+def test_working_in_blocks_changes_nothing(name, monkeypatch):
+    whole = backtest(walks(), cash_rate=0.03, **STRATEGIES[name])
+    monkeypatch.setattr("sandbox.quant.backtesting.panel.BLOCK", 12)
+    assert backtest(walks(), cash_rate=0.03, **STRATEGIES[name]) == pytest.approx(whole)
+
+
 def shares(sizes):
     return sizes.div(sizes.sum(axis=1), axis=0)
 

@@ -103,6 +103,7 @@ def test_a_python_rule_is_swept_and_checked():
         ({"fast": [2]}, {}, "no series slow"),
         ({"fast": [], "slow": [20]}, {}, "list of values"),
         ({"fast": ["a"], "slow": [20]}, {}, "must be a number"),
+        ({"fast": range(2, 62), "slow": range(20, 60)}, {"band": 0.01}, "may have about"),
         (None, {}, "needs a grid"),
         (GRID, {"end": "2019-04-01"}, "fewer folds"),
         ({"fast": [20], "slow": [20]}, {}, "stays in cash"),
