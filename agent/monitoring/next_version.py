@@ -10,7 +10,7 @@ from agent.bundles.manifest import EARLIER_VERSION
 from agent.bundles.refresh import wording
 from agent.bundles.refresh.changes import Change, Refresh
 from agent.evidence.digest import clip, digest
-from agent.evidence.result import Calculation, Evidence, Origin, Result, Row, Scope, Source
+from agent.evidence.result import Evidence, Origin, Result, Row, Scope, Source
 from agent.publishing import rewriting
 from reports.document import Report
 from sandbox.vocabulary.doubts import with_doubts
@@ -44,6 +44,8 @@ def lead(found: Refresh, ids: Sequence[str]) -> tuple[str, list[Evidence]]:
     figures = [change for arrival in arrivals for change in arrival.headlines][:MOST_ROWS]
     # What the report did not cite is shown only where the company itself changed it.
     altered = [change for change in wording.altered(found.changes) if change.cited or change.kind == "restated"]
+    altered = [change for change in wording.altered([*altered, *found.superseded]) if not change.assumed]
+    altered.sort(key=lambda change: -change.materiality)
     tables = [
         (_evidence(ids[0], f"New since {since}", figures, found), "now"),
         (_evidence(ids[1], f"Changed between {since} and {today}", altered[:MOST_ROWS], found), "was,now,note"),
@@ -73,11 +75,10 @@ def _evidence(evidence_id: str, heading: str, changes: list[Change], found: Refr
         | {"label": Scope(label="Figure")},
         source=Source(provider="vquant", as_of=str(found.as_of), retrieved_at=found.checked_at, sample=found.sample),
     )
-    assumed = []
     for number, change in enumerate(changes, 1):
         key, line = f"figure_{number}", wording.line_of(change)
         what = f"{line.what}, {change.when_now}" if change.kind == "new" and change.when_now else line.what
-        note = " ".join([f"{change.kind.capitalize()}.", *line.remarks])
+        note = " ".join([*[f"{change.kind.capitalize()}."] * (change.kind != "moved"), *line.remarks])
         row: Row = {"key": key, "label": what, "was": change.was, "now": change.now, "note": note}
         result.rows.append(with_doubts(row, {"now": change.doubt}))
         result.cells[key] = {name: Scope(unit=change.unit) for name in days}
@@ -85,8 +86,6 @@ def _evidence(evidence_id: str, heading: str, changes: list[Change], found: Refr
         result.origins[key] = {
             name: _dated(origins[name], day(when), change.split if name == "was" else 1) for name, when in days.items()
         }
-        assumed += [f"{name}.{key}" for name in days if change.assumed]
-    result.calculation = Calculation(assumed=assumed) if assumed else None
     result.notes = [Note(f"`was` is what the earlier version's data held on {found.since}.", "advice")]
     return Evidence(id=evidence_id, tool=EARLIER_VERSION, arguments={}, result=result)
 
@@ -101,7 +100,7 @@ def _dated(origin: Origin | None, when: str, split: float) -> Origin:
 def brief(report: Report, found: Refresh, questions: list[str], opening: str, evidence: list[Evidence]) -> str:
     """The earlier report comes with no citations, since its evidence ids mean other things in the new session."""
     material = blocks(
-        *(f"An earlier question: {clip(question, 2_000)}" for question in questions[-8:]),
+        *(f"The user had asked: {clip(question, 2_000)}" for question in questions[-8:]),
         clip(rewriting.for_reading(report), LONGEST_REPORT),
         "Numbers of that report which no longer hold:",
         "\n".join(f"- {wording.line_of_cited(number)}" for number in wording.cited_changes(found)[:60]) or "None.",

@@ -125,7 +125,7 @@ def _ask_for_next_version(stored: StoredRefresh) -> Run:
             attached_at={each.name: turns[each.run_id] for each in attachments if not each.image_type}
             | (inherited.attached_at if inherited else {}),
         )
-        brief = next_version.brief(runs.answer_of(earlier).report, found, questions, lead, evidence)
+        brief = next_version.brief(runs.answer_of(earlier).report, found, [*questions, run.question], lead, evidence)
         history.append_text(run, "earlier", "user", brief)
     return run
 

@@ -129,6 +129,7 @@ def _outcome(found: Refresh, run: Run) -> dict[str, Any]:
         "unchecked_numbers": sum(number.status == "unchecked" for number in found.cited),
         "arrivals": arrivals[:MOST_LINES],
         "cited": [wording.line_of_cited(number) for number in cited],
+        "superseded": [wording.line_of(change) for change in wording.altered(found.superseded)[:MOST_LINES]],
         "restated": [wording.line_of(change) for change in restated[:MOST_LINES]],
         "moved": [wording.line_of(change) for change in moved[:MOST_LINES]],
         "left_out": sum(max(0, len(each) - MOST_LINES) for each in (arrivals, restated, moved)),
@@ -138,7 +139,10 @@ def _outcome(found: Refresh, run: Run) -> dict[str, Any]:
 
 def _mark(number: CitedNumber) -> str:
     """What stands beside the number in the text. The text itself is never changed."""
+    after = " after the split" * (number.split != 1)
     if number.status in ("moved", "restated"):
         now = wording.shown(number.now, number.unit, number.was)
-        return f"{'now' if number.status == 'moved' else 'restated to'} {now}{' after the split' * (number.split != 1)}"
+        return f"{'now' if number.status == 'moved' else 'restated to'} {now}{after}"
+    if number.successor is not None and not number.successor_doubt:
+        return f"{number.successor_when}: {wording.shown(number.successor, number.unit)}{after}"
     return {"gone": "no longer given", "unchecked": "not checked"}.get(number.status, "")

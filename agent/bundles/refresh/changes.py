@@ -46,7 +46,7 @@ class Change(BaseModel):
     split: float = 1
     cited: bool = False
     assumed: bool = False
-    indicator: bool = False  # A technical indicator, which swings widely as a matter of course.
+    indicator: bool = False  # Of a chart or a technical indicator, which swings widely as a matter of course.
     doubt: str = ""
     origin_was: Origin | None = None
     origin_now: Origin | None = None
@@ -109,6 +109,7 @@ class Refresh(BaseModel):
     checked_at: str = Field(default_factory=now)
     changes: list[Change] = []
     cited: list[CitedNumber] = []
+    superseded: list[Change] = []  # Each cited number that has a successor, set against it.
     unchecked: list[Unchecked] = []
     notices: list[str] = []
     sample: bool = False

@@ -31,6 +31,7 @@ class Citations:
         self, recorded: Mapping[str, Evidence], comparisons: Mapping[str, Comparison], unchecked: Mapping[str, str]
     ) -> None:
         self._comparisons, self._unchecked = comparisons, unchecked
+        self.superseded: dict[str, Change] = {}
         self._written = Fields(recorded.get)
         self._then = Fields(lambda name: comparisons[name].rebased if name in comparisons else recorded.get(name))
         self._now = Fields(lambda name: comparisons[name].current if name in comparisons else recorded.get(name))
@@ -92,6 +93,7 @@ class Citations:
             cited.split = comparison.divisors.get((first.key, first.name), 1)
             if later := _successor(first, comparison):
                 cited.successor, cited.successor_when, cited.successor_doubt = later.number, when_of(later), later.doubt
+                self.superseded[first.reference] = comparison.superseding(first, cited.was, later)
         if changes and not math.isclose(cited.was, cited.now, rel_tol=1e-9):
             cited.status = "restated" if any(change.kind == "restated" for change in changes) else "moved"
             cited.materiality = max(change.materiality for change in changes)

@@ -20,7 +20,7 @@ from sandbox.vocabulary.periods import ISO_DATE, Period
 # Providers' prices have single precision, and are scaled again after each dividend.
 TOLERANCE = 2e-6
 LONGEST_TEXT = 60
-INDICATORS = "technicals"
+INDICATORS = ("technicals", "charts")
 Cell = tuple[str, str]  # A row's key, and a field.
 
 
@@ -38,7 +38,7 @@ class Comparison:
         self.withheld: dict[Cell, str] = {}
         self.divisors: dict[Cell, float] = {}
         self._is_data = old.result.calculation is None
-        self._is_indicator = old.tool in all_tools() and all_tools()[old.tool].category == INDICATORS
+        self._is_indicator = old.tool in all_tools() and all_tools()[old.tool].category in INDICATORS
         self._doubt_on_absence = _doubt_on_absence(old, new, incomplete)
         if self._is_another_filing():
             self.rebased = self.current = old
@@ -50,6 +50,11 @@ class Comparison:
             self.changes += [self._change("new", name, None, value, None, row) for name, value in _fields(row)]
         result = old.result.model_copy(update={"values": values, "rows": rows})
         self.rebased = Evidence(id=old.id, tool=old.tool, arguments=old.arguments, result=result, inputs=old.inputs)
+
+    def superseding(self, fact: Fact, was: float, later: Fact) -> Change:
+        """A figure that still holds for its own period, beside the same figure for the latest one."""
+        change = self._change("moved", fact.name, was, later.value, fact.row, later.row)
+        return change.model_copy(update={"cited": True, "split": self.divisors.get((fact.key, fact.name), 1)})
 
     def _is_another_filing(self) -> bool:
         """Asking for the latest filing now gives a later one. What the earlier one printed stays as it was."""
@@ -197,7 +202,7 @@ class Comparison:
         calculation, row_kind = fact.evidence.result.calculation, self._row_kind(fact.row)
         member = "" if row_kind == "filing" else fact.member
         symbol = fact.entity or str(self.old.arguments.get("symbol") or "")
-        names_itself = fact.measure and not self._is_indicator and not (kind == "new" and row_kind)
+        names_itself = (fact.measure or self._is_data) and not self._is_indicator and not (kind == "new" and row_kind)
         return Change(
             kind=kind,
             evidence=self.old.id,

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import date
 from graphlib import TopologicalSorter
 
+from agent.bundles.manifest import EARLIER_VERSION
 from agent.bundles.refresh.changes import Refresh, Unchecked
 from agent.bundles.refresh.citations import Citations, Citing
 from agent.bundles.refresh.comparing import Comparison
@@ -20,7 +21,7 @@ from agent.market.routing import Market
 from sandbox.vocabulary.notes import of_kind
 
 SAMPLE = "This compares sample data with sample data. It is real history, not today's market."
-FILES = "Attached files are read as they were. Attach a newer copy to a new question to use that."
+FILES = "Your own files and saved work are taken as the report read them."
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ def refresh(report: Recorded, market: Market, owner: str = "") -> Refresh:
     """Fetch the report's data from this market and rerun its calculations, with no model."""
     rerun = Rerun(report.evidence, market, report.day, owner)
     fresh, today = rerun.run(), market.as_of or date.today()
-    found = _differences(report, fresh, today, rerun.failures, rerun.incomplete, _splits_in(market))
+    found = _differences(report, fresh, today, rerun.failures, rerun.incomplete, _splits_in(market, today))
     found.pinned = market.as_of is not None
     if rerun.extended:
         found.notices.append(f"Spans that ended on the day of the report now run to {today}.")
@@ -77,7 +78,7 @@ def compare(report: Recorded, later: Iterable[Evidence], day: date, market: Mark
             failures[old.id] = reason
         elif new:
             fresh[old.id] = Evidence(id=old.id, tool=new.tool, arguments=new.arguments, result=new.result)
-    return _differences(report, fresh, day, failures, (), _splits_in(market), spread_failures=False)
+    return _differences(report, fresh, day, failures, (), _splits_in(market, day), spread_failures=False)
 
 
 def _question(evidence: Evidence) -> dict[str, object]:
@@ -85,7 +86,7 @@ def _question(evidence: Evidence) -> dict[str, object]:
     return {name: value for name, value in evidence.arguments.items() if name not in ("start", "end", "limit", "seed")}
 
 
-def _splits_in(market: Market) -> SplitsSince:
+def _splits_in(market: Market, until: date) -> SplitsSince:
     def splits_since(symbol: str, day: str) -> list[float]:
         try:
             result = market.ask("splits", symbol=symbol)
@@ -95,7 +96,7 @@ def _splits_in(market: Market) -> SplitsSince:
             raise UnknownBasis(
                 f"It differs by as much as a split would, and splits could not be listed. {error}"
             ) from None
-        return [row["ratio"] for row in result.rows if row["key"] > day]
+        return [row["ratio"] for row in result.rows if day < row["key"] <= str(until)]
 
     return splits_since
 
@@ -126,7 +127,8 @@ def _differences(
             unchecked[name] = str(doubt)
         else:
             comparisons[name] = Comparison(old, fresh[name], basis, name in incomplete)
-    cited = Citations(recorded, comparisons, unchecked).follow(report.claims)
+    citations = Citations(recorded, comparisons, unchecked)
+    cited = citations.follow(report.claims)
     changes = [change for name in recorded if name in comparisons for change in comparisons[name].changes]
     sample = any(each.current.result.source.sample for each in comparisons.values())
     return Refresh(
@@ -134,6 +136,7 @@ def _differences(
         as_of=today,
         changes=sorted(changes, key=lambda change: -change.materiality),
         cited=cited,
+        superseded=sorted(citations.superseded.values(), key=lambda change: -change.materiality),
         unchecked=[
             Unchecked(evidence=name, title=old.result.title or old.tool, reason=unchecked[name])
             for name, old in recorded.items()
@@ -168,5 +171,5 @@ def _notices(recorded: Mapping[str, Evidence], comparisons: Iterable[Comparison]
         for reason, count in Counter(comparison.withheld.values()).items():
             if reason != comparison.AGED_OUT:
                 yield f"{title}: {count:,} of its figures could not be compared. {reason}"
-    if any(evidence.result.source.provider == "file" for evidence in recorded.values()):
+    if any(is_frozen(evidence) and evidence.tool != EARLIER_VERSION for evidence in recorded.values()):
         yield FILES

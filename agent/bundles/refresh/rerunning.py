@@ -34,10 +34,12 @@ Arguments = dict[str, Any]
 
 
 def is_frozen(evidence: Evidence) -> bool:
-    """Whether there is nothing to fetch: a user's file, an earlier version's figures, or a utility's output."""
+    """Whether there is nothing to fetch: a user's file or earlier work, or a utility's output."""
     declared = all_tools().get(evidence.tool)
-    is_utility = declared is not None and declared.kind == "utility"
-    return is_utility or evidence.tool == EARLIER_VERSION or evidence.result.source.provider == "file"
+    if declared and declared.kind != "data":
+        return declared.kind == "utility"
+    is_personal = declared is not None and declared.personal
+    return is_personal or evidence.tool == EARLIER_VERSION or evidence.result.source.provider == "file"
 
 
 def why_not_comparable(old: Result, new: Result) -> str:

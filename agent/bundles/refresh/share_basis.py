@@ -41,6 +41,7 @@ class Basis:
     ratios: dict[str, set[float]] = field(default_factory=dict)
     rounded: bool = False
     of_prices: bool = False
+    doubt: str = ""  # Why it is not known whether there was a split.
 
     @classmethod
     def of_data(cls, old: Evidence, new: Evidence, splits_since: SplitsSince) -> Basis:
@@ -48,17 +49,24 @@ class Basis:
         symbol = str(old.result.values.get("symbol") or old.arguments.get("symbol") or "")
         pairs = [(row, new.rows_by_key[key]) for key, row in old.rows_by_key.items() if key in new.rows_by_key]
         ratio = _shown_by(old.result, pairs)
-        if ratio is None and symbol and _has_leapt(old.result, new.result, pairs):
+        basis = cls(of_prices="close" in old.result.units or "price" in old.result.values)
+        leap = _largest_leap(old.result, new.result, pairs)
+        # A price may have risen by as much as a split lowered it. A statement takes one up only with its next report.
+        if ratio is None and symbol and leap > (LARGEST_PLAIN_MOVE if old.result.rows else 1):
             source = old.result.source
-            ratio = math.prod(splits_since(symbol, (source.as_of or source.retrieved_at)[:10]))
-        is_priced = "close" in old.result.units or "price" in old.result.values
-        return cls({symbol: {ratio}} if ratio and ratio != 1 else {}, of_prices=is_priced)
+            try:
+                ratio = math.prod(splits_since(symbol, (source.as_of or source.retrieved_at)[:10]))
+            except UnknownBasis as doubt:
+                basis.doubt = str(doubt) if leap > LARGEST_PLAIN_MOVE else ""
+        basis.ratios = {symbol: {ratio}} if ratio and ratio != 1 else {}
+        return basis
 
     @classmethod
     def of_calculation(cls, evidence: Evidence, inputs: Iterable[Basis], holds_positions: bool) -> Basis:
         basis = cls(of_prices=not evidence.arguments.keys() & {"portfolio_value", "symbols", "code"})
         for each in inputs:
             basis.rounded |= each.rounded
+            basis.doubt = basis.doubt or each.doubt
             basis.of_prices &= each.of_prices
             for symbol, ratios in each.ratios.items():
                 basis.ratios.setdefault(symbol, set()).update(ratios)
@@ -70,6 +78,8 @@ class Basis:
 
     def divisor(self, was: Fact, now: float) -> float:
         """What the old figure is divided by to stand beside the new one."""
+        if self.doubt and not self.ratios and (_is_per_share(was) or _counts_shares(was)):
+            raise UnknownBasis(self.doubt)
         if not self.ratios or not was.number or was.unit.kind in ("ratio", "exchange"):
             return 1
         is_single = len(self.ratios) == 1 and was.evidence.result.kind_of(was.key) != "symbol"
@@ -109,7 +119,8 @@ class Basis:
         else:
             terms = 1 if was.period.key == f"FY{was.period.key[2:6]}" else 3
             coarsest = max([1, *(1 / ratio for ratios in self.ratios.values() for ratio in ratios)])
-            alike = _is_per_share(was) and abs(old - now) <= ROUNDED_EPS * (terms * coarsest + 0.5)
+            is_converted = bool(self.ratios) or round(old, 2) != old or round(now, 2) != now
+            alike = is_converted and _is_per_share(was) and abs(old - now) <= ROUNDED_EPS * (terms * coarsest + 0.5)
         self.rounded |= alike
         return alike
 
@@ -160,9 +171,9 @@ def _common(ratios: list[float], usual_only: bool) -> float:
     return usual if math.isclose(usual, middle, rel_tol=0.005) else 1 if usual_only else float(f"{middle:.6g}")
 
 
-def _has_leapt(old: Result, new: Result, pairs: list[tuple[Row, Row]]) -> bool:
-    """Whether a price, a per-share figure or a count of shares differs by as much as a split would make it."""
+def _largest_leap(old: Result, new: Result, pairs: list[tuple[Row, Row]]) -> float:
+    """The largest factor by which a price, a per-share figure or a count of shares differs."""
     names = [name for name, unit in old.units.items() if unit == "shares" or unit.endswith("/share")]
-    names += [name for name in (*old.values, *old.units) if re.search(r"price|close|target|dividend|eps", name)]
+    names += [name for name in (*old.values, *old.units) if re.search(r"price|close|target|^dividend$|eps", name)]
     ratios = [ratio for name in names for ratio in _ratios([(old.values, new.values), *pairs], name)]
-    return any(max(ratio, 1 / ratio) > LARGEST_PLAIN_MOVE for ratio in ratios)
+    return max((max(ratio, 1 / ratio) for ratio in ratios), default=1)
