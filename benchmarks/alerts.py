@@ -36,12 +36,13 @@ def serve(mirror) -> list[tuple[float, str]]:
 
     from tests.support import sec, watching, yahoo
 
-    old, new = watching.filing(1, "10-K", at=timezone.now() - timedelta(days=60)), watching.filing(2)
+    old = watching.filing(0, "10-K", at=timezone.now() - timedelta(days=60))
     sec.serve_companies(mirror, *(sec.Company(f"C{n}", n, f"Company {n}") for n in range(1, 4 * COMPANIES)))
 
     def filings(address):
         symbol = "C" + re.search(r"CIK0*(\d+)", address)[1]
-        return 200, "application/json", watching.submissions(symbol, [new, old][symbol not in FILED :]).encode()
+        new = [watching.filing(int(symbol[1:]))] if symbol in FILED else []
+        return 200, "application/json", watching.submissions(symbol, [*new, old]).encode()
 
     def chart(address):
         price = 111 if re.search(r"chart/(\w+)", address)[1] in CROSSED else 101

@@ -8,8 +8,18 @@ from django.utils import timezone
 from agent.market.cache import store
 from agent.market.config import MarketConfig
 from tests.support import yahoo
+from tests.support.sec import Filing
 
 NEW_YORK = yahoo.NEW_YORK
+REVENUE = "RevenueFromContractWithCustomerExcludingAssessedTax"
+APPLE_10K_2025 = Filing("0000320193-25-000079", "10-K", "2025-10-31", "2025-09-27", fiscal="FY2025").table(
+    ["2024-09-29/2025-09-27"],
+    **{REVENUE: [416_161]},
+    CostOfGoodsAndServicesSold=[220_960],
+    GrossProfit=[195_201],
+    OperatingIncomeLoss=[133_050],
+    NetIncomeLoss=[112_010],
+)
 
 
 def day(ago=0):

@@ -17,18 +17,9 @@ from tests.support.accounts import member
 from tests.support.companies import APPLE_10K_2024
 from tests.support.market import asked
 from tests.support.sec import Company, Filing, refuse_undeclared_tools, serve_companies
-from tests.support.watching import check_again, day, serve_price
+from tests.support.watching import APPLE_10K_2025, REVENUE, check_again, day, serve_price
 
 pytestmark = pytest.mark.django_db(transaction=True)
-REVENUE = "RevenueFromContractWithCustomerExcludingAssessedTax"
-APPLE_10K_2025 = Filing("0000320193-25-000079", "10-K", "2025-10-31", "2025-09-27", fiscal="FY2025").table(
-    ["2024-09-29/2025-09-27"],
-    **{REVENUE: [416_161]},
-    CostOfGoodsAndServicesSold=[220_960],
-    GrossProfit=[195_201],
-    OperatingIncomeLoss=[133_050],
-    NetIncomeLoss=[112_010],
-)
 INCOME = ("get_income_statement", {"symbol": "AAPL", "period": "annual", "limit": 2})
 PRICES_OF_APPLE = ("get_price_history", {"symbol": "AAPL"})
 PRICES = ("get_price_history", {"symbol": "ACME"})
