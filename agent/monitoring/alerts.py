@@ -19,7 +19,7 @@ from agent.monitoring import number_alerts, periodic, price_alerts
 from agent.monitoring.announcing import is_past
 from agent.monitoring.filing_checks import FORMS, FilingChecks
 from agent.monitoring.price_alerts import PriceChecks, price_text
-from agent.monitoring.thresholds import NumberField
+from agent.monitoring.thresholds import NumberField, is_rate
 from reports.claims import Claim
 from sandbox.vocabulary.companies import dashed_class
 from sandbox.vocabulary.formatting import as_given, show
@@ -34,17 +34,20 @@ class BadAlert(Exception):
 
 
 class AlertForm(forms.Form):
-    """An alert on a company. `level` is a price, and `percent` a day's move: 5 for 5%."""
+    """An alert on a company. `level` is a price, and `percent` a day's move: 5 for 5%.
+
+    A level with no direction gets the one that leads to it from the present price.
+    """
 
     symbol = forms.CharField(label="Ticker", max_length=40)
     kind = forms.ChoiceField(label="Alert on", choices=[each for each in Kind.choices if each[0] != Kind.NUMBER])
     direction = forms.ChoiceField(
         label="When the price",
         required=False,
-        choices=[(Direction.ABOVE, "Rises"), (Direction.BELOW, "Falls"), (Direction.EITHER, "Rises or falls")],
+        choices=[(Direction.EITHER, "Rises or falls"), (Direction.ABOVE, "Rises"), (Direction.BELOW, "Falls")],
     )
     level = NumberField(label="To this level", required=False)
-    percent = NumberField(label="By this much in a day, in percent", required=False, percent=True)
+    percent = NumberField(label="By this much in a day, in percent", required=False, unit="percent")
     filings = forms.MultipleChoiceField(
         required=False,
         choices=[(form, f"{name.capitalize()} ({form})") for form, name in FORMS.items()],
@@ -66,8 +69,6 @@ class AlertForm(forms.Form):
         if given["kind"] == Kind.PRICE:
             if not (given["level"] or 0) > 0:
                 self.add_error("level", "Give a price above zero.")
-            if given["direction"] not in (Direction.ABOVE, Direction.BELOW):
-                self.add_error("direction", "Say whether the price is to go above or below this level.")
         elif given["kind"] == Kind.MOVE:
             if not 0 < (given["percent"] or 0) <= 1_000:
                 self.add_error("percent", "Give a move above 0%, and no more than 1,000%.")
@@ -97,33 +98,29 @@ class NumberAlertForm(forms.Form):
     def __init__(self, run: Run, claim: Claim, data: Any = None, **options: Any) -> None:
         super().__init__(data, **options)
         self.run, self.claim, self.cited = run, claim, claim.value or 0
-        is_rate = number_alerts.is_rate(claim.unit)
+        measure = "many percentage points" if is_rate(claim.unit) else "percentage"
         self.fields["direction"].choices = [  # type: ignore[attr-defined]
-            (Direction.EITHER, f"Moves by this {'many percentage points' if is_rate else 'percentage'}, either way"),
+            (Direction.EITHER, f"Moves by this {measure}, either way"),
             (Direction.ABOVE, "Rises to this level"),
             (Direction.BELOW, "Falls to this level"),
         ]
-        self.in_percent = is_rate or self.data.get("direction") == Direction.EITHER
         self.fields["threshold"] = NumberField(
-            percent=self.in_percent or claim.unit == "percent",
+            unit="fraction" if self.data.get("direction") == Direction.EITHER else claim.unit,
             help_text=f"Write a move like 5, and a level like {show(self.cited, claim.unit)}.",
         )
 
     def clean(self) -> None:
         if self.errors:
             return
-        direction, threshold = self.cleaned_data["direction"], self._threshold()
+        direction, threshold = self.cleaned_data["direction"], self.cleaned_data["threshold"]
         if direction == Direction.EITHER:
             if threshold <= 0:
                 self.add_error("threshold", "Give a move above zero.")
-            elif not self.cited and not number_alerts.is_rate(self.claim.unit):
+            elif not self.cited and not is_rate(self.claim.unit):
                 self.add_error("direction", "A move from zero has no percentage. Choose a level.")
         elif is_past(self.cited, direction, threshold):
             level, cited = as_given(threshold, self.claim.unit), show(self.cited, self.claim.unit)
             self.add_error("threshold", f"That reads as {level}. Give a level {direction} the report's {cited}.")
-
-    def _threshold(self) -> float:
-        return self.cleaned_data["threshold"] / (100 if self.in_percent else 1)
 
     def alert(self, owner_id: int) -> Alert:
         return Alert(
@@ -135,7 +132,7 @@ class NumberAlertForm(forms.Form):
             cited=self.cited,
             unit=(self.claim.unit or "")[:40],
             direction=self.cleaned_data["direction"],
-            threshold=self._threshold(),
+            threshold=self.cleaned_data["threshold"],
             armed=True,
             mail=self.cleaned_data["mail"],
         )
@@ -188,6 +185,10 @@ def _begin(alert: Alert) -> None:
         lack = "The SEC lists no company" if alert.kind == Kind.FILING else "No provider has a price"
         raise BadAlert(f"{lack} with the ticker {alert.symbol}.") from None
     except ToolError as failure:
+        if alert.kind == Kind.PRICE and alert.direction == Direction.EITHER:
+            raise BadAlert(
+                f"Choose whether it rises or falls to this level: its price is not known. {failure}"
+            ) from None
         alert.problem = storable(str(failure))[:1_000]
 
 
@@ -205,5 +206,7 @@ def in_words(alert: Alert) -> str:
     if alert.kind == Kind.MOVE:
         verb = {"above": "rises", "below": "falls"}.get(alert.direction, "moves")
         return f"{alert.symbol} {verb} {as_given(threshold, 'fraction')} or more in a day"
+    if alert.direction == Direction.EITHER:
+        return f"{alert.symbol} reaches {price_text(threshold, alert.unit)}"
     verb = "rises" if alert.direction == Direction.ABOVE else "falls"
     return f"{alert.symbol} {verb} to {price_text(threshold, alert.unit)} or {alert.direction}"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, timedelta
 from functools import partial
 from zoneinfo import ZoneInfo
 
@@ -25,6 +25,7 @@ FORMS = {"10-K": "annual report", "10-Q": "quarterly report", "8-K": "earnings r
 # A foreign company's annual report, and the reports of a changed fiscal year, count as the usual forms.
 COUNTS_AS = {"20-F": "10-K", "40-F": "10-K", "10-KT": "10-K", "10-QT": "10-Q"}
 EARNINGS_ITEM = "2.02"
+CLOCK_ERROR = timedelta(minutes=1)
 PROMPT_FIRST_CHECK = timedelta(minutes=10)
 
 
@@ -46,22 +47,24 @@ def kind_of(filing: Filing) -> str | None:
 def is_news(filing: Filing, since: datetime, first_check: bool) -> bool:
     """Whether a filing that no check has seen came after somebody began to watch.
 
-    Where its time leaves that open, it is old only if a first check found it straight after they began.
+    One of that very day, with no time, is old only if a first check found it straight after they began.
     """
-    earliest, latest = _published_between(filing)
-    if since <= earliest or since > latest:
-        return since <= earliest
+    if accepted := _accepted_at(filing):
+        return accepted >= since
+    filed, began = date.fromisoformat(filing.filed), since.astimezone(NEW_YORK).date()
+    if filed != began:
+        return filed > began
     return not first_check or timezone.now() - since > PROMPT_FIRST_CHECK
 
 
-def _published_between(filing: Filing) -> tuple[datetime, datetime]:
-    """EDGAR marks its times as UTC, but has given New York's under that mark."""
+def _accepted_at(filing: Filing) -> datetime | None:
+    """EDGAR marks its times as UTC, but has given New York's under that mark. Those can never lie in the future."""
     try:
         stamp = datetime.fromisoformat((filing.accepted or "")[:19])
     except ValueError:
-        day = date.fromisoformat(filing.filed)
-        return datetime.combine(day, time.min, NEW_YORK), datetime.combine(day, time.max, NEW_YORK)
-    return stamp.replace(tzinfo=UTC), stamp.replace(tzinfo=NEW_YORK)
+        return None
+    in_new_york = stamp.replace(tzinfo=NEW_YORK)
+    return in_new_york if in_new_york <= timezone.now() + CLOCK_ERROR else stamp.replace(tzinfo=UTC)
 
 
 class FilingChecks(Checks[Listing]):

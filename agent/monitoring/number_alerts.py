@@ -16,9 +16,11 @@ from agent.models import Alert, MarketCheck, Run
 from agent.monitoring import refreshing
 from agent.monitoring.announcing import announce, crossing_key, follow
 from agent.monitoring.checks import Checks, live_alerts
+from agent.monitoring.thresholds import is_rate
 from reports.claims import Claim
 from reports.summary import describe
 from sandbox.vocabulary.formatting import as_given, show
+from sandbox.vocabulary.units import unit_of
 
 Direction = Alert.Direction
 JOB = "number-checks"
@@ -34,11 +36,6 @@ def watchable_claims(run: Run) -> list[Claim]:
 
 def label_of(claim: Claim) -> str:
     return (claim.about or describe(claim.cited[0]))[:200]
-
-
-def is_rate(unit: str | None) -> bool:
-    """A rate moves by percentage points, and any other number by a share of itself."""
-    return unit == "fraction"
 
 
 def condition(alert: Alert) -> str:
@@ -116,7 +113,8 @@ def _check(alert: Alert, number: CitedNumber | None) -> None:
     ]
     alert.note = " ".join(filter(None, remarks))
     if alert.direction == Direction.EITHER:
-        size = abs(now - number.was) / (1 if is_rate(alert.unit) else abs(number.was))
+        # A rate moves by percentage points, and any other number by a share of itself.
+        size = abs(now - number.was) * (unit_of(alert.unit).factor if is_rate(alert.unit) else 1 / abs(number.was))
         crossed = follow(alert, size, Direction.ABOVE, alert.threshold)
     else:
         crossed = follow(alert, now * divisor, alert.direction, alert.threshold)

@@ -127,6 +127,8 @@ def begin(alert: Alert, quote: Quote) -> None:
     alert.checked_at = timezone.now()
     if alert.kind == Kind.PRICE:
         alert.unit, alert.basis_day, alert.value = quote.unit, quote.day, quote.price
+        if alert.direction == Direction.EITHER:
+            alert.direction = Direction.ABOVE if quote.price < (alert.threshold or 0) else Direction.BELOW
         alert.armed = not is_past(quote.price, alert.direction, alert.threshold or 0)
     else:
         alert.value = quote.move

@@ -2,34 +2,53 @@
 
 from __future__ import annotations
 
-import math
 import re
 from typing import Any
 
 from django import forms
 
+from sandbox.vocabulary.currencies import currency_sign
 from sandbox.vocabulary.formatting import MINUS
 from sandbox.vocabulary.scales import POWERS
+from sandbox.vocabulary.units import unit_of
 
 SCALES = {word: 10**power for word, power in POWERS.items()}
 # A comma must group thousands: 1,5 could be one and a half, and is refused.
-TYPED = re.compile(r"(-?)[$€£¥]?\s*((?:[1-9]\d{0,2}(?:,\d{3})+|\d*)(?:\.\d+)?(?:e-?\d+)?)\s*([a-z]+|%)?")
+TYPED = re.compile(r"(-?)(\D*?)\s*((?:(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d+)?|\.\d+)(?:e-?\d+)?)\s*([a-z]+|%)?")
+
+
+def is_rate(unit: str | None) -> bool:
+    return unit in ("fraction", "percent", "bps")
 
 
 class NumberField(forms.CharField):
-    """Reads 1,250.50, $130 billion and 45x. A percent sign is allowed only with `percent`, and changes nothing."""
+    """Reads 1,250.50, $130 billion, 45x and 250p as a number in `unit`. A rate is typed in percent.
 
-    def __init__(self, *, percent: bool = False, **options: Any) -> None:
+    With no unit a pound sign is refused, since London's prices are in pence.
+    """
+
+    def __init__(self, *, unit: str | None = None, **options: Any) -> None:
         super().__init__(**options)
-        self.percent = percent
+        self.unit = unit
 
     def to_python(self, value: Any) -> Any:
         if not (text := (super().to_python(value) or "").lower().replace(MINUS, "-").removeprefix("+")):
             return None
-        scales = {None: 1, "%": 1} if self.percent else {None: 1, "x": 1, **SCALES}
-        if len(text) < 40 and (typed := TYPED.fullmatch(text)) and typed[2][:1] not in ("", "e") and typed[3] in scales:
-            number = float(typed[1] + typed[2].replace(",", "")) * scales[typed[3]]
-            if math.isfinite(number) and (number == 0 or 1e-12 < abs(number) < 1e18):
-                return number
-        example = "5 or 2.5%" if self.percent else "150 or 1,250.50"
+        signs, endings = self._multipliers()
+        if len(text) < 40 and (typed := TYPED.fullmatch(text)) and typed[2] in signs and typed[4] in endings:
+            number = float(typed[1] + typed[3].replace(",", "")) * signs[typed[2]] * endings[typed[4]]
+            if number == 0 or 1e-12 < abs(number) < 1e18:
+                return float(f"{number:.15g}")
+        example = "5 or 2.5%" if is_rate(self.unit) else "150 or 1,250.50"
         raise forms.ValidationError(f"That cannot be read as a number. Write it like {example}.")
+
+    def _multipliers(self) -> tuple[dict[str, float], dict[str | None, float]]:
+        """What may stand before the digits, and what after."""
+        unit = unit_of(self.unit)
+        if is_rate(self.unit):
+            return {"": 1}, dict.fromkeys((None, "%"), 0.01 / unit.factor)
+        signs: dict[str, float] = dict.fromkeys(("", "$", "€", "¥") if self.unit is None else ("",), 1)
+        if unit.currency:
+            signs[currency_sign(unit.currency).strip().lower()] = 1 / unit.factor
+        pence = {"p": 1} if unit.currency == "GBP" and unit.factor != 1 else {}
+        return signs, {None: 1, "x": 1, **pence, **SCALES}

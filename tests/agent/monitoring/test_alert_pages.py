@@ -13,6 +13,7 @@ from agent.monitoring import alerts, schedules
 from agent.monitoring.filing_checks import FilingChecks
 from agent.monitoring.price_alerts import PriceChecks
 from agent.monitoring.thresholds import NumberField
+from sandbox.vocabulary.formatting import show
 from tests.support.accounts import browser_of, member, research
 from tests.support.watching import check_again, serve_price
 from vquant.accounts import membership
@@ -46,7 +47,7 @@ def test_a_double_click_sets_one_alert_which_only_its_owner_sees(ann):
         ({"symbol": "NOPE"}, "No provider has a price with the ticker NOPE."),
         ({"level": "0"}, "Give a price above zero."),
         ({"level": "1,5"}, "cannot be read as a number"),
-        ({"direction": "either"}, "above or below"),
+        ({"level": "£12.50"}, "cannot be read as a number"),
         ({"kind": "move", "percent": ""}, "Give a move above 0%"),
         ({"kind": "filing"}, "Choose at least one kind of filing."),
         ({"kind": "filing", "filings": "10-K"}, "The SEC lists no company with the ticker ACME."),
@@ -63,10 +64,35 @@ def test_bad_input_is_named_and_what_was_typed_is_kept(ann, fields, fault):
 
 @pytest.mark.parametrize(
     ("typed", "number"),
-    [("1,250.50", 1250.5), (" $99 ", 99), (".5", 0.5), ("$130.5B", 130.5e9), ("−$2 million", -2e6), ("-3", -3), (1e-5, 1e-5)],
+    [
+        ("1,250.50", 1250.5),
+        (" $99 ", 99),
+        (".5", 0.5),
+        ("$130.5B", 130.5e9),
+        ("−$2 million", -2e6),
+        ("-3", -3),
+        (1e-5, 1e-5),
+    ],
 )
 def test_a_number_is_read_as_people_type_it(typed, number):
     assert NumberField().clean(typed) == number
+
+
+@pytest.mark.parametrize(
+    "unit",
+    ["USD", "USD/share", "GBp", "GBP", "CHF", "TWD", "JPY", "fraction", "percent", "bps", "multiple", "count", None],
+)
+@pytest.mark.parametrize("value", [-12.5, 250, 4.5e9])
+def test_a_level_can_be_typed_as_the_form_shows_it(unit, value):
+    assert NumberField(unit=unit).clean(show(value, unit)) == pytest.approx(value, rel=0.05)
+
+
+def test_a_level_with_no_direction_is_approached_from_the_present_price(ann, mirror):
+    made = [alerts.create(ann.id, symbol="ACME", kind="price", level=level) for level in (110, 90)]
+    assert [alert.direction for alert in made] == ["above", "below"]
+    mirror.override("/chart/", "{}", 403)
+    with pytest.raises(alerts.BadAlert, match="Choose whether it rises or falls"):
+        alerts.create(ann.id, symbol="MSFT", kind="price", level=110)
 
 
 @pytest.mark.parametrize("typed", ["nan", "inf", "1e999", "1.250,50", "0,500", "5%", "$", "1" * 400, "1\x002"])

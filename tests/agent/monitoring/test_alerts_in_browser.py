@@ -1,18 +1,11 @@
 """Each kind of alert, from its form to the inbox, in Chromium and with no model key."""
 
-import os
-
 from playwright.sync_api import expect
 
 from tests.support.companies import APPLE_10K_2024
 from tests.support.sec import Company, serve_companies
 from tests.support.site import Site, ask, wait_until
 from tests.support.watching import APPLE_10K_2025, filing, forget_replies, serve_filed, serve_price
-
-
-def shot(page, name):
-    if folder := os.environ.get("SHOTS"):
-        page.screenshot(path=f"{folder}/{name}.png", full_page=True)
 
 
 def begin_alert(page, site, symbol, kind):
@@ -43,43 +36,40 @@ def test_alerts_are_set_fire_and_say_when_they_cannot_be_checked(home, mirror, p
         ask(page, "What was Apple's revenue in FY2024?")
         page.locator(".run-foot").get_by_role("link", name="Set an alert").click()
         expect(page.locator(".numbers")).to_contain_text("$391.0B")
-        shot(page, "numbers")
         page.go_back()
         page.locator(".claim", has_text="391").first.click()
-        shot(page, "card")
         page.locator(".source-card:popover-open").get_by_role("link", name="Set an alert").click()
         page.get_by_label("Threshold").fill("5")
-        shot(page, "number")
         set_alert(page, "moves 5% or more from $391.0B")
 
         begin_alert(page, site, "acme", "A price level")
         expect(page.get_by_label("By this much")).to_be_hidden()
         page.get_by_label("To this level").fill("$110")
-        shot(page, "new")
         set_alert(page, "ACME rises to 110.00 USD or above")
         begin_alert(page, site, "ACME", "A day's move")
-        page.get_by_label("When the price").select_option(label="Rises or falls")
         page.get_by_label("By this much").fill("5%")
         set_alert(page, "ACME moves 5% or more in a day")
-        begin_alert(page, site, "NVDA", "A new filing")
+        page.goto(f"{site.url}/companies/NVDA/")
+        page.get_by_role("link", name="Set an alert").click()
+        page.get_by_label("Alert on").select_option(label="A new filing")
         page.get_by_label("Annual report").uncheck()
-        shot(page, "filing")
         set_alert(page, "NVDA files its quarterly report (10-Q) or earnings release (8-K)")
 
-        serve_companies(mirror, Company("AAPL", 320193, "Apple Inc.", [APPLE_10K_2025, APPLE_10K_2024]), Company("NVDA", 1045810, "NVIDIA CORP"))
+        serve_companies(
+            mirror,
+            Company("AAPL", 320193, "Apple Inc.", [APPLE_10K_2025, APPLE_10K_2024]),
+            Company("NVDA", 1045810, "NVIDIA CORP"),
+        )
         serve_filed(mirror, filing(2), cik=1045810, name="NVIDIA CORP")
         serve_price(mirror, "ACME", 100, 112)
         forget_replies()
         news = ["ACME rose to 112.00 USD", "ACME rose 12.00%", "NVDA filed its quarterly report", "$416.2B for FY2025"]
         reload_until(page, f"{site.url}/inbox/", *news)
-        shot(page, "inbox")
 
         mirror.override("/chart/ACME", "{}", 403)
         forget_replies()
         reload_until(page, f"{site.url}/schedules/", "Cannot be checked. Yahoo")
-        shot(page, "section")
         page.set_viewport_size({"width": 390, "height": 800})
-        shot(page, "phone")
         assert page.evaluate("document.documentElement.scrollWidth") <= 390
         page.get_by_role("button", name="Delete the alert: ACME moves").click()
         expect(page.locator("#alerts .alert")).to_have_count(3)

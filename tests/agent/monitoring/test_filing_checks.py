@@ -10,7 +10,7 @@ from agent.market.sec.client import Edgar
 from agent.market.sec.filings import Filing
 from agent.models import Alert, Firing, InboxEntry, MarketCheck, Run, Schedule, WatchedCompany
 from agent.monitoring import alerts, firing, schedules
-from agent.monitoring.filing_checks import FilingChecks, is_news
+from agent.monitoring.filing_checks import NEW_YORK, FilingChecks, is_news
 from tests.support.accounts import member
 from tests.support.market import asked
 from tests.support.mirror import on_recordings
@@ -81,7 +81,7 @@ def test_only_reports_and_earnings_releases_count(ann, mirror):
 def test_after_downtime_every_filing_is_announced_and_a_schedule_runs_once(ann, mirror, checked_before):
     watch(ann)
     schedule(ann)
-    Alert.objects.update(created_at=ago(days=30))
+    Alert.objects.update(created_at=ago(days=30), checked_at=ago(days=30))
     Schedule.objects.update(created_at=ago(days=30), filings_from=ago(days=30).date())
     if not checked_before:
         MarketCheck.objects.all().delete()
@@ -94,7 +94,7 @@ def test_after_downtime_every_filing_is_announced_and_a_schedule_runs_once(ann, 
 
 def test_a_filing_is_not_news_to_somebody_who_began_to_watch_after_it(ann, mirror):
     watch(ann)
-    Alert.objects.update(created_at=ago(days=30))
+    Alert.objects.update(created_at=ago(days=30), checked_at=ago(days=30))
     schedule(bob := member("bob"), symbols="")
     Schedule.objects.update(created_at=ago(days=30), filings_from=ago(days=30).date())
     WatchedCompany.objects.create(owner=bob, symbol="AAPL")
@@ -120,6 +120,14 @@ def test_a_filing_is_not_news_to_somebody_who_began_to_watch_after_it(ann, mirro
 def test_the_time_of_acceptance_decides_where_there_is_one(accepted, began, first_check, news):
     release = Filing(320193, "0000320193-26-000005", "8-K", "2026-01-29", None, "", "2.02", accepted)
     assert is_news(release, datetime.fromisoformat(began).replace(tzinfo=UTC), first_check) is news
+
+
+@pytest.mark.parametrize("zone", [UTC, NEW_YORK])
+@pytest.mark.parametrize(("seconds_ago", "news"), [(10, True), (50, False), (3 * 3600, False)])
+def test_a_time_is_read_rightly_whether_it_is_new_yorks_or_utc(zone, seconds_ago, news):
+    accepted = f"{ago(seconds=seconds_ago).astimezone(zone):%Y-%m-%dT%H:%M:%S}.000Z"
+    report = Filing(320193, "0000320193-26-000005", "10-Q", accepted[:10], None, "", "", accepted)
+    assert is_news(report, ago(seconds=30), first_check=True) is news
 
 
 def test_a_crash_in_the_middle_loses_nothing_and_doubles_nothing(ann, mirror, monkeypatch):
@@ -178,7 +186,7 @@ def test_a_run_that_a_filing_fires_does_not_get_the_facts_from_before_it(ann, mi
 @on_recordings
 def test_apples_recorded_filings_since_new_year(mirror):
     watch(ann := member("ann"))
-    Alert.objects.update(created_at=datetime(2026, 1, 1, tzinfo=UTC))
+    Alert.objects.update(created_at=datetime(2026, 1, 1, tzinfo=UTC), checked_at=None)
     MarketCheck.objects.all().delete()
     check_again(FilingChecks)
     assert [entry.text.split(".\n")[0] for entry in InboxEntry.objects.filter(owner=ann).order_by("id")] == [
