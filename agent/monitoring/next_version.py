@@ -41,7 +41,8 @@ def lead(found: Refresh, ids: Sequence[str]) -> tuple[str, list[Evidence]]:
     """The section on what changed, and the evidence that its tables are placed from, under these two ids."""
     since, today = day(found.since), day(found.as_of)
     arrivals = wording.arrivals(found.changes)
-    figures = [change for arrival in arrivals for change in arrival.headlines][:MOST_ROWS]
+    latest = {each.changes[0].subject: each for each in reversed(arrivals) if each.changes[0].row == "period"}
+    figures = [change for arrival in latest.values() for change in arrival.headlines][:MOST_ROWS]
     # What the report did not cite is shown only where the company itself changed it.
     altered = [change for change in wording.altered(found.changes) if change.cited or change.kind == "restated"]
     altered = [change for change in wording.altered([*altered, *found.superseded]) if not change.assumed]

@@ -20,7 +20,6 @@ from sandbox.vocabulary.periods import ISO_DATE, Period
 # Providers' prices have single precision, and are scaled again after each dividend.
 TOLERANCE = 2e-6
 LONGEST_TEXT = 60
-INDICATORS = ("technicals", "charts")
 Cell = tuple[str, str]  # A row's key, and a field.
 
 
@@ -38,7 +37,8 @@ class Comparison:
         self.withheld: dict[Cell, str] = {}
         self.divisors: dict[Cell, float] = {}
         self._is_data = old.result.calculation is None
-        self._is_indicator = old.tool in all_tools() and all_tools()[old.tool].category in INDICATORS
+        declared = all_tools().get(old.tool)
+        self._is_indicator = old.tool == "draw_chart" or bool(declared and declared.category == "technicals")
         self._doubt_on_absence = _doubt_on_absence(old, new, incomplete)
         if self._is_another_filing():
             self.rebased = self.current = old

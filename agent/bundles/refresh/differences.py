@@ -73,6 +73,7 @@ def compare(report: Recorded, later: Iterable[Evidence], day: date, market: Mark
     fresh, failures, others = {}, {}, list(later)
     for old in report.evidence.values():
         alike = [each for each in others if each.tool == old.tool and _question(each) == _question(old)]
+        alike = [each for each in alike if each.arguments.keys() == old.arguments.keys()] or alike
         new = next((each for each in alike if each.arguments == old.arguments), alike[0] if len(alike) == 1 else None)
         if reason := why_not_comparable(old.result, new.result) if new else "The later version does not use it.":
             failures[old.id] = reason
@@ -159,6 +160,9 @@ def _basis(
         return Basis.of_data(old, new, splits_since)
     files = [recorded[name].result for name in old.inputs if name in recorded and is_frozen(recorded[name])]
     inputs = [comparisons[name].basis for name in old.inputs if name in comparisons]
+    if len(inputs) + len(files) < len(old.inputs) and not any(each.ratios for each in inputs):
+        # The input that would show a split may be the missing one.
+        inputs.append(Basis.of_data(old, new, splits_since))
     return Basis.of_calculation(old, inputs, any(file.values.get("kind") == "positions" for file in files))
 
 

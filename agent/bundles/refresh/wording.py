@@ -60,7 +60,7 @@ def name_of(change: Change) -> str:
 
 def line_of(change: Change) -> Line:
     origin, later = change.origin_now, change.when_now not in ("", change.when) and change.kind != "new"
-    remarks = [f"It was for {change.when or 'no period'}, and is now for {change.when_now}."] * later
+    remarks = [f"{change.when or 'Undated'} against {change.when_now}."] * later
     if change.kind == "restated" and origin and origin.form:
         remarks.append(f"In the {origin.form} filed {origin.filed}.")
     return _line(change.kind, name_of(change), change, remarks)
