@@ -26,6 +26,7 @@ urlpatterns = [
     path("", include("agent.web.watchlist.urls")),
     path("", include("agent.web.schedules.urls")),
     path("", include("agent.web.alerts.urls")),
+    path("", include("agent.web.portfolios.urls")),
     path("", include("reports.urls")),
 ]
 handler400 = "vquant.error_pages.bad_request"

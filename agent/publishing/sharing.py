@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import itertools
 from dataclasses import dataclass
 from typing import Any
 
 from django.db import transaction
 
 from agent import runs
-from agent.models import Attachment, Run
+from agent.evidence.session_store import SessionStore
+from agent.loop.portfolios import portfolios_asked_about
+from agent.models import Attachment, Run, Session
 from agent.publishing.places import with_places
 from reports import editing
 from reports.document import Report
@@ -65,4 +68,13 @@ def snapshot_of(run: Run, report: Report, contents: Contents) -> Snapshot:
 
 def file_names_of(run: Run) -> FileNames:
     """Those of the whole session: an answer can name a file from an earlier question, or one that it failed to read."""
-    return FileNames(Attachment.objects.filter(run__session_id=run.session_id).values_list("name", flat=True))
+    attached = Attachment.objects.filter(run__session_id=run.session_id).values_list("name", flat=True)
+    return FileNames(attached, _portfolios_of(run.session))
+
+
+def _portfolios_of(session: Session) -> list[str]:
+    """Evidence has the name that a portfolio had when it was read, though it has been renamed or deleted since."""
+    files = map(SessionStore(session.id).get, session.evidence.filter(tool="read_file").values_list("name", flat=True))
+    read = [name for each in files if each and (name := each.result.values.get("saved_portfolio"))]
+    asked = portfolios_asked_about(session, list(session.runs.values_list("question", flat=True)))
+    return [*read, *itertools.chain(*asked)]

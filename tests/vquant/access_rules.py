@@ -29,6 +29,7 @@ def post(allowed, status=302, **data):
 # Those who have no need of the page are sent on.
 ENTRANCE = Rule(ANYONE, statuses=(200, 302))
 QUESTION = {"question": "What is it worth?"}
+POSITION = {"symbol": "AMZN", "day": "2020-01-02", "quantity": "1", "currency": "USD"}
 
 ROUTES = {
     "healthz": Rule(ANYONE),
@@ -111,6 +112,24 @@ ROUTES = {
     "number_alert": Rule(OWNER),
     "delete_alert": post(OWNER),
     "decide_proposal": post(OWNER, decision="confirm"),
+    # Portfolios
+    "portfolios": Rule(USERS),
+    "portfolio_preview": Rule(OWNER, data={"name": "Taken"}),
+    "portfolio": Rule(OWNER),
+    "portfolio_view": Rule(OWNER, arguments={"view": "rebalance"}),
+    "portfolio_panel": Rule(OWNER, arguments={"name": "holdings"}),
+    "portfolio_panel_csv": Rule(OWNER, arguments={"name": "holdings"}),
+    "portfolio_csv": Rule(OWNER),
+    "portfolio_lines": Rule(OWNER),
+    "add_portfolio_line": Rule(OWNER, data=POSITION),
+    "edit_portfolio_line": Rule(OWNER, data=POSITION),
+    "delete_portfolio_line": post(OWNER),
+    "portfolio_imports": Rule(OWNER, data={"typed": "NVDA 1"}),
+    "undo_import": post(OWNER),
+    "dismiss_import_warnings": post(OWNER),
+    "portfolio_settings": Rule(OWNER, data={"name": "Taken", "currency": "EUR"}),
+    "portfolio_targets": post(OWNER, targets="NVDA 100"),
+    "delete_portfolio": post(OWNER),
     # Sharing
     "publish": Rule(OWNER),
     "share_preview": post(OWNER, 200),

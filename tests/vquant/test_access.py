@@ -19,6 +19,7 @@ from agent.tools.toolbox import new_context
 from agent.web.urls import sockets
 from reports.exports.job import Exported
 from reports.exports.logo import encode_logo
+from tests.support import portfolios
 from tests.support.accounts import SCRIPT, SECRET, browser_of, member, research, spend
 from tests.support.exports import picture
 from tests.vquant.access_rules import ANYONE, ROUTES, SOCKETS
@@ -52,6 +53,7 @@ def world(monkeypatch):
     users["owner"].watchlist.create(symbol="NVDA", thesis=SECRET)
     monkeypatch.setattr(periodic, "run_soon", lambda name: None)
     schedule = schedules.create(users["owner"].id, task="question", question=SECRET, repeat="filing", symbols=SECRET)
+    portfolio = portfolios.keep(users["owner"], name=SECRET)
     token = Invitation.issue(users["admin"].id)
     rates = dict.fromkeys(("input", "output", "cache_read", "cache_write", "cache_write_1h"), 1)
     arguments = {
@@ -63,6 +65,10 @@ def world(monkeypatch):
         "invitation_id": Invitation.objects.get().id,
         "alert_id": Alert.objects.create(owner=users["owner"], kind="move", symbol=SECRET, threshold=0.05).id,
         "proposal_id": run.proposals.create(kind="watch", terms={"symbol": "AMD", "thesis": "", "replacing": ""}).id,
+        "portfolio_id": portfolio.id,
+        "import_id": portfolio.imports.get().id,
+        "line_id": portfolio.imports.get().positions.first().id,
+        "preview_id": portfolios.read(users["owner"], portfolios.POSITIONS, file=f"{SECRET}.csv").id,
         "token": token,
         "schedule_id": schedule.id,
         "entry_id": users["owner"].inbox.create(key="1", title=SECRET).id,

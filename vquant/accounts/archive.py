@@ -16,18 +16,22 @@ from django.core.serializers.json import DjangoJSONEncoder
 
 from agent import runs
 from agent.evidence.session_store import SessionStore
+from agent.loop.portfolios import saved_imports
+from agent.market.files.saved import Position
 from agent.models import (
     Alert,
     Attachment,
     Budget,
     Firing,
     InboxEntry,
+    Portfolio,
     ReportVersion,
     Run,
     Schedule,
     Session,
     WatchedCompany,
 )
+from agent.monitoring.portfolios.downloads import csv_of
 from agent.monitoring.refreshing import changes_of
 from agent.monitoring.schedules import CHOSEN
 from agent.web.dashboard import spending
@@ -45,6 +49,8 @@ def chunks(user: User) -> Generator[bytes]:
     with zipfile.ZipFile(spool, "w", zipfile.ZIP_DEFLATED, compresslevel=3) as archive:
         _add_account(archive, user)
         _add_schedules(archive, user)
+        for number, portfolio in enumerate(Portfolio.objects.filter(owner=user), 1):
+            _add_portfolio(archive, f"portfolios/{number}-{_plain(portfolio.name)}", portfolio)
         for session in Session.objects.filter(owner=user).defer("system", "tools").order_by("created_at"):
             _add_session(archive, session)
         for share in Share.objects.filter(owner=user).iterator(20):
@@ -85,6 +91,18 @@ def _add_schedules(archive: zipfile.ZipFile, user: User) -> None:
     archive.writestr("schedules.json", _json(schedules))
     entries = InboxEntry.objects.filter(owner=user).values("created_at", "title", "text", "link", "read", "mail")
     archive.writestr("inbox.json", _json(list(entries)))
+
+
+def _add_portfolio(archive: zipfile.ZipFile, folder: str, portfolio: Portfolio) -> None:
+    fields = ("name", "kind", "currency", "benchmark", "targets", "created_at", "updated_at")
+    imports = [
+        {name: getattr(each, name) for name in ("name", "saved_at", "count", "added", "unread")}
+        | {"positions": list(each.positions.values(*Position._fields))}
+        for each in saved_imports(portfolio)
+    ]
+    about = {name: getattr(portfolio, name) for name in fields} | {"imports": imports}
+    archive.writestr(f"{folder}/portfolio.json", _json(about))
+    archive.writestr(f"{folder}/{portfolio.kind}.csv", csv_of(portfolio))
 
 
 def _add_session(archive: zipfile.ZipFile, session: Session) -> None:

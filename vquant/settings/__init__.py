@@ -58,7 +58,7 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
             ],
-            "libraries": {"vquant": "agent.web.tags"},
+            "libraries": {"vquant": "agent.web.tags", "portfolio_lines": "agent.web.portfolios.filters"},
         },
     }
 ]

@@ -25,7 +25,6 @@ from agent.monitoring.portfolios.previews import positions_of, transactions_of
 
 TYPED = "Typed"
 GONE = "This was deleted meanwhile."
-DEFAULT_BENCHMARK = "SPY"
 _BATCH = 500
 
 
@@ -142,7 +141,7 @@ def _create(draft: PortfolioImport, name: str) -> Portfolio:
     if Portfolio.objects.filter(owner_id=draft.owner_id).count() >= MAX_PORTFOLIOS:
         raise Refused(f"You can keep at most {MAX_PORTFOLIOS} portfolios. Delete one first.")
     name = _free_name(draft.owner_id, name)
-    settings = {"kind": draft.kind, "currency": draft.currency, "benchmark": DEFAULT_BENCHMARK}
+    settings = {"kind": draft.kind, "currency": draft.currency}
     return Portfolio.objects.create(owner_id=draft.owner_id, name=name, folded_name=folded(name), **settings)
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from agent.loop.portfolios import contents_of
 from agent.market.files.saved import positions_csv
 from agent.market.files.transactions import plain_csv
@@ -9,6 +11,11 @@ from agent.models import Portfolio
 
 # Without it, Excel misreads UTF-8.
 BYTE_ORDER_MARK = "\N{BYTE ORDER MARK}".encode()
+
+
+def file_stem(portfolio: Portfolio) -> str:
+    """Its name, less what a file's name cannot hold on some system."""
+    return re.sub(r"[^\w ()&,'-]", "_", portfolio.name)
 
 
 def csv_of(portfolio: Portfolio) -> bytes:

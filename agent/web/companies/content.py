@@ -25,12 +25,16 @@ Cell = str | Claim | None
 
 @dataclass
 class Content:
-    """`row_links` are where the first cells of a table's rows lead. `details` go to the panel's own template."""
+    """`row_links` are where the first cells of a table's rows lead. `details` go to the panel's own template.
+
+    If it `has_headline`, the report's first table is a few figures that stand above the rest.
+    """
 
     report: Report
     chart: Chart | None = None
     row_links: Sequence[str] = ()
     details: dict[str, Any] = field(default_factory=dict)
+    has_headline: bool = False
 
 
 def placement(evidence: Evidence, fields: Iterable[str], last: int = 500) -> str:

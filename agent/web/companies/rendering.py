@@ -54,11 +54,13 @@ def render_panel(panel: Panel, symbol: str, choices: Choices, content: Content) 
 def render_content(panel: Shown, content: Content) -> Rendered:
     """Source cards travel with their numbers. Fetched later, they could be those of newer data."""
     report, fields, links = content.report, content.details.get("rows", []), content.row_links
-    writer = _CellWriter(panel.name)
+    writer, tables = _CellWriter(panel.name), tables_of(report)
+    headline = writer.parts(tables.pop(0), (), ()) if content.has_headline else None
     context = {
         "panel": panel,
         "chart": content.chart,
-        "tables": [writer.parts(table, () if n else links, fields) for n, table in enumerate(tables_of(report))],
+        "tables": [writer.parts(table, () if n else links, fields) for n, table in enumerate(tables)],
+        "headline": headline,
         "notices": [notice.replace("This report uses", "This is") for notice in report.notices],
         "fell_back": any(dataset.fell_back for dataset in report.datasets),
         "sources": mark_safe(sources_html(report, panel.name)),
