@@ -15,13 +15,14 @@ from agent.analyst.subjects import Found, Subject, find_subjects
 from agent.analyst.understanding.measures import PERIODIC
 from agent.analyst.understanding.periods import When
 from agent.analyst.understanding.request import Phrase, Request, understand
+from agent.analyst.understanding.studies import STUDIES
 from agent.analyst.understanding.topics import CALCULATIONS
 from agent.analyst.understanding.words import MAKERS
 
 QUESTIONS_REMEMBERED = 8
 FOLLOW_UP = r"^(?:(?:ok|okay|so|thanks|cool|great),? )?(?:and|now|also)|what about|what if|same|instead|again"
 # One word can make these another question (“cloud revenue”, “a barrier call”): they are answered whole or not at all.
-EXACTING = {"figures", "members", "segments", "price", "return", "option", "model", "economy", "earnings"}
+EXACTING = {"figures", "members", "segments", "price", "return", "option", "model", "economy", "earnings", *STUDIES}
 # Beside these, a word that is not understood may be a segment, product or region.
 OF_MEMBERS = {"figures", "members", "segments", "return", "earnings", "comparison", "profile"}
 WITHOUT_SUBJECT = {"economy", "data"}
@@ -102,6 +103,7 @@ def _read(
     if last:
         if _asks_for_dividends_paid(request, last.request):
             request = understand(re.sub("(?i)dividends?", "dividends paid", request.question), fetcher.attachments)
+        request = _revised_study(request, last.request, fetcher) or request
         request = _revised(request, last.request) or _revised_loss(request, last) or _carried_on(request, last)
     if not request.topics and sum(len(phrase.text.split()) for phrase in request.unknown) > 8:
         return Brief(request, unknown=request.unknown)
@@ -194,6 +196,22 @@ def _revised(request: Request, last: Request) -> Request | None:
     revision.settings[topic] = last.settings[topic] | changes if topic != "model" else revision.settings[topic]
     revision.settings[topic] |= {"revises": True} if topic == "model" else {}
     return revision
+
+
+def _revised_study(request: Request, last: Request, fetcher: Fetcher) -> Request | None:
+    """After a backtest, “What about 20/100 days?” changes the rule and keeps the rest."""
+    topic = next((each for each in last.topics if each in STUDIES), None)
+    if topic is None or request.topics.keys() & STUDIES.keys():
+        return None
+    revision = understand(request.question, fetcher.attachments, continuing=topic)
+    is_another_question = request.topics.keys() - {"comparison", "optimisation"} and not request.says(FOLLOW_UP)
+    if not revision.settings[topic] or revision.unknown or is_another_question:
+        return None
+    # One scenario takes the place of another, whereas a backtest's settings add up.
+    kept = {name: old for name, old in last.settings[topic].items() if name not in ("shocks", "episodes")}
+    when = revision.when if revision.when.named or topic == "stress" else last.when
+    wording = f"{last.earlier_wording} {last.question}"
+    return replace(revision, settings={topic: kept | revision.settings[topic]}, when=when, earlier_wording=wording)
 
 
 def _revised_loss(request: Request, brief: Brief) -> Request | None:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 from agent.analyst.citing import listed
 from agent.analyst.sections import (
+    backtests,
     catalogue,
     company,
     figures,
@@ -20,6 +21,7 @@ from agent.analyst.sections import (
     overview,
     prices,
     risk,
+    scenarios,
     segments,
     technicals,
     valuation,
@@ -77,6 +79,11 @@ RECIPES = {
     "dcf": Recipe("Discounted cash flow", "DCF of {}", valuation.dcf),
     "technicals": Recipe("Technicals", "Show the technicals of {}", technicals.technicals, PRICED),
     "risk": Recipe("Risk", "Risk report on {}", risk.risk, PORTFOLIO, together=True),
+    "backtest": Recipe(
+        "Backtest", "Backtest a 50/200 day crossover on {}", backtests.backtest, PORTFOLIO, together=True
+    ),
+    "factors": Recipe("Factor exposure", "Show the factor exposure of {}", scenarios.factors, PORTFOLIO, together=True),
+    "stress": Recipe("Stress test", "Stress test {}", scenarios.stress, PORTFOLIO, together=True),
     "garch": Recipe("Volatility forecast", "Fit a GARCH model to {}", forecasts.garch, PRICED),
     "simulation": Recipe("Monte Carlo", "Monte Carlo of {}", forecasts.simulation, PRICED),
     "option": Recipe("Option", "Price a 3-month at-the-money call on {}", options.option, PRICED, together=True),

@@ -9,6 +9,7 @@ from agent.analyst.outline import Section
 from agent.analyst.reading import offers, reading
 from agent.analyst.sections.common import NoData
 from agent.checking.reading import read
+from agent.market.factors import FACTORS_NAME
 from agent.saved_settings import WHERE
 from reports.notes import used_notes
 from sandbox.vocabulary.note_wording import for_readers
@@ -38,7 +39,7 @@ def compose(fetcher: Fetcher, brief: Brief, written: list[tuple[Section, str]]) 
     if not direct and len(headed) == 1:
         direct, headed = [headed[0][1]], []
     notes = _notes(fetcher, blocks(*(text for _, text in written)))
-    footnotes = [f"- {remark(note)}" for note in notes if not of_kind([note], *WARNINGS)]
+    footnotes = [f"- {remark(note)}" for note in notes if not of_kind([note], *WARNINGS, "bias")]
     opening, _, rest = blocks(*direct).partition("\n\n")
     differences = _differences_in_files(fetcher)
     return blocks(
@@ -132,7 +133,7 @@ def _sample_notice(fetcher: Fetcher) -> str:
     ends = {note.mentions[0]: note.mentions[1] for result in sampled for note in of_kind(result.notes, "sample")}
     if not ends and not any(result.source.as_of for result in sampled):
         return ""
-    dates = [f"{plain(symbol)} prices end on {day(end)}" for symbol, end in ends.items()]
+    dates = [f"{plain(name)}{' prices' * (name != FACTORS_NAME)} end on {day(end)}" for name, end in ends.items()]
     latest = max(result.source.as_of or "" for result in sampled)
     return f"> **Sample data, not live.** {listed(dates) or f'The prices used end on {day(latest)}'}."
 

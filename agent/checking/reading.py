@@ -58,6 +58,7 @@ def read(
         *notices,
         *_portfolio_notices(used, markdown),
         *_data_notices(used),
+        *for_readers(note for evidence in used for note in of_kind(evidence.result.notes, "bias")),
         *_recall_notices(used),
         *dict.fromkeys(checker.unplaced),
     ]

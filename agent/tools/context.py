@@ -16,7 +16,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel
 
 from agent.analysis.histories import names_a_file
-from agent.evidence.result import Evidence, Result, Source, ToolError
+from agent.evidence.result import Evidence, Result, Source, ToolError, Trials
 from agent.evidence.store import EvidenceStore
 from agent.market.files.portfolio_names import find_portfolio
 from agent.market.files.saved import SavedPortfolio
@@ -107,11 +107,16 @@ class ToolContext:
         for evidence in filter(None, map(self.store.get, self.inputs)):
             result = evidence.result
             read = (words.intersection(result.units) or set(result.units)) | result.units.keys() & returned
-            notes = [note for note in of_kind(result.notes, "caveat", "suspect") if note.is_about(*read)]
+            notes = [note for note in of_kind(result.notes, "caveat", "bias", "suspect") if note.is_about(*read)]
             notes += _doubts_on(result, read)
             subject = str(result.values.get("symbol") or result.title)
             found += [note.but(f"{subject}: {note}", fields=(), rows=()) for note in notes]
         return distinct(found)
+
+    def earlier_trials(self) -> Trials:
+        """Every variant that this session's finished backtests have tried, by the tool or in Python."""
+        made = self.store.calculations("backtest", "run_python")
+        return {name: sharpe for calculation in made for name, sharpe in calculation.trials.items()}
 
     def run(self, name: str, arguments: object, evidence_id: str | None = None) -> Evidence:
         """Run a tool that a model or a user asked for, and store its result."""

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from typing import Any
 
 from agent.analyst.citing import blocks, cite, day, facts, figure, listed, plain, quoted, sentences, sure, table
-from agent.analyst.fetcher import Fetcher, call
+from agent.analyst.fetcher import Fetcher
 from agent.analyst.sections.common import left_out, not_done, span, window
 from agent.analyst.sections.holdings import in_written_order, symbol_named
 from agent.analyst.subjects import Subject
@@ -14,7 +14,7 @@ from agent.analyst.understanding.request import Request
 from agent.evidence.result import Evidence
 from sandbox.vocabulary.measures import label
 
-COMPARED = ("cagr", "volatility", "sharpe", "max_drawdown", "growth")
+COMPARED = ("cagr", "volatility", "sharpe", "max_drawdown")
 TRADES_SHOWN = 10
 VARIANTS_SHOWN = 20
 
@@ -37,7 +37,7 @@ def backtest(fetcher: Fetcher, request: Request, subjects: list[Subject]) -> str
     outcome = fetcher.one("backtest", **given)
     if outcome.evidence is None:
         return not_done("The backtest", outcome)
-    details = fetcher.fetch(call("backtest", **given, table=second))[0].evidence
+    details = fetcher.one("backtest", **given, table=second).evidence
     return (_sweep if "sweep" in given else _single)(outcome.evidence, details, listed(list(map(str, subjects))))
 
 
@@ -95,6 +95,7 @@ def _single(test: Evidence, trades: Evidence | None, held: str) -> str:
             f"For the strategy, {results}, {span(test)}.",
             rival and f"{rival}.",
             rival and f"The benchmark is {plain(values['benchmark'])}, bought and held.",
+            not rival and "There is no benchmark, and the notes say why.",
             left_out(test),
         ),
         _as_read(test, held),
@@ -126,7 +127,7 @@ def _sweep(test: Evidence, folds: Evidence | None, held: str) -> str:
     return blocks(
         sentences(
             f"With hindsight, the variant with the highest Sharpe ratio {span(test)} was {best}.",
-            f"{hindsight.replace('The best CAGR', 'For it, the best CAGR')}.",
+            f"{hindsight}.",
             f"The walk forward chooses only from the past, and starts on {day(values['walk_forward_start'])}.",
             f"{forward}.",
         ),
@@ -151,14 +152,16 @@ def _trials(test: Evidence) -> str:
         f"The trials came to {sure(test, 'trials')}.",
         "That counts every variant tested in this session.",
         deflated and f"The deflated Sharpe was {deflated}.",
-        deflated and "It is the probability that the true Sharpe ratio beats the best that luck would give in so many.",
+        deflated
+        and "It is the probability that the true Sharpe ratio is above the best that luck would give in so many tries. "
+        "It says whether the strategy beats cash, not the benchmark.",
     )
 
 
 def _comparison(test: Evidence) -> str:
     whose = {"Strategy": ""} | ({"Benchmark": "benchmark_"} if test.result.values["benchmark"] else {})
     lines = [f"| Measure | {' | '.join(whose)} |", f"|---|{'--:|' * len(whose)}"]
-    for field in COMPARED[:-1]:
+    for field in COMPARED:
         cells = [cite(test, prefix + field) for prefix in whose.values()]
         name = {"sharpe": "Sharpe", "max_drawdown": "Max drawdown"}.get(field, label(field))
         lines += [f"| {name} | {' | '.join(map(str, cells))} |"] * all(cells)
@@ -176,11 +179,16 @@ def _as_read(test: Evidence, held: str) -> str:
         what = f"Hold {held} at {quoted('/'.join(f'{100 * weight:g}' for weight in asked['weights']))}"
     else:
         is_list = len(asked["symbols"]) > 1 and asked["weighting"] == "equal"
-        what = f"Hold {held}{' in equal parts' * is_list}" if "signal" in asked or "short" not in asked else ""
+        parts = " at today's weights" if asked["basis"] == "nav" and not reads_prices else " in equal parts" * is_list
+        what = f"Hold {held}{parts}" if "signal" in asked or "short" not in asked else ""
     what += ", weighted by inverse volatility" * (asked["weighting"] != "equal")
     what += f" while {quoted(asked['signal'])}, and cash otherwise" if "signal" in asked else ""
     period, paid = values["rebalance"], asked["contribution"]
-    rebalancing = f"Rebalance {period}." if period != "never" else "Trade only when the rule changes."
+    rebalancing = (
+        f"{'Read the rule and trade' if reads_prices else 'Rebalance'} {period}."
+        if period != "never"
+        else "Trade only when the rule changes."
+    )
     if "band" in asked:
         rebalancing = f"Rebalance when a weight drifts by `{100 * asked['band']:g} points`."
     grid = [quoted(f"{name} = {', '.join(map(str, each))}") for name, each in asked.get("sweep", {}).items()]
@@ -194,6 +202,7 @@ def _as_read(test: Evidence, held: str) -> str:
         (rebalancing if reads_prices or period != "never" else "Never rebalance.")
         * (reads_prices or values["holdings"] > 1),
         reads_prices and f"A signal is traded at the {'next' if values['delay'] else 'same'} close.",
+        paid and f"Start with `{asked['initial']:,.10g}`.",
         paid and f"{'Add' if paid > 0 else 'Withdraw'} `{abs(paid):,.10g}` {asked['contribution_every']}.",
         f"Each trade costs `{asked['cost_bps']:g} basis points`.",
         "cash_rate" in asked and f"Cash earns `{100 * asked['cash_rate']:g}%` a year.",

@@ -63,13 +63,14 @@ def _exposure(fit: Evidence, name: str) -> str:
     is_clear = abs(values["alpha_t_statistic"] or 0) >= SIGNIFICANT
     return blocks(
         sentences(
-            f"This regresses the {values['frequency']} excess returns of {name} on {MODEL_NAMES[values['model']]},",
-            f"{span(fit)}.",
-            f"The Market loading was {sure(fit, 'loading', rows[0])}.",
-            f"The R squared was {sure(fit, 'r_squared')}.",
-            tilts and f"Beyond the market, it moved with {listed(tilts)}.",
-            f"The alpha was {sure(fit, 'alpha')}.",
-            f"That is a yearly rate, and is {'not ' * (not is_clear)}statistically different from zero.",
+            f"The loading on Market was {sure(fit, 'loading', rows[0])}.",
+            tilts and f"Beyond the market, {name} moved with {listed(tilts)}.",
+            f"The regression is of the {values['frequency']} excess returns of {name}",
+            f"on {MODEL_NAMES[values['model']]}.",
+        ),
+        sentences(
+            f"The alpha was {sure(fit, 'alpha')} a year and the R squared {sure(fit, 'r_squared')}, {span(fit)}.",
+            f"That alpha is {'not ' * (not is_clear)}statistically different from zero.",
             left_out(fit),
         ),
         table("Loadings, with Newey–West errors", fit, ("loading", "standard_error", "t_statistic", "latest_loading")),
@@ -90,15 +91,13 @@ def _scenarios(test: Evidence, name: str) -> str:
     worst = min(known, key=lambda row: row["scenario_return"])
     parts = [row for row in test.result.rows if row["key"].startswith(f"{worst['key']}:")]
     estimated = dict.fromkeys(row["label"] for row in test.result.rows if row.get("basis") == "estimated")
-    scenario, amount = quoted(worst["label"]), cite(test, "gain_or_loss", worst)
+    scenario, amount = quoted(worst["label"]), cite(test, "stressed_return_amount")
     columns = ("start", "end", "scenario_return", "gain_or_loss", "benchmark_return", "estimated_weight")
     by_holding = ("weight", "scenario_return", "contribution", "gain_or_loss", "basis")
     return blocks(
         sentences(
             f"For {name}, the {'worst ' * (len(known) > 1)}scenario is {scenario}.",
-            f"The worst return is {sure(test, 'worst_return')}." if len(known) > 1 else "",
-            f"The return is {sure(test, 'scenario_return', worst)}." if len(known) == 1 else "",
-            amount and f"The gain or loss is {amount}.",
+            f"The stressed return is {sure(test, 'stressed_return')}{f' ({amount})' if amount else ''}.",
             f"**Estimated in at least one scenario:** {listed([plain(each) for each in estimated][:30])}."
             if estimated
             else "No holding had to be estimated.",
@@ -106,5 +105,5 @@ def _scenarios(test: Evidence, name: str) -> str:
         ),
         table("Scenarios", test, columns, totals),
         figure("", test),
-        len(parts) > 1 and table(f"The largest losses in {scenario}", test, by_holding, parts[:MOST_HOLDINGS]),
+        len(parts) > 1 and table("That scenario by holding, worst first", test, by_holding, parts[:MOST_HOLDINGS]),
     )

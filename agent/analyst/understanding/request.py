@@ -18,6 +18,7 @@ from agent.analyst.understanding.portfolios import pattern_of
 from agent.analyst.understanding.rewording import mended, written_out
 from agent.analyst.understanding.scanner import STRUCK, Scanner
 from agent.analyst.understanding.settings import Settings
+from agent.analyst.understanding.studies import PART_OF_A_RULE, STUDIES, WATCHED
 from agent.analyst.understanding.topics import (
     BARE_EARNINGS,
     CALCULATIONS,
@@ -111,7 +112,7 @@ class Request:
             )
             and not NAMING.search(self.question[max(0, start - 20) : start])
             and any(self.in_one_question(start, at) for at in self.topics.values())
-            and "option" not in self.topics
+            and self.topics.keys().isdisjoint(["option", *STUDIES])
         )
 
     def in_one_question(self, one: int, other: int) -> bool:
@@ -158,6 +159,8 @@ def _understand(question: str, attachments: list[str], members: Iterable[str], c
         for match in scanner.take(r"(?:0?\d|1[0-2])[/.](?!(?:1[3-9]|[23]\d))\d\d?[/.]\d{4}|non-gaap")
     ]
     scanner.take(SPLIT_ADJUSTED)
+    if _take_studies(scanner, request, continuing):
+        return request
     named = take_members(scanner, members, KNOWN_WORDS)
     if continuing:
         request.topics[continuing], request.settings[continuing] = 0, CALCULATIONS[continuing][1](scanner)
@@ -174,6 +177,10 @@ def _understand(question: str, attachments: list[str], members: Iterable[str], c
     _take_superlative(scanner, request)
     if request.topics.keys() <= {"comparison"}:
         request.adds_subjects = bool(scanner.take("add(?: in)?(?! up)"))
+    return _with_the_rest(scanner, request)
+
+
+def _with_the_rest(scanner: Scanner, request: Request) -> Request:
     request.about_files = request.says(r"attach\w+|upload\w*|files?|my|portfolio|holdings|positions|spreadsheet")
     scanner.take(r"portfolio|holdings|positions|spreadsheet")
     _take_rest(scanner, request)
@@ -209,6 +216,33 @@ def _take_marked_symbols(scanner: Scanner, request: Request, attachments: list[s
     for words, symbol in ALIASES.items():
         request.symbols += [Phrase(m.start(), m[0] if m[0] == "GOLD" else symbol) for m in scanner.take(words)]
     request.symbols += [Phrase(match.start(), match[0].upper()) for match in scanner.take(r"\d{4,6}\.[a-z]{1,2}")]
+
+
+def _take_studies(scanner: Scanner, request: Request, continuing: str) -> bool:
+    for topic, (words, _) in STUDIES.items():
+        if (asks := re.search(rf"\b(?:{words})", scanner.rest, re.IGNORECASE)) or topic == continuing:
+            request.topics[topic] = asks.start() if asks else 0
+    if not request.topics:
+        return False
+    for topic in request.topics:
+        request.settings[topic] = STUDIES[topic][1](scanner)
+    for topic, words in (("risk", "risk report"), ("review", "review")):
+        if found := scanner.first(words):
+            request.topics[topic] = found.start()
+    request.settings["risk"] = {}
+    request.symbols = [phrase for phrase in request.symbols if phrase.position not in scanner.set_aside]
+    stray = scanner.take(PART_OF_A_RULE) if "backtest" in request.topics else []
+    request.unknown += [Phrase(match.start(), match[0]) for match in stray]
+    request.when = take_when(scanner)
+    _with_the_rest(scanner, request)
+    # In “buy QQQ when SPY is above its average” SPY is not held, but the rule would be read for each of the two.
+    names = request.symbols + request.unknown
+    if "backtest" in request.topics and len({each.text for each in names}) > 1:
+        watched = (
+            each for each in names if WATCHED.search(request.question, 0, each.position) and each.text[0].isupper()
+        )
+        request.unknown += [Phrase(each.position - 1, f"when {each.text}") for each in watched]
+    return True
 
 
 def _take_calculations(scanner: Scanner, request: Request) -> None:

@@ -16,6 +16,8 @@ class Scanner:
         plain = unicodedata.normalize("NFKC", question).translate(str.maketrans("’‘−–\0", "''-- "))
         self.question = " ".join(plain.split())
         self.rest = self.question
+        # Where a name stands that is not a subject of the question, such as a benchmark's.
+        self.set_aside: set[int] = set()
 
     def take(self, pattern: str, flags: int = re.IGNORECASE) -> list[re.Match[str]]:
         """Strike out every whole-word match."""

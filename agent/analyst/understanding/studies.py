@@ -56,9 +56,12 @@ DRIVERS = {
     "CL=F": r"(?:crude )?oil(?: prices?)?",
 }
 _DRIVER = "|".join(f"(?:{words})" for words in DRIVERS.values())
+# Filler elsewhere, but left over in a backtest these are part of a rule that was not understood.
+PART_OF_A_RULE = r"annually|yearly|quarterly|daily|when|out|under|up|most|[<>]=?"
+WATCHED = re.compile(r"\b(?:when(?:ever)?|if|while|unless) (?:the )?$", re.IGNORECASE)
 
 BACKTEST = (
-    rf"back[ -]?test\w*|dollar[ -]cost[ -]averag\w+|dca|(?:{SWEEP}).{{0,40}}(?:{AVERAGE}|{CROSS})(?!\w)"
+    rf"back[ -]?test\w*|dollar[ -]cost[ -]averag\w+|dca\b|(?:{SWEEP}).{{0,40}}(?:{AVERAGE}|{CROSS})(?!\w)"
     r"|(?:crossover|cross|momentum|rotation|rsi|macd|average|[se]ma|breakout|bands?|trend[ -]following) "
     r"(?:trading )?strategy"
     rf"|(?:would|had|test|simulate).{{0,80}}(?:crossover|golden cross|rebalanc(?:ed|ing)|(?:buy|bought).{{0,30}} when)"
@@ -71,11 +74,11 @@ FACTORS = (
     r"(?:drive|explain)\w* .{0,40}returns"
     r"|(?:expos(?:ure|ed)|tilt(?:ed)?|load(?:ing|s)?) (?:\S+ ){0,3}(?:to|towards?|on) (?:the )?"
     r"(?:value|size|momentum|small[ -]caps?)"
-    r"|(?:value|size|momentum|growth) (?:tilt|factor|loading)s?"
+    r"|(?:value|size|momentum) (?:tilt|factor|loading)s?|growth tilt"
 )
 STRESS = (
-    r"stress[ -]?test\w*|stress (?:my|the|this)"
-    rf"|if (?:{_DRIVER}|(?:the )?\0+) (?:goes |go |went )?(?:{DOWN}|{UP})(?: by)? {SIZE}"
+    r"(?<!'s )stress[ -]?test\w*\b(?! results)|stress (?:my|the|this)"
+    rf"|(?:if|when) (?:{_DRIVER}|(?:the )?\0+) (?:goes |go |went )?(?:{DOWN}|{UP})(?: by)? {SIZE}"
     rf"|(?:portfolio|holdings).{{0,60}}(?:if \S+ (?:{DOWN}) |\d ?% (?:market )?(?:crash|drop|fall))"
     rf"|if \S+ (?:{DOWN})(?: by)? \d.{{0,60}}(?:portfolio|holdings)"
     r"|would .{0,80}(?:(?:in|during|through) (?:the |a |another )?(?:\d{4} )?(?:global )?(?:financial crisis|gfc"
@@ -135,7 +138,8 @@ def backtest(scanner: Scanner) -> Settings:
         r"|rebalanc\w+"
         r"|dollar[ -]cost[ -]averag\w+|dca|invest\w*|buy(?:s|ing)?|bought|long|own(?:ing)?|enter(?:s|ing)?|simple"
         r"|worked"
-        r"|(?:with )?dividends(?: reinvested)?|(?:total )?returns?|cagr|sharpe(?: ratio)?|(?:max(?:imum)? )?drawdowns?"
+        r"|(?:with )?dividends(?: reinvested)?|(?:total |yearly )?returns?|cagr|sharpe(?: ratio)?|"
+        r"(?:max(?:imum)? )?drawdowns?"
         r"|trades|worth|starting|historical|well|i'd"
     )
     return found

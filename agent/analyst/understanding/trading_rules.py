@@ -195,7 +195,9 @@ def _values(written: str) -> list[int]:
 
 def _crossover(match: re.Match[str]) -> str:
     """Two bare numbers, such as 60/40, are no windows."""
-    if not re.search(rf"{AVERAGE}|{CROSS}|\d[ -]?d", match[0], re.IGNORECASE):
+    if not re.search(rf"{AVERAGE}|{CROSS}|\d[ -]?d", match[0], re.IGNORECASE) and int(match["slow"]) not in range(
+        100, 400
+    ):
         return ""
     fast, slow = sorted(int(match[name]) * _days_in(match[0]) for name in ("fast", "slow"))
     return f"{_kind(match[0])}({fast}) > {_kind(match[0])}({slow})"

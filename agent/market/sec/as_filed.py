@@ -2,7 +2,12 @@
 
 from __future__ import annotations
 
+import hashlib
+import json
+import threading
 from typing import Any
+
+from cachetools import LRUCache, cached
 
 from agent.evidence.result import Result, Row, Source
 from agent.market.errors import NotFound
@@ -37,11 +42,10 @@ METHOD = (
 )
 
 
-def figures_as_filed(document: dict[str, Any], books: Books, company: Company, source: Source) -> Result:
-    """`books` are of all that may be read of the `document`, which is the SEC's company facts."""
+def figures_as_filed(body: bytes, books: Books, company: Company, source: Source) -> Result:
+    """`books` are of all that may be read of the `body`, which is the SEC's company facts."""
     days = {fact.filed for line in ANCHORS for versions in books.facts.line(line).values() for fact in versions}
-    known = (_known_on(Books(Facts(document, day)), books.facts.currency) for day in sorted(days))
-    rows = [{"key": day, **row} for day, row in zip(sorted(days), known, strict=True) if row]
+    rows = [dict(row) for row in _rows(body, tuple(sorted(days)), books.facts.currency)]
     if not rows:
         raise NotFound(f"Not found: the SEC has no statements of {company.symbol}.")
     currency = books.facts.currency
@@ -59,6 +63,14 @@ def figures_as_filed(document: dict[str, Any], books: Books, company: Company, s
         source=source.model_copy(update={"as_of": rows[-1]["key"]}),
         notes=[METHOD],
     )
+
+
+@cached(LRUCache(100), key=lambda body, *rest: (hashlib.sha256(body).digest(), *rest), lock=threading.Lock())
+def _rows(body: bytes, days: tuple[str, ...], currency: str) -> list[Row]:
+    """The books are opened afresh for each filing, which takes seconds, and one backtest is often followed by more."""
+    document = json.loads(body)
+    known = {day: _known_on(Books(Facts(document, day)), currency) for day in days}
+    return [{"key": day, **row} for day, row in known.items() if row]
 
 
 def _known_on(books: Books, currency: str) -> Row | None:

@@ -49,7 +49,7 @@ class Sec(Provider):
 
     def figures_as_filed(self, symbol: str) -> Result:
         books, company, source = self._open_books(symbol)
-        return figures_as_filed(self._edgar.company_facts(company.cik, company.symbol).json(), books, company, source)
+        return figures_as_filed(self._edgar.company_facts(company.cik, company.symbol).body, books, company, source)
 
     def segments(self, symbol: str, by: By, period: str, limit: int) -> Result:
         return segments(self._filer(symbol), by, period, limit)

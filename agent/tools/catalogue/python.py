@@ -3,23 +3,27 @@
 from __future__ import annotations
 
 import logging
+import re
 from typing import Annotated, Any
 
 import pydantic_core
 from pydantic import Field
 
+from agent.analysis.histories import history_in
 from agent.checking.constants import assumed_fields
-from agent.evidence.result import Artifact, Calculation, Evidence, Result, Source, ToolError
+from agent.evidence.result import Artifact, Calculation, Evidence, Result, Source, ToolError, Trials
+from agent.tools.catalogue.quant.backtest_notes import biases
 from agent.tools.context import ToolContext
 from agent.tools.registry import tool
 from sandbox import host
 from sandbox.citable import make_citable
 from sandbox.config import LONGEST_TIMEOUT
 from sandbox.limits import Refused
-from sandbox.vocabulary.notes import Note
+from sandbox.vocabulary.notes import Note, distinct
 
 OUTPUT_SHOWN_ON_FAILURE = 4_000
 INPUTS_LISTED = 40
+MAY_BACKTEST = re.compile("backtest|sweep")
 
 logger = logging.getLogger(__name__)
 
@@ -28,7 +32,7 @@ logger = logging.getLogger(__name__)
     "Python",
     kind="calculation",
     core=True,
-    keywords="python code script compute calculate custom analysis pandas regression backtest plot excel word",
+    keywords="python code script compute calculate custom analysis pandas regression plot excel word",
     available=lambda market: host.isolation().on,
     timeout=2 * LONGEST_TIMEOUT,  # The sandbox holds the real limit, which leaves out time spent in its queue.
     digest_limit=15_000,
@@ -42,7 +46,8 @@ def run_python(
     """Run Python in a sandbox with no network and no memory of earlier jobs. market.NAME(...) calls any data tool and
     evidence("E3") loads an earlier result, both as DataFrames. What main() returns becomes citable values or rows.
     Printed output, Matplotlib figures and files written to the working folder come back too."""
-    reply = run_code(tools, code, context, seed)
+    earlier = tools.earlier_trials() if MAY_BACKTEST.search(code) else None
+    reply = run_code(tools, code, context, seed, earlier)
     fetched = _describe_inputs(tools)
     if reply.error is not None:
         raise ToolError("\n\n".join([reply.error, *_output_so_far(reply.output), *fetched]))
@@ -64,11 +69,27 @@ def run_python(
     )
     assumed = assumed_fields(code, context or {}, reply.result)
     result.calculation = Calculation(code=code, seed=reply.seed, assumed=assumed)
+    if reply.trials:
+        result.calculation.trials, result.calculation.earlier_trials = reply.trials, earlier or {}
+        result.notes = distinct([*_biases_of_prices(tools), *result.notes])
     return result
 
 
+def _biases_of_prices(tools: ToolContext) -> list[str]:
+    """Which of the prices that a job read were held is not known, so all of them count."""
+    read = [evidence.result for evidence in filter(None, map(tools.store.get, tools.inputs))]
+    priced = [result for result in read if result.rows and result.rows[-1].get("close") is not None]
+    histories = {name: history_in(each, name) for each in priced if (name := each.values.get("symbol"))}
+    is_a_list = len(histories) > 1 or any(len(result.values.get("series") or ()) > 1 for result in read)
+    return biases(list(histories.values()), is_a_list)
+
+
 def run_code(
-    tools: ToolContext, code: str, context: dict[str, Any] | None = None, seed: int | None = None
+    tools: ToolContext,
+    code: str,
+    context: dict[str, Any] | None = None,
+    seed: int | None = None,
+    trials: Trials | None = None,
 ) -> host.Reply:
     def serve(name: str, positional: list[Any], named: dict[str, Any]) -> bytes:
         try:
@@ -79,7 +100,7 @@ def run_code(
             logger.exception("A job's call to %.80s failed.", name)
             raise Refused(f"{name} failed unexpectedly.") from None
 
-    return host.run(code, context, seed=seed, serve=serve, cancelled=tools.cancelled, owner=tools.owner)
+    return host.run(code, context, seed=seed, serve=serve, cancelled=tools.cancelled, owner=tools.owner, trials=trials)
 
 
 def _look_up(tools: ToolContext, name: str, positional: list[Any], named: dict[str, Any]) -> Evidence:

@@ -82,12 +82,14 @@ def stress_test(
         share = row.get("contribution", row["scenario_return"])
         row["gain_or_loss"] = None if share is None else share * value
     worst = min(totals, key=lambda row: row["scenario_return"])
-    found.values = {"worst_scenario": worst["label"], "worst_return": worst["scenario_return"]}
+    found.values = {"worst_scenario": worst["label"], "stressed_return": worst["scenario_return"]}
+    found.values["stressed_return_amount"] = worst.get("gain_or_loss")
     found.values |= {"benchmark": market and market.name} | holdings.summary() | {"portfolio_value": value}
     for row in (row for row in totals if row["estimated"]):
         names = row["estimated"].split(", ")
         keys = [row["key"], *(f"{row['key']}:{name}" for name in names)]
-        notes.append(Note(f"{row['label']}: estimated for {some_of(names, 12)}.", "caveat", rows=keys))
+        scenario = "The shock" if row["key"] == "shock" else row["label"]
+        notes.append(Note(f"{scenario}: estimated for {some_of(names, 12)}.", "caveat", rows=keys))
     notes += [ESTIMATES] * any(row["estimated"] for row in totals)
     for key, reason in found.extras["gaps"].items():
         notes.append(Note(f"{past[key].label}: {reason}", "missing", ["scenario_return"], [key]))
@@ -96,8 +98,9 @@ def stress_test(
         f"{'Portfolio' if holdings.weights else holdings.names[0]} stress test",
         Calculation(method=METHOD, assumed=["portfolio_value"] * bool(portfolio_value)),
         [*notes, *source_notes([*holdings.histories, *filter(None, [market])])],
-        in_unit("fraction", "scenario_return worst_return benchmark_return estimated_weight contribution r_squared")
-        | in_unit(holdings.currency, f"gain_or_loss {AMOUNTS}"),
+        in_unit("fraction", "scenario_return stressed_return benchmark_return estimated_weight contribution")
+        | {"r_squared": "fraction"}
+        | in_unit(holdings.currency, f"gain_or_loss stressed_return_amount {AMOUNTS}"),
         as_of=min(each.last_date for each in holdings.histories),
     )
     result.columns = {"label": Scope(label="Scenario or holding"), "scenario_return": Scope(label="Return")}
