@@ -62,7 +62,7 @@ class Account:
         """The fees so far on one borrowed unit of each asset, and of cash, in units of the cash index."""
         rate = self.terms.borrow_rate * self.years / self.cash_index[1:]
         assets = np.zeros(self.prices.shape)
-        for part in blocks(len(rate), assets.shape[1]):
+        for part in blocks(len(rate), len(self.panel.names)):
             fees = self.prices[part] * rate[part, None]
             fees[0] += assets[part.start]
             np.cumsum(fees, axis=0, out=assets[part.start + 1 : part.stop + 1])

@@ -65,7 +65,7 @@ def _first_known(table: Array, holdable: Mask, text: str | None) -> int:
     known = (holdable & ~np.isnan(table)).any(axis=1)
     if not known.any():
         raise QuantError(
-            f"The history is too short, or a series is empty: {text!r} has no value on any of these {len(known):,} "
+            f"The history is too short, or a series is empty: {text!r} has no value on any of these {len(table):,} "
             "days. Use a shorter window or a longer history."
         )
     return int(known.argmax())

@@ -151,7 +151,9 @@ class Signals:
         indicator, panel = INDICATORS[name], self.panel
         compute = indicator.compute if indicator.spans_holes else partial(by_stretch, indicator.compute)
         found = np.full(source.shape, np.nan, order="F")
-        for column, has_gaps in enumerate(~panel.quoted.all(axis=0)):
+        gapped = set(panel.gapped.tolist())
+        for column in range(len(panel.names)):
+            has_gaps = column in gapped
             own = panel.quoted[:, column] if has_gaps else slice(None)
             found[own, column] = _finite(compute(np.ascontiguousarray(source[own, column]), *settings))
             if name == "volatility":

@@ -33,7 +33,7 @@ def fill_at_once(account: Account, orders: Orders) -> Book:
         np.empty(len(rows)),
         spare / index,
     )
-    for part in blocks(*units.shape):
+    for part in blocks(*orders.weights.shape):
         weights, prices = orders.weights[part], account.prices[rows[part]]
         np.divide(weights, prices, out=units[part])
         before = np.arange(part.start - 1, part.stop - 1)
@@ -92,10 +92,9 @@ class _Portfolio:
     def trade(self, row: int, order: tuple[Array, float] | None, flow: float) -> bool:
         """Does all that is due at this close, and says whether any money is left."""
         account, panel = self.account, self.account.panel
-        held, cash = self.units * account.prices[row], self.cash
-        if self.borrows:
-            cash = cash - account.fees(self.units, np.asarray(cash), self.since, row)
-        worth = held.sum() + cash * account.cash_index[row]
+        held = self.units * account.prices[row]
+        fees = account.fees(self.units, np.asarray(self.cash), self.since, row) if self.borrows else 0.0
+        worth = held.sum() + (self.cash - fees) * account.cash_index[row]
         if worth <= 0:
             return False
         rebalance = False
