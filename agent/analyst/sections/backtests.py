@@ -108,7 +108,7 @@ def _single(test: Evidence, trades: Evidence | None, held: str) -> str:
         trades
         and last_trades
         and table("The latest trades", trades, ("date", "symbol", "side", "amount", "cost"), last_trades),
-        "The file `backtest.xlsx` has the daily values, the returns by month and the trades.",
+        "The daily values, the returns by month and all the trades come with this answer as CSV files.",
     )
 
 
@@ -142,7 +142,7 @@ def _sweep(test: Evidence, folds: Evidence | None, held: str) -> str:
         ),
         figure("The walk forward", test, len(test.result.figures) - 1),
         folds and table("Each step of the walk forward", folds, ("period_start", "period_end", *names, "total_return")),
-        "The file `backtest.xlsx` has the whole grid, and the daily values and trades of the best variant.",
+        "The whole grid, and the best variant's daily values and trades, come with this answer as CSV files.",
     )
 
 

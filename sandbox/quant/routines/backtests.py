@@ -1,4 +1,4 @@
-"""A backtest or a sweep for the tool: its figures, one of its tables, its charts and its workbook."""
+"""A backtest or a sweep for the tool: its figures, one of its tables, its charts and its files."""
 
 from __future__ import annotations
 
@@ -13,7 +13,8 @@ from sandbox.quant.backtesting.trials import Trial
 from sandbox.quant.routines import backtest_charts
 from sandbox.quant.routines.histories import History
 
-MOST_TRADES = 10_000
+MOST_TRADES = 20_000
+SAVED = ("daily", "months", "trades", "grid")
 
 
 def run_backtest(
@@ -29,7 +30,7 @@ def run_backtest(
 ) -> dict[str, Any]:
     """With no `start` among the options, the test begins no earlier than `all_listed`.
 
-    Asking for a `table` by name gives it alone, with no charts or workbook.
+    Asking for a `table` by name gives it alone, with no charts or files.
     """
     prices = {name: _dated(history) for name, history in histories.items()}
     options = options | {
@@ -56,7 +57,8 @@ def run_backtest(
         backtest_charts.draw_backtest(f"{subject}, best variant" if grid else subject, test, market)
         if grid:
             backtest_charts.draw_sweep(subject, found, list(grid), market)
-        _save_workbook(tables)
+        for name in (each for each in SAVED if each in tables):
+            _save(name, tables[name])
     rows = tables[table or ("grid" if grid else "years")]
     values = _sweep_values(found) if grid else dict(test)
     return {
@@ -113,16 +115,7 @@ def _sweep_values(found: Sweep) -> dict[str, Any]:
     return dict(found) | compared | (walked if compared else {})
 
 
-def _save_workbook(tables: dict[str, pd.DataFrame]) -> None:
-    from sandbox.excel import save_excel  # It brings openpyxl, which no other routine needs.
-
-    shares = ("return", "drawdown", "depth", "weight", "cagr", "volatility")
-    sheets = {
-        name.capitalize(): {
-            "data": table,
-            "formats": {column: "0.00%" for column in table if any(word in column for word in shares)},
-        }
-        for name, table in tables.items()
-        if not table.empty
-    }
-    save_excel("backtest.xlsx", sheets)
+def _save(name: str, table: pd.DataFrame) -> None:
+    """As CSV, since a workbook of daily values takes longer than the backtest. A symbol must not open as a formula."""
+    texts = table.select_dtypes(exclude=["number", "bool"]).replace(r"^(?=[=+@\t\r-])", "'", regex=True)
+    table.assign(**texts).to_csv(f"backtest-{name}.csv", float_format="%.12g")

@@ -110,7 +110,7 @@ def backtest(
     basis: OnBasis = "invested",
 ) -> Result:
     """Backtest fixed weights, a signal or a rotation, with dividends, costs and no look-ahead, against a benchmark:
-    growth (what 1 became), CAGR, Sharpe, drawdown, turnover, returns by year, charts, and a workbook of trades."""
+    growth (what 1 became), CAGR, Sharpe, drawdown, turnover, returns by year, charts, and the trades as CSV."""
     check_dates(start, end, context.as_of)
     check_fractions(0.9, cash_rate=cash_rate, borrow_rate=borrow_rate)
     if table in ("grid", "folds") and not sweep:

@@ -3,7 +3,6 @@ import io
 import pandas as pd
 import pytest
 from click.testing import CliRunner
-from openpyxl import load_workbook
 
 from agent.bundles.bundle import build
 from agent.checking.reading import read
@@ -57,15 +56,21 @@ def test_cash_earns_what_bills_earned(run, monkeypatch):
     assert idle.values["total_return"] == pytest.approx(0.0495 * 363 / 365, abs=1e-4)
 
 
-def test_files_get_their_warnings_a_workbook_and_no_sample_data(run, samples):
+def test_files_get_their_warnings_their_tables_and_no_sample_data(run, samples):
     result = run("backtest", FILES, symbols=["a.csv", "b.csv"], weights=[0.5, 0.3], rebalance="never", cost_bps=0)
     assert result.values["growth"] == pytest.approx(0.2 + (0.5 * A.iloc[-1] + 0.3 * B.iloc[-1]) / 100)
     assert [note[:12] for note in of_kind(result.notes, "bias")] == ["Survivorship", "Dividends ma"]
     assert any("The other 20.0% is cash" in note for note in result.notes)
     assert any(note.startswith("There is no benchmark") for note in result.notes)
     assert not result.source.sample
-    book = load_workbook(io.BytesIO(result.files[0].data))
-    assert (book["Daily"].max_row, book["Trades"].max_row) == (402, 3)
+    tables = {file.name: pd.read_csv(io.BytesIO(file.data)) for file in result.files}
+    assert list(tables["backtest-trades.csv"]["amount"]) == [5_000, 3_000]
+    assert list(tables["backtest-daily.csv"]["value"]) == pytest.approx(list(2_000 + 50 * A + 30 * B))
+
+
+def test_a_heading_stays_text_in_the_trades_file(run, samples):
+    files = {"wide.csv": as_csv(pd.DataFrame({"=1+1": A, "B": B}))}
+    assert b",'=1+1,buy," in run("backtest", files, symbols="wide.csv").files[-1].data
 
 
 def test_it_waits_for_every_holding_unless_given_a_start(run, samples):
