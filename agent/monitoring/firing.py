@@ -15,7 +15,7 @@ from django.utils import timezone
 from agent import runs
 from agent.models import Firing, Schedule
 from agent.monitoring import periodic, recurrence
-from agent.monitoring.schedules import question_of, watched_symbols
+from agent.monitoring.schedules import name_for, question_of, watched_symbols
 from agent.runs import engine
 
 logger = logging.getLogger(__name__)
@@ -108,7 +108,7 @@ def _ask(schedule: Schedule, firing: Firing) -> None:
         firing.error = str(refusal)
     else:
         day = firing.created_at.astimezone(ZoneInfo(schedule.zone)).date()
-        run.session.title = " · ".join(filter(None, [schedule.name, firing.symbol, str(day)]))
+        run.session.title = f"{name_for(schedule, firing.symbol)} · {day}"
         run.session.save(update_fields=["title"])
         transaction.on_commit(lambda: engine.enqueue(run))
     firing.save()

@@ -11,9 +11,10 @@ import uuid
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from typing import Any
 
 import sqlalchemy
-from dbos import DBOS
+from dbos import DBOS, ScheduleInput, WorkflowStatus
 from django.db import connection, transaction
 
 from agent.runs import engine
@@ -22,6 +23,7 @@ logger = logging.getLogger(__name__)
 WORKFLOW = "periodic"
 QUEUE = "periodic"
 TICKS_AT_ONCE = 32
+SLEPT_THROUGH = timedelta(minutes=30)
 SCHEDULES, REFRESHES, MAIL = "schedules", "refreshes", "mail"
 # A tick this old that has not ended was left by a worker that never came back.
 ABANDONED_AFTER = timedelta(hours=6)
@@ -60,32 +62,55 @@ class Job:
 
 
 _jobs: dict[str, Job] = {}
+_dropping = threading.Lock()
 
 
 @DBOS.workflow(name=WORKFLOW)
-def tick(due: datetime | None, name: str) -> None:
-    on_tick(due, name)
+def tick(due: datetime | None, names: list[str]) -> None:
+    DBOS.run_step({"name": "jobs"}, on_tick, due, names)
 
 
-def on_tick(due: datetime | None, name: str) -> None:
+def on_tick(due: datetime | None, names: list[str]) -> None:
     """When a laptop wakes, DBOS enqueues every tick that it slept through. The first does the work of them all."""
-    job = _jobs.get(name)
-    if job and not (due and due < job.last_started <= datetime.now(UTC)):
-        DBOS.run_step({"name": name}, job.run)
+    now = datetime.now(UTC)
+    if due and now - due > SLEPT_THROUGH:
+        _drop_waiting_ticks()
+    jobs = [job for job in map(_jobs.get, names) if job and not (due and due < job.last_started <= now)]
+    threads = [threading.Thread(target=job.run, name=job.name, daemon=True) for job in jobs]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+
+
+def _drop_waiting_ticks() -> None:
+    """A weekend's worth would otherwise hold up the queue for minutes."""
+    if _dropping.acquire(blocking=False):
+        try:
+            waiting = _ticks(status="ENQUEUED", workflow_id_prefix="sched-")
+            # The oldest may be on their way to a worker already.
+            engine.client().delete_workflows([each.workflow_id for each in waiting[2 * TICKS_AT_ONCE :]])
+        finally:
+            _dropping.release()
 
 
 def start(jobs: Sequence[Job]) -> None:
-    """Call it once the engine is launched."""
+    """Call it once the engine is launched. Jobs with the same period share one of DBOS's schedules."""
     _jobs.update({job.name: job for job in jobs})
     DBOS.register_queue(QUEUE, worker_concurrency=TICKS_AT_ONCE, polling_interval_sec=1)
-    shared = {"workflow_fn": tick, "queue_name": QUEUE}
-    DBOS.apply_schedules(
-        [
-            {"schedule_name": job.name, "schedule": cron(job.seconds), "context": job.name, **shared}  # type: ignore[typeddict-item]
-            for job in jobs
-            if job.seconds
-        ]
-    )
+    wanted: list[ScheduleInput] = [
+        {
+            "schedule_name": f"every-{seconds}",
+            "schedule": cron(seconds),
+            "workflow_fn": tick,
+            "context": [job.name for job in jobs if job.seconds == seconds],
+            "queue_name": QUEUE,
+        }
+        for seconds in {job.seconds for job in jobs if job.seconds}
+    ]
+    DBOS.apply_schedules(wanted)
+    for name in {each["schedule_name"] for each in DBOS.list_schedules()} - {each["schedule_name"] for each in wanted}:
+        DBOS.delete_schedule(name)
 
 
 def cron(seconds: int) -> str:
@@ -107,7 +132,7 @@ def run_soon(name: str) -> None:
                     "app_version": engine.WORKFLOW_VERSION,
                 },
                 None,
-                name,
+                [name],
             )
         except sqlalchemy.exc.SQLAlchemyError as error:
             logger.warning("The job %s waits for the next tick: %s", name, type(error).__name__)
@@ -117,7 +142,12 @@ def run_soon(name: str) -> None:
 
 def forget_old_ticks() -> None:
     abandoned = (datetime.now(UTC) - ABANDONED_AFTER).timestamp() * 1000
-    ticks = engine.client().list_workflows(name=WORKFLOW, limit=5_000, load_input=False, load_output=False)
+    ticks = _ticks()
     old = [t.workflow_id for t in ticks if t.status not in ("ENQUEUED", "PENDING") or (t.created_at or 0) < abandoned]
     if old:
         engine.client().delete_workflows(old)
+
+
+def _ticks(**filters: Any) -> list[WorkflowStatus]:
+    """Oldest first."""
+    return engine.client().list_workflows(name=WORKFLOW, limit=5_000, load_input=False, load_output=False, **filters)

@@ -60,4 +60,4 @@ def in_words(schedule: Schedule) -> str:
         if schedule.day == 31
         else f"On day {schedule.day} of each month",
     }[schedule.repeat]
-    return f"{days} at {schedule.time:%H:%M}, {schedule.zone.replace('_', ' ')} time"
+    return f"{days} at {schedule.time:%H:%M}, {schedule.zone.replace('_', ' ')}"

@@ -76,7 +76,7 @@ def close(firing: Firing, outcome: str, text: str = "", about: Run | None = None
     if outcome == Outcome.STOPPED:
         return True
     about = about or run
-    name = " · ".join(filter(None, [schedule.name, firing.symbol]))
+    name = schedules.name_for(schedule, firing.symbol)
     inbox.deliver(
         schedule.owner_id,
         f"firing-{firing.id}",

@@ -232,6 +232,11 @@ def question_of(schedule: Schedule, symbol: str = "") -> str:
     return schedule.question.replace(COMPANY, symbol) if symbol else schedule.question
 
 
+def name_for(schedule: Schedule, symbol: str) -> str:
+    """With the company that filed, where it may be one of several."""
+    return f"{schedule.name} · {symbol}" if symbol and schedule.symbols != [symbol] else schedule.name
+
+
 def task_in_words(schedule: Schedule) -> str:
     if schedule.task == Task.REFRESH:
         return f"Refresh “{schedule.report.session.title}”" if schedule.report else "Refresh a report that was deleted"

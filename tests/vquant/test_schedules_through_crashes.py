@@ -90,7 +90,7 @@ def test_a_new_filing_gives_one_run_and_one_inbox_entry_through_a_kill_at_every_
     assert query(url, "SELECT status, lease >= 3 FROM agent_run") == [("done", True)]
     assert query(url, "SELECT outcome FROM agent_firing") == [("done",)]
     [(title, text)] = query(url, "SELECT title, text FROM agent_inboxentry")
-    assert title == "Show the financial statements of AAPL · AAPL" and text.startswith("AAPL filed a 10-Q on ")
+    assert title == "Show the financial statements of AAPL" and text.startswith("AAPL filed a 10-Q on ")
     # Only the last kill, between the server's acceptance and its record, repeats the mail.
     first, copy = mail.inbox
     assert (first["Message-ID"], first["To"]) == (copy["Message-ID"], "ada@example.com")

@@ -74,4 +74,4 @@ def test_new_yorks_changes(at, after, expected):
 
 def test_a_schedule_in_words():
     weekly = Schedule(repeat="weekly", weekday=4, time=time(16, 5), zone="America/New_York")
-    assert in_words(weekly) == "Every Friday at 16:05, America/New York time"
+    assert in_words(weekly) == "Every Friday at 16:05, America/New York"

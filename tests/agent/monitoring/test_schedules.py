@@ -100,11 +100,11 @@ def test_after_downtime_it_runs_once_though_many_workers_look(ada):
 def test_the_ticks_that_a_laptop_slept_through_do_the_work_once(monkeypatch):
     done = []
     monkeypatch.setattr(periodic, "_jobs", {"job": periodic.Job("job", lambda: done.append(1), 60)})
-    monkeypatch.setattr(periodic.DBOS, "run_step", lambda options, step: step())
+    monkeypatch.setattr(periodic, "_drop_waiting_ticks", lambda: None)
     for minutes in range(600, 0, -1):
-        periodic.on_tick(timezone.now() - timedelta(minutes=minutes), "job")
+        periodic.on_tick(timezone.now() - timedelta(minutes=minutes), ["job"])
     assert done == [1]
-    periodic.on_tick(timezone.now(), "job")
+    periodic.on_tick(timezone.now(), ["job"])
     assert done == [1, 1]
 
 

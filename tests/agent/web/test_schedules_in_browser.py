@@ -21,6 +21,7 @@ def sql(home, statement):
 def test_schedules_are_made_run_and_managed_and_survive_downtime_and_a_restore(page, home, tmp_path):
     page.context.new_cdp_session(page).send("Emulation.setTimezoneOverride", {"timezoneId": "Asia/Tokyo"})
     cards, inbox = page.locator(".schedule"), page.locator("#inbox-link")
+    refresh = cards.filter(has_text="Refresh “")
 
     def press(name, within=page):
         within.get_by_role("button", name=name, exact=True).click()
@@ -39,7 +40,7 @@ def test_schedules_are_made_run_and_managed_and_survive_downtime_and_a_restore(p
         expect(page.locator(".errorlist")).to_have_text("This is needed.")
         page.get_by_label("Tickers").fill("nvda")
         press("Save")
-        expect(cards).to_contain_text("Every Friday at 08:00, Asia/Tokyo time")
+        expect(cards).to_contain_text("Every Friday at 08:00, Asia/Tokyo")
         expect(cards).to_contain_text(re.compile(r"Fri [\d-]+ 08:00 JST.*\$0.00", re.S))
 
         press("Run now")
@@ -51,17 +52,17 @@ def test_schedules_are_made_run_and_managed_and_survive_downtime_and_a_restore(p
 
         page.goto(f"{site.url}/schedules/new/?task=refresh")
         press("Save")
-        press("Run now", cards.last)
+        press("Run now", refresh)
         expect(inbox).to_have_text("Inbox 1 unread")
-        press("Pause", cards.last)
-        expect(cards.last).to_contain_text("Paused")
-        press("Resume", cards.last)
-        cards.last.get_by_role("link", name="Edit").click()
+        press("Pause", refresh)
+        expect(refresh).to_contain_text("Paused")
+        press("Resume", refresh)
+        refresh.get_by_role("link", name="Edit").click()
         page.get_by_label("Name (optional)").fill("What moved")
         press("Save")
-        expect(cards.last).to_contain_text("What moved")
-        press("Delete", cards.last)
-        press("Delete the schedule", cards.last)
+        expect(refresh).to_contain_text("What moved")
+        press("Delete", refresh)
+        press("Delete the schedule", refresh)
         expect(cards).to_have_count(1)
         page.goto("about:blank")
 
