@@ -13,7 +13,7 @@ from agent.evidence.result import Result, ToolError
 from agent.market.price_checks import file_checks
 from sandbox.vocabulary.currencies import whole_currency
 from sandbox.vocabulary.formatting import some_of
-from sandbox.vocabulary.notes import of_kind
+from sandbox.vocabulary.notes import Note, of_kind
 
 MOST_ASSETS = 200
 FEWEST_PRICES = 31
@@ -200,7 +200,8 @@ def _positions(context: DataSource, statement: Result, start: date | None, end: 
     if basis == "nav" and exposure and exposure.weights:
         holdings.basis, holdings.weights, holdings.value = "nav", exposure.weights, exposure.net_asset_value
         still = " What could not be priced counts as if it never moved, which understates the risk." * bool(excluded)
-        holdings.notes.append(f"Weights and returns are on net asset value, and cash earns nothing.{still}")
+        text = f"Weights and returns are on net asset value, and cash earns nothing.{still}"
+        holdings.notes.append(Note(text, mentions=["cash_rate"]))
         return holdings
     if sum(sizes.values()) <= 0:
         way = 'Use the basis "nav"' if exposure and exposure.weights else "Give symbols and weights"

@@ -70,7 +70,7 @@ def factors_result(
         notes = [*notes, Note(f"{lag} The rest are as revised since.", "caveat")]
     source.as_of = rows[-1]["key"]
     return Result(
-        title=f"{frequency.capitalize()} returns of {MODEL_NAMES[model]}",
+        title=f"{FACTORS_NAME}, {frequency}",
         values={"model": model, "frequency": frequency, "last_published": known[-1]["key"]},
         rows=rows,
         units=dict.fromkeys(fields, "fraction"),

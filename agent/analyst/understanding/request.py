@@ -226,10 +226,13 @@ def _take_studies(scanner: Scanner, request: Request, continuing: str) -> bool:
         return False
     for topic in request.topics:
         request.settings[topic] = STUDIES[topic][1](scanner)
+    # The first to read the weights strikes them out, but they hold for all that is asked.
+    weights = next(({"weights": each["weights"]} for each in request.settings.values() if "weights" in each), {})
+    request.settings = {topic: given | weights for topic, given in request.settings.items()}
     for topic, words in (("risk", "risk report"), ("review", "review")):
         if found := scanner.first(words):
             request.topics[topic] = found.start()
-    request.settings["risk"] = {}
+    request.settings["risk"] = weights
     request.symbols = [phrase for phrase in request.symbols if phrase.position not in scanner.set_aside]
     stray = scanner.take(PART_OF_A_RULE) if "backtest" in request.topics else []
     request.unknown += [Phrase(match.start(), match[0]) for match in stray]

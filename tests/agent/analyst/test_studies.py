@@ -77,6 +77,11 @@ def test_terms_in_words(question, topic, settings):
     assert (list(request.topics), request.settings[topic], request.unknown) == ([topic], settings, [])
 
 
+def test_weights_hold_for_all_that_is_asked():
+    settings = understand("Stress test 60% TSLA and 40% XOM and show the factor exposure", []).settings
+    assert settings["stress"] == settings["factors"] == {"weights": [0.6, 0.4]}
+
+
 @pytest.mark.parametrize(
     "question", ["NVDA's risk factors", "NVDA's 50 day moving average", "The results of JPM's stress test"]
 )

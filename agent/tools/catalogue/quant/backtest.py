@@ -35,8 +35,8 @@ SWEEP = (
     "with the signal sma(fast) > sma(slow). Gives the grid, a walk-forward result and the deflated Sharpe ratio"
 )
 METHOD = (
-    "A signal read at one close is traded `delay` closes later, at closing prices adjusted for dividends where the "
-    "source has them, and every trade pays `cost_bps` of its amount. Growth and returns are time-weighted and after "
+    "A signal read at one close is traded after the delay, at closing prices adjusted for dividends where the "
+    "source has them, and every trade pays its cost. Growth and returns are time-weighted and after "
     "costs. The Sharpe ratio is over what cash earned. The benchmark is bought and held, with no costs."
 )
 _RESULTS = {"multiple": "growth", "fraction": "cagr volatility max_drawdown", "ratio": "sharpe"}
@@ -157,7 +157,7 @@ def backtest(
     market = market if "benchmark_cagr" in found.values else None
     used = list({each.name: each for each in (*holdings.histories, *filter(None, [market]))}.values())
     warnings = backtest_notes.biases(used, is_a_list=len(held) > 1 or is_own_portfolio)
-    found.notes = [*warnings, *holdings.warnings(), *(Note(*note) for note in found.notes)]
+    found.notes = [*warnings, *backtest_notes.on_holdings(holdings), *(Note(*note) for note in found.notes)]
     found.values |= {name: given for name, given in (rule | terms).items() if given is not None}
     found.values |= {"cash_rate": None if isinstance(rates, dict) else rates, "benchmark": market and market.name}
     found.values |= {"holdings": len(held), "currency": holdings.currency}

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from datetime import date
 
 from agent.analysis.histories import History, between, source_notes
+from agent.analysis.holdings import Holdings
 from sandbox.vocabulary.formatting import some_of
-from sandbox.vocabulary.notes import Note, of_kind
+from sandbox.vocabulary.notes import Note, as_note, of_kind
 
 SURVIVORSHIP = Note(
     "Survivorship bias: these holdings were chosen today, from what survived. Companies and funds that failed or were "
@@ -25,6 +26,12 @@ def biases(histories: Sequence[History], is_a_list: bool) -> list[str]:
         )
         notes.append(Note(text, "bias"))
     return notes
+
+
+def on_holdings(holdings: Holdings) -> list[str]:
+    """Other tools leave a portfolio's cash idle, and say so."""
+    own = "Weights are today's shares of net asset value. Cash, and what could not be priced, earns the cash rate."
+    return [own if "cash_rate" in as_note(note).mentions else note for note in holdings.warnings()]
 
 
 def on_weights(weights: dict[str, float] | None) -> list[str]:
