@@ -44,6 +44,8 @@ def test_it_replays_the_same_with_no_request(name, mirror, monkeypatch, tmp_path
     arguments = {each: REQUIRED[each] for each, field in fields.items() if field.is_required() or each == "symbol"}
     if "cost_of_equity" in fields:
         arguments["cost_of_equity"] = 0.1
+    if name == "factor_exposure":
+        arguments["symbol"] = "NVDA"  # The sample factors end in 2018.
     context = new_context()
     for argument, maker in {"forecast": "forecast_company", "basis": "forecast_basis"}.items():
         if argument in arguments:
