@@ -73,7 +73,7 @@ def measure(
 
 def _order(each: Transaction) -> tuple[date, int]:
     """Files seldom keep the order within a day. A split comes before the open, and shares arrive before they leave."""
-    return each.date, 0 if each.kind == "split" else 1 if each.shares_gained > 0 else 2
+    return each.date, 0 if each.kind == "split" else 1 if each.shares_gained > 0 else 2 if each.kind == "short" else 3
 
 
 class _Span:

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from datetime import date
 
 import numpy as np
 
 from agent.analysis.data import DataSource
 from agent.analysis.histories import names_a_file
 from agent.analysis.portfolio.quotes import fetch_quotes, fetch_rates
-from agent.analysis.portfolio.results import Performance, Rebalancing, Trade
-from agent.evidence.result import ToolError
+from agent.analysis.portfolio.results import Held, Performance, Rebalancing, Snapshot, Trade
+from agent.evidence.result import Result, ToolError
 from agent.market.files.instruments import usual_symbol
 from sandbox.vocabulary.formatting import some_of
 from sandbox.vocabulary.notes import Note, of_kind
@@ -21,7 +22,7 @@ CASH = "CASH"
 
 def trades_to(
     source: DataSource,
-    portfolio: Performance,
+    portfolio: Performance | Snapshot,
     targets: Mapping[str, float],
     cash_added: float = 0,
     whole_shares: bool = True,
@@ -36,7 +37,7 @@ def trades_to(
     if value <= 0:
         raise ToolError("The portfolio is worth nothing after that, so there is nothing to divide.")
     new = [symbol for symbol in weights if symbol not in held]
-    prices, failures = source.for_each(new, lambda own, symbol: _price(own, symbol, portfolio))
+    prices, failures = source.for_each(new, lambda own, symbol: _price(own, symbol, portfolio.end, portfolio.currency))
     if failures:
         raise ToolError(" ".join(f"{symbol} has no price. {why}" for symbol, why in list(failures.items())[:3]))
     prices = {symbol: each.price or math.nan for symbol, each in held.items()} | prices
@@ -57,11 +58,34 @@ def trades_to(
         for symbol, price in prices.items()
     ]
     notes: list[str] = [*of_kind(portfolio.notes, "suspect", "sample", "stale")]
-    notes.append(Note(f"Trades are at the closes of {portfolio.end}, before costs and taxes.", "caveat"))
+    priced = f"the prices of {portfolio.end}" if portfolio.end else "the file's prices, or else the last close"
+    notes.append(Note(f"Trades are at {priced}, before costs and taxes.", "caveat"))
     if dropped := [symbol for symbol in held if symbol not in weights]:
         notes.append(Note(f"Closed, as they have no target: {some_of(dropped, 12)}.", "caveat"))
     cash = value - sum(trade.weight_after for trade in trades) * value
     return Rebalancing(portfolio.currency, value, round(cash, 6) + 0.0, sorted(trades, key=lambda t: t.amount), notes)
+
+
+def snapshot_of(
+    source: DataSource, statement: Result, leave_out: Collection[str], tickers: Mapping[str, str]
+) -> Snapshot:
+    """A file of positions at its own values. The market gives a price where it has only a quantity or only a value."""
+    values, unwanted = statement.values, {symbol.upper() for symbol in leave_out}
+    day, currency = values.get("as_of") and date.fromisoformat(values["as_of"]), values.get("currency")
+    rows = [row for row in statement.rows if row["key"].upper() not in unwanted]
+    sizes = {row["key"]: (row["quantity"], row.get("converted_value", row["market_value"])) for row in rows}
+    if (None, None) in sizes.values() or (not currency and "currency" in statement.rows[0]):
+        raise ToolError("Trades need a quantity or a value for each holding, in currencies that can be converted.")
+    priced_as = {symbol.upper(): ticker for symbol, ticker in tickers.items()}
+    lacking = [symbol for symbol, size in sizes.items() if not all(size)]
+    prices, unpriced = source.for_each(lacking, lambda own, s: _price(own, priced_as.get(s, s), day, currency))
+    held = []
+    for symbol, (quantity, value) in sizes.items():
+        price = value / quantity if quantity and value else prices.get(symbol)
+        quantity = quantity or (value / price if price else math.nan)
+        held.append(Held(symbol, quantity, price, price and quantity * price))
+    whole = None if unpriced else sum(each.value or 0 for each in held) + (values.get("cash") or 0)
+    return Snapshot(currency, day, whole, held, unpriced, list(statement.notes))
 
 
 def _weights(targets: Mapping[str, float]) -> dict[str, float]:
@@ -77,14 +101,16 @@ def _weights(targets: Mapping[str, float]) -> dict[str, float]:
     return {symbol: weight / total for symbol, weight in named.items() if symbol != CASH}
 
 
-def _price(source: DataSource, symbol: str, portfolio: Performance) -> float:
-    day, home = np.array([portfolio.end.toordinal()]), portfolio.currency
-    quotes = fetch_quotes(source, symbol, portfolio.end)
+def _price(source: DataSource, symbol: str, on: date | None, home: str | None) -> float:
+    """Of one share as it stood that day. With no day, the last close."""
+    quotes = fetch_quotes(source, symbol, on or date(1990, 1, 1))
+    on = on or date.fromordinal(quotes.days[-1])
+    day = np.array([on.toordinal()])
     price = quotes.on(day)[0] * math.prod(ratio for when, ratio in (quotes.splits or {}).items() if when > day[0])
     if home and quotes.currency and quotes.currency != home:
-        price *= fetch_rates(source, quotes.currency, home, portfolio.end).on(day)[0]
+        price *= fetch_rates(source, quotes.currency, home, on).on(day)[0]
     if math.isnan(price):
-        raise ToolError(f"Its closes do not reach {portfolio.end}.")
+        raise ToolError(f"Its closes do not reach {on}.")
     return float(price)
 
 

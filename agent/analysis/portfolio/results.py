@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from datetime import date
+from typing import NamedTuple
 
 
 @dataclass
@@ -70,6 +71,25 @@ class Performance:
     invested: list[float | None]
     growth: list[float | None]
     benchmark: Benchmark | None = None
+    unpriced: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+
+class Held(NamedTuple):
+    symbol: str
+    quantity: float
+    price: float | None
+    value: float | None
+
+
+@dataclass
+class Snapshot:
+    """A portfolio with no history: as much of a `Performance` as rebalancing reads. `end` is its day, if known."""
+
+    currency: str | None
+    end: date | None
+    value: float | None
+    holdings: list[Held]
     unpriced: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 

@@ -15,6 +15,7 @@ from fractions import Fraction
 import numpy as np
 
 from agent.analysis.portfolio.quotes import LONGEST_MARKET_BREAK_DAYS, Floats, Quotes
+from agent.market.files.instruments import OPTION
 from agent.market.files.transactions import TRADES, Transaction
 from sandbox.vocabulary.notes import Note
 
@@ -50,6 +51,8 @@ def count_shares(symbol: str, own: Sequence[Transaction], quotes: Quotes | None,
     for index, each in enumerate(own):
         gained = each.shares_gained * factors[index]
         listed = _near(shares.splits, days[index]) if shares.splits else None
+        if each.kind == "corporate_action" and gained * held > 0 and OPTION.fullmatch(symbol):
+            gained = -gained  # An option's expiry closes it, though some brokers give it no sign.
         if each.kind == "split" or (listed and _restates_split(shares, each, held, listed)):
             if (listed or days[index]) not in settled:
                 settled.add(listed or days[index])

@@ -59,10 +59,18 @@ def understood(written: Written, *, signed: bool) -> list[Transaction]:
     is_cash = bool(CASH_FUND.fullmatch(symbol)) and written.price in (None, 0, 1)
     if meant == "dividend" and written.quantity and (amount or 0) < 0 and "REINV" in written.description.upper():
         meant = "reinvestment"
+    if meant == "dividend" and written.quantity and not amount and not written.price:
+        meant = "split"  # It was paid in shares.
     if meant == "sweep" or (is_cash and meant in ("buy", "sell", "reinvestment")):
         return []
+    if meant == "dividend" and CASH_FUND.fullmatch(symbol):
+        symbol = ""
+    if meant == "split" and written.action == "SPL":
+        written = replace(written, quantity=abs(written.quantity))
     if is_cash and meant in ("movement", "transfer_in", "transfer_out"):
         written, symbol = replace(written, quantity=0, amount=amount or written.quantity), ""
+    if meant == "movement" and "REVOLUT SECURITIES" in written.action:
+        raise NotUnderstood("it is a move between two of the broker's own companies")
     if meant == "distribution":
         meant = "split" if written.quantity else "dividend" if symbol else "movement"
     base = Transaction(written.date, "buy", symbol, currency=written.currency, line=written.line)
@@ -72,7 +80,7 @@ def understood(written: Written, *, signed: bool) -> list[Transaction]:
         case "reinvestment":
             purchase = _trade(base, written)
             # A purchase that takes no cash is the only trace of the dividend that paid for it.
-            paid = [replace(base, kind="dividend", amount=-purchase.amount)] * (not amount)
+            paid = [replace(base, kind="dividend", amount=-purchase.amount)] * (not amount or (signed and amount > 0))
             return [*paid, purchase]
         case "dividend" | "interest" | "fee" | "tax" | "exchange":
             return [_payment(replace(base, kind=meant), written, signed=signed)]
@@ -118,7 +126,7 @@ def _trade(base: Transaction, written: Written) -> Transaction:
         gross = quantity * price
         if not any(abs(gross * each - side * fee - paid) <= _slack(gross * each, quantity) for each in MULTIPLIERS):
             raise NotUnderstood(f"quantity times price is {gross:,.2f}, and the amount is {paid:,.2f}")
-        if fee >= 0.01 and math.isclose(gross, paid, abs_tol=0.005, rel_tol=0) and round(fee, 2) > 0.01:
+        if fee > 0.015 and math.isclose(gross, paid, abs_tol=0.005, rel_tol=0):
             paid = round(paid - side * fee, 8)  # The amount was before the fee.
     return replace(base, quantity=quantity, price=price or None, amount=side * paid, fee=fee)
 

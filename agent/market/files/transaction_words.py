@@ -33,6 +33,7 @@ SPELLINGS = {
     "asset_class": "asset category, asset class, security type",
     "level": "data discriminator, level of detail",
     "direction": "direction",
+    "status": "status, order status",
     "opens": "open close indicator",
 }
 ROLES = {
@@ -46,7 +47,11 @@ Meaning = Kind | Literal["movement", "reinvestment", "distribution", "sweep"]
 
 # The first that the words start with wins. Some brokers go on to the security's name, which must not be read.
 PHRASES: tuple[tuple[Meaning, str], ...] = (
-    ("sweep", r"(?:bank |cash )?sweep|purchase into core|redemption from core|money market (?:purchase|redemption)"),
+    (
+        "sweep",
+        r"(?:bank |cash |degiro cash )?sweep|purchase into core|redemption from core"
+        r"|money market (?:purchase|redemption)",
+    ),
     ("short", r"(?:you )?(?:sell|sold) (?:short|to open|opening)|you sold short sale|short(?: sale| sell)?$|sto$"),
     ("buy", r"(?:you |market |limit |stop |stop limit )?(?:buy|bought|purchased?)|(?:bot|bto|btc|b|cover)$"),
     ("sell", r"(?:you |market |limit |stop |stop limit )?(?:sell|sold|sale)|(?:sld|stc|s)$"),
@@ -54,7 +59,8 @@ PHRASES: tuple[tuple[Meaning, str], ...] = (
     (
         "fee",
         r"(?:adr |mgmt |management |service |advisor |advisory |account |custody |wire |misc |other )*fees?"
-        r"|commissions?|margin interest|interest (?:charged?|paid|expense)|debit interest|(?:[ad]fee|gold|mint)$",
+        r"|degiro (?:\w+ ){0,5}fees?|commissions?|margin interest|interest (?:charged?|paid|expense)|debit interest"
+        r"|(?:[ad]fee|gold|mint)$",
     ),
     ("reinvestment", r"reinvest(?:ment|ed)?(?! div)|dividend reinvest(?:ment|ed)|drip"),
     ("split", r"(?:stock |reverse |forward |share )*split|stock div(?:idend)?|(?:spl|spr|sdiv)$"),
@@ -63,17 +69,21 @@ PHRASES: tuple[tuple[Meaning, str], ...] = (
         r"(?:(?:cash|non|qual|qualified|special|ordinary|pr yr|reinvest|foreign) )*div(?:idends?)?|[cm]div$"
         r"|(?:(?:long|short) term |[ls]t )?cap(?:ital)? gains?|payment in lieu|[ls]cap$",
     ),
-    ("interest", r"(?:bank |credit |bond |cash |lending )?interest|coupon|(?:int|slip)$"),
+    ("interest", r"(?:bank |credit |bond |cash |lending |flatex )?interest|coupon|(?:int|slip)$"),
     (
         "corporate_action",
         r"corporate action|corp action|(?:stock |cash )?merger|spin ?off|(?:name|symbol) change|(?:cash )?in lieu"
-        r"|return of capital|expired?|expiration|assigned|exercised?|(?:oexp|oasgn|soff|mrgs|mrgc|cil|sxch)$",
+        r"|return of capital|(?:option )?(?:expired?|expiration)|assigned|exercised?"
+        r"|(?:oexp|oasgn|soff|mrgs|mrgc|cil|sxch)$",
     ),
     ("exchange", r"exchange$|(?:currency|fx) (?:exchange|conversion|credit|debit)|forex"),
     ("transfer_in", r"transfer in$|opening(?: position| balance)?$|(?:shares in|delivery inbound|acati)$"),
     ("transfer_out", r"transfer out$|(?:shares out|delivery outbound|acato)$"),
-    ("deposit", r"(?:cash |direct |ach |moneylink )?deposit$|contribution$|cash in$|(?:cash )?top up"),
-    ("withdrawal", r"(?:cash |ach )?withdraw(?:al)?$|cash out$"),
+    (
+        "deposit",
+        r"(?:cash |direct |ach |moneylink |ideal |flatex |sofort )?deposit$|contribution$|cash in$|(?:cash )?top up",
+    ),
+    ("withdrawal", r"(?:cash |ach |flatex )?withdraw(?:al)?$|cash out$"),
     ("distribution", r"distribution"),
     (
         "movement",
