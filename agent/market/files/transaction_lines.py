@@ -11,10 +11,8 @@ from agent.market.files import instruments, transaction_words
 from agent.market.files.limits import SUFFIXES
 from agent.market.files.transaction_words import Meaning
 from agent.market.files.transactions import Kind, Transaction
-from agent.market.files.valuing import PERCENT_OF_PAR, SHARES_PER_OPTION
+from agent.market.files.valuing import MULTIPLIERS, SHARES_PER_OPTION
 
-# A quantity times a price may be of shares, options, bonds at a percentage of par or pence, or bonds of 1,000.
-MULTIPLIERS = (1, SHARES_PER_OPTION, PERCENT_OF_PAR, 10)
 OPTION_NAME = re.compile(r"([A-Z.]{1,6}) (\d\d?/\d\d?/\d{4}) (Call|Put) \$([\d,.]+)")
 CASH_FUND = re.compile(r"[A-Z]{3}XX|CORE|FCASH")
 LONGEST_SYMBOL = 100
@@ -123,12 +121,19 @@ def _trade(base: Transaction, written: Written) -> Transaction:
         return replace(base, quantity=quantity, price=price, amount=amount, fee=fee)
     paid = abs(written.amount)
     if price:
-        gross = quantity * price
-        if not any(abs(gross * each - side * fee - paid) <= _slack(gross * each, quantity) for each in MULTIPLIERS):
+        gross, sizes = quantity * price, _multipliers(base.symbol)
+        if not any(abs(gross * each - side * fee - paid) <= _slack(gross * each, quantity) for each in sizes):
             raise NotUnderstood(f"quantity times price is {gross:,.2f}, and the amount is {paid:,.2f}")
         if fee > 0.015 and math.isclose(gross, paid, abs_tol=0.005, rel_tol=0):
             paid = round(paid - side * fee, 8)  # The amount was before the fee.
     return replace(base, quantity=quantity, price=price or None, amount=side * paid, fee=fee)
+
+
+def _multipliers(symbol: str) -> tuple[float, ...]:
+    """A share's price may be in pence. What has no ticker may be an option or a bond."""
+    if instruments.is_ticker(symbol):
+        return (1, 0.01) if "." in symbol else (1,)
+    return (*MULTIPLIERS["option"], *MULTIPLIERS["bond"])
 
 
 def _slack(gross: float, quantity: float) -> float:
@@ -144,7 +149,8 @@ def _payment(base: Transaction, written: Written, *, signed: bool) -> Transactio
         amount = round(written.quantity * written.price, 8) * (-1 if is_cost else 1)
     if amount is None:
         raise NotUnderstood("it has no amount")
-    return replace(base, amount=-abs(amount) if is_cost and not signed else amount)
+    is_unsigned_cost = is_cost and not signed and "refund" not in written.action.casefold()
+    return replace(base, amount=-abs(amount) if is_unsigned_cost else amount)
 
 
 def _movement(base: Transaction, written: Written, meant: Meaning) -> Transaction:

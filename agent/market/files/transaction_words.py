@@ -96,6 +96,7 @@ PHRASES: tuple[tuple[Meaning, str], ...] = (
 _PHRASES = [(meaning, re.compile(rf"(?:{phrase})\b")) for meaning, phrase in PHRASES]
 
 
+@lru_cache(maxsize=1_000)
 def role(heading: str) -> tuple[str, int] | None:
     """What a column holds, and the rank of its spelling."""
     words = headings.spaced_words(heading)
