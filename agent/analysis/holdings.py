@@ -107,6 +107,10 @@ def load_holdings(
         content = context.call("read_file", name=symbols[0]).result
         if content.values.get("kind") == "positions":
             return _positions(context, content, start, end, basis)
+        if content.values.get("lists_transactions") or content.values.get("kind") == "transactions":
+            from agent.analysis.portfolio.statements import statement_of  # It brings NumPy.
+
+            return _positions(context, statement_of(context, symbols[0], end), start, end, basis)
         if content.values.get("kind") == "prices":
             return Holdings([history_in(content, content.values["symbol"])])
         if several and len(content.values.get("series", ())) > 1:

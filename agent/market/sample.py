@@ -77,7 +77,11 @@ class Sample(Provider):
         warning = Note(f"Sample data, not live: {symbol} prices end on {ends}.", "sample", mentions=[symbol, str(ends)])
         notes = [warning, *notes, *filter(None, [listing.note])]
         source = Source(provider=self.name, sample=True)
-        return bars_result(symbol, rows, "USD", source, notes, index=symbol.startswith("^"))
+        result = bars_result(symbol, rows, "USD", source, notes, index=symbol.startswith("^"))
+        # The sample serves no list of splits, and trades cannot be valued at these prices without one.
+        if splits := {day: ratio for day, ratio in listing.splits.items() if rows[0]["key"] < day <= ends}:
+            result.values["splits"] = splits
+        return result
 
     def quote(self, symbol: str) -> Result:
         if self.as_of:

@@ -9,7 +9,19 @@ from datetime import date
 from typing import NamedTuple
 
 from agent.evidence.result import Result, ToolError
-from agent.market.files import activity, documents, filings, generic, grids, kinds, positions, prices, saved, sections
+from agent.market.files import (
+    activity,
+    documents,
+    filings,
+    generic,
+    grids,
+    kinds,
+    positions,
+    prices,
+    saved,
+    sections,
+    transaction_results,
+)
 from agent.market.files.dates import ORDERS, DateOrder
 from agent.market.files.errors import NeedsNaming
 from agent.market.files.limits import MAX_BYTES, MAX_FILES, MAX_PADDED_CELLS, MAX_ROWS, SUFFIXES, checked_suffix
@@ -89,7 +101,10 @@ def read(
         column, date_order = _choices(column, date_order)
         if section is None and found.of_kind("holdings"):
             return positions.portfolio(found, date_order, end, find_rate)
-        result = _read_table(found.table(section), column, date_order, end)
+        if section is None and column is None and any(map(activity.lists_transactions, found.sections.values())):
+            result = _table_of_transactions(found, date_order, end)
+        else:
+            result = _read_table(found.table(section), column, date_order, end)
         if len(found.sections) > 1:
             result.values["sections"] = list(found.sections)
             result.notes.append(Note("This is one of the file's tables. Name another as `section`.", "advice"))
@@ -102,13 +117,13 @@ def read(
 
 
 def read_transactions(
-    name: str, data: bytes, date_order: DateOrder | None = None, sheet: str | None = None
+    name: str, data: bytes, date_order: DateOrder | None = None, sheet: str | None = None, named: str | None = None
 ) -> Activity:
     """Raises ToolError for a file of anything else, and NeedsNaming where its dates could be read two ways."""
     found = _sheet(name, data, sheet)
     if found is None:
         raise ToolError(f"{name} is a document, not a file of transactions. Export them as CSV or XLSX.")
-    return activity.from_sheet(found, date_order)
+    return activity.from_sheet(found, _choices(named, date_order)[1])
 
 
 def read_portfolio(
@@ -149,6 +164,8 @@ def describe(name: str, data: bytes) -> str:
         return f"{_count(len(table.lines) + table.unkept, 'row')}; {columns}"
     try:
         held = sheet.of_kind("holdings")
+        if not held and (line := _transactions_described(sheet)):
+            return f"{line}; {columns}"
         result = positions.portfolio(sheet, None, None, None) if held else _read_table(table, None, None, None)
     except NeedsNaming:
         return f"{_count(len(table.lines), 'row')}; {columns}. Say whether its dates are day first or month first."
@@ -162,6 +179,17 @@ def describe(name: str, data: bytes) -> str:
     if "series" in values:
         return f"{line}. Name a column to use it as prices."
     return ". ".join([line, *of_kind(result.notes, "suspect")[:1]])
+
+
+def _transactions_described(sheet: Sheet) -> str:
+    """Empty for any other table."""
+    try:
+        found = activity.from_sheet(sheet, None)
+    except ToolError:
+        return ""
+    first, last = found.transactions[0].date, found.transactions[-1].date
+    unread = f", and {_count(len(found.unread), 'line')} not understood" * bool(found.unread)
+    return f"{_count(len(found.transactions), 'transaction')}, {first} to {last}{unread}"
 
 
 def _choices(column: str | None, order: DateOrder | None) -> tuple[str | None, DateOrder | None]:
@@ -213,6 +241,19 @@ def _read_table(table: FileTable, column: str | None, order: DateOrder | None, e
     if column or (dated is not None and not kinds.lists_trades(table) and prices.is_one_history(table, dated)):
         return _history(table, column, order, None, end)
     return generic.typed(table, dated, order, end)
+
+
+def _table_of_transactions(sheet: Sheet, order: DateOrder | None, end: date | None) -> Result:
+    """In the file's own columns, unless only the reader of transactions knows how this broker writes its dates."""
+    try:
+        result = generic.typed(sheet.table(), prices.date_column(sheet.table()), order, end)
+    except ToolError:
+        result = transaction_results.as_result(sheet.name, activity.from_sheet(sheet, order), end)
+    result.values |= {"kind": "table", "lists_transactions": True}
+    result.values.pop("series", None)
+    advice = "portfolio_performance gives its holdings and returns, and any tool that takes positions takes this file."
+    result.notes.append(Note(f"These are transactions: {advice}", "advice"))
+    return result
 
 
 def _history(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from agent.market.files import headings, numbers
+from agent.market.files import headings, numbers, transaction_words
 from agent.market.files.table import FileTable, text
 
 SIZES = ("quantity", "market_value", "weight")
@@ -82,6 +82,8 @@ def _names_trades(table: FileTable, column: int) -> bool:
         return False
     cells = [text(line.cells[column]) for line in table.lines[:200] if line.cells[column] != ""]
     dated = "date" in table.fields
+    if (transaction_words.role(table.header[column]) or ("",))[0] == "action":
+        cells = ["buy" if transaction_words.meaning(cell) not in (None, "short") else cell for cell in cells]
     return dated and 2 * sum(bool(TRADE_WORD.fullmatch(cell)) for cell in cells) > len(cells)
 
 
