@@ -24,6 +24,7 @@ from sandbox.vocabulary.notes import Note, as_note, distinct
 
 # Cash below this share of the highest value so far is what an emptied account has left.
 LEFTOVER = 0.01
+WITHIN_A_DAY = {"deposit": 0, "split": 1, "short": 3}
 
 
 def measure(
@@ -73,7 +74,7 @@ def measure(
 
 def _order(each: Transaction) -> tuple[date, int]:
     """Files seldom keep the order within a day. A split comes before the open, and shares arrive before they leave."""
-    return each.date, 0 if each.kind == "split" else 1 if each.shares_gained > 0 else 2 if each.kind == "short" else 3
+    return each.date, WITHIN_A_DAY.get(each.kind, 2 if each.shares_gained > 0 else 4)
 
 
 class _Span:

@@ -11,10 +11,12 @@ from pydantic import Field, StringConstraints
 from agent.evidence.result import Artifact, Calculation, Result, ToolError
 from agent.market import files
 from agent.market.files.transaction_results import as_result
+from agent.market.files.transactions import Activity
 from agent.tools.arguments import SymbolOrFile, check_dates
 from agent.tools.catalogue.quant.running import Computed, compute, in_unit, quant_tool
 from agent.tools.context import ToolContext
 from agent.tools.registry import tool
+from sandbox.vocabulary.notes import Note
 
 if TYPE_CHECKING:
     from agent.analysis.portfolio.results import Performance
@@ -49,9 +51,18 @@ def read_transactions(
     """A file of transactions, from any broker, as rows of date, type, symbol, quantity, price and amount (the change
     in cash). Lines that were not understood are named."""
     found = files.find_attachment(name, context.attachments)
+    if found is None and (saved := context.saved_portfolio(name)):
+        if not saved.transactions:
+            raise ToolError(f"{saved.name} has only positions, and no transactions. risk_metrics takes it as it is.")
+        warnings: list[str] = [Note(warning, "suspect") for warning in saved.warnings]
+        kept = Activity(sorted(saved.transactions, key=lambda each: each.date), notes=warnings)
+        result = as_result(saved.name, kept, context.as_of, saved.currency)
+        result.values["saved_portfolio"] = saved.name
+        return result
     if found is None:
         attached = f"Attached: {', '.join(context.attachments)}." if context.attachments else "Nothing is attached."
-        raise ToolError(f"There is no attached file named {name}. {attached}")
+        others = f" Saved portfolios: {', '.join(context.portfolios)}." if context.portfolios else ""
+        raise ToolError(f"There is no attached file or saved portfolio named {name}. {attached}{others}")
     name, named = found
     read = files.read_transactions(name, context.attachments[name], date_order, sheet, named)
     return as_result(name, read, context.as_of)
