@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
-from functools import cache
+from functools import cache, lru_cache
 
 from agent.evidence.result import ToolError
 from agent.market.files import activity_layouts as layouts
@@ -133,6 +133,7 @@ def _is_unsplit(line: Line) -> bool:
     return bool(re.match(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}\W", text(line.cells[0])))
 
 
+@lru_cache(maxsize=100)
 def _day(written: Cell) -> Cell:
     """Schwab writes the day that a line was posted, then the day that it counts from."""
     return re.sub(r"^.* as of |(?<=^\d{8});\d{6}$", "", written) if isinstance(written, str) else written
@@ -173,7 +174,7 @@ def _line(
     fee = round(sum(abs(figure(column) or 0) for column in columns.get("fee", ())), 8)
     if amount is None and gross is not None:
         amount = round(gross - fee if gross < 0 or (quantity or 0) < 0 else gross, 8)
-    code, quoted_in = _currencies(table, columns, line, shown)
+    code, quoted_in = _currencies(columns, line, shown)
     currency, per_whole = whole_currency(code) if code else (None, 1)
     price_currency, per_price = whole_currency(quoted_in) if quoted_in else (None, 1)
     return Written(
@@ -191,17 +192,14 @@ def _line(
     )
 
 
-def _currencies(table: FileTable, columns: Columns, line: Line, shown: str | None) -> tuple[str | None, str | None]:
+def _currencies(columns: Columns, line: Line, shown: str | None) -> tuple[str | None, str | None]:
     """Of the amount and of the price. `shown` is the one in the heading of the amounts."""
     stated = cell(line, columns, "currency")
     if stated and not re.fullmatch("[A-Za-z]{3}", stated):
         raise NotUnderstood(f"“{stated[:40]}” is not a currency's code")
     stated = stated if stated in ("GBp", "ZAc") else stated.upper()
-    own, quoted = (
-        layouts.code_beside(table, line, columns, role) or _currency_of(cell(line, columns, role))
-        for role in ("amount", "price")
-    )
-    quoted = cell(line, columns, "price_currency") or quoted
+    own = _currency_of(cell(line, columns, "amount"))
+    quoted = cell(line, columns, "price_currency") or _currency_of(cell(line, columns, "price"))
     of_amount = own or shown or stated or (quoted and whole_currency(quoted)[0])
     of_price = quoted or stated or of_amount
     return (usual_code(of_amount), usual_code(of_price)) if of_amount and of_price else (None, None)

@@ -62,6 +62,11 @@ def columns_of(table: FileTable) -> Columns:
         columns["opens"] = [n for n in columns["symbol"] if table.header[n] == "Code"]
         for role, heading in (("symbol", "Code"), ("action", "Type"), ("amount", "Value")):
             columns[role] = [n for n in columns[role] if table.header[n] != heading]
+    for role in ("amount", "price"):
+        # DEGIRO writes each figure's currency in the next column, which has no heading.
+        after = [n + 1 for n in columns[role][:1] if table.header[n + 1 : n + 2] == [f"Column {n + 2}"]]
+        if after and any(re.fullmatch("[A-Z]{3}", text(each)) for each in table.cells(after[0])[:50]):
+            columns["currency" if role == "amount" else "price_currency"][:0] = after
     if _is_cash_account(table):
         change = table.header.index("Change")
         code, amount = (change + 1, change) if table.is_numeric(change) else (change, change + 1)
@@ -71,7 +76,11 @@ def columns_of(table: FileTable) -> Columns:
 
 def cell(line: Line, columns: Columns, role: str) -> str:
     """NA and NAN are tickers too."""
-    written = text(line.cells[columns[role][0]]) if role in columns else ""
+    if role not in columns or (written := line.cells[columns[role][0]]) == "":
+        return ""
+    written = text(written)
+    if len(written) > 3 and written[-1].isdigit():
+        return written
     return "" if numbers.is_missing(written) and (not written.isalpha() or role != "symbol") else written
 
 
@@ -80,17 +89,10 @@ def currency_in(written: str) -> str | None:
     return numbers.currency([re.sub(r"(?<![A-Z.])\$", "", written)])
 
 
-def code_beside(table: FileTable, line: Line, columns: Columns, role: str) -> str | None:
-    """DEGIRO writes each figure's currency in the next column, which has no heading."""
-    after = columns[role][0] + 1 if role in columns else len(table.header)
-    is_unnamed = table.header[after : after + 1] == [f"Column {after + 1}"]
-    return text(line.cells[after]) if is_unnamed and re.fullmatch("[A-Z]{3}", text(line.cells[after])) else None
-
-
 def completed(section: Section, columns: Columns, line: Line, written: Written) -> list[Written]:
     """With what this broker says elsewhere than in the usual columns."""
     status = cell(line, columns, "status")
-    if re.match("cancel|reject|fail|pending|expired|open|working", status, re.IGNORECASE):
+    if status and re.match("cancel|reject|fail|pending|expired|open|working", status, re.IGNORECASE):
         raise NotUnderstood(f"its status is “{status[:40]}”")
     if "quantity" not in columns and (trade := TRADE_IN_WORDS.match(written.action)):
         readings = {numbers.parse(trade[1], mark) for mark in ".,"} - {None}

@@ -6,6 +6,7 @@ import math
 import re
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import lru_cache
 
 from agent.market.files import instruments, transaction_words
 from agent.market.files.limits import SUFFIXES
@@ -71,10 +72,11 @@ def understood(written: Written, *, signed: bool) -> list[Transaction]:
         raise NotUnderstood("it is a move between two of the broker's own companies")
     if meant == "distribution":
         meant = "split" if written.quantity else "dividend" if symbol else "movement"
-    base = Transaction(written.date, "buy", symbol, currency=written.currency, line=written.line)
+    side: Kind = "sell" if meant == "sell" else "short" if meant == "short" else "buy"
+    base = Transaction(written.date, side, symbol, currency=written.currency, line=written.line)
     match meant:
         case "buy" | "sell" | "short":
-            return [_trade(replace(base, kind=meant), written)]
+            return [_trade(base, written)]
         case "reinvestment":
             purchase = _trade(base, written)
             # A purchase that takes no cash is the only trace of the dividend that paid for it.
@@ -95,12 +97,18 @@ def understood(written: Written, *, signed: bool) -> list[Transaction]:
 
 
 def _symbol(written: Written) -> str:
-    symbol = re.sub(r"^'(?=[-=+@])", "", written.symbol)
-    if len(symbol) > LONGEST_SYMBOL:
+    if len(written.symbol) > LONGEST_SYMBOL:
         raise NotUnderstood(f"its symbol is longer than {LONGEST_SYMBOL} characters")
     # Robinhood puts an option under the symbol of its share.
     if option := OPTION_NAME.search(written.description):
         return f"{option[1]} {option[2]} {option[4].replace(',', '')} {option[3][0]}"
+    return _usual_symbol(written.symbol)
+
+
+@lru_cache(maxsize=2_000)
+def _usual_symbol(written: str) -> str:
+    """A price file's name keeps its case."""
+    symbol = re.sub(r"^'(?=[-=+@])", "", written)
     return symbol if symbol.lower().partition("#")[0].endswith(SUFFIXES) else instruments.usual_symbol(symbol)
 
 
@@ -129,6 +137,7 @@ def _trade(base: Transaction, written: Written) -> Transaction:
     return replace(base, quantity=quantity, price=price or None, amount=side * paid, fee=fee)
 
 
+@lru_cache(maxsize=2_000)
 def _multipliers(symbol: str) -> tuple[float, ...]:
     """A share's price may be in pence. What has no ticker may be an option or a bond."""
     if instruments.is_ticker(symbol):
