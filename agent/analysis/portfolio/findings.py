@@ -53,6 +53,15 @@ def findings(book: Book, first: int, leave_out: Collection[str]) -> list[str]:
     ]
 
 
+def early_end(book: Book, asked: date | None) -> list[Note]:
+    held = [symbol for symbol, position in book.positions.items() if position.units[-1]]
+    reach = {symbol: int(book.pricing.quotes[symbol].days[-1]) for symbol in held if symbol in book.pricing.quotes}
+    wanted = asked.toordinal() if asked else max(reach.values(), default=0)
+    stopped = [symbol for symbol, day in reach.items() if day <= book.days[-1] < wanted - LONGEST_MARKET_BREAK_DAYS]
+    text = f"The prices of {some_of(stopped)} stop by {book.date(-1)}, so the figures are as of that day."
+    return [Note(text, "caveat")] * bool(stopped)
+
+
 def _touches(book: Book, first: int, flaw: Note, symbols: list[str]) -> bool:
     """A flaw in the prices of days when nothing was held changes nothing."""
     if not flaw.mentions:

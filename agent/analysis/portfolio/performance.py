@@ -15,7 +15,7 @@ from agent.analysis.portfolio.book import Book, Entries, closing_day
 from agent.analysis.portfolio.cash import CENT
 from agent.analysis.portfolio.lots import match_lots
 from agent.analysis.portfolio.pricing import fetch_pricing
-from agent.analysis.portfolio.quotes import LONGEST_MARKET_BREAK_DAYS, Floats
+from agent.analysis.portfolio.quotes import Floats
 from agent.analysis.portfolio.results import Holding, Performance
 from agent.evidence.result import ToolError
 from agent.market.files.transactions import TRANSFERS, Transaction
@@ -59,12 +59,7 @@ def measure(
     span = _Span(Book(entries, pricing, opening, last), opening, opens=opens)
     found = span.performance()
     found.notes += findings.findings(span.book, span.first, left_out)
-    reach = max((int(quotes.days[-1]) for quotes in pricing.quotes.values()), default=last)
-    if (
-        any(each.quantity for each in found.holdings)
-        and (end.toordinal() if end else reach) > last + LONGEST_MARKET_BREAK_DAYS
-    ):
-        found.notes.append(Note(f"Some prices stop on {found.end}, so the figures are as of that day.", "caveat"))
+    found.notes += findings.early_end(span.book, end)
     if benchmark:
         found.benchmark, notes = compare(source, benchmark, pricing.currency, span.days, span.paid_in)
         found.notes += notes

@@ -28,6 +28,7 @@ RATIO = re.compile(r"(\d[\d.]{0,24}) ?(?::|-?for-?) ?(\d[\d.]{0,24})", re.IGNORE
 TOTAL = re.compile(r"(?:transactions |grand |sub-?)?totals?\b.*", re.IGNORECASE)
 LOT_LEVELS = re.compile(r"closed ?lot|lot|summary|symbol_summary|wash_sale", re.IGNORECASE)
 LARGEST = 1e15
+YEARS = range(1900, 2200)
 
 
 def from_sheet(sheet: Sheet, order: DateOrder | None) -> Activity:
@@ -58,6 +59,8 @@ def from_sheet(sheet: Sheet, order: DateOrder | None) -> Activity:
         raise ToolError(f"No line of {sheet.name} could be read as a transaction.{first}")
     if swept:
         found.notes.append(f"Money market funds count as cash, so moves in and out of them are left out: {swept:,}.")
+    if refunds := [str(each.line) for each in found.transactions if each.kind == "fee" and each.amount > 0]:
+        found.notes.append(Note(f"A fee with a positive amount is taken as a refund: line {some_of(refunds)}.", "caveat"))
     found.notes += _unexplained_holdings(sheet, found, order)
     return found
 
@@ -157,6 +160,8 @@ def _lists_orders(table: FileTable, columns: Columns) -> bool:
 def _line(
     table: FileTable, columns: Columns, line: Line, day: date, cells: dict[int, float | None], shown: str | None
 ) -> Written:
+    if day.year not in YEARS:
+        raise NotUnderstood(f"its year, {day.year}, is out of range")
     ratio = RATIO.fullmatch(cell(line, columns, "ratio") or cell(line, columns, "quantity"))
 
     def figure(column: int) -> float | None:

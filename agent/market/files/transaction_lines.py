@@ -13,9 +13,12 @@ from agent.market.files.limits import SUFFIXES
 from agent.market.files.transaction_words import Meaning
 from agent.market.files.transactions import Kind, Transaction
 from agent.market.files.valuing import MULTIPLIERS, SHARES_PER_OPTION
+from sandbox.vocabulary.currencies import COMMON_CODES
 
 OPTION_NAME = re.compile(r"([A-Z.]{1,6}) (\d\d?/\d\d?/\d{4}) (Call|Put) \$([\d,.]+)")
-CASH_FUND = re.compile(r"[A-Z]{3}XX|CORE|FCASH")
+CASH_FUND = re.compile(r"[A-Z]{3}XX|FCASH")
+CASH_ITSELF = re.compile("|".join(["CASH", *COMMON_CODES]))
+OUTWARD = re.compile(r"\b(?:out|outgoing|sent|paid|debit|withdrawal|to|distribution)\b", re.IGNORECASE)
 LONGEST_SYMBOL = 100
 
 
@@ -40,38 +43,48 @@ class Written:
     ratio: float | None = None
 
 
-def meaning_of(written: Written) -> Meaning | None:
-    """With no word for it, a line with shares and a price or an amount is a trade, whose side is the shares' sign."""
-    if written.action:
-        return transaction_words.meaning(written.action)
-    if written.quantity and (written.price or written.amount):
-        return "buy" if written.quantity > 0 else "sell"
-    return None
+def _meaning(written: Written, symbol: str) -> Meaning:
+    """What its type says, unless its figures show that this broker uses the word for something else."""
+    meant, shares, amount = transaction_words.meaning(written.action), written.quantity, written.amount or 0
+    by_sign: Meaning = "buy" if shares > 0 else "sell"
+    if not written.action and shares and (written.price or amount):
+        return by_sign
+    match meant:
+        case None:
+            raise NotUnderstood(f"“{written.action[:60]}” is no known type" if written.action else "it has no type")
+        case "buy" | "sell" if re.search(r"(?i)\bcancel", written.action):
+            return "sell" if meant == "buy" else "buy"
+        case "buy" if shares < 0 < amount:
+            return "sell"
+        case "exchange" if symbol and shares:
+            return by_sign  # One fund for another.
+        case "dividend" if shares and amount < 0 and "REINV" in written.description.upper():
+            return "reinvestment"
+        case "dividend" if shares and not amount and not written.price:
+            return "split"  # It was paid in shares.
+        case "distribution":
+            return "split" if shares else "dividend" if symbol else "movement"
+        case "fee" if symbol and shares < 0:
+            raise NotUnderstood("it is a fee paid in shares, which needs a sale and a fee")
+        case "movement" if "REVOLUT SECURITIES" in written.action:
+            raise NotUnderstood("it is a move between two of the broker's own companies")
+    return meant
 
 
 def understood(written: Written, *, signed: bool) -> list[Transaction]:
     """Empty for a move between cash and a fund that counts as cash. `signed`: the file writes money out as negative."""
-    meant, amount = meaning_of(written), written.amount
-    if meant is None:
-        raise NotUnderstood(f"“{written.action[:60]}” is no known type" if written.action else "it has no type")
-    symbol = _symbol(written)
-    is_cash = bool(CASH_FUND.fullmatch(symbol)) and written.price in (None, 0, 1)
-    if meant == "dividend" and written.quantity and (amount or 0) < 0 and "REINV" in written.description.upper():
-        meant = "reinvestment"
-    if meant == "dividend" and written.quantity and not amount and not written.price:
-        meant = "split"  # It was paid in shares.
+    symbol, amount = _symbol(written), written.amount
+    meant, at_par = _meaning(written, symbol), written.price in (None, 0, 1)
+    is_cash = bool(at_par and CASH_FUND.fullmatch(symbol))
     if meant == "sweep" or (is_cash and meant in ("buy", "sell", "reinvestment")):
         return []
-    if meant == "dividend" and CASH_FUND.fullmatch(symbol):
-        symbol = ""
+    # CASH and USD are tickers too.
+    if is_cash or (at_par and CASH_ITSELF.fullmatch(symbol) and meant not in ("buy", "sell", "short", "dividend")):
+        written, symbol = replace(written, quantity=0, amount=amount or written.quantity or None), ""
+    if meant == "movement" and not signed and written.quantity >= 0 and OUTWARD.search(written.action):
+        meant = "withdrawal"
     if meant == "split" and written.action == "SPL":
         written = replace(written, quantity=abs(written.quantity))
-    if is_cash and meant in ("movement", "transfer_in", "transfer_out"):
-        written, symbol = replace(written, quantity=0, amount=amount or written.quantity), ""
-    if meant == "movement" and "REVOLUT SECURITIES" in written.action:
-        raise NotUnderstood("it is a move between two of the broker's own companies")
-    if meant == "distribution":
-        meant = "split" if written.quantity else "dividend" if symbol else "movement"
     side: Kind = "sell" if meant == "sell" else "short" if meant == "short" else "buy"
     base = Transaction(written.date, side, symbol, currency=written.currency, line=written.line)
     match meant:
@@ -118,8 +131,6 @@ def _trade(base: Transaction, written: Written) -> Transaction:
         raise NotUnderstood("a trade needs a symbol")
     if not quantity:
         raise NotUnderstood("a trade needs a quantity")
-    if base.kind == "buy" and written.quantity < 0 and (written.amount or 0) > 0:
-        return _trade(replace(base, kind="sell"), written)  # The broker has taken back a purchase.
     side = -1 if base.kind == "buy" else 1
     if not written.amount:
         if price is None:

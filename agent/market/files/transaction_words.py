@@ -59,7 +59,7 @@ PHRASES: tuple[tuple[Meaning, str], ...] = (
     (
         "fee",
         r"(?:adr |mgmt |management |service |advisor |advisory |account |custody |wire |misc |other )*fees?"
-        r"|degiro (?:\w+ ){0,5}fees?|commissions?|margin interest|interest (?:charged?|paid|expense)|debit interest"
+        r"|degiro (?:\w+ ){0,5}fees?|commissions?|margin interest|interest (?:charged?|expense)|debit interest"
         r"|(?:[ad]fee|gold|mint)$",
     ),
     ("reinvestment", r"reinvest(?:ment|ed)?(?! div)|dividend reinvest(?:ment|ed)|drip"),

@@ -212,6 +212,21 @@ def test_a_reinvested_dividend_is_one_dividend_and_one_purchase(lines):
     assert [row[1:] for row in brief(read(plain(*lines)))] == [("dividend", "KO", 0, 6), ("buy", "KO", 0.1, -6)]
 
 
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("Deposit,CASH,500,1,500", ("deposit", "", 0, 500)),
+        ("Buy,CASH,5,70,350", ("buy", "CASH", 5, -350)),
+        ("Wire Sent,,,,500", ("withdrawal", "", 0, -500)),
+        ("Exchange,VTSAX,-2,100,200", ("sell", "VTSAX", 2, 200)),
+        ("SELL CANCEL,KO,2,60,-120", ("buy", "KO", 2, -120)),
+        ("Dividend,SPAXX,,,3", ("dividend", "", 0, 3)),
+    ],
+)
+def test_a_word_means_what_the_lines_figures_show(line, expected):
+    assert brief(read(plain(f"2024-04-01,{line}")))[0][1:] == expected
+
+
 def test_an_option_is_not_its_share():
     header = "Activity Date,Instrument,Description,Trans Code,Quantity,Price,Amount\n"
     found = read(header + "6/20/2024,AAPL,AAPL 7/19/2024 Call $220.00,BTO,1,$2.10,($210.00)")
@@ -230,6 +245,7 @@ def test_an_option_is_not_its_share():
         ("2024-02-01,Buy,KO,10,60,-6000", "the amount is 6,000.00"),
         ("2024-02-30,Buy,KO,1,60,-60", "no date"),
         (",Buy,KO,1,60,-60", "no date"),
+        ("0001-02-01,Buy,KO,1,60,-60", "out of range"),
         ("2024-02-01;Buy;KO;1;60;-60", "no date"),
         ("2024-02-01,Dividend,KO,,,", "no amount"),
         ("2024-02-01,Deposit,,,,1e30", "out of range"),
