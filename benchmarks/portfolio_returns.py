@@ -28,7 +28,9 @@ class Walks:
         self.histories = {}
         for symbol in symbols:
             close = 100.0
-            rows = [{"key": str(d), "close": (close := close * chance.gauss(1, 0.01)), "adj_close": close} for d in DAYS]
+            rows = [
+                {"key": str(d), "close": (close := close * chance.gauss(1, 0.01)), "adj_close": close} for d in DAYS
+            ]
             self.histories[symbol] = Result(values={"currency": "USD"}, rows=rows, source=Source(provider="walk"))
 
     def call(self, name: str, /, **arguments: Any) -> Evidence:

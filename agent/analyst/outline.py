@@ -14,11 +14,15 @@ from agent.analyst.sections import files
 from agent.analyst.sections.common import NoData
 from agent.analyst.subjects import Subject
 from agent.analyst.understanding.request import Request
+from agent.analyst.understanding.topics import CALCULATIONS
 
 MOST_SUBJECTS = 20
 MOST_REVIEWS = 4
 # These have no past, so a review as of a day leaves them out.
 PRESENT_ONLY = {"valuation", "peers", "news"}
+# Asked of a portfolio's transactions, each of these is about how it has done, unless one of those below is asked too.
+OF_PERFORMANCE = {"performance", "review", "return", "best_return", "comparison", "earnings"}
+OF_TRIALS = CALCULATIONS.keys() | {"risk"}
 # Words for the topics on the right are only part of asking for the one on the left: “a Monte Carlo of the price”.
 ABSORBS = {
     "simulation": ("price", "return"),
@@ -27,6 +31,7 @@ ABSORBS = {
     "model": ("price", "return", "valuation", "comparison"),
     "dcf": ("price", "return", "valuation", "comparison"),
     "optimisation": ("price", "return", "best_return", "comparison"),
+    "performance": ("return", "comparison", "review"),
     "risk": ("price", "profile"),
     "technicals": ("indicators",),
     "indicators": ("price", "comparison"),
@@ -92,6 +97,9 @@ def outline(fetcher: Fetcher, brief: Brief) -> list[Section]:
 
 def _topics(request: Request, subjects: list[Subject]) -> set[str]:
     topics = set(request.topics)
+    if topics & OF_PERFORMANCE and any(subject.has_transactions for subject in subjects) and not topics & OF_TRIALS:
+        whole = {"risk"} if "review" in topics and request.says(r"review|analy[sz]\w+") else set()
+        return (topics - OF_PERFORMANCE - {"files"}) | {"performance"} | whole
     if "files" in topics and len(topics) == 1 and any(subject.kind == "ticker" for subject in subjects):
         topics.add("review")
     if (

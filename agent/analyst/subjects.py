@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
+from agent.analysis.histories import names_a_file
 from agent.analyst.citing import listed, plain, quoted, remark
 from agent.analyst.fetcher import Fetcher, call
 from agent.analyst.planning import Outcome
@@ -41,7 +42,14 @@ class Subject:
         series = self.file and self.file.evidence and self.file.evidence.result.values.get("series")
         # Other headings may be the open, high and low of one asset in another language.
         tickers = bool(series) and all(re.fullmatch(TICKER, heading) for heading in series or [])
-        return self.kind == "positions" or tickers
+        return self.kind == "positions" or tickers or (self.kind == "table" and self.has_transactions)
+
+    @property
+    def has_transactions(self) -> bool:
+        """A saved portfolio that has sold everything has no positions to read, and still has a past."""
+        if self.file and not self.file.evidence:
+            return not names_a_file(self.symbol)
+        return bool(self.file and self.file.evidence and self.file.evidence.result.values.get("lists_transactions"))
 
     def __str__(self) -> str:
         return plain(re.sub(r"#(?:dmy|mdy)$", "", self.symbol))

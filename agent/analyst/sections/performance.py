@@ -20,10 +20,12 @@ HOLDING_FIELDS = ("quantity", "value", "weight", "unrealised_gain", "realised_ga
 
 def performance(fetcher: Fetcher, request: Request, subjects: list[Subject]) -> str:
     """A ticker or a price file beside the portfolio is its benchmark."""
-    portfolios = [subject for subject in subjects if subject.kind == "transactions"]
+    portfolios = [subject for subject in subjects if subject.has_transactions]
     if not portfolios:
-        return "That needs a portfolio's transactions. Attach your broker's export of them, or save them as a portfolio."
-    named = [subject.symbol for subject in subjects if subject not in portfolios]
+        return (
+            "That needs a portfolio's transactions. Attach your broker's export of them, or save them as a portfolio."
+        )
+    named = [subject.symbol for subject in subjects if subject.kind in ("ticker", "prices")]
     return blocks(*(_one(fetcher, request, portfolio, named) for portfolio in portfolios))
 
 
@@ -79,7 +81,9 @@ def _returns(found: Evidence, portfolio: Subject) -> str:
 def _against(found: Evidence) -> str:
     other, value = cite(found, "benchmark_return"), cite(found, "benchmark_value")
     if not other:
-        return sentences(*(remark(note) for note in of_kind(found.result.notes, "missing") if "excess_return" in note.fields))
+        return sentences(
+            *(remark(note) for note in of_kind(found.result.notes, "missing") if "excess_return" in note.fields)
+        )
     return sentences(
         f"Against {plain(found.result.values['benchmark'])}, the benchmark return was {other.written(2)}.",
         facts(found, excess_return="The excess return was {}."),

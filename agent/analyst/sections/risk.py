@@ -39,7 +39,7 @@ def risk(fetcher: Fetcher, request: Request, subjects: list[Subject]) -> str:
     for group in groups:
         common: dict[str, Any] = _holdings(group, weights) | window(fetcher, request.when, group[0])
         common["risk_free_rate"] = given.get("risk_free_rate")
-        common |= {"basis": "nav"} if group[0].kind == "positions" else {}
+        common |= {"basis": "nav"} if group[0].kind == "positions" or group[0].has_transactions else {}
         loss = {"confidence": given.get("confidence"), "method": given.get("method"), "horizon": given.get("days")}
         if whole or set(LOSSES) & set(asked):
             requests.append((group, call("value_at_risk", **common, **loss)))

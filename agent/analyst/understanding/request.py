@@ -29,6 +29,9 @@ from agent.analyst.understanding.topics import (
     KNOWN_WORDS,
     NAMING,
     NEW_QUESTION,
+    OWN_PORTFOLIO,
+    OWN_RESULTS,
+    PERFORMANCE,
     SPLIT_ADJUSTED,
     TICKER,
     TOPICS,
@@ -165,6 +168,8 @@ def _understand(question: str, attachments: list[str], members: Iterable[str], c
     if continuing:
         request.topics[continuing], request.settings[continuing] = 0, CALCULATIONS[continuing][1](scanner)
     _take_calculations(scanner, request)
+    if attachments:
+        _take_performance(scanner, request)
     breakdowns = take_breakdowns(scanner)
     request.unknown += [Phrase(match.start(), match[0]) for match in scanner.take(PLAIN_WORD_MEMBERS)]
     _take_figures(scanner, request)
@@ -274,6 +279,15 @@ def _take_calculations(scanner: Scanner, request: Request) -> None:
             request.topics.setdefault("risk", found[0].start())
     if request.risk_measures:
         scanner.take("daily returns")
+
+
+def _take_performance(scanner: Scanner, request: Request) -> None:
+    found = scanner.take(PERFORMANCE)
+    if not request.topics and not scanner.mentions("risk") and (found or request.says(OWN_PORTFOLIO)):
+        found += scanner.take(OWN_RESULTS)
+        scanner.take("account|investments|transactions|trades")
+    if found:
+        request.topics["performance"] = found[0].start()
 
 
 def _take_figures(scanner: Scanner, request: Request) -> None:

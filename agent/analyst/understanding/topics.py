@@ -47,6 +47,17 @@ TOPICS = {
     r"|trad(?:e|es|ed|ing)(?= at| on|\?|$)|(?<=stock )(?:at|chart)(?=\W*$)",
     "files": r"summari[sz]e|summary|describe|read|contents?|contains?",
 }
+PERFORMANCE = (
+    r"(?:time|money|dollar)[ -]weighted(?: (?:rate of )?returns?)?|twr|x?irr|mwr|internal rate of return"
+    r"|(?:un)?reali[sz]ed (?:(?:and|or) unreali[sz]ed )?(?:gains?|profits?|loss(?:es)?)(?: (?:and|or) loss(?:es)?)?"
+)
+# Of a company, these would be lines of its statements.
+OWN_RESULTS = (
+    r"(?:dividend )?income|dividends?|fees|commissions|profits?|p&l|gains|(?:make|made|earn|earned|lose|lost)"
+    r"(?: money)?|paid|pay|received?|(?:beat(?:en|ing)?|(?:out|under)perform\w*)(?: the market)?"
+    r"|(?:holdings? |stocks? )?contribut\w+(?: (?:the )?most)?"
+)
+OWN_PORTFOLIO = r"my (?:\S+ ){0,2}(?:portfolio|account|investments|transactions|trades)|(?:did|have|am) i"
 CHANGE = (
     r"growth rates?|grow(?:th|n|s)?|grew|increased?|decreased?|changed?|rise|rose|fall|fell|drop(?:ped)?|declined?|fast"
     r"|growing|shr[iau]nk|jump(?:ed)?|improv\w+|moved?"

@@ -60,7 +60,9 @@ def from_sheet(sheet: Sheet, order: DateOrder | None) -> Activity:
     if swept:
         found.notes.append(f"Money market funds count as cash, so moves in and out of them are left out: {swept:,}.")
     if refunds := [str(each.line) for each in found.transactions if each.kind == "fee" and each.amount > 0]:
-        found.notes.append(Note(f"A fee with a positive amount is taken as a refund: line {some_of(refunds)}.", "caveat"))
+        found.notes.append(
+            Note(f"A fee with a positive amount is taken as a refund: line {some_of(refunds)}.", "caveat")
+        )
     found.notes += _unexplained_holdings(sheet, found, order)
     return found
 

@@ -88,7 +88,8 @@ def plain_csv(transactions: Iterable[Transaction]) -> bytes:
     for each in transactions:
         quantity = f"{as_digits(each.ratio)}-for-1" if each.ratio else as_digits(each.quantity or None)
         figures = map(as_digits, (each.price, each.amount, each.fee or None))
-        writer.writerow([each.date, label(each.kind), as_text(each.symbol), quantity, *figures, each.currency or ""])
+        kind = label(each.kind) + " refund" * (each.kind in ("fee", "tax") and each.amount > 0)
+        writer.writerow([each.date, kind, as_text(each.symbol), quantity, *figures, each.currency or ""])
     return written.getvalue().encode()
 
 

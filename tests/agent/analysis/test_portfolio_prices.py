@@ -61,7 +61,9 @@ def test_trades_that_are_already_restated_are_not_split_again(yahoo):
 def test_a_reverse_split_pays_cash_for_the_fraction(yahoo):
     serve_chart(yahoo, "REV", ADJUSTED, splits={"2024-06-10": (1, 10)})
     lines = ["2024-06-10,Reverse Split,REV,2,,", "2024-06-10,Reverse Split,123456789,-25,,"]
-    found = measured("2024-06-05,Deposit,,,,62.5", "2024-06-05,Buy,REV,25,2.5,", *lines, "2024-06-10,Cash In Lieu,REV,,,14")
+    found = measured(
+        "2024-06-05,Deposit,,,,62.5", "2024-06-05,Buy,REV,25,2.5,", *lines, "2024-06-10,Cash In Lieu,REV,,,14"
+    )
     assert (held(found)["REV"].quantity, found.value, found.realised_gain) == approx((2, 74, 14 - 12.5))
 
 

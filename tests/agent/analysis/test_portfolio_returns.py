@@ -62,7 +62,9 @@ def test_the_reference_return_from_an_opening_value():
 
 @pytest.mark.parametrize("end", [None, date(2024, 1, 12)])
 def test_a_full_withdrawal_is_no_loss(end):
-    found = measured(*OPENING, "2024-01-03,Sell,A,10,121,1210", "2024-01-04,Withdrawal,,,,-1210", prices=PRICES, end=end)
+    found = measured(
+        *OPENING, "2024-01-03,Sell,A,10,121,1210", "2024-01-04,Withdrawal,,,,-1210", prices=PRICES, end=end
+    )
     assert (found.value, found.twr, found.gain, found.max_drawdown) == approx((0, 0.21, 210, 0))
     assert found.irr == approx(1.21 ** (365 / 3) - 1)
 
@@ -226,6 +228,9 @@ def test_the_money_weighted_return_agrees_with_scipy(deposits, multiple):
     lines, prices = account(dict(zip(map(str, days), deposits, strict=True)), {str(end): final})
 
     def shortfall(rate):
-        return sum(paid * math.exp(rate * (end - day).days / 365) for day, paid in zip(days, deposits, strict=True)) - final
+        return (
+            sum(paid * math.exp(rate * (end - day).days / 365) for day, paid in zip(days, deposits, strict=True))
+            - final
+        )
 
     assert measured(*lines, prices=prices).irr == approx(math.expm1(brentq(shortfall, -5, 5)), abs=1e-7)

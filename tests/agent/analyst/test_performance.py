@@ -5,7 +5,9 @@ from tests.support.analyst import ask
 from tests.support.transactions import plain
 
 # The trades are at those days' closes. NVDA closed at 106.74 at the end of 2016, and at 193.50 a year later.
-FILES = {"t.csv": plain("2016-01-04,Deposit,,,,3237", "2016-01-04,Buy,NVDA,100,32.37,", "2018-03-01,Sell,NVDA,50,232.21,")}
+FILES = {
+    "t.csv": plain("2016-01-04,Deposit,,,,3237", "2016-01-04,Buy,NVDA,100,32.37,", "2018-03-01,Sell,NVDA,50,232.21,")
+}
 
 
 def measured(answer):
@@ -21,7 +23,9 @@ def test_how_has_my_portfolio_done():
 
 
 def test_a_year_runs_from_the_close_before_it_and_a_named_index_is_the_benchmark():
-    values = measured(ask("How did my portfolio do in 2017 against the Nasdaq Composite?", attachments=FILES)).result.values
+    values = measured(
+        ask("How did my portfolio do in 2017 against the Nasdaq Composite?", attachments=FILES)
+    ).result.values
     assert (values["twr"], values["benchmark"]) == (approx(193.50 / 106.74 - 1, abs=1e-5), "^IXIC")
 
 

@@ -35,7 +35,7 @@ EXPORTS = {
 2024-04-01;dividend;ko;10;0,485;;
 2024-05-06;split;ko;10;;;
 2024-06-03;sell;ko;4;31,00;0,50;""",
-    "schwab": '''"Transactions  for account Individual ...123 as of 07/01/2024 02:21:05 PM ET"
+    "schwab": """"Transactions  for account Individual ...123 as of 07/01/2024 02:21:05 PM ET"
 "Date","Action","Symbol","Description","Quantity","Price","Fees & Comm","Amount"
 "06/03/2024","Sell","KO","COCA COLA CO","4","$31.00","$0.50","$123.50"
 "05/07/2024 as of 05/06/2024","Stock Split","KO","COCA COLA CO","10","$30.00","",""
@@ -43,7 +43,7 @@ EXPORTS = {
 "02/01/2024","Buy","SWVXX","SCHWAB VALUE ADVANTAGE MONEY INV","100","$1.00","","-$100.00"
 "01/03/2024","Buy","KO","COCA COLA CO","10","$60.00","$1.00","-$601.00"
 "01/02/2024","MoneyLink Transfer","","Tfr BANK","","","","$5,000.00"
-"Transactions Total","","","","","","","$4,427.35",''',
+"Transactions Total","","","","","","","$4,427.35",""",
     "fidelity": """
 
 Run Date,Action,Symbol,Description,Type,Quantity,Price ($),Commission ($),Fees ($),Amount ($),Cash Balance ($)
@@ -282,7 +282,9 @@ SYMBOLS = st.sampled_from(["KO", "BRK-B", "NA", "7203.T", "=1+1", "-XLU260710P44
 
 @st.composite
 def transactions(draw):
-    base = Transaction(draw(st.dates(date(1990, 1, 1), date(2025, 1, 1))), "buy", currency=draw(st.sampled_from([None, "EUR"])))
+    base = Transaction(
+        draw(st.dates(date(1990, 1, 1), date(2025, 1, 1))), "buy", currency=draw(st.sampled_from([None, "EUR"]))
+    )
     symbol, size, amount = draw(SYMBOLS), draw(CENTS) / 1000, draw(CENTS)
     choices = [
         {"symbol": symbol, "quantity": size, "amount": -amount, "fee": 1.5},

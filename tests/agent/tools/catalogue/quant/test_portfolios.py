@@ -97,7 +97,10 @@ def test_targets_that_cannot_be_reached_are_refused(run, targets, message):
 
 
 @settings(max_examples=100, deadline=None, derandomize=True)
-@given(st.lists(st.tuples(st.floats(0.1, 500), st.floats(1, 900), st.integers(1, 9)), min_size=1, max_size=6), st.floats(0, 999))
+@given(
+    st.lists(st.tuples(st.floats(0.1, 500), st.floats(1, 900), st.integers(1, 9)), min_size=1, max_size=6),
+    st.floats(0, 999),
+)
 def test_whole_shares_never_overspend_or_oversell_and_come_within_a_share(holdings, cash):
     held = [Held(f"S{n}", quantity, price, quantity * price) for n, (quantity, price, _) in enumerate(holdings)]
     targets = {f"S{n}": each[2] / sum(part for *_, part in holdings) for n, each in enumerate(holdings)}
