@@ -97,6 +97,8 @@ def outline(fetcher: Fetcher, brief: Brief) -> list[Section]:
 
 def _topics(request: Request, subjects: list[Subject]) -> set[str]:
     topics = set(request.topics)
+    if request.says("worth|value(?! at)") and any(each.kind == "table" and each.has_transactions for each in subjects):
+        topics = (topics - {"figures", "price"}) | {"performance"}
     if topics & OF_PERFORMANCE and any(subject.has_transactions for subject in subjects) and not topics & OF_TRIALS:
         whole = {"risk"} if "review" in topics and request.says(r"review|analy[sz]\w+") else set()
         return (topics - OF_PERFORMANCE - {"files"}) | {"performance"} | whole

@@ -46,6 +46,7 @@ def _one(fetcher: Fetcher, request: Request, portfolio: Subject, named: list[str
         _returns(found, portfolio),
         _against(found),
         _money(found),
+        _contributors(found),
         table("Holdings", found, HOLDING_FIELDS),
         years and table("By year", years, ("value", "net_deposits", "gain", "twr", "benchmark_return")),
         figure("Value, and the money put in", found, 1),
@@ -87,7 +88,18 @@ def _against(found: Evidence) -> str:
     return sentences(
         f"Against {plain(found.result.values['benchmark'])}, the benchmark return was {other.written(2)}.",
         facts(found, excess_return="The excess return was {}."),
-        value and f"The same money in the benchmark would have reached a benchmark value of {value}.",
+        value and f"With the same deposits and withdrawals, the benchmark value is {value}.",
+    )
+
+
+def _contributors(found: Evidence) -> str:
+    rows = [row for row in found.result.rows if row["contribution"] is not None]
+    if len(rows) < 2:
+        return ""
+    best, worst = (pick(rows, key=lambda row: row["contribution"]) for pick in (max, min))
+    return sentences(
+        f"The largest contribution was that of {plain(best['key'])}, at {cite(found, 'contribution', best)}.",
+        f"The smallest contribution was that of {plain(worst['key'])}, at {cite(found, 'contribution', worst)}.",
     )
 
 

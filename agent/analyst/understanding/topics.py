@@ -55,7 +55,7 @@ PERFORMANCE = (
 OWN_RESULTS = (
     r"(?:dividend )?income|dividends?|fees|commissions|profits?|p&l|gains|(?:make|made|earn|earned|lose|lost)"
     r"(?: money)?|paid|pay|received?|(?:beat(?:en|ing)?|(?:out|under)perform\w*)(?: the market)?"
-    r"|(?:holdings? |stocks? )?contribut\w+(?: (?:the )?most)?"
+    r"|contribut\w+(?: (?:the )?most)?"
 )
 OWN_PORTFOLIO = r"my (?:\S+ ){0,2}(?:portfolio|account|investments|transactions|trades)|(?:did|have|am) i"
 CHANGE = (

@@ -6,6 +6,7 @@ import re
 
 from agent.market.files import headings, numbers, transaction_words
 from agent.market.files.table import FileTable, text
+from agent.market.files.transactions import PLAIN_HEADER
 
 SIZES = ("quantity", "market_value", "weight")
 TRADE_WORD = re.compile(
@@ -45,6 +46,8 @@ def lists_trades(table: FileTable) -> bool:
     fields = table.fields
     if "quantity" not in fields or is_valued_now(table):
         return False
+    if tuple(table.header[:6]) == PLAIN_HEADER[:6]:
+        return True
     closes = "close" in fields and "clos" in table.header[fields["close"]].casefold()
     if closes and not naming_columns(table):
         return False  # A backtest: one asset's closes, with what was traded beside them.

@@ -17,19 +17,22 @@ def measured(answer):
 def test_how_has_my_portfolio_done():
     answer = ask("How has my portfolio done?", attachments=FILES)
     assert answer.opening.startswith("The time-weighted return of t.csv was")
-    assert "money-weighted return" in answer.opening and "benchmark return" in answer.text
+    assert "money-weighted return" in answer.opening
     assert answer.text.count("](figure:") == answer.text.count("](table:") == 2
     assert answer.doubtful == answer.unconfirmed == []
 
 
 def test_a_year_runs_from_the_close_before_it_and_a_named_index_is_the_benchmark():
-    values = measured(
-        ask("How did my portfolio do in 2017 against the Nasdaq Composite?", attachments=FILES)
-    ).result.values
+    answer = ask("How did my portfolio do in 2017 against the Nasdaq?", attachments=FILES)
+    assert "benchmark return" in answer.text and answer.doubtful == []
+    values = measured(answer).result.values
     assert (values["twr"], values["benchmark"]) == (approx(193.50 / 106.74 - 1, abs=1e-5), "^IXIC")
 
 
-@pytest.mark.parametrize("question", ["What is my IRR?", "How much have I made?", "What are my realised gains?"])
+@pytest.mark.parametrize(
+    "question",
+    ["What is my IRR?", "How much have I made?", "What are my realised gains?", "What's my portfolio worth?"],
+)
 def test_other_wordings(question):
     assert "portfolio_performance" in [call.name for call in ask(question, attachments=FILES).calls]
 

@@ -99,7 +99,8 @@ CUSIP: 191216100","Sell","4","$31.00","$123.50"
 "","","","","","","","","","The data provided is for informational purposes only."''',
     "interactive brokers": """Statement,Header,Field Name,Field Value
 Statement,Data,Title,Activity Statement
-Trades,Header,DataDiscriminator,Asset Category,Currency,Symbol,Date/Time,Quantity,T. Price,C. Price,Proceeds,Comm/Fee,Code
+Trades,Header,DataDiscriminator,Asset Category,Currency,Symbol,Date/Time,Quantity,T. Price,C. Price,Proceeds,\
+Comm/Fee,Code
 Trades,Data,Order,Stocks,USD,KO,"2024-01-03, 10:30:00",10,60,60.2,-600,-1,O
 Trades,Data,Trade,Stocks,USD,KO,"2024-01-03, 10:30:00",10,60,60.2,-600,-1,O
 Trades,Data,Order,Stocks,USD,KO,"2024-06-03, 10:30:00",-4,31,31.1,124,-0.5,C
@@ -188,8 +189,8 @@ Limit buy,2023-12-19 14:30:03,GB00BP6MXD84,SHEL,Shell,4,2500,GBX,100,,GBP,100.00
 
 
 def test_interactive_brokers_short_sales_and_changes_of_currency():
-    found = read("""Trades,Header,DataDiscriminator,Asset Category,Currency,Symbol,Date/Time,Quantity,T. Price,Proceeds,\
-Comm/Fee,Code
+    found = read("""Trades,Header,DataDiscriminator,Asset Category,Currency,Symbol,Date/Time,Quantity,\
+T. Price,Proceeds,Comm/Fee,Code
 Trades,Data,Order,Stocks,USD,KO,"2024-01-03, 10:30:00",-10,60,600,-1,O;P
 Trades,Header,DataDiscriminator,Asset Category,Currency,Symbol,Date/Time,Quantity,T. Price,Proceeds,Comm in CHF,Code
 Trades,Data,Order,Forex,USD,EUR.USD,"2024-01-04, 10:30:00","-1,000",1.1,1100,-2,""")
