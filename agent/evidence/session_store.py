@@ -89,7 +89,7 @@ class SessionStore:
 
     def calculations(self, *tools: str) -> list[Calculation]:
         rows = StoredEvidence.objects.filter(session_id=self.session_id, tool__in=tools)
-        bodies: list[bytes] = db_blocking(list, rows.values_list("body", flat=True))
+        bodies = db_blocking(lambda: list(rows.values_list("body", flat=True)))
         made = (from_json(zlib.decompress(body))["result"].get("calculation") for body in bodies)
         return [Calculation.model_validate(calculation) for calculation in made if calculation]
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from agent.analyst.citing import blocks, cite, facts, figure, listed, plain, quoted, sentences, sure, table
 from agent.analyst.fetcher import Fetcher, call
 from agent.analyst.sections.common import left_out, not_done, span, window
@@ -24,7 +26,7 @@ TILTS = {
 
 
 def factors(fetcher: Fetcher, request: Request, subjects: list[Subject]) -> str:
-    given = request.settings["factors"] | window(fetcher, request.when, subjects[0])
+    given: dict[str, Any] = request.settings["factors"] | window(fetcher, request.when, subjects[0])
     held = groups(request, subjects, given.pop("weights", None))
     outcomes = fetcher.fetch(*(call("factor_exposure", **arguments, **given) for _, arguments in held))
     return blocks(

@@ -133,7 +133,8 @@ def backtest(
     rates, on_cash = (cash_rate, []) if cash_rate is not None else _cash_rates(context, holdings, start)
     rule = {"signal": signal, "short": short, "rank_by": rank_by, "top": top, "bottom": bottom, "band": band}
     terms = {"cost_bps": cost_bps, "borrow_rate": borrow_rate, "contribution": contribution}
-    options = rule | terms | {"weights": shares, "weighting": weighting, "rebalance": rebalance, "delay": delay}
+    options: dict[str, Any] = {**rule, **terms, "weights": shares, "weighting": weighting}
+    options |= {"rebalance": rebalance, "delay": delay}
     options |= {"cash_rate": rates, "initial": initial, "contribution_every": contribution_every}
     options |= {"start": start and str(start), "end": end and str(end)}
     options["allow_borrowing"] = allow_borrowing or is_own_portfolio

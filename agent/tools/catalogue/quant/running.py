@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -66,7 +66,7 @@ class Computed:
     notes: list[str]
     figures: list[Artifact]
     extras: dict[str, Any]
-    files: list[Artifact]
+    files: list[Artifact] = field(default_factory=list)
 
     def result(
         self,
