@@ -72,7 +72,7 @@ def _returns(found: Evidence, portfolio: Subject) -> str:
     return sentences(
         twr and f"The time-weighted return of {portfolio} was {twr.written(2)}, {span(found)}.",
         not twr and f"The time-weighted return of {portfolio} could not be calculated.",
-        yearly and f"That is a time-weighted return of {yearly.written(2)} a year.",
+        yearly and f"That is an annualised return of {yearly.written(2)}.",
         irr and f"The money-weighted return, which counts when money went in and out, was {irr.written(2)} a year.",
         value and f"Its value was {value} on {day(found.result.values['end'])}.",
         *map(remark, withheld),
