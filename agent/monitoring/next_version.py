@@ -78,9 +78,8 @@ def _evidence(evidence_id: str, heading: str, changes: list[Change], found: Refr
     )
     for number, change in enumerate(changes, 1):
         key, line = f"figure_{number}", wording.line_of(change)
-        what = f"{line.what}, {change.when_now}" if change.kind == "new" and change.when_now else line.what
         note = " ".join([*[f"{change.kind.capitalize()}."] * (change.kind != "moved"), *line.remarks])
-        row: Row = {"key": key, "label": what, "was": change.was, "now": change.now, "note": note}
+        row: Row = {"key": key, "label": line.what, "was": change.was, "now": change.now, "note": note}
         result.rows.append(with_doubts(row, {"now": change.doubt}))
         result.cells[key] = {name: Scope(unit=change.unit) for name in days}
         origins = {"was": change.origin_was, "now": change.origin_now}

@@ -165,6 +165,9 @@ class Comparison:
         return before
 
     def _is_same(self, fact: Fact, old: float, now: float, divisor: float) -> bool:
+        # A forecast's balance check is zero but for floating point, which at its sizes reaches parts of a cent.
+        if fact.unit.kind == "money" and fact.period and not fact.unit.per_share and abs(now - old) < 0.005:
+            return True
         is_exact = self._is_data and fact.period is not None and divisor == 1
         tolerance = 1e-12 if is_exact else TOLERANCE if divisor == 1 else 1e-4
         if math.isclose(old, now, rel_tol=tolerance, abs_tol=1e-9 if divisor == 1 or fact.name != "volume" else 10):

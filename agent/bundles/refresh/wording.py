@@ -55,7 +55,9 @@ class Line:
 
 
 def name_of(change: Change) -> str:
-    return ", ".join(filter(None, [change.subject, change.label, change.when * (change.when_now in ("", change.when))]))
+    is_of_one_time = change.when_now in ("", change.when)
+    when = change.when_now if change.kind == "new" else change.when * is_of_one_time
+    return ", ".join(filter(None, [change.subject, change.label, when]))
 
 
 def line_of(change: Change) -> Line:
