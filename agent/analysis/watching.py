@@ -41,6 +41,7 @@ def review(data: DataSource) -> Result:
     for row, notes in found.values():
         result.rows.append(row)
         result.notes += notes
+        result.cells[row["key"]] = dict.fromkeys(("price", "change_percent"), Scope(end=row["date"]))
     return result
 
 

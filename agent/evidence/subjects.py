@@ -165,12 +165,20 @@ def subject_of_fact(fact: Fact) -> Subject:
     subject = Subject(fact, fact.member if is_a_holding else fact.entity, members, measure, fact.period, fact.end)
     if fact.name == "share_of_revenue":
         return subject._replace(measure="revenue", over=subject._replace(measure="revenue", members=frozenset()))
-    if fact.name in _DAILY_CHANGES and not fact.row and "price" in fact.evidence.result.values:
+    if fact.name in _DAILY_CHANGES and _is_of_a_quote(fact):
         return subject._replace(measure="price", change=_DAILY_CHANGES[fact.name])
     if statistic := re.fullmatch(r"growth|cagr_(\d+)y", fact.statistic):
         base = subject.moved(-4 * int(statistic[1] or 1))
         return subject._replace(change="cagr" if statistic[1] else "growth", base=base)
     return subject
+
+
+def _is_of_a_quote(fact: Fact) -> bool:
+    """A quote is a result's values, or a row whose cell is declared to be of a day."""
+    result = fact.evidence.result
+    if fact.row:
+        return "price" in fact.row and bool(result.scope(fact.name, fact.key).end)
+    return "price" in result.values
 
 
 def _printed_line(evidence: Evidence, row: Row, column: str | None = None) -> tuple[str, list[str]]:

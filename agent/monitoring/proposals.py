@@ -68,15 +68,18 @@ def _decide(proposal: Proposal, status: str, **fields: Any) -> bool:
 
 
 def _watch(owner_id: int, symbol: str, thesis: str, replacing: str) -> Plan:
-    def save() -> None:
-        watched, _ = watchlist.watch(owner_id, symbol)
+    def save(name: str) -> None:
+        watched, _ = watchlist.watch(owner_id, symbol, name)
         if thesis:
             watchlist.save_thesis(watched, thesis, replacing)
 
+    def look_up() -> Callable[[], object]:
+        return partial(save, watchlist.name_of(symbol))
+
     if not (thesis := watchlist.as_saved(thesis)):
-        return Plan(f"Add {symbol} to your watchlist", "watchlist", lambda: save)
+        return Plan(f"Add {symbol} to your watchlist", "watchlist", look_up)
     details = [("Thesis", thesis), *[("It replaces", replacing)] * bool(replacing)]
-    return Plan(f"Watch {symbol}, and save this as your thesis", "watchlist", lambda: save, details)
+    return Plan(f"Watch {symbol}, and save this as your thesis", "watchlist", look_up, details)
 
 
 def _portfolio(run: Run, owner_id: int, name: str, file: str, holdings: str) -> Plan:

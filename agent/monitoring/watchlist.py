@@ -6,11 +6,13 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
 
+from agent.evidence.result import ToolError
+from agent.market.routing import Market
 from agent.models import WatchedCompany
 from agent.models.fields import storable
 from agent.models.watchlist import MOST_WATCHED
 from agent.tools.memory import LONGEST_THESIS
-from sandbox.vocabulary.companies import dashed_class
+from sandbox.vocabulary.companies import dashed_class, without_state
 
 
 class Refused(Exception):
@@ -29,6 +31,14 @@ def watch(owner_id: int, symbol: str, name: str = "") -> tuple[WatchedCompany, b
     return WatchedCompany.objects.create(
         owner_id=owner_id, symbol=dashed_class(symbol), name=storable(name)[:200]
     ), True
+
+
+def name_of(symbol: str) -> str:
+    """Empty where no provider gives one."""
+    try:
+        return without_state(Market().ask("quote", symbol=dashed_class(symbol)).values.get("name") or "")
+    except ToolError:
+        return ""
 
 
 def find(owner_id: int, symbol: str) -> WatchedCompany | None:

@@ -10,7 +10,7 @@ from django.db import transaction
 
 from agent import runs
 from agent.evidence.session_store import SessionStore
-from agent.loop.portfolios import portfolios_asked_about
+from agent.loop.portfolios import portfolio_names, portfolios_asked_about
 from agent.models import Attachment, Run, Session
 from agent.publishing.places import with_places
 from reports import editing
@@ -18,6 +18,8 @@ from reports.document import Report
 from reports.models import Share
 from reports.sharing.file_names import FileNames
 from reports.snapshot import Snapshot
+
+MEMORY_READERS = ("search_memory", "read_report", "get_watchlist")
 
 
 @dataclass(frozen=True)
@@ -69,7 +71,27 @@ def snapshot_of(run: Run, report: Report, contents: Contents) -> Snapshot:
 def file_names_of(run: Run) -> FileNames:
     """Those of the whole session: an answer can name a file from an earlier question, or one that it failed to read."""
     attached = Attachment.objects.filter(run__session_id=run.session_id).values_list("name", flat=True)
-    return FileNames(attached, _portfolios_of(run.session))
+    files, portfolios = _recalled_names(run.session)
+    return FileNames([*attached, *files], [*_portfolios_of(run.session), *portfolios])
+
+
+def memory_read_in(session: Session) -> list[str]:
+    """The ids of its evidence that holds the user's earlier work. An answer can use that without citing it."""
+    return list(session.evidence.filter(tool__in=MEMORY_READERS).values_list("name", flat=True))
+
+
+def _recalled_names(session: Session) -> tuple[list[str], list[str]]:
+    """The user's files from other sessions, and their portfolios, that this session met in their earlier work."""
+    read = [each.result for each in map(SessionStore(session.id).get, memory_read_in(session)) if each]
+    if not read:
+        return [], []
+    texts = [text for result in read for text in (result.title, *(passage.text for passage in result.passages))]
+    met = " ".join([*texts, *(str(row.get("title")) for result in read for row in result.rows)]).replace("\\", "")
+    files = Attachment.objects.filter(run__session__owner_id=session.owner_id).values_list("name", flat=True)
+    return (
+        [name for name in dict.fromkeys(files) if FileNames([name]).occur_in(met)],
+        [name for name in portfolio_names(session.owner_id) if FileNames([], [name]).occur_in(met)],
+    )
 
 
 def _portfolios_of(session: Session) -> list[str]:

@@ -8,7 +8,7 @@ from datetime import date
 from typing import Any
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from agent.models import Run, ToolCall
 from sandbox.vocabulary.companies import dashed_class
@@ -21,11 +21,15 @@ _NO_RESEARCH = re.compile(r"propose_|search_memory|get_watchlist")
 
 def own_reports(owner_id: int, as_of: date | None = None) -> QuerySet[Run]:
     """Newest first. The copy of a share is its author's report, and so is not among them."""
+    from agent.loop.builtin import BuiltInAnalyst  # It brings all of the analyst's rules.
+
     finished = Run.objects.filter(session__owner_id=owner_id, status=Run.Status.DONE).exclude(answer="")
     copies = [run_id for run_id, shared_by in finished.values_list("id", "shared_by") if shared_by]
     if as_of:
         finished = finished.filter(finished_at__date__lte=as_of)
-    return finished.exclude(id__in=copies).order_by("-created_at")
+    # The built-in analyst's answers that only quote, propose or decline would crowd out the work itself.
+    echoes = Q(calls__name="search_memory") | Q(model=BuiltInAnalyst.name, claims_total=0)
+    return finished.exclude(id__in=copies).exclude(echoes).order_by("-created_at")
 
 
 def reports_by_symbol(reports: QuerySet[Run]) -> dict[str, list[Run]]:
@@ -35,8 +39,8 @@ def reports_by_symbol(reports: QuerySet[Run]) -> dict[str, list[Run]]:
     for run_id, name, arguments in calls.values_list("run_id", "name", "arguments"):
         asked[run_id].update(_symbols(name, arguments))
     found = defaultdict(list)
-    for run in reports.only("question", "created_at", "session_id"):
-        for symbol in _subjects(asked[run.id], run.question):
+    for run in reports.only("question", "created_at", "session_id", "claims_total"):
+        for symbol in _subjects(asked[run.id], run):
             found[symbol].append(run)
     return dict(found)
 
@@ -51,8 +55,11 @@ def _symbols(tool: str, arguments: Any) -> list[str]:
     return [dashed_class(symbol.strip().upper()) for symbol in named if isinstance(symbol, str)]
 
 
-def _subjects(calls: Counter[str], question: str) -> list[str]:
+def _subjects(calls: Counter[str], run: Run) -> list[str]:
+    typed = {dashed_class(word.strip(".")) for word in re.findall(r"[\w.^=-]+", run.question)}
+    if not calls:
+        # A follow-up can be answered from the data that its session has already.
+        return [word for word in typed if word.isupper() and len(word) > 1 and run.claims_total]
     if len(calls) <= MOST_SUBJECTS:
         return list(calls)
-    typed = {dashed_class(word.strip(".")) for word in re.findall(r"[\w.^=-]+", question)}
     return [symbol for symbol, count in calls.items() if symbol in typed or count == max(calls.values()) > 1]

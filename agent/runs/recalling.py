@@ -98,7 +98,9 @@ class _Recall:
         day = min([self._day, *(cited.recalled for cited in claim.cited if cited.recalled)])
         scope = _scope(self._subject(claim), claim)
         result.units |= {name: claim.unit} if claim.unit else {}
-        scope.recalled, scope.end = day, scope.end or (None if scope.period else day)
+        # A price is of its own day, which can be well before the report's.
+        scope.end = scope.end if scope.period else scope.end or day
+        scope.recalled = day if scope.period else min(day, scope.end or day)
         result.columns[name] = scope
         if first.form and not claim.computed:
             result.origins.setdefault("", {})[name] = Origin(form=first.form, filed=first.filed, url=first.url)

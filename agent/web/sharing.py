@@ -12,11 +12,12 @@ from django.views.decorators.http import require_http_methods, require_POST
 from agent import publishing, runs
 from agent.models import Run
 from agent.monitoring.versions import earlier_share
-from agent.publishing.sharing import Contents, file_names_of, republish, snapshot_of
+from agent.publishing.sharing import Contents, file_names_of, memory_read_in, republish, snapshot_of
 from agent.web.access import own_run_with_report
 from reports.models import LONGEST_TITLE, Share, columns_of
 from reports.sharing.gate import by_link, unindexed
 from reports.sharing.owner import Terms
+from sandbox.vocabulary.providers import MEMORY
 
 
 @require_http_methods(["GET", "POST"])
@@ -70,7 +71,8 @@ def _form(request: HttpRequest, run: Run) -> HttpResponse:
         "title": public.title[:LONGEST_TITLE],
         "author": runs.credit_of(run)["author"],
         "has_code": any(dataset.code for dataset in public.datasets),
-        "has_uploads": bool(files.names) or any(dataset.upload for dataset in report.datasets),
+        "has_uploads": bool(files.names) or any(each.upload and each.provider != MEMORY for each in report.datasets),
+        "has_memory": bool(memory_read_in(run.session)) or any(each.provider == MEMORY for each in report.datasets),
         "file_figures": len(files.figures_at_risk(report)),
         "flagged": sum(claim.status in ("mismatch", "unsourced") for claim in public.claims),
     }

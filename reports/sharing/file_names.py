@@ -39,6 +39,9 @@ class FileNames:
         choices = "|".join(f"({pattern})" for _, pattern, _ in spellings) or "(?!)"
         self._pattern = re.compile(rf"(?<![^\W_])(?:{choices})(?![^\W_])", re.IGNORECASE)
 
+    def occur_in(self, text: str) -> bool:
+        return bool(self._pattern.search(text))
+
     def removed_from(self, report: Report) -> Report:
         """A copy of a report's public copy that names no file in any text. Its figures' pixels stay as they are."""
         if not self.names:

@@ -15,7 +15,7 @@ REPORTS_QUOTED = 3
 PARAGRAPHS_QUOTED = 2
 COLUMNS = ("date", "price", "change_percent", "from_year_high", "pe_ratio", "latest_filing", "filed")
 HOW_TO_WATCH = "Add companies on the Watchlist page, or ask me to, as in `Watch NVDA`."
-_NOT_PROSE = re.compile(r"#|\||    |Read as|Sample data|Check the|No language model")
+_NOT_PROSE = re.compile(r"#|\||    |Read as|Sample data|Check the|No language model|- Show ")
 
 
 def what_was_said(fetcher: Fetcher, words: str, symbol: str | None) -> str:
@@ -42,7 +42,7 @@ def what_was_said(fetcher: Fetcher, words: str, symbol: str | None) -> str:
             reports and "Each report is quoted as it stood on its date, and its numbers were not fetched again.",
             held and f"Saved portfolios that match: {listed([quoted(row['key']) for row in held])}.",
         ),
-        *(_report(e) if e.tool == "read_report" else _thesis(e) for each in opened if (e := each.evidence)),
+        *(_report(e, "" if symbol else words) if e.tool == "read_report" else _thesis(e) for each in opened if (e := each.evidence)),
         others and "## Earlier reports\n\n" + "\n".join(others),
     )
 
@@ -71,10 +71,13 @@ def _own(thesis: str) -> str:
     return "".join(parts) + plain(f"x{text[at:]}")[1:]
 
 
-def _report(earlier: Evidence) -> str:
-    """Its opening, word for word."""
+def _report(earlier: Evidence, words: str) -> str:
+    """Word for word, its opening, or the paragraphs that have most of the words."""
     values, stood = earlier.result.values, earlier.result.source.as_of
     paragraphs = [each for each in earlier.result.passages[0].text.split("\n\n") if not _NOT_PROSE.match(each)]
+    stems = re.findall(r"\b(\w{3,5})\w*", words.lower())
+    paragraphs = [each for each in paragraphs if "](ev:" in each or len(each.split()) > 5] or paragraphs
+    paragraphs.sort(key=lambda each: -sum(stem in each.lower() for stem in stems))
     opening = "\n>\n".join(f"> {' '.join(each.split())}" for each in paragraphs[:PARAGRAPHS_QUOTED])
     pinned = f", as of {day(stood)}" if stood != values["written"] else ""
     return blocks(
@@ -94,7 +97,7 @@ def watchlist(fetcher: Fetcher) -> str:
     moved = sorted((row for row in rows if row["change_percent"] is not None), key=lambda row: -row["change_percent"])
     ends = moved if len(moved) < 3 else [moved[0], moved[-1]]
     moves = [
-        f"On {day(row['date'])} {plain(row['key'])} was at {cite(review, 'price', row)}, {change.up_or_down}."
+        f"The price of {plain(row['key'])} was {cite(review, 'price', row)} on {day(row['date'])}, {change.up_or_down}."
         for row in ends
         if (change := cite(review, "change_percent", row))
     ]

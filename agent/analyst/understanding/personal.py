@@ -29,7 +29,7 @@ _OF_THE_LIST = re.compile(
     r"(?:,| |(?:a|about|all|an|any|anything|are|at|been|changed|check|companies|did|do|does|doing|for|give|going|has"
     r"|happened|happening|have|how|hows|in|is|list|look|looking|me|moved|new|now|of|on|overview|performance|performed"
     r"|performing|prices?|review|right|see|show|status|stocks|summari[sz]e|summary|the|today|up|update|whats?|which"
-    r"|with)(?:'s)?\b)*"
+    r"|with|stock|company|fell|rose|gained|dropped|down|most|best|worst)(?:'s)?\b)*"
 )
 _ON = r"(?:about|on|of|regarding|for)"
 _EARLIER = r"(?: (?:before|earlier|previously|last time|so far|again|in the past))?"
@@ -38,7 +38,7 @@ _WRITINGS = r"(?:thesis|theses|view|take|notes?|reports?|research|analysis|work)
 _RECALLS = (
     rf"(?:what (?:did|have|had)|have|did|remind me(?: of)? what) (?:i|we)(?: last| ever| previously)? {_SAY}"
     rf"(?: anything)?{_EARLIER} {_ON} (?P<about>.+?){_EARLIER}",
-    rf"(?:(?:what(?:'s|s| is| was| are| were)|show(?: me)?|find|list|search|read|open|remind me of) )?(?:my|our) "
+    rf"(?:(?:what(?:'s|s| is| was| are| were)|show(?: me)?|find|list|search|read|open|summari[sz]e|remind me of) )?(?:my|our) "
     rf"(?:(?:earlier|previous|past|last|latest|old|own) )?(?:(?P<first>\S+) )??{_WRITINGS}(?: {_ON} (?P<about>.+))?",
     rf"what did (?:my|our) (?:(?:earlier|previous|last) )?{_WRITINGS} say {_ON} (?P<about>.+)",
     rf"what did (?:my|our) (?:(?:earlier|previous|last) )?{_WRITINGS} {_ON} (?P<about>.+) say",
@@ -49,7 +49,7 @@ _THESIS = (
 )
 _WATCHES = (
     rf"(?:add|put) (?P<about>.+) (?:to|on|onto|in) {_LIST}",
-    r"(?:watch|start watching|follow|keep an eye on) (?P<about>.+?)(?: for me)?",
+    r"(?:watch|start watching|follow|keep an eye on) (?!up\b|out\b)(?P<about>.+?)(?: for me)?",
 )
 _PORTFOLIO = (
     r"(?:save|keep|remember) (?:(?:this|that|these|it|them|the|my|a|new|attached|file|portfolio|holdings|positions"

@@ -94,7 +94,8 @@ def test_what_was_said_is_quoted_with_its_date_and_its_flags():
         **dict.fromkeys(("$212.50", "9.25%"), "assumed"),
     }
     assert "you have 1 report and" in report_for(ann, "What did I say about Nvidia?").text
-    assert "NVDA has a moat" in report_for(ann, "What did I write about moat?").text
+    by_topic = report_for(ann, "What did I write about moat?").text
+    assert "NVDA has a moat" in by_topic and "you have 1 report and" in by_topic
     assert "no report or thesis on NVDA" in report_for(bob, "What did I say about NVDA?").text
 
 
@@ -124,9 +125,9 @@ def test_the_watchlist_is_reviewed_and_its_bundle_replays(mirror, tmp_path):
         ann.watchlist.create(symbol=symbol)
     run = answer("How is my watchlist doing?", owner_id=ann.id)
     report = runs.answer_of(run).report
-    assert "AAPL was at $110.00" in report.text and "up 10.0%" in report.text
+    assert "AAPL was $110.00" in report.text and "up 10.0%" in report.text
     assert "No price\nZZZQ" in report.text
-    assert {claim.status for claim in report.claims} == {"verified"}
+    assert {claim.verdict for claim in report.claims} == {"verified"}
     (tmp_path / "bundle.zip").write_bytes(runs.bundle_of(run))
     assert replay(open_bundle(tmp_path / "bundle.zip")).identical
 

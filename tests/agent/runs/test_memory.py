@@ -139,6 +139,16 @@ def test_a_number_that_is_recalled_twice_keeps_its_first_date(claude):
     assert (claim.verdict, claim.cited[0].recalled) == ("verified", "2025-03-03")
 
 
+def test_an_old_price_keeps_its_own_day(claude):
+    ann = member("ann")
+    earlier = written_on_sample_data(claude, ann)
+    assert recalling(claude, ann, earlier, "It was [$138.85](ev:E1.price_1).").text.endswith("(as of 2025-02-14).")
+
+
+def written_on_sample_data(claude, owner):
+    return asked(claude, owner, "get_quote", "It is at [](ev:E1.price).", symbol="NVDA")[0]
+
+
 def test_the_copy_of_a_share_is_not_the_readers_own_report(claude):
     ann = member("ann")
     copy = earlier_report(ann)

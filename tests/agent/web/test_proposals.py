@@ -35,7 +35,7 @@ def saved():
 @pytest.mark.parametrize(
     ("question", "shown", "fields"),
     [
-        ("Watch NVDA", "Add NVDA to your watchlist", {"symbol": "NVDA"}),
+        ("Watch NVDA", "Add NVDA to your watchlist", {"symbol": "NVDA", "name": "NVIDIA Corporation"}),
         ("My thesis on NVDA: <b>CUDA</b>", "&lt;b&gt;CUDA&lt;/b&gt;", {"symbol": "NVDA", "thesis": "<b>CUDA</b>"}),
         ("Save a portfolio called Core: NVDA 10, MSFT 5", "NVDA 10\nMSFT 5", {"name": "Core", "kind": "positions"}),
         ("Save this as Core", "held.csv", {"name": "Core", "kind": "positions"}),
