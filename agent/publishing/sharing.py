@@ -10,7 +10,7 @@ from django.db import transaction
 
 from agent import runs
 from agent.evidence.session_store import SessionStore
-from agent.loop.portfolios import portfolio_names, portfolios_asked_about
+from agent.loop.portfolios import SavedPortfolios, portfolios_asked_about
 from agent.models import Attachment, Run, Session
 from agent.publishing.places import with_places
 from reports import editing
@@ -90,7 +90,7 @@ def _recalled_names(session: Session) -> tuple[list[str], list[str]]:
     files = Attachment.objects.filter(run__session__owner_id=session.owner_id).values_list("name", flat=True)
     return (
         [name for name in dict.fromkeys(files) if FileNames([name]).occur_in(met)],
-        [name for name in portfolio_names(session.owner_id) if FileNames([], [name]).occur_in(met)],
+        [name for name in SavedPortfolios(session.owner_id) if FileNames([], [name]).occur_in(met)],
     )
 
 

@@ -42,7 +42,11 @@ def what_was_said(fetcher: Fetcher, words: str, symbol: str | None) -> str:
             reports and "Each report is quoted as it stood on its date, and its numbers were not fetched again.",
             held and f"Saved portfolios that match: {listed([quoted(row['key']) for row in held])}.",
         ),
-        *(_report(e, "" if symbol else words) if e.tool == "read_report" else _thesis(e) for each in opened if (e := each.evidence)),
+        *(
+            _report(e, "" if symbol else words) if e.tool == "read_report" else _thesis(e)
+            for each in opened
+            if (e := each.evidence)
+        ),
         others and "## Earlier reports\n\n" + "\n".join(others),
     )
 

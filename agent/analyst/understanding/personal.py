@@ -38,8 +38,9 @@ _WRITINGS = r"(?:thesis|theses|view|take|notes?|reports?|research|analysis|work)
 _RECALLS = (
     rf"(?:what (?:did|have|had)|have|did|remind me(?: of)? what) (?:i|we)(?: last| ever| previously)? {_SAY}"
     rf"(?: anything)?{_EARLIER} {_ON} (?P<about>.+?){_EARLIER}",
-    rf"(?:(?:what(?:'s|s| is| was| are| were)|show(?: me)?|find|list|search|read|open|summari[sz]e|remind me of) )?(?:my|our) "
-    rf"(?:(?:earlier|previous|past|last|latest|old|own) )?(?:(?P<first>\S+) )??{_WRITINGS}(?: {_ON} (?P<about>.+))?",
+    rf"(?:(?:what(?:'s|s| is| was| are| were)|show(?: me)?|find|list|search|read|open|summari[sz]e|remind me of) )?"
+    rf"(?:my|our) (?:(?:earlier|previous|past|last|latest|old|own) )?"
+    rf"(?:(?P<first>\S+) )??{_WRITINGS}(?: {_ON} (?P<about>.+))?",
     rf"what did (?:my|our) (?:(?:earlier|previous|last) )?{_WRITINGS} say {_ON} (?P<about>.+)",
     rf"what did (?:my|our) (?:(?:earlier|previous|last) )?{_WRITINGS} {_ON} (?P<about>.+) say",
 )

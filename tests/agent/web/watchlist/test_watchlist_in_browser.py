@@ -1,7 +1,5 @@
 """The watchlist, memory and proposals in Chromium, with no model key."""
 
-import os
-
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
@@ -20,7 +18,6 @@ def assert_accessible_and_fitting(page):
         violations = Axe().run(page, options={"iframes": False}).response["violations"]
         assert [(violation["id"], violation["nodes"][0]["html"]) for violation in violations] == [], page.url
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
-        page.screenshot(path=f"/tmp/memory-shot-{len([n for n in os.listdir('/tmp') if n.startswith('memory-shot')])}.png")  # SHOT
 
 
 def answered(site, page, question):
