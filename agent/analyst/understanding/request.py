@@ -20,6 +20,7 @@ from agent.analyst.understanding.scanner import STRUCK, Scanner
 from agent.analyst.understanding.settings import Settings
 from agent.analyst.understanding.studies import PART_OF_A_RULE, STUDIES, WATCHED
 from agent.analyst.understanding.topics import (
+    ASKS_FOR_TRADES,
     BARE_EARNINGS,
     CALCULATIONS,
     CHANGE,
@@ -33,6 +34,7 @@ from agent.analyst.understanding.topics import (
     OWN_RESULTS,
     PERFORMANCE,
     SPLIT_ADJUSTED,
+    TARGETS,
     TICKER,
     TOPICS,
     WHICH_COMPANY,
@@ -167,6 +169,8 @@ def _understand(question: str, attachments: list[str], members: Iterable[str], c
     named = take_members(scanner, members, KNOWN_WORDS)
     if continuing:
         request.topics[continuing], request.settings[continuing] = 0, CALCULATIONS[continuing][1](scanner)
+    if attachments and not continuing:
+        _take_targets(scanner, request)
     _take_calculations(scanner, request)
     if attachments:
         _take_performance(scanner, request)
@@ -279,6 +283,22 @@ def _take_calculations(scanner: Scanner, request: Request) -> None:
             request.topics.setdefault("risk", found[0].start())
     if request.risk_measures:
         scanner.take("daily returns")
+
+
+def _take_targets(scanner: Scanner, request: Request) -> None:
+    """“Rebalance to 60% SPY and 40% AGG” gives the weights, which an optimisation would look for."""
+    if not scanner.mentions(ASKS_FOR_TRADES) or scanner.mentions(r"back-?test\w*|optimi[sz]\w+|optimal|var|risk"):
+        return
+    # In “SPY 60% AGG 40%”, the other order would pair the first weight with the second symbol.
+    pattern = max(TARGETS, key=lambda each: len(Scanner(scanner.question).take(each)))
+    if found := scanner.take(pattern):
+        targets: Settings = {}
+        for match in found:
+            symbol = match["symbol"].upper()
+            targets[symbol] = targets.get(symbol, 0) + float(match["percent"]) / 100
+        request.settings["rebalancing"] = targets
+        request.topics["rebalancing"] = min(match.start() for match in scanner.take(ASKS_FOR_TRADES) or found)
+        scanner.take("target(?: weights?)?|weights?")
 
 
 def _take_performance(scanner: Scanner, request: Request) -> None:

@@ -72,6 +72,11 @@ SPLIT_ADJUSTED = (
     r"|split[ -]adjusted|post[ -]split|on today's share (?:count )?basis"
 )
 TICKER = r"\^[A-Z]{2,6}|[A-Z]{2,6}=[XF]|[A-Z]{1,5}(?:-[A-Z]{1,3})?(?:\.[A-Z]{1,2})?|\d{4,6}\.[A-Z]{1,2}"
+TARGETS = (
+    rf"(?P<percent>\d{{1,3}}(?:\.\d{{1,4}})?) ?% (?:in |to |of )?(?P<symbol>(?-i:{TICKER})|cash)",
+    rf"(?P<symbol>(?-i:{TICKER})|cash):? (?:at |to )?(?P<percent>\d{{1,3}}(?:\.\d{{1,4}})?) ?%",
+)
+ASKS_FOR_TRADES = r"re-?balanc(?:e|ing)|(?:what |which )?trades(?: (?:would |will )?(?:get|bring|take|reach))?"
 # “Which has the highest” ranks companies. “Its highest close” and “which year had the highest” search through time.
 WHICH_COMPANY = re.compile(
     rf"\b(?:which|who)\b(?:(?!year|quarter|month|day)[^?]){{1,80}}?\b({'|'.join(SUPERLATIVES)})\b(?! recent)",

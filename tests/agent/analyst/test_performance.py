@@ -41,3 +41,11 @@ def test_a_missing_price_is_named_and_no_return_is_given():
     answer = ask("How has my portfolio done?", attachments={"t.csv": FILES["t.csv"] + b"\n2018-03-01,Buy,NOPE,1,5,"})
     assert "could not be calculated" in answer.opening and "NOPE" in answer.opening
     assert ".twr" not in answer.text and ".value)" not in answer.text
+
+
+@pytest.mark.parametrize("weights", ["60% KO, 30% PEP and 10% cash", "KO 60% PEP 30% cash 10%"])
+def test_rebalancing_to_given_weights(weights):
+    files = {"p.csv": b"Symbol,Quantity,Market value\nKO,10,$500\nPEP,5,$500"}
+    answer = ask(f"Rebalance my portfolio to {weights}", attachments=files)
+    assert {row["key"]: row["quantity"] for row in answer.rounds[-1][0].evidence.result.rows} == {"KO": 2, "PEP": -2}
+    assert "amount sold is [$200" in answer.opening and answer.doubtful == []
