@@ -13,11 +13,16 @@ from sandbox.vocabulary.formatting import some_of
 from sandbox.vocabulary.notes import Note, of_kind, subjects_by_note
 
 DEFAULT_YEARS = 5
+# A little more than the default window, which ends on the last date that all the prices reach.
+RECENT_YEARS = DEFAULT_YEARS + 0.1
 
 
 @dataclass(frozen=True)
 class History:
-    """`prices` are by ISO date, oldest first, and count dividends where the source allows."""
+    """`prices` are by ISO date, oldest first, and count dividends where the source allows.
+
+    `cut_before` is set where earlier prices were not asked for.
+    """
 
     name: str
     prices: dict[str, float]
@@ -26,6 +31,7 @@ class History:
     unit: str | None = None
     from_file: bool = False
     notes: list[str] = field(default_factory=list)
+    cut_before: str = ""
 
     @property
     def last_date(self) -> str:
@@ -47,6 +53,30 @@ def fetch_history(context: DataSource, symbol: str, start: date | None, end: dat
             ) from None
         raise
     return history_in(result, str(result.values.get("symbol") or symbol))
+
+
+def recent_histories(
+    context: DataSource, symbols: list[str], end: date | None
+) -> tuple[dict[str, History], dict[str, str]]:
+    """Enough for the default window, and the reason for each failure. Whole histories are several times as long."""
+
+    def recent(source: DataSource, symbol: str) -> History:
+        try:
+            result = source.call("get_price_history", symbol=symbol, end=end, years=RECENT_YEARS).result
+        except ToolError:  # Its prices may end before those years begin.
+            return fetch_history(source, symbol, None, end)
+        history = history_in(result, str(result.values.get("symbol") or symbol))
+        return replace(history, cut_before=result.values["cut_before"])
+
+    found, failures = context.for_each(symbols, recent)
+    first = str(_years_before(min((each.last_date for each in found.values()), default=str(date.max)), DEFAULT_YEARS))
+    too_short = [symbol for symbol, history in found.items() if history.cut_before > first]
+    whole, lost = context.for_each(too_short, lambda source, symbol: fetch_history(source, symbol, None, end))
+    return {symbol: whole.get(symbol, each) for symbol, each in found.items() if symbol not in lost}, failures | lost
+
+
+def _years_before(day: str, years: int) -> date:
+    return date.fromisoformat(day) - timedelta(round(365.25 * years))
 
 
 def history_in(result: Result, name: str) -> History:
@@ -83,7 +113,7 @@ def in_window(
             f"These prices share no dates: {latecomers[0].name} starts on {next(iter(latecomers[0].prices))} and "
             f"{ending} on {last}. Leave one out, or choose other dates."
         )
-    first = str(start or (date.fromisoformat(last) - timedelta(round(365.25 * years)) if years else date.min))
+    first = str(start or (_years_before(last, years) if years else date.min))
     cut = [between(history, first, last) for history in histories]
     latest = max(history.last_date for history in histories)
     for before, after in zip(histories, cut, strict=True):

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from agent.analysis.data import DataSource
 from agent.analysis.exposure import Exposure, other_listings, stated_exposure, valued_exposure
-from agent.analysis.histories import History, fetch_history, history_in, names_a_file
+from agent.analysis.histories import History, fetch_history, history_in, names_a_file, recent_histories
 from agent.evidence.result import Result, ToolError
 from agent.market.price_checks import file_checks
 from sandbox.vocabulary.currencies import whole_currency
@@ -17,6 +17,8 @@ from sandbox.vocabulary.notes import Note, of_kind
 
 MOST_ASSETS = 200
 FEWEST_PRICES = 31
+# Fewer are fetched whole, so that other tools of the run can share them.
+MANY_ASSETS = 20
 # The fields of a summary that are money.
 AMOUNTS = "portfolio_value net_asset_value unpriced_value"
 
@@ -99,25 +101,29 @@ def load_holdings(
     several: bool = True,
     skip_missing: bool = False,
     basis: Basis = "invested",
+    recent: bool = False,
 ) -> Holdings:
-    """With `several` off, a file of many columns is an error: they may be one asset's open, high, low and close."""
+    """With `several` off, a file of many columns is an error: they may be one asset's open, high, low and close.
+
+    `recent` says that with no start, only the default window will be used.
+    """
     if is_saved := context.names_a_portfolio(" ".join(symbols)):
         symbols = [" ".join(symbols)]  # A name of several words that came as one string was split, as tickers are.
     if is_saved or (len(symbols) == 1 and names_a_file(symbols[0]) and "#" not in symbols[0]):
         content = context.call("read_file", name=symbols[0]).result
         if content.values.get("kind") == "positions":
-            return _positions(context, content, start, end, basis)
+            return _positions(context, content, start, end, basis, recent)
         if content.values.get("lists_transactions") or content.values.get("kind") == "transactions":
             from agent.analysis.portfolio.statements import statement_of  # It brings NumPy.
 
-            return _positions(context, statement_of(context, symbols[0], end), start, end, basis)
+            return _positions(context, statement_of(context, symbols[0], end), start, end, basis, recent)
         if content.values.get("kind") == "prices":
             return Holdings([history_in(content, content.values["symbol"])])
         if several and len(content.values.get("series", ())) > 1:
             return Holdings(_columns(context, symbols[0], content, start, end))
     if repeated := [symbol for n, symbol in enumerate(symbols) if symbol.upper() in map(str.upper, symbols[:n])]:
         raise ToolError(f"{repeated[0]} is listed twice. List each symbol once.")
-    histories, failures = _fetch_all(context, symbols, start, end)
+    histories, failures = _fetch_all(context, symbols, start, end, recent)
     if failures and not (skip_missing and histories):
         raise ToolError(" ".join(list(dict.fromkeys(failures.values()))[:3]))
     return Holdings(list(histories.values()), excluded=failures)
@@ -150,10 +156,12 @@ def to_one_currency(context: DataSource, holdings: Holdings, start: date | None,
 
 
 def _fetch_all(
-    context: DataSource, symbols: list[str], start: date | None, end: date | None
+    context: DataSource, symbols: list[str], start: date | None, end: date | None, recent: bool
 ) -> tuple[dict[str, History], dict[str, str]]:
     if len(symbols) > MOST_ASSETS:
         raise ToolError(f"That is {len(symbols):,} assets, and the limit is {MOST_ASSETS}. Keep the largest.")
+    if recent and not start and len(symbols) >= MANY_ASSETS and not any(map(names_a_file, symbols)):
+        return recent_histories(context, symbols, end)
     return context.for_each(symbols, lambda source, symbol: fetch_history(source, symbol, start, end))
 
 
@@ -177,10 +185,12 @@ def _columns(context: DataSource, name: str, table: Result, start: date | None, 
     return histories
 
 
-def _positions(context: DataSource, statement: Result, start: date | None, end: date | None, basis: Basis) -> Holdings:
+def _positions(
+    context: DataSource, statement: Result, start: date | None, end: date | None, basis: Basis, recent: bool
+) -> Holdings:
     rows = {row["key"]: row for row in statement.rows}
     currency, unlisted = statement.values.get("currency"), statement.values.get("unlisted", [])
-    histories, failures = _fetch_all(context, [symbol for symbol in rows if symbol not in unlisted], start, end)
+    histories, failures = _fetch_all(context, [symbol for symbol in rows if symbol not in unlisted], start, end, recent)
     excluded = dict.fromkeys([*unlisted, *failures], "There is no price history.")
     for symbol, history in histories.items():
         if len(history.prices) < FEWEST_PRICES:

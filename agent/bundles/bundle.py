@@ -55,7 +55,7 @@ def build(
         files={name: hashlib.sha256(data).hexdigest() for name, data in files.items()},
     )
     buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         for name, data in {MANIFEST: manifest.model_dump_json(indent=1).encode(), **files}.items():
             archive.writestr(name, data)
     return buffer.getvalue()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping, Sequence
 from datetime import date, timedelta
+from functools import cache
 from itertools import pairwise
 
 from sandbox.vocabulary.formatting import some_of
@@ -111,13 +112,17 @@ def _gaps(keys: list[str], in_the_us: bool) -> list[str]:
     between = ((before + timedelta(n) for n in range(1, (after - before).days)) for before, after in steps)
     gaps = [[day for day in gap if day.weekday() < 5] for gap in between]
     if in_the_us and any(gaps):
-        from holidays.financial.ny_stock_exchange import NYSE
-
-        closed = NYSE()
-        missing = [day for gap in gaps for day in gap if day not in closed]
+        missing = [day for gap in gaps for day in gap if day not in _us_holidays(day.year)]
     else:
         missing = [day for gap in gaps if len(gap) > LONGEST_HOLIDAY for day in gap]
     return [_absent("There is no price", list(map(str, missing)))] if missing else []
+
+
+@cache
+def _us_holidays(year: int) -> frozenset[date]:
+    from holidays.financial.ny_stock_exchange import NYSE
+
+    return frozenset(NYSE(years=year))
 
 
 def _absent(lead: str, days: Sequence[str]) -> Note:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Collection
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta, timezone
+from datetime import date, datetime, timedelta, timezone, tzinfo
+from functools import cached_property, lru_cache
 from itertools import groupby, pairwise
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -12,7 +14,7 @@ from zoneinfo import ZoneInfo
 from agent.evidence.result import Result, Row, Source
 from agent.market import prices
 from agent.market.errors import NotFound, Unavailable
-from agent.market.fetch import MINUTE
+from agent.market.fetch import DAY, MINUTE
 from agent.market.price_checks import provider_checks
 from agent.market.yahoo.api import YahooApi, moment, stamp
 from sandbox.vocabulary.currencies import MINOR_UNITS, usual_code
@@ -23,6 +25,14 @@ OLDEST_RATE = timedelta(days=7)
 
 def currency_of(listing: dict[str, Any]) -> str | None:
     return usual_code(listing.get("currency") or "") or None
+
+
+@lru_cache(maxsize=32_768)
+def _trading_day(seconds: float, zone: tzinfo) -> str:
+    """Remembered, since all the listings of an exchange have the same stamps."""
+    local = moment(seconds).astimezone(zone)
+    # Around a change of clocks Yahoo stamps some days an hour or two before their midnight.
+    return str(local.date() + timedelta(days=local.hour >= 22 and local.minute == 0))
 
 
 @dataclass(frozen=True)
@@ -42,32 +52,35 @@ class Chart:
     def is_index(self) -> bool:
         return self.meta.get("instrumentType") == "INDEX"
 
-    def local(self, seconds: float) -> datetime:
+    @cached_property
+    def zone(self) -> tzinfo:
         name = self.meta.get("exchangeTimezoneName")
-        zone = ZoneInfo(name) if name else timezone(timedelta(seconds=self.meta.get("gmtoffset", 0)))
-        return moment(seconds).astimezone(zone)
+        return ZoneInfo(name) if name else timezone(timedelta(seconds=self.meta.get("gmtoffset", 0)))
+
+    def local(self, seconds: float) -> datetime:
+        return moment(seconds).astimezone(self.zone)
 
     def day(self, seconds: float) -> str:
-        local = self.local(seconds)
-        # Around a change of clocks Yahoo stamps some days an hour or two before their midnight.
-        early = local.hour >= 22 and local.minute == 0 and seconds != self.meta.get("regularMarketTime")
-        return str(local.date() + timedelta(days=early))
+        is_last_trade = seconds == self.meta.get("regularMarketTime")
+        return str(self.local(seconds).date()) if is_last_trade else _trading_day(seconds, self.zone)
 
-    def bars(self, daily: bool = True) -> list[Row]:
+    def bars(self, daily: bool = True, since: date | None = None) -> list[Row]:
         """Bars with no close are dropped, but the latest day takes the last traded price.
 
-        The current day can come twice, and the later one stands.
+        The current day can come twice, and the later one stands. Bars well before `since` are not read.
         """
         indicators = self.raw.get("indicators", {})
         columns = (indicators.get("quote") or [{}])[0] | {
             "adj_close": (indicators.get("adjclose") or [{}])[0].get("adjclose")
         }
         fields = (*prices.PRICE_FIELDS, "volume") if daily else prices.BAR_FIELDS
+        stamps, names, close = self.raw.get("timestamp") or [], ("key", *fields), fields.index("close")
+        first = stamp(since.year, since.month, since.day) - DAY if since else -math.inf
         bars = {}
-        for i, seconds in enumerate(self.raw.get("timestamp") or []):
-            if columns["close"][i] is not None:
+        for seconds, *bar in zip(stamps, *(columns.get(f) or [None] * len(stamps) for f in fields), strict=True):
+            if seconds >= first and bar[close] is not None:
                 key = self.day(seconds) if daily else f"{self.local(seconds):%Y-%m-%dT%H:%M}"
-                bars[key] = {"key": key} | {f: columns[f][i] if columns.get(f) else None for f in fields}
+                bars[key] = dict(zip(names, (key, *bar), strict=True))
         traded, price = self.meta.get("regularMarketTime"), self.meta.get("regularMarketPrice")
         day = self.day(traded) if daily and traded and price else ""
         if day > max(bars, default="") and day in self.null_days(bars):
@@ -96,10 +109,11 @@ class Chart:
 class Charts(YahooApi):
     def price_history(self, symbol: str, start: date | None = None, end: date | None = None) -> Result:
         chart = self._daily(symbol)
-        held = chart.bars()
+        held = chart.bars(since=start)
         rows, notes = prices.as_known_on(held, chart.splits(), self.as_of) if self.as_of else (held, [])
         rows = prices.between(rows, start, end)
         if not rows:
+            held = chart.bars()
             span = f" Its prices begin on {held[0]['key']}." if held and not self.as_of else ""
             raise NotFound(f"Yahoo has no prices of {symbol} for those dates.{span}")
         if rows[-1]["key"] == chart.day_in_progress():

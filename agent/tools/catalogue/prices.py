@@ -1,6 +1,6 @@
 """Quotes, prices, corporate actions, exchange rates and option chains."""
 
-from datetime import date
+from datetime import date, timedelta
 from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints, TypeAdapter, ValidationError
@@ -46,10 +46,16 @@ def get_price_history(
         Literal["dmy", "mdy", "ymd"] | None, Field(description="Attached file only, if ambiguous")
     ] = None,
     sheet: Annotated[str | None, Field(description="Attached workbook only")] = None,
+    years: Annotated[float | None, Field(gt=0, le=100, description="In place of start: years before end")] = None,
 ) -> Result:
     """Daily open, high, low, close, adj_close and volume, oldest first; everything held if no dates are given.
     close is adjusted for splits, adj_close for dividends too."""
     check_dates(start, end, context.as_of)
+    cut = {}
+    if years and not start:
+        last_day = min(end or date.max, context.as_of or date.today())
+        start = last_day - timedelta(min(round(365.25 * years), last_day.toordinal() - 1))
+        cut = {"cut_before": str(start)}
     if attached := _attached(context, symbol):
         from agent.market import files
 
@@ -60,7 +66,7 @@ def get_price_history(
         result = context.market.ask("price_history", symbol=checked_ticker(context, symbol), start=start, end=end)
     if result.rows:
         first, last = result.rows[0], result.rows[-1]
-        result.values |= {"first_date": first["key"], "last_date": last["key"], "last_close": last["close"]}
+        result.values |= {"first_date": first["key"], "last_date": last["key"], "last_close": last["close"]} | cut
         if "close" in result.units:
             result.units["last_close"] = result.units["close"]
     return result

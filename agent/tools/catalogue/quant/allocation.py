@@ -46,7 +46,7 @@ def optimize_portfolio(
     check_fractions(5, target_return=target_return, max_weight=max_weight)
     if (objective == "target_return") != (target_return is not None):
         raise ToolError('Give target_return together with the objective "target_return".')
-    holdings = load_holdings(context, symbols, start, end)
+    holdings = load_holdings(context, symbols, start, end, recent=True)
     if len(holdings.histories) < 2:
         raise ToolError(" ".join(["Optimising needs at least two assets with prices.", *holdings.warnings()]))
     to_one_currency(context, holdings, start, end)

@@ -61,7 +61,9 @@ def value_at_risk(
     """Value at risk and expected shortfall of a symbol, a weighted list or a positions file, by all three methods,
     with Sharpe, Sortino, the worst drawdown and a chart. Losses are positive."""
     check_fractions(1, risk_free_rate=risk_free_rate)
-    holdings = load_holdings(context, chosen(symbol, symbols), start, end, several=bool(symbols), basis=basis)
+    holdings = load_holdings(
+        context, chosen(symbol, symbols), start, end, several=bool(symbols), basis=basis, recent=True
+    )
     holdings.weigh(weights)
     to_one_currency(context, holdings, start, end)
     histories = in_window(holdings.histories, start, end, default_years(holdings.histories))
@@ -112,7 +114,7 @@ def risk_metrics(
     check_fractions(1, risk_free_rate=risk_free_rate)
     names = chosen(symbol, symbols)
     holdings = load_holdings(
-        context, names, start, end, several=bool(symbols), skip_missing=weights is None, basis=basis
+        context, names, start, end, several=bool(symbols), skip_missing=weights is None, basis=basis, recent=True
     )
     if weights is not None:
         holdings.weigh(weights)
@@ -145,7 +147,7 @@ def risk_metrics(
 )
 def correlation(context: ToolContext, symbols: Symbols, start: Start = None, end: date | None = None) -> Result:
     """Correlations of several assets' returns on their shared dates, with a heat map."""
-    holdings = load_holdings(context, symbols, start, end, skip_missing=True)
+    holdings = load_holdings(context, symbols, start, end, skip_missing=True, recent=True)
     if len(holdings.histories) < 2:
         raise ToolError(" ".join(["A correlation needs at least two assets with prices.", *holdings.warnings()]))
     histories = in_window(holdings.histories, start, end, default_years(holdings.histories))

@@ -97,7 +97,9 @@ def compute(context: ToolContext, routine: str, /, **arguments: Any) -> Computed
     """Call one of `sandbox.quant.routines`. Its figures name the sources of the evidence read so far."""
     from reports.summary import provider_name  # It brings the Markdown reader, which listing the tools does not need.
 
-    sources = list(_sources(context, list(context.inputs)))
+    # Only a calculation is loaded again, for the providers behind it. A portfolio's data would take seconds.
+    computed = [name for name, source in context.inputs.items() if source.provider == "vquant"]
+    sources = [*context.inputs.values(), *_sources(context, computed)]
     warning = "Sample data, not current" if any(source.sample for source in sources) else ""
     warning = warning or ("Stale data" if any(source.stale for source in sources) else "")
     providers = dict.fromkeys(provider_name(each.provider) for each in sources if each.provider not in UNCREDITED)
