@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import io
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -54,7 +55,7 @@ def positions_in(sheet: Sheet, read: Result, today: date) -> list[Position]:
     weighed = any(row["quantity"] is None and row["market_value"] is None for row in read.rows)
     held = [
         Position(
-            row["key"],
+            re.sub(r"^'(?=[-=+@])", "", row["key"]),
             days.get(row["key"], day),
             row["quantity"],
             row["market_value"],
