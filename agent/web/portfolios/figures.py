@@ -21,7 +21,7 @@ from sandbox.chart import Chart
 from sandbox.vocabulary.currencies import currency_decimals, currency_sign
 from sandbox.vocabulary.formatting import decimals_for, signed
 from sandbox.vocabulary.note_wording import for_readers
-from sandbox.vocabulary.notes import of_kind
+from sandbox.vocabulary.notes import Kind, of_kind
 from sandbox.vocabulary.units import unit_of
 
 MOST_WARNINGS = 8
@@ -60,8 +60,7 @@ class Figures:
             rest = f"The first {MAX_ROWS_ASKED} of {len(rows):,}. The download has all." * (len(rows) > MAX_ROWS_ASKED)
             tables.append(table_of([self.key_label, *columns.values()], lines, rest))
         links = [symbol_url(row["key"]) if self.key_label == "Holding" else "" for row in shown.rows]
-        warnings = for_readers(of_kind(result.notes, "suspect", "missing"))[:MOST_WARNINGS]
-        caveats = for_readers(of_kind(result.notes, "caveat"))[:MOST_WARNINGS]
+        warnings, caveats = self._notes("suspect", "missing")[:MOST_WARNINGS], self._notes("caveat")[:MOST_WARNINGS]
         details = {"warnings": warnings, "remark": " ".join([self.remark, *caveats]).strip()}
         return Content(showing(report, *tables), self.chart, links, details, has_headline=True)
 
@@ -78,11 +77,15 @@ class Figures:
             writer.writerow([])
         above = [(label, result.values.get(name)) for name, label in self.headline.items() if name in result.values]
         about = [("Currency", result.values.get("currency")), ("As of", result.source.as_of)]
-        warnings = [("Note", note) for note in for_readers(of_kind(result.notes, "suspect", "missing", "caveat"))]
+        warnings = [("Note", note) for note in self._notes("suspect", "missing", "caveat")]
         warnings += [("Note", "This is sample data, not today's market.")] * result.source.sample
         warnings += [("Note", "Some prices are stale.")] * result.source.stale
         writer.writerows([label, _csv_cell(value)] for label, value in (*above, *about, *warnings))
         return BYTE_ORDER_MARK + written.getvalue().encode()
+
+    def _notes(self, *kinds: Kind) -> Sequence[str]:
+        notes = of_kind(self.evidence.result.notes, *kinds)
+        return for_readers(note for note in notes if note.is_about(*self.headline, *self.columns))
 
     def _rows(self) -> Sequence[Row]:
         return self.evidence.result.rows if self.rows is None else self.rows

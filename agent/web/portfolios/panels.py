@@ -156,7 +156,7 @@ def _allocation(read: Evidence) -> Chart | None:
 
 VIEWS = {
     "overview": (
-        Panel("summary", "Value", summary, only="transactions"),
+        Panel("summary", "Since the start", summary, only="transactions"),
         Panel("holdings", "Holdings", holdings),
         Panel("income", "Income", income, only="positions"),
     ),

@@ -33,10 +33,8 @@ def figure(page, label):
 def assert_accessible_and_fitting(page):
     violations = Axe().run(page).response["violations"]
     assert [(violation["id"], violation["nodes"][0]["html"]) for violation in violations] == [], page.url
-    page.screenshot(path=f"/tmp/pf_{page.title()[:24].replace(' ', '')}.png", full_page=True)  # SHOT
     page.set_viewport_size({"width": 375, "height": 740})
     page.wait_for_function("() => document.documentElement.scrollWidth <= innerWidth", timeout=10_000)
-    page.screenshot(path=f"/tmp/pf_phone_{page.title()[:24].replace(' ', '')}.png", full_page=True)  # SHOT
     page.set_viewport_size({"width": 1280, "height": 900})
 
 

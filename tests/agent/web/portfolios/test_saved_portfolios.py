@@ -113,7 +113,7 @@ def test_which_portfolios_a_question_is_about(question, expected):
 
 def test_a_report_on_it_replays_and_is_shared_without_its_name(owner, tmp_path):
     portfolio = keep(owner, TRANSACTIONS, NAME)
-    run = answer(f"How has {NAME} performed, and what is its value at risk?", owner_id=owner.id)
+    run = answer(f"Time-weighted return and value at risk of {NAME}", owner_id=owner.id)
     assert {"portfolio_performance", "value_at_risk"} <= {call.name for call in run.calls.filter(failed=False)}
     assert "Jones" in run.answer
     changes.delete(portfolio)
