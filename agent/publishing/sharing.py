@@ -96,7 +96,8 @@ def _recalled_names(session: Session) -> tuple[list[str], list[str]]:
 
 def _portfolios_of(session: Session) -> list[str]:
     """Evidence has the name that a portfolio had when it was read, though it has been renamed or deleted since."""
-    files = map(SessionStore(session.id).get, session.evidence.filter(tool="read_file").values_list("name", flat=True))
+    stored = session.evidence.filter(tool__in=("read_file", "read_transactions")).values_list("name", flat=True)
+    files = map(SessionStore(session.id).get, stored)
     read = [name for each in files if each and (name := each.result.values.get("saved_portfolio"))]
     asked = portfolios_asked_about(session, list(session.runs.values_list("question", flat=True)))
     return [*read, *itertools.chain(*asked)]

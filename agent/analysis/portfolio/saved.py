@@ -10,17 +10,15 @@ import numpy as np
 
 from agent.analysis.data import DataSource
 from agent.analysis.exposure import SAME_PRICE_WITHIN
-from agent.analysis.portfolio.performance import measure
 from agent.analysis.portfolio.quotes import LONGEST_MARKET_BREAK_DAYS, Quotes, fetch_quotes
+from agent.analysis.portfolio.statements import statement_of
 from agent.evidence.result import Result, Scope, ToolError
-from agent.market.files.instruments import is_ticker
 from agent.market.files.reconciling import Exchange, FindRate
 from agent.market.files.saved import CASH, Position, SavedPortfolio, as_result
 from sandbox.vocabulary.formatting import some_of
 from sandbox.vocabulary.notes import Note
 
 LONG_AGO = date(1970, 1, 15)
-NO_SECURITIES = "{} holds no securities now. Add some on its page."
 REMARKS = {
     "kept": "There is no newer price for {}, so the saved value is used.",
     "other": "The market's price is far from the saved one for {}, which may be another company's ticker, so the "
@@ -34,40 +32,26 @@ Closes = dict[str, tuple[float, str]]
 
 def positions_of(source: DataSource, saved: SavedPortfolio, find_rate: FindRate) -> Result:
     """As `read_file` gives a file of positions, with each one's gain over its cost."""
-    value = _from_transactions if saved.transactions else _from_positions
-    held, closes, day, notes = value(source, saved, find_rate)
-    if all(each.symbol == CASH for each in held):
-        raise ToolError(NO_SECURITIES.format(saved.name))
+    result = statement_of(source, saved.name, None) if saved.transactions else _valued(source, saved, find_rate)
+    _add_gains(result, saved.currency)
+    result.source.as_of = result.values["as_of"]
+    result.values |= {"saved_portfolio": saved.name, "lists_transactions": bool(saved.transactions)}
+    return result
+
+
+def _valued(source: DataSource, saved: SavedPortfolio, find_rate: FindRate) -> Result:
+    if all(each.symbol == CASH for each in saved.positions):
+        raise ToolError(f"{saved.name} holds no securities. Add some on its page.")
+    held, closes, day, notes = _at_latest_prices(source, saved, find_rate)
     foreign = sorted({each.currency for each in held} - {saved.currency})
     rates = {code: rate for code in foreign if (rate := find_rate(code, saved.currency, source.as_of))}
     result = as_result(saved.name, held, closes, Exchange(saved.currency, rates))
-    _add_gains(result, saved.currency)
-    result.source.as_of = str(day)
-    result.values |= {"saved_portfolio": saved.name, "as_of": str(day), "lists_transactions": bool(saved.transactions)}
+    result.values["as_of"] = str(day)
     result.notes[:0] = [*(Note(warning, "suspect") for warning in saved.warnings), *notes]
     return result
 
 
-def _from_transactions(
-    source: DataSource, saved: SavedPortfolio, find_rate: FindRate
-) -> tuple[list[Position], Closes, date, list[str]]:
-    found, currency = measure(source, saved.transactions, currency=saved.currency), saved.currency
-    held = [
-        Position(
-            each.symbol, found.end, each.quantity, each.value, None, each.cost_basis, currency, is_ticker(each.symbol)
-        )
-        for each in found.holdings
-        if each.quantity
-    ]
-    if found.cash is None:
-        raise ToolError(f"The cash of {saved.name} cannot be valued. {' '.join(found.notes[:2])}")
-    closes = {each.symbol: (each.price, currency) for each in found.holdings if each.price}
-    cash = Position(CASH, found.end, value=round(found.cash, 2), currency=currency, listed=False)
-    notes: list[str] = [note for note in found.notes if not getattr(note, "fields", ())]
-    return [*held, cash], closes, found.end, notes
-
-
-def _from_positions(
+def _at_latest_prices(
     source: DataSource, saved: SavedPortfolio, find_rate: FindRate
 ) -> tuple[list[Position], Closes, date, list[str]]:
     """A holding that has no newer price keeps the value that was saved, and a note names it."""

@@ -30,6 +30,8 @@ def statement_of(source: DataSource, name: str, end: date | None) -> Result:
     held = [each for each in found.holdings if each.quantity]
     if not held:
         raise ToolError(f"The transactions in {name} leave nothing held on {found.end}.")
+    if found.cash is None:
+        raise ToolError(f"The cash in {name} cannot be valued. {' '.join(found.notes[:2])}")
     money = {"currency": found.currency, "price_currency": found.currency}
     entries = [Entry(0, each.symbol, "", each.quantity, each.value, None, each.price, each.cost_basis) for each in held]
     entries.append(Entry(0, "Cash", market_value=found.cash, instrument="cash"))
@@ -38,5 +40,6 @@ def statement_of(source: DataSource, name: str, end: date | None) -> Result:
     statement = positions.of_entries(name, entries, Exchange(found.currency, {}))
     statement.values["as_of"] = str(found.end)
     statement.notes += of_kind(found.notes, "suspect")
+    statement.notes += [note for note in of_kind(found.notes, "missing") if not note.fields]
     statement.notes.append(Note(f"These are the holdings that the transactions leave on {found.end}.", "caveat"))
     return statement
