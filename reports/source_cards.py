@@ -14,6 +14,8 @@ from reports.summary import describe, provenance, verdict_word, web_address
 from sandbox.vocabulary.note_wording import for_readers
 
 _ARGUMENT_CHARACTERS = 200
+# Every number's card repeats them, so the full list would make a large portfolio's page grow with its square.
+_INPUTS_ON_A_CARD = 12
 
 
 def cards_html(report: Report, prefix: str, filing_url: str = "", alert_url: str = "") -> str:
@@ -105,8 +107,9 @@ class _Cards:
         method = f"<br>{escape(dataset.method)}" if dataset.method else ""
         if dataset.assumptions:
             method += f"<br><b>Assumes:</b> {escape('; '.join(dataset.assumptions))}."
+        origin = provenance(dataset, _INPUTS_ON_A_CARD)
         return (
-            f'<p class="source-origin">{escape(dataset.id)} {escape(dataset.title)}<br>{escape(provenance(dataset))}.'
+            f'<p class="source-origin">{escape(dataset.id)} {escape(dataset.title)}<br>{escape(origin)}.'
             f"{method} {self.opener(dataset) or _address(dataset)}</p>"
         )
 

@@ -13,6 +13,7 @@ from reports.claims import Verdict
 from reports.document import CitedValue, Claim, Dataset, Report
 from reports.markdown.tables import markdown_text
 from reports.notes import used_notes
+from sandbox.vocabulary.formatting import some_of
 
 # Follows a number whose digits equal its source, but whose words were not tied to it. report.css has it too.
 DIGITS_ONLY_SIGN = "†"
@@ -121,11 +122,13 @@ def retrieval_time(dataset: Dataset) -> str:
     return re.sub(r"T(\d\d:\d\d)[\d:.]*(?:\+00:00|Z)$", r" \1 UTC", dataset.retrieved_at)
 
 
-def provenance(dataset: Dataset) -> str:
+def provenance(dataset: Dataset, most_inputs: int | None = None) -> str:
     """One line on where a dataset came from, and when."""
     computed = bool(dataset.inputs or dataset.code or dataset.method)
     parts = [
-        f"Calculated from {', '.join(dataset.inputs)}" if dataset.inputs else provider_name(dataset.provider),
+        f"Calculated from {some_of(dataset.inputs, most_inputs or len(dataset.inputs))}"
+        if dataset.inputs
+        else provider_name(dataset.provider),
         "rests on sample data" if dataset.sample and (dataset.inputs or dataset.provider != "sample") else "",
         "stale" if dataset.stale else "",
         f"as of {dataset.as_of[:10]}" if dataset.as_of else "",
