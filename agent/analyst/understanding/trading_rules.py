@@ -16,7 +16,8 @@ AVERAGE = r"(?:(?:simple |exponential )?(?:moving[ -])?averages?|[se]?mas?)"
 CROSS = r"(?:cross(?:[ -]?overs?|es|ing)?)"
 LINE = rf"(?:(?:its|the|their) )?(?:\d{{1,4}}{UNIT}(?: {AVERAGE})?|\d{{1,4}}[ -]?{AVERAGE}|[se]?ma ?\(?\d{{1,4}}\)?)"
 MOVES = (
-    r"(?:(?:is|are|was|it's|closes?|cross(?:es)?|trades?|goes|moves?|rises?|falls?|drops?|dips?|stays?|gets?|back) )*"
+    r"(?:(?:is|are|was|it's|closes?|cross(?:es)?|trades?|goes|moves?|rises?|falls?|drops?|dips?|stays?|gets?"
+    r"|back) ){0,4}"
 )
 ABOVE, BELOW = r"above|over|exceeds?|(?:greater|more|higher) than|>", r"below|under|(?:less|lower) than|<"
 SIDE = rf"{MOVES}(?:of )?(?:(?P<above>{ABOVE})|{BELOW}) ?"
@@ -28,7 +29,7 @@ VERBS = re.compile(
     re.IGNORECASE,
 )
 _TERM = rf"(?:[a-z_]+\((?:[^()]|\([^()]*\))*\)|close|price|[a-z]+_[a-z_]+|(?:{NUMBER})%?)"
-_COMPARISON = rf"{_TERM}(?: ?[-+*/] ?{_TERM})* ?[<>]=? ?{_TERM}(?: ?[-+*/] ?{_TERM})*"
+_COMPARISON = rf"{_TERM}(?: ?[-+*/] ?{_TERM}){{0,8}} ?[<>]=? ?{_TERM}(?: ?[-+*/] ?{_TERM}){{0,8}}"
 FIGURE_WORDS = {
     "eps_growth": r"(?:eps|earnings) growth",
     "revenue_growth": r"(?:revenue|sales) growth",

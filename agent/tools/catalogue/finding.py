@@ -16,7 +16,7 @@ from agent.tools.search import search
 SHOWN = 5
 
 
-@tool("utilities", kind="utility", core=True, digest_limit=12_000)
+@tool("utilities", kind="utility", core=True, digest_limit=24_000)
 def find_tools(
     context: ToolContext,
     query: Annotated[str, Field(min_length=1, max_length=1_000, description="A few words, or tools' names")],
