@@ -59,7 +59,8 @@ class NumberChecks(Checks[Numbers]):
 
     def reader(self, subject: str) -> Callable[[], Numbers]:
         run = Run.objects.select_related("session").filter(id=subject).first()
-        return partial(_read, run, set(Alert.objects.filter(run_id=subject).values_list("claim", flat=True)))
+        claims = Alert.objects.filter(run_id=subject).values_list("claim", flat=True)
+        return partial(_read, run, {claim for claim in claims if claim is not None})
 
     def apply(self, check: MarketCheck, numbers: Numbers) -> None:
         for alert in live_alerts(Alert.Kind.NUMBER).filter(run_id=check.subject).select_related("run__session"):

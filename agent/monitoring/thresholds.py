@@ -14,7 +14,7 @@ from sandbox.vocabulary.units import unit_of
 
 SCALES = {word: 10**power for word, power in POWERS.items()}
 # A comma must group thousands: 1,5 could be one and a half, and is refused.
-TYPED = re.compile(r"(-?)(\D*?)\s*((?:(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d+)?|\.\d+)(?:e-?\d+)?)\s*([a-z]+|%)?")
+TYPED = re.compile(r"(-?)(\D*?)\s*((?:(?:[1-9]\d{0,2}(?:,\d{3})+|\d+)(?:\.\d+)?|\.\d+)(?:e-?\d+)?)\s*([a-z]+|%|)")
 
 
 def is_rate(unit: str | None) -> bool:
@@ -42,13 +42,13 @@ class NumberField(forms.CharField):
         example = "5 or 2.5%" if is_rate(self.unit) else "150 or 1,250.50"
         raise forms.ValidationError(f"That cannot be read as a number. Write it like {example}.")
 
-    def _multipliers(self) -> tuple[dict[str, float], dict[str | None, float]]:
+    def _multipliers(self) -> tuple[dict[str, float], dict[str, float]]:
         """What may stand before the digits, and what after."""
         unit = unit_of(self.unit)
         if is_rate(self.unit):
-            return {"": 1}, dict.fromkeys((None, "%"), 0.01 / unit.factor)
+            return {"": 1}, dict.fromkeys(("", "%"), 0.01 / unit.factor)
         signs: dict[str, float] = dict.fromkeys(("", "$", "€", "¥") if self.unit is None else ("",), 1)
         if unit.currency:
             signs[currency_sign(unit.currency).strip().lower()] = 1 / unit.factor
         pence = {"p": 1} if unit.currency == "GBP" and unit.factor != 1 else {}
-        return signs, {None: 1, "x": 1, **pence, **SCALES}
+        return signs, {"": 1, "x": 1, **pence, **SCALES}
