@@ -81,7 +81,8 @@ STRESS = (
     rf"|(?:if|when) (?:{_DRIVER}|(?:the )?\0+) (?:goes |go |went )?(?:{DOWN}|{UP})(?: by)? {SIZE}"
     rf"|(?:portfolio|holdings).{{0,60}}(?:if \S+ (?:{DOWN}) |\d ?% (?:market )?(?:crash|drop|fall))"
     rf"|if \S+ (?:{DOWN})(?: by)? \d.{{0,60}}(?:portfolio|holdings)"
-    r"|would .{0,80}(?:(?:in|during|through) (?:the |a |another )?(?:\d{4} )?(?:global )?(?:financial crisis|gfc"
+    r"|would .{0,80}(?:(?:in|during|through|repeat of) (?:the |a "
+    r"|another )?(?:\d{4} )?(?:global )?(?:financial crisis|gfc"
     r"|covid|pandemic|dot[ -]?com|crash)"
     r"|(?:fared?|h[eo]ld up|los[et]) (?:in|during) (?:2008|2020|2022))"
 )
@@ -138,7 +139,7 @@ def backtest(scanner: Scanner) -> Settings:
         r"|rebalanc\w+"
         r"|dollar[ -]cost[ -]averag\w+|dca|invest\w*|buy(?:s|ing)?|bought|long|own(?:ing)?|enter(?:s|ing)?|simple"
         r"|worked"
-        r"|(?:with )?dividends(?: reinvested)?|(?:total |yearly )?returns?|cagr|sharpe(?: ratio)?|"
+        r"|(?:with )?dividends(?: reinvested)?|(?:total |yearly )?return(?:s|ed)?|cagr|sharpe(?: ratio)?|"
         r"(?:max(?:imum)? )?drawdowns?"
         r"|trades|worth|starting|historical|well|i'd"
     )
@@ -231,6 +232,7 @@ def _weights(scanner: Scanner) -> Settings:
         return {}
     for span in spans:
         scanner.strike(*span)
+    scanner.rest = re.sub("(?<=[A-Z])/(?=[A-Z])", " ", scanner.rest)  # As in 70/30 VTI/BND.
     return {"weights": [share / sum(shares) for share in shares]}
 
 

@@ -15,6 +15,7 @@ UNIT = r"[ -]?(?:trading )?(?:days?|d|weeks?|months?)"
 AVERAGE = r"(?:(?:simple |exponential )?(?:moving[ -])?averages?|[se]?mas?)"
 CROSS = r"(?:cross(?:[ -]?overs?|es|ing)?)"
 LINE = rf"(?:(?:its|the|their) )?(?:\d{{1,4}}{UNIT}(?: {AVERAGE})?|\d{{1,4}}[ -]?{AVERAGE}|[se]?ma ?\(?\d{{1,4}}\)?)"
+LONE_LINE = rf"\d{{1,4}}(?:{UNIT})? ?{AVERAGE}|[se]ma ?\(?\d{{1,4}}\)?"
 MOVES = (
     r"(?:(?:is|are|was|it's|closes?|cross(?:es)?|trades?|goes|moves?|rises?|falls?|drops?|dips?|stays?|gets?"
     r"|back) ){0,4}"
@@ -95,16 +96,14 @@ def take_rule(scanner: Scanner) -> Settings:
 
 def _take_conditions(scanner: Scanner) -> Iterator[Condition]:
     readers: dict[str, Callable[[re.Match[str]], str]] = {
-        rf"(?=\S*[(_]|(?:close|price) ?[<>]){_COMPARISON}": lambda m: m[0].lower(),
+        rf"(?=\S*[(_]|(?:close|price) ?[<>]){_COMPARISON}(?![ -]?(?:day|week|month|{AVERAGE}))": lambda m: m[0].lower(),
         rf"(?P<one>{LINE}) {SIDE}(?P<other>{LINE})": _two_lines,
-        rf"(?:{AVERAGE} (?:{CROSS} )?)?\(?(?P<fast>\d{{1,3}})(?:{UNIT})?(?: {AVERAGE})?(?: ?[/x-] ?| and | vs\.? )"
-        rf"(?P<slow>\d{{1,4}})\)?(?P<tail>(?:{UNIT})?(?: {AVERAGE})?(?: {CROSS})?)": _crossover,
-        r"golden[ -]cross(?:over)?(?:[ /](?:and )?death cross)?": lambda m: "sma(50) > sma(200)",
+        rf"(?:{AVERAGE} (?:{CROSS} )?)?\(?(?P<fast>\d{{1,3}})(?:{UNIT})?(?: ?{AVERAGE})?(?: ?[/x-] ?| and | vs\.? )"
+        rf"(?P<slow>\d{{1,4}})\)?(?:{UNIT})?(?: ?{AVERAGE})?(?: {CROSS})?": _crossover,
+        r"golden[ -]cross(?:over)?(?:(?: ?/ ?| and | )death[ -]cross)?": lambda m: "sma(50) > sma(200)",
         r"death[ -]cross": lambda m: "sma(50) < sma(200)",
         rf"{SIDE}(?P<line>{LINE})": lambda m: f"close {_sign(m)} {_line(m['line'])}",
-        rf"(?P<line>\d{{1,4}}(?:{UNIT})? ?{AVERAGE}|[se]ma ?\(?\d{{1,4}}\)?)(?: {CROSS})?": (
-            lambda m: f"close > {_line(m['line'])}"
-        ),
+        rf"(?P<line>{LONE_LINE})(?: {CROSS})?": _lone_line,
         rf"{AVERAGE} {CROSS}": lambda m: "{0}(50) > {0}(200)".format(_kind(m[0])),
         rf"{RSI} \(?(?P<low>\d\d)[/-](?P<high>\d\d)\)?": lambda m: _between_levels(m, *sorted([m["low"], m["high"]])),
         rf"{RSI} ?{SIDE}(?P<level>\d\d?)": lambda m: f"{_rsi(m)} {_sign(m)} {m['level']}",
@@ -155,7 +154,12 @@ def _take_rotation(scanner: Scanner) -> Settings:
             rf"(?:(?P<low>lowest|least|worst|low)[ -]|(?:highest|best|strongest)[ -])?(?:{words})"
         ):
             if name == "momentum":
-                name = "momentum(252, 21)" if match["skip"] else f"momentum({_days(match)})"
+                # After “the best performing”, months are how far it looks back, and years are the test's length.
+                months = (
+                    rf"(?:over|in|of) the (?:past|last|previous|trailing) (?P<n>{COUNT}) (?P<unit>month|week|day)s?"
+                )
+                back = match if match["n"] else scanner.first(months) or match
+                name = "momentum(252, 21)" if match["skip"] else f"momentum({_days(back)})"
             elif name == "volatility":
                 name = f"volatility({_days(match, 63)})"
             # “The top three by P/E” could be either end, so it is read as written, and the report says which.
@@ -202,6 +206,11 @@ def _crossover(match: re.Match[str]) -> str:
         return ""
     fast, slow = sorted(int(match[name]) * _days_in(match[0]) for name in ("fast", "slow"))
     return f"{_kind(match[0])}({fast}) > {_kind(match[0])}({slow})"
+
+
+def _lone_line(match: re.Match[str]) -> str:
+    """One average by itself is a trend filter. What two have to do with each other is not guessed."""
+    return f"close > {_line(match['line'])}" if len(re.findall(LONE_LINE, match.string, re.IGNORECASE)) == 1 else ""
 
 
 def _two_lines(match: re.Match[str]) -> str:

@@ -29,6 +29,13 @@ def first_call(answer, tool):
             "Backtest SPY: buy when the 50-day moving average crosses above the 200-day, sell when it crosses below",
             CROSS,
         ),
+        ("back test the 50dma/200dma cross on QQQ", CROSS),
+        ("Backtest a golden cross / death cross strategy on AAPL", CROSS),
+        ("Backtest: hold SPY if price > 200-day MA, otherwise cash", {"signal": "close > sma(200)"}),
+        (
+            "Backtest the two best performing of AAPL, MSFT, XOM over the past 6 months",
+            {"rank_by": "momentum(126)", "top": 2},
+        ),
         ("How would a 20/100 EMA crossover have done on QQQ?", {"signal": "ema(20) > ema(100)"}),
         ("Test a 10-month moving average strategy on the S&P 500", {"signal": "close > sma(210)"}),
         ("Backtest buying AAPL when RSI is below 30, selling above 70", {"signal": "hold(rsi(14) < 30, rsi(14) > 70)"}),
@@ -97,6 +104,7 @@ def test_other_questions_are_left_alone(question):
         "buying NVDA when TSLA is above its 200-day moving average",
         "NVDA when the VIX is below 20",
         "shorting NVDA",
+        "NVDA with its 20 day average, then its 90 day average",
     ],
 )
 def test_a_rule_that_is_partly_understood_is_not_tested(samples, rule):
