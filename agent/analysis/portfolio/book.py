@@ -47,7 +47,7 @@ class Entries:
         self.units, self.unowned = np.zeros(len(transactions)), np.zeros(len(transactions))
         for symbol, own in self.rows.items():
             quotes = pricing.quotes.get(symbol)
-            to_listing = self.rates[own] / pricing.rate(quotes and quotes.currency, self.days[own])
+            to_listing = self.rates[own] / pricing.rate(quotes.currency if quotes else None, self.days[own])
             shares = self.shares[symbol] = count_shares(symbol, [transactions[n] for n in own], quotes, to_listing)
             self.units[own], self.unowned[own] = shares.units, shares.unowned
 
@@ -105,7 +105,7 @@ class Book:
     def _position(self, symbol: str) -> Position:
         entries, quotes = self.entries, self.entries.shares[symbol].quotes
         rows = entries.rows[symbol][self.counted[entries.rows[symbol]]]
-        units = np.cumsum(np.bincount(self.at[rows], entries.units[rows], len(self.days)))
+        units = np.cumsum(np.bincount(self.at[rows], entries.units[rows], len(self.days))).astype(float)
         units[np.abs(units) <= 1e-11 * np.abs(entries.units[rows]).max()] = 0
         prices = np.full(len(self.days), np.nan)
         if quotes:
@@ -133,7 +133,7 @@ class Book:
         for code in set(entries.currencies[funded].tolist()) - {"", self.pricing.currency}:
             own = entries.currencies == code
             own &= entries.days >= entries.days[own & funded][0]
-            held = np.round(np.cumsum(self.by_day(entries.local_amounts, own)), 8)
+            held = np.cumsum(self.by_day(entries.local_amounts, own)).round(8)
             balance += times(held, self.pricing.rate(code, self.days))
             converted &= ~own
         return balance + np.cumsum(self.by_day(entries.amounts, converted))

@@ -82,7 +82,7 @@ def snapshot_of(
     held = []
     for symbol, (quantity, value) in sizes.items():
         price = value / quantity if quantity and value else prices.get(symbol)
-        quantity = quantity or (value / price if price else math.nan)
+        quantity = quantity or (value / price if value and price else math.nan)
         held.append(Held(symbol, quantity, price, price and quantity * price))
     whole = None if unpriced else sum(each.value or 0 for each in held) + (values.get("cash") or 0)
     return Snapshot(currency, day, whole, held, unpriced, list(statement.notes))

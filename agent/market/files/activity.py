@@ -99,7 +99,8 @@ def _unexplained_holdings(sheet: Sheet, found: Activity, order: DateOrder | None
 def _written(section: Section, order: DateOrder | None, unread: list[Unread]) -> Iterator[tuple[Written, Line]]:
     table, columns = sections.checked(section), layouts.columns_of(section.table)
     at, is_date = columns["date"][0], cache(lambda day: any(dates.parse(day, each) for each in dates.ORDERS))
-    dated, first_of_day = [], {}
+    dated: list[Line] = []
+    first_of_day: dict[Cell, Line] = {}
     for line in table.lines:
         day = _day(line.cells[at])
         if _restates(table, columns, line, is_dated=is_date(day)):
