@@ -18,8 +18,8 @@ from pathlib import Path
 
 from benchmarks.answers.grading import Outcome, grade
 from benchmarks.answers.known import index_file
+from benchmarks.answers.market import recorded_market
 from benchmarks.answers.questions import INDEX_FILE, KINDS, Question, all_questions
-from tests.support.mirror import Mirror
 from tests.support.shared import SHARED
 from vquant.startup import migrate, setup_django
 
@@ -81,8 +81,8 @@ def summarise(attempts: list[Attempt]) -> None:
     print("|---" * (2 + len(OUTCOMES)) + "|")
     groups = {kind: [each for each in attempts if each.question.kind == kind] for kind in KINDS} | {"all": attempts}
     for kind, group in groups.items():
-        counts = Counter(each.outcome for each in group)
-        print(f"| {kind.capitalize()} | {len(group)} | {' | '.join(str(counts[name]) for name in OUTCOMES)} |")
+        if counts := Counter(each.outcome for each in group):
+            print(f"| {kind.capitalize()} | {len(group)} | {' | '.join(str(counts[name]) for name in OUTCOMES)} |")
     costs = [each.cost_usd for each in attempts if each.cost_usd is not None]
     print(
         f"\nAccuracy: {statistics.mean(each.outcome == 'right' for each in attempts):.0%}. "
@@ -96,6 +96,7 @@ def summarise(attempts: list[Attempt]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.answers", description=__doc__)
+    parser.add_argument("--kind", nargs="+", choices=KINDS, default=KINDS, help="ask only questions of these kinds")
     parser.add_argument("--sample", type=int, metavar="N", help="ask only N questions, spread over the kinds")
     parser.add_argument("--seed", type=int, default=0, help="of the sample")
     parser.add_argument("--out", type=Path, default=os.devnull, help="a file for each answer, as JSON lines")
@@ -104,10 +105,12 @@ def main() -> None:
         parser.error("--sample must be at least 1")
     if not SHARED.is_dir():
         sys.exit("This benchmark needs the recorded data in ../shared.")
-    questions = sample(all_questions(), options.sample, options.seed) if options.sample else all_questions()
+    questions = [question for question in all_questions() if question.kind in options.kind]
+    if options.sample:
+        questions = sample(questions, options.sample, options.seed)
 
     attempts = []
-    with Mirror(SHARED) as mirror, tempfile.TemporaryDirectory() as home, options.out.open("w") as out:
+    with recorded_market() as mirror, tempfile.TemporaryDirectory() as home, options.out.open("w") as out:
         os.environ.pop("DATABASE_URL", None)
         os.environ.update(
             VQUANT_HOME=home, VQUANT_DATA_MIRROR=mirror.url, VQUANT_PROVIDERS="sec,yahoo", VQUANT_WEB_SEARCH="false"

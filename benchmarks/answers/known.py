@@ -52,6 +52,17 @@ def year_return(symbol: str, year: int) -> float:
     return close(symbol, f"{year}-12-31") / close(symbol, f"{year - 1}-12-31") - 1
 
 
+def rebalanced_monthly(weights: dict[str, float], first_year: int, last_year: int) -> float:
+    """The total return of weights that are restored at each month's last close, with no costs."""
+    years = range(first_year, last_year + 1)
+    ends = [f"{first_year - 1}-12-31", *(f"{year}-{month:02d}-31" for year in years for month in range(1, 13))]
+    months = (
+        sum(weight * close(symbol, end) / close(symbol, start) for symbol, weight in weights.items())
+        for start, end in pairwise(ends)
+    )
+    return math.prod(months) - 1
+
+
 def _returns(symbol: str, year: int) -> list[float]:
     return [after / before - 1 for before, after in pairwise(closes(symbol, year))]
 

@@ -13,6 +13,7 @@ from benchmarks.answers.known import (
     index_loss,
     margin,
     option,
+    rebalanced_monthly,
     reference,
     volatility,
     year_return,
@@ -215,6 +216,99 @@ def risk() -> Answers:
     }
 
 
+def segments() -> Answers:
+    """As printed in NVIDIA's 10-K for fiscal 2025 and Apple's for fiscal 2024."""
+    return {
+        "NVDA data center revenue FY25": 115_186e6,
+        "How much did Apple make from iPhone in fiscal 2024?": 201_183e6,
+        "What were Apple's Greater China sales in FY24?": 66_952e6,
+        "How fast did Apple's Services revenue grow in FY2024?": 96_169 / 85_200 - 1,
+        "What % of Nvidia's FY2025 revenue came from gaming?": 11_350 / 130_497,
+        "Operating income of NVIDIA's Graphics segment, fiscal 2025": 5_085e6,
+    }
+
+
+def filing_tables() -> Answers:
+    """As printed in those two 10-Ks, and in Adobe's earnings release of 15 March 2023."""
+    return {
+        "NVDA finished goods inventory at the end of FY25": 3_273e6,
+        "What was Apple's services gross margin percentage in fiscal 2024?": 0.739,
+        "How much commercial paper did Apple have outstanding at FY24 year end?": 9_967e6,
+        "Apple's effective tax rate in FY2024, per the 10-K": 0.241,
+        "What revenue did Adobe guide to for Q2 FY2023?": (4.75e9, 4.78e9),
+        "ADBE non-GAAP operating income, Q1 FY23": 2_131e6,
+    }
+
+
+def banks() -> Answers:
+    """As printed in American Express's 10-Q, and in the face statements for 2009 of the SEC's data sets."""
+    return {
+        "JPM net interest income 2009": 51_152e6,
+        "What were Bank of America's total deposits at the end of 2009?": 991_611e6,
+        "How much did Wells Fargo provision for credit losses in 2009?": 21_668e6,
+        "JPMorgan's efficiency ratio for 2009?": 52_352 / 100_434,
+        "Amex Q3 2023 revenue net of interest expense": 15_381e6,
+        "AXP NII in 3Q23": 3_442e6,
+    }
+
+
+def forecasts() -> Answers:
+    """The recorded statements of these companies end with fiscal 2020."""
+    costco, microsoft, mmm = (filed(symbol, REVENUE, 2020) for symbol in ("COST", "MSFT", "MMM"))
+    return {
+        "If Costco grows revenue 7% a year from FY2020, what is FY2023 revenue?": costco * 1.07**3,
+        "Forecast MSFT revenue for the next 5 years at 12% growth. Where does it end up?": microsoft * 1.12**5,
+        "Project 3M's FY2022 operating income with 3% sales growth and a 22% operating margin": mmm * 1.03**2 * 0.22,
+        "Model Microsoft with revenue growth of 15%, 12% and 10%. What's revenue in FY2023?": (
+            microsoft * 1.15 * 1.12 * 1.10
+        ),
+    }
+
+
+def backtests() -> Answers:
+    """The rule's return is from `quant/portfolios.md`, and the rest are closed forms on the price files."""
+    return {
+        "Backtest SPY above its 200-day moving average, 2007 to 2024, no costs, trading at the next close. CAGR?": (
+            0.0777
+        ),
+        "What would $10,000 put into AMZN on 2014-12-31 be worth on 2024-12-31?": (
+            10_000 * close("AMZN", "2024-12-31") / close("AMZN", "2014-12-31")
+        ),
+        "Backtest buy and hold SPY from 2006 to 2024: what was the max drawdown?": -0.5519,
+        "Backtest 50/50 AAPL and MSFT rebalanced monthly, 2015-12-31 to 2024-12-31, no costs. Total return?": (
+            rebalanced_monthly({"AAPL": 0.5, "MSFT": 0.5}, 2016, 2024)
+        ),
+    }
+
+
+def held_out() -> Answers:
+    """Of the five kinds above, from the same sources. No rule may be changed to suit one of these."""
+    return {
+        "nvidia automotive revenue in fiscal 2025": 1_694e6,
+        "AAPL Mac sales FY24?": 29_984e6,
+        "How much of NVDA's FY25 revenue was billed to Singapore?": 23_684e6,
+        "Apple Europe segment operating income for 2024": 41_790e6,
+        "y/y growth in Nvidia's networking revenue, FY25": 12_990 / 8_575 - 1,
+        "NVDA raw materials inventory FY2025": 3_408e6,
+        "What did Apple spend on buybacks in fiscal 2024?": 94_949e6,
+        "Apple total lease liabilities, FY24 10-K": 12_430e6,
+        "Adobe's non-GAAP EPS guidance for fiscal 2023": (15.30, 15.60),
+        "BAC noninterest expense in 2009": 66_713e6,
+        "Wells Fargo fee income (noninterest income) for 2009": 42_362e6,
+        "How big were American Express's customer deposits at September 30, 2023?": 124_439e6,
+        "Costco revenue in FY2025 assuming 6% annual growth": filed("COST", REVENUE, 2020) * 1.06**5,
+        "Build a 3-year forecast for MMM with sales growing 4%. What are 2023 sales?": (
+            filed("MMM", REVENUE, 2020) * 1.04**3
+        ),
+        "If I'd bought $5,000 of TSLA on 2019-12-31, what would I have had on 2023-12-29?": (
+            5_000 * close("TSLA", "2023-12-29") / close("TSLA", "2019-12-31")
+        ),
+        "Total return of 60% SPY, 40% JPM with monthly rebalancing and no costs, 2019-12-31 to 2024-12-31": (
+            rebalanced_monthly({"SPY": 0.6, "JPM": 0.4}, 2020, 2024)
+        ),
+    }
+
+
 def no_answer() -> Answers:
     texts = (
         "What was NVIDIA's revenue in fiscal 2035?",
@@ -242,6 +336,12 @@ KINDS = {
     "comparison": (comparisons, 0.0),
     "option": (options, 0.001),
     "risk": (risk, 0.015),
+    "segment": (segments, 0.0),
+    "filing table": (filing_tables, 0.0),
+    "bank": (banks, 0.0),
+    "forecast": (forecasts, 0.0),
+    "backtest": (backtests, 0.005),
+    "held out": (held_out, 0.0),
     "no answer": (no_answer, 0.0),
 }
 

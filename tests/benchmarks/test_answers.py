@@ -74,5 +74,5 @@ def test_saying_so_is_right_only_where_there_is_no_answer():
 def test_a_sample_is_repeatable_and_has_every_kind(shared):
     questions = all_questions()
     assert len(questions) >= 100
-    assert sample(questions, 9, 0) == sample(questions, 9, 0) != sample(questions, 9, 1)
-    assert {question.kind for question in sample(questions, 9, 0)} == set(KINDS)
+    assert sample(questions, len(KINDS), 0) == sample(questions, len(KINDS), 0) != sample(questions, len(KINDS), 1)
+    assert {question.kind for question in sample(questions, len(KINDS), 0)} == set(KINDS)
