@@ -68,7 +68,7 @@ def keeping_a_watchlist(site, page):
 
 def recalling_and_sharing(site, page):
     answered(site, page, "What did I say about NVDA?")
-    for words in ("you have 1 report and a thesis", "CUDA keeps customers", "$130.5", "as they stood on"):
+    for words in ("you have 1 report and a thesis", "CUDA keeps customers", "$130,497 million", "as they stood on"):
         expect(page.locator(".run .report")).to_contain_text(words)
     assert_accessible_and_fitting(page)
     page.get_by_text("Share", exact=True).click()
