@@ -15,7 +15,7 @@ CHOICES_SHOWN = 5
 
 def entries(typed: str) -> list[str]:
     """Commas and lines part them. So do spaces between tickers in capitals, but not those within a name."""
-    found = []
+    found: list[str] = []
     for piece in re.split(r"[;\n\t]|,(?! *(?:Inc|Ltd|L\.?P)\b)", typed):
         words = [word.removeprefix("$") for word in piece.split()]
         found += words if all(word == as_symbol(word) for word in words) else [" ".join(words)]
