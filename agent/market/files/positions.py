@@ -40,7 +40,7 @@ def portfolio(sheet: Sheet, order: DateOrder | None, as_of: date | None, find_ra
 
     result = of_entries(sheet.name, entries, money)
     values, notes = result.values, notes + result.notes
-    values["as_of"] = result.source.as_of = day and str(day)
+    values["as_of"] = result.source.as_of = str(day) if day else None
     values["reconciled"] = False if differences else True if checked else None
     notes += _date_notes(days, as_of)
     if of_kind([*differences, *notes], "suspect"):
@@ -61,7 +61,8 @@ def of_entries(name: str, entries: list[Entry], money: Exchange) -> Result:
     currencies = {entry.currency for entry in entries} - {None}
     rows, unlisted = _rows(name, [entry for entry in entries if entry.instrument != "cash"], money, notes)
     unconverted = sorted(each for each in currencies if each and money.rate(each) is None)
-    values = _totals(rows, _cash(entries), money, notes, unconverted) | {"unlisted": unlisted}
+    values = _totals(rows, _cash(entries), money, notes, unconverted)
+    values["unlisted"] = unlisted
     mixed = bool(currencies - {money.currency})
     units, cells = _units(rows, values["currency"], mixed=mixed)
     return Result(

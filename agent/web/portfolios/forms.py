@@ -28,7 +28,8 @@ _TARGET = re.compile(r"(.+?)[\s,;:=]+(\d{1,3}(?:[.,]\d{1,6})?) ?%?")
 
 class Form(forms.Form):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", **kwargs)
+        super().__init__(*args, **kwargs)
+        self.label_suffix = ""
         # A file may have brought a currency that is not in the list.
         field, own = self.fields.get("currency"), self.initial.get("currency")
         if isinstance(field, forms.ChoiceField) and own and own not in CODES:
@@ -176,7 +177,7 @@ class PositionForm(Form):
             raise Refused("Give a quantity, a value or a weight.")
         if symbol == CASH.upper() and self.initial.get("symbol") != symbol:
             cash = given["quantity"] if given["value"] is None else given["value"]
-            return Position(CASH, **given | {"quantity": None, "value": cash, "cost": None}, listed=False)
+            return Position(CASH, given["day"], None, cash, given["weight"], None, given["currency"], listed=False)
         before = self.initial.get("quantity")
         if before and given["quantity"] and given["value"] and "value" not in self.changed_data:
             given["value"] *= given["quantity"] / before
