@@ -1,4 +1,4 @@
-"""The built-in analyst: a rule-based planner that answers when no model is configured. See docs/analyst.md."""
+"""The built-in analyst: a rule-based planner that answers when no model is configured. See docs/models.md."""
 
 from __future__ import annotations
 

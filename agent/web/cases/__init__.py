@@ -1,1 +1,1 @@
-"""Changing a forecast's assumptions under its report. See docs/cases.md."""
+"""Changing a forecast's assumptions under its report. See docs/forecasts.md."""

@@ -180,8 +180,7 @@ def test_the_tools_are_offered_only_with_a_key(fmp, monkeypatch):
 
 @on_recordings
 def test_the_manual_names_the_tools_that_have_only_a_documented_example(fmp):
-    section = (
-        (ROOT / "docs/fmp.md").read_text(encoding="utf-8").partition("## What was tested")[2].partition("\n## ")[0]
-    )
+    page = (ROOT / "docs/data.md").read_text(encoding="utf-8")
+    section = page.partition("### FMP's tools with no recording")[2].partition("\n## ")[0]
     unrecorded = {name for name, endpoint in endpoints().items() if fmp.paths[endpoint.path]["kind"] == "doc-example"}
     assert set(re.findall(r"`(\w+)`", section)) & endpoints().keys() == unrecorded
