@@ -37,6 +37,13 @@ PACKAGES: dict[str, dict[str, str]] = {
     "XlsxWriter": {"xlsxwriter": "xlsxwriter"},
     "python-docx": {"docx": "docx", "Document": "docx:Document"},
 }
+HELPERS = {
+    "quant": "sandbox.quant",
+    "save_excel": "sandbox.excel:save_excel",
+    "save_word": "sandbox.word:save_word",
+    "json": "json",
+    "math": "math",
+}
 
 
 def top_module(package: str) -> str:

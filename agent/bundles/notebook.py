@@ -12,7 +12,6 @@ from agent.evidence.result import Evidence
 from agent.tools.toolbox import all_tools
 from reports.markdown.tables import markdown_text
 from sandbox import packages
-from sandbox.inside.namespace import HELPERS
 
 _INTRODUCTION = """\
 This notebook runs on the frozen data in `evidence/`. Unzip the bundle, and run it from that folder.
@@ -73,7 +72,9 @@ def _parameters(tools: set[str]) -> dict[str, dict[str, Any]]:
 
 def _imports(tree: ast.Module) -> list[str]:
     """The imports of the names that the sandbox has ready."""
-    ready = {name: target for names in (*packages.PACKAGES.values(), HELPERS) for name, target in names.items()}
+    ready = {
+        name: target for names in (*packages.PACKAGES.values(), packages.HELPERS) for name, target in names.items()
+    }
     names = [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
     used = {node.id for node in names} - {node.id for node in names if isinstance(node.ctx, ast.Store)}
     imported = [

@@ -13,13 +13,6 @@ from sandbox import packages
 from sandbox.inside.imports import Importable
 from sandbox.inside.link import DataError, Link, Market
 
-HELPERS = {
-    "quant": "sandbox.quant",
-    "save_excel": "sandbox.excel:save_excel",
-    "save_word": "sandbox.word:save_word",
-    "json": "json",
-    "math": "math",
-}
 # These do not import their own submodules, so even once loaded they need the stand-in.
 BARE_PACKAGES = ("sandbox.quant", "statsmodels")
 
@@ -67,7 +60,7 @@ class OnFirstUse(ModuleType):
 def build_namespace(link: Link, context: dict[str, Any]) -> ModuleType:
     module = ModuleType("__main__")
     namespace = vars(module)
-    for names in (*packages.installed().values(), HELPERS):
+    for names in (*packages.installed().values(), packages.HELPERS):
         for name, target in names.items():
             ready = target in sys.modules and target not in BARE_PACKAGES
             namespace[name] = sys.modules[target] if ready else OnFirstUse(target)

@@ -76,7 +76,7 @@ def _touches(book: Book, first: int, flaw: Note, symbols: list[str]) -> bool:
 def _missing_history(book: Book, leave_out: Collection[str]) -> list[Note]:
     entries, notes = book.entries, []
     rows = np.flatnonzero(((entries.unowned > 0) | entries.outside) & book.counted)
-    symbols = dict.fromkeys(entries.transactions[row].symbol for row in rows)
+    symbols = dict.fromkeys(entries.transactions[row].symbol for row in rows.tolist())
     if unowned := [symbol for symbol in symbols if symbol not in leave_out]:
         notes.append(
             Note(

@@ -192,7 +192,7 @@ class _Span:
             text = f"The money-weighted return is a yearly rate, though the span is only {length} days."
             notes.append(Note(text, "caveat", ["irr"]))
         joined = self.transfers & self.book.counted & (self.book.entries.units > 0)
-        arrivals = (self.book.entries.transactions[row] for row in np.flatnonzero(joined))
+        arrivals = (self.book.entries.transactions[row] for row in np.flatnonzero(joined).tolist())
         if costless := list(dict.fromkeys(each.symbol for each in arrivals if not each.price)):
             text = f"Shares that were transferred in have that day's value as their cost: {some_of(costless, 8)}."
             notes.append(Note(text, "caveat", ["cost_basis", "realised_gain", "unrealised_gain"]))

@@ -149,8 +149,8 @@ class Comparison:
             fact = fact_of(self.old, name, old, old_row)
             try:
                 divisor = self.basis.divisor(fact, now)
-            except UnknownBasis as doubt:
-                self.withheld[cell] = str(doubt)
+            except UnknownBasis as unknown:
+                self.withheld[cell] = str(unknown)
                 return before
             if divisor != 1:
                 self.divisors[cell], old = divisor, old / divisor

@@ -40,7 +40,8 @@ def line(request: HttpRequest, portfolio_id: UUID, line_id: int | None = None) -
     portfolio = own_portfolio(request, portfolio_id)
     initial: dict[str, Any] = {"currency": portfolio.currency}
     if line_id is not None:
-        initial = dict(get_object_or_404(_stored(portfolio).values(), id=line_id))
+        stored: Any = _stored(portfolio).values()
+        initial = dict(get_object_or_404(stored, id=line_id))
         initial |= {name: initial[name] or None for name in ("quantity", "fee") if name in initial}
         initial |= {"weight": round(100 * initial["weight"], 12)} if initial.get("weight") else {}
     kind = PositionForm if portfolio.kind == Portfolio.Kind.POSITIONS else TransactionForm
