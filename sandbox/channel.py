@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import errno
 import json
 import math
+import os
 import struct
 from typing import IO, Any
 
@@ -17,12 +19,30 @@ class Garbage(Exception):
     """What arrived is not a message."""
 
 
+def take_standard_streams() -> tuple[IO[bytes], IO[bytes]]:
+    """Move a child's requests and replies off its standard streams, so that nothing printed can land among them.
+
+    Standard input becomes empty. On Windows, importing NumPy or SciPy hangs while a thread waits to read it.
+    """
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    nothing = os.open(os.devnull, os.O_RDONLY)
+    os.dup2(nothing, 0)
+    os.close(nothing)
+    os.dup2(2, 1)
+    return requests, replies
+
+
 def send(stream: IO[bytes], message: bytes | dict[str, Any], data: bytes = b"") -> None:
     text = message if isinstance(message, bytes) else encode(message)
-    stream.write(HEADER.pack(MAGIC, len(text), len(data)))
-    stream.write(text)
-    stream.write(data)
-    stream.flush()
+    try:
+        stream.write(HEADER.pack(MAGIC, len(text), len(data)))
+        stream.write(text)
+        stream.write(data)
+        stream.flush()
+    except OSError as error:
+        if error.errno == errno.EINVAL:  # This is how Windows reports that the reader has gone.
+            raise BrokenPipeError from error
+        raise
 
 
 def encode(message: dict[str, Any]) -> bytes:

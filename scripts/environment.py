@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -40,6 +41,8 @@ def become(name: str, *arguments: str) -> None:
     """Hand this process over, so that signals reach the program itself."""
     command = [str(program(name)), *arguments]
     if os.name == "nt":
+        # Ctrl-C reaches the program too. Interrupted here, `call` would kill it before it had shut down.
+        signal.signal(signal.SIGINT, lambda *_: None)
         sys.exit(subprocess.call(command))
     os.execv(command[0], command)
 

@@ -1,5 +1,6 @@
 """Settings from a `.env` file, for every entry point, and from the Settings page, for commands."""
 
+import codecs
 import os
 import sys
 from pathlib import Path
@@ -8,7 +9,13 @@ from dotenv import load_dotenv
 
 
 def load_environment() -> None:
-    load_dotenv(".env")
+    file = Path(".env")
+    # Windows PowerShell's `>` writes UTF-16.
+    is_utf16 = file.is_file() and file.read_bytes().startswith(codecs.BOM_UTF16_LE)
+    try:
+        load_dotenv(file, encoding="utf-16" if is_utf16 else "utf-8")
+    except UnicodeDecodeError:
+        sys.exit(f"{file.absolute()} cannot be read as text. Save it as UTF-8.")
     # No shell expands `~` in that file, and child processes start in other folders.
     if home := os.environ.get("VQUANT_HOME"):
         os.environ["VQUANT_HOME"] = str(Path(home).expanduser().absolute())

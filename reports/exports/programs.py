@@ -67,9 +67,11 @@ def find_pandoc() -> str | None:
     import pypandoc
 
     try:
-        return shutil.which(pypandoc.get_pandoc_path())
+        path = pypandoc.get_pandoc_path()
     except OSError:
         return None
+    # pypandoc leaves out the suffix on Windows, and Python 3.11 adds none to a path that names a folder.
+    return shutil.which(path) or shutil.which(f"{path}.exe")
 
 
 def install_chromium() -> None:

@@ -16,11 +16,13 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from typing import IO
 
 from reports.exports.cleaning import cleaned
 from reports.exports.formats import FORMATS
 from reports.exports.job import Exported, ExportError, Job
 from reports.exports.process import GRACE_SECONDS
+from sandbox.channel import take_standard_streams
 from sandbox.launch import kill_group
 
 logger = logging.getLogger(__name__)
@@ -42,8 +44,8 @@ def answer(job: Job) -> Exported | ExportError:
         return ExportError(f"The {FORMATS[job.format].label} export failed ({type(error).__name__}). See the log.")
 
 
-def listen(jobs: queue.SimpleQueue[Job | None], scratch: str) -> None:
-    with suppress(EOFError, pickle.UnpicklingError), open(0, "rb") as requests:
+def listen(requests: IO[bytes], jobs: queue.SimpleQueue[Job | None], scratch: str) -> None:
+    with suppress(EOFError, pickle.UnpicklingError), requests:
         while True:
             jobs.put(pickle.load(requests))
     jobs.put(None)
@@ -54,11 +56,9 @@ def listen(jobs: queue.SimpleQueue[Job | None], scratch: str) -> None:
 
 def main(scratch: str) -> None:
     atexit.register(shutil.rmtree, scratch, ignore_errors=True)
-    # Whatever a library prints must not land among the replies.
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)
+    requests, replies = take_standard_streams()
     jobs: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
-    threading.Thread(target=listen, args=(jobs, scratch), daemon=True).start()
+    threading.Thread(target=listen, args=(requests, jobs, scratch), daemon=True).start()
     with suppress(BrokenPipeError):
         while job := jobs.get():
             pickle.dump(answer(job), replies)

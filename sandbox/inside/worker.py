@@ -40,7 +40,8 @@ def _end_with(host: int) -> None:
 
 
 def work(scratch: Path) -> None:
-    link = Link(*_take_streams())
+    link = Link(*channel.take_standard_streams())
+    _unbuffer_output()
     folder = _settle_in(scratch)
     gallery = Gallery()
     network.explain_absence()
@@ -110,17 +111,10 @@ def _call(request: dict[str, Any]) -> Any:
         raise Refused(str(error)) from None
 
 
-def _take_streams() -> tuple[io.BufferedReader, io.BufferedWriter]:
-    """Move the channel off the standard streams, so that nothing printed, even from C, can reach it."""
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    nothing = os.open(os.devnull, os.O_RDONLY)
-    os.dup2(nothing, 0)
-    os.close(nothing)
-    os.dup2(2, 1)
-    # Unbuffered, so that a job that is killed still shows a line that it had not ended.
+def _unbuffer_output() -> None:
+    """A job that is killed then still shows a line that it had not ended."""
     unbuffered = io.FileIO(1, "w", closefd=False)
     sys.stdout = io.TextIOWrapper(unbuffered, "utf-8", "backslashreplace", newline="\n", write_through=True)
-    return requests, replies
 
 
 def _settle_in(scratch: Path) -> Path:
