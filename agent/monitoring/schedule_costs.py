@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
+from typing import Any
 
 from agent.config import Config
 from agent.ledger.budgets import run_limit
@@ -65,9 +66,9 @@ class Estimator:
         done = Run.objects.filter(session__owner_id=self.owner_id, status=Run.Status.DONE).order_by("-created_at")
         entries = LedgerEntry.objects.filter(run_id__in=list(done.values_list("id", flat=True)[:RECENT_RUNS]))
         by_run = entries.exclude(purpose=LedgerEntry.Purpose.SLIDES).values("run_id")
-        sums = by_run.annotate(**{name: SUMS[name] for name in ("known_cost", "calls", "priced_calls")})
-        costs = [row["known_cost"] for row in sums if row["calls"] == row["priced_calls"]]
-        return sum(costs) / len(costs) if costs else None
+        sums: Any = by_run.annotate(**{name: SUMS[name] for name in ("known_cost", "calls", "priced_calls")})
+        costs: list[Decimal] = [row["known_cost"] for row in sums if row["calls"] == row["priced_calls"]]
+        return sum(costs, Decimal(0)) / len(costs) if costs else None
 
 
 def total(estimates: list[Estimate]) -> Amount:
