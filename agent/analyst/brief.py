@@ -8,11 +8,12 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 
 from agent.analyst.fetcher import Fetcher, Waiting
-from agent.analyst.sections import catalogue
+from agent.analyst.sections import catalogue, filings
 from agent.analyst.sections.risk import LOSSES
 from agent.analyst.sections.segments import member_names
 from agent.analyst.subjects import Found, Subject, find_subjects
 from agent.analyst.understanding.measures import PERIODIC
+from agent.analyst.understanding.modelling import MODEL
 from agent.analyst.understanding.periods import When
 from agent.analyst.understanding.request import Phrase, Request, understand
 from agent.analyst.understanding.studies import STUDIES
@@ -22,7 +23,8 @@ from agent.analyst.understanding.words import MAKERS
 QUESTIONS_REMEMBERED = 8
 FOLLOW_UP = r"^(?:(?:ok|okay|so|thanks|cool|great),? )?(?:and|now|also)|what about|what if|same|instead|again"
 # One word can make these another question (“cloud revenue”, “a barrier call”): they are answered whole or not at all.
-EXACTING = {"figures", "members", "segments", "price", "return", "option", "model", "economy", "earnings", *STUDIES}
+EXACTING = {"figures", "members", "segments", "price", "return", "option", "model", "economy", "earnings"}
+EXACTING |= {"risk_factors", *STUDIES}
 # Beside these, a word that is not understood may be a segment, product or region.
 OF_MEMBERS = {"figures", "members", "segments", "return", "earnings", "comparison", "profile"}
 WITHOUT_SUBJECT = {"economy", "data"}
@@ -88,7 +90,21 @@ def _with_members(fetcher: Fetcher, question: str, fresh: list[str], last: Brief
         # The members have amounts of money, and no count of units sold.
         if again.request.members and not again.unknown and not request.says("how many(?! dollars)"):
             return again
-    return brief
+    return _as_printed_line(fetcher, brief) or brief
+
+
+def _as_printed_line(fetcher: Fetcher, brief: Brief) -> Brief | None:
+    """A look-up that would be declined may name a line of a table in the company's filing."""
+    request, subjects = brief.request, brief.subjects
+    if request.topics or brief.withheld.keys() - {"figures"} or request.change or request.ranking or request.breakdowns:
+        return None
+    if [each.kind for each in subjects] != ["ticker"] or (brief.found.doubts and not brief.found.subjects):
+        return None
+    words = filings.words_of_a_line(request, brief.unknown)
+    if not words or not filings.find_line(fetcher, request, subjects[0], words):
+        return None
+    as_line = replace(request, topics={"printed": 0}, settings={"printed": {"words": words}}, measures=[])
+    return Brief(as_line, subjects, found=brief.found)
 
 
 def _read(
@@ -187,7 +203,9 @@ def _from_catalogue(
 def _revised(request: Request, last: Request) -> Request | None:
     """After a calculation, “What about 20% growth?” changes that input and keeps the rest."""
     topic = next((each for each in last.topics if each in CALCULATIONS and each != "economy"), None)
-    if topic is None or request.topics.keys() & CALCULATIONS.keys() - {"option"}:
+    # “What if it grows 20%?” has the words of a new projection.
+    only_supposes = set() if request.says(f"{MODEL}|forecast|project") else {"model"}
+    if topic is None or request.topics.keys() & CALCULATIONS.keys() - {"option"} - only_supposes:
         return None
     revision, blank = (understand(text, [], continuing=topic) for text in (request.question, ""))
     changes = {name: new for name, new in revision.settings[topic].items() if new != blank.settings[topic].get(name)}

@@ -113,6 +113,9 @@ def _when(when: When) -> str:
 
 
 def _period(period: NamedPeriod) -> str:
+    if period.month and period.ends_quarter:
+        year = period.year and f"of {'FY' * period.fiscal}{period.year}"
+        return sentences(f"the {calendar.month_name[period.month]} quarter", year)
     if period.month:
         return day(period.last) if period.day else f"{calendar.month_name[period.month]} {period.year}"
     return sentences(period.quarter and f"Q{period.quarter}", period.year and f"{'FY' * period.fiscal}{period.year}")

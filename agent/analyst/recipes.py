@@ -15,6 +15,7 @@ from agent.analyst.sections import (
     company,
     figures,
     files,
+    filings,
     forecasts,
     model,
     options,
@@ -56,6 +57,7 @@ REVIEW = ("charts", "profile", "fundamentals", "segments", "valuation", "technic
 RECIPES = {
     "figures": Recipe("Figures", "Show the {measures} of {}", figures.look_up, direct=True, together=True),
     "members": Recipe("Segments", "", segments.member_figures, direct=True),
+    "printed": Recipe("Printed line", "", filings.printed_line, direct=True),
     "economy": Recipe("Economy", "Show the yield curve", catalogue.economy, direct=True, together=True),
     "data": Recipe("Data", "", catalogue.look_up, direct=True, together=True),
     "price": Recipe("Price", "Show the price of {}", prices.price, PRICED, direct=True),
@@ -99,6 +101,7 @@ RECIPES = {
     "simulation": Recipe("Monte Carlo", "Monte Carlo of {}", forecasts.simulation, PRICED),
     "option": Recipe("Option", "Price a 3-month at-the-money call on {}", options.option, PRICED, together=True),
     "optimisation": Recipe("Optimal portfolio", "Optimise {}", risk.optimisation, PORTFOLIO, together=True),
+    "risk_factors": Recipe("Risk factors", "Show the risk factors of {}", filings.risk_factors),
     "peers": Recipe("Peers", "Show the peers of {}", company.peers),
     "news": Recipe("News", "Show the news on {}", company.news),
 }

@@ -172,14 +172,18 @@ def _find_companies(
 
 
 def _stray_symbol(request: Request, positions: list[int]) -> Phrase | None:
-    """In “AMZN's AWS revenue” the two are not a list, so the one beside the figure is no ticker."""
-    if "figures" not in request.topics or len(positions) != 2 or request.says("compare"):
+    """In “AMZN's AWS revenue” the two are not a list, so the one beside the figure is no ticker.
+
+    “JPM NIM in Q3” has a period and nothing else to ask of it, so there the second is the figure.
+    """
+    asks_for_figure = "figures" in request.topics or (not request.topics and request.when.named)
+    if not asks_for_figure or len(positions) != 2 or request.says("compare"):
         return None
     if JOINED.search(request.question, *positions):
         return None
     if all(re.split(r"[ ?.,']", request.question[position:])[0].lower() in HOUSEHOLD for position in positions):
         return None
-    at = request.topics["figures"]
+    at = request.topics.get("figures", positions[1])
     position = min(positions, key=lambda position: (position > at, abs(position - at)))
     return Phrase(position, request.question[position:].split()[0].rstrip("?.,"))
 

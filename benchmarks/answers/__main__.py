@@ -98,6 +98,7 @@ def main() -> None:
     parser = argparse.ArgumentParser("python -m benchmarks.answers", description=__doc__)
     parser.add_argument("--kind", nargs="+", choices=KINDS, default=KINDS, help="ask only questions of these kinds")
     parser.add_argument("--sample", type=int, metavar="N", help="ask only N questions, spread over the kinds")
+    parser.add_argument("--keyless", action="store_true", help="ask the built-in analyst, though a model is set up")
     parser.add_argument("--seed", type=int, default=0, help="of the sample")
     parser.add_argument("--out", type=Path, default=os.devnull, help="a file for each answer, as JSON lines")
     options = parser.parse_args()
@@ -112,6 +113,8 @@ def main() -> None:
     attempts = []
     with recorded_market() as mirror, tempfile.TemporaryDirectory() as home, options.out.open("w") as out:
         os.environ.pop("DATABASE_URL", None)
+        if options.keyless:
+            os.environ.update(dict.fromkeys(("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_BASE_URL"), ""))
         os.environ.update(
             VQUANT_HOME=home, VQUANT_DATA_MIRROR=mirror.url, VQUANT_PROVIDERS="sec,yahoo", VQUANT_WEB_SEARCH="false"
         )

@@ -232,7 +232,7 @@ def filing_tables() -> Answers:
     """As printed in those two 10-Ks, and in Adobe's earnings release of 15 March 2023."""
     return {
         "NVDA finished goods inventory at the end of FY25": 3_273e6,
-        "What was Apple's services gross margin percentage in fiscal 2024?": 0.739,
+        "What was Apple's services gross margin percentage in fiscal 2024?": 71_050 / 96_169,
         "How much commercial paper did Apple have outstanding at FY24 year end?": 9_967e6,
         "Apple's effective tax rate in FY2024, per the 10-K": 0.241,
         "What revenue did Adobe guide to for Q2 FY2023?": (4.75e9, 4.78e9),

@@ -13,7 +13,7 @@ from agent.analyst.sections import fiscal
 from agent.analyst.sections.common import net_debt_bridge, no_data
 from agent.analyst.sections.fiscal import NotHeld
 from agent.analyst.subjects import Subject
-from agent.analyst.understanding.measures import BALANCE, PERIODIC, RATIOS, AskedMeasure
+from agent.analyst.understanding.measures import ASKABLE, BALANCE, PERIODIC, RATIOS, AskedMeasure
 from agent.analyst.understanding.request import Request
 from agent.evidence.result import Evidence, Row
 from sandbox.vocabulary.note_wording import for_readers
@@ -51,6 +51,7 @@ def look_up(fetcher: Fetcher, request: Request, subjects: list[Subject]) -> str:
         parts += [_ranking(request, measure, subjects, answers), *(answer.text for answer in answers)]
         details += [answer.detail for answer in answers]
     in_one_paragraph = len(asked) <= MOST_IN_A_PARAGRAPH and not any("\n" in part for part in parts)
+    in_one_paragraph &= not request.change or len(subjects) == 1
     return blocks(*([sentences(*parts)] if in_one_paragraph else parts), *dict.fromkeys(details))
 
 
@@ -99,22 +100,24 @@ def _answer(fetcher: Fetcher, request: Request, measure: AskedMeasure, subject: 
         answer = in_periods(request, books, rows, what)
     except NotHeld as gap:
         return Answer(f"T{what[1:]} is not available {gap}")
-    fields = list(dict.fromkeys(["period_end", measure.field, *([measure.over.field] if measure.over else [])]))
+    lines = measure.difference or [measure.field]
+    fields = list(dict.fromkeys(["period_end", *lines, *([measure.over.field] if measure.over else [])]))
     history = (
         table(plain(held[0].result.title), held[0], fields, rows)
         if len(rows) > 2 and len(fiscal.kinds(request, measure)) == 1
         else ""
     )
-    origins = [evidence.result.origins.get(rows[-1]["key"], {}).get(measure.field) for evidence in held]
+    origins = [evidence.result.origins.get(rows[-1]["key"], {}).get(lines[0]) for evidence in held]
     period = fiscal.period_of(rows[-1])
     derived = period == Period(period.year, 4) and any(origin and " − " in (origin.note or "") for origin in origins)
     note = derived and "A fourth quarter is the year less its first nine months."
     if period == Period(period.year, 4) and measure.field.startswith(("eps", "shares")):
         unfiled = any(origin and "not a filed figure" in (origin.note or "") for origin in origins)
         note = unfiled and "It is derived from the figures for the year and its first nine months, and was not filed."
+    method = measure.difference and f"That is {' less '.join(ASKABLE[name].label for name in lines)}."
     # A remark after a list would run into its last item.
     join = blocks if "\n" in answer.text else sentences
-    return Answer(join(answer.text, note), answer.headline, history, answer.when)
+    return Answer(join(answer.text, method, note), answer.headline, history, answer.when)
 
 
 def _latest(evidence: Evidence, measure: AskedMeasure, what: str) -> Answer:
@@ -170,6 +173,9 @@ class _Books:
         return number.over(base, self.measure.unit)
 
     def _line(self, measure: AskedMeasure, key: str) -> Number:
+        if measure.difference:
+            whole, part = (self._line(ASKABLE[name], key) for name in measure.difference)
+            return whole.minus(part)
         period = Period.parse(key)
         key = period.closing.key if period and measure.tool == BALANCE else key
         for evidence in self.held:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from datetime import date
+import calendar
+from datetime import date, timedelta
 
 from agent.analyst.citing import day
 from agent.analyst.understanding.measures import BALANCE, AskedMeasure
@@ -103,6 +104,8 @@ def _recent(request: Request, rows: list[Row]) -> list[Row]:
 
 
 def _named(period: NamedPeriod, rows: list[Row], *, by_calendar: bool) -> list[Row]:
+    if period.month and period.fiscal:
+        return [_quarter_ending_with(period.month, period.year, rows)]
     if period.month or (by_calendar and period.year):
         for row in rows:
             end = date.fromisoformat(row["period_end"])
@@ -122,6 +125,15 @@ def _named(period: NamedPeriod, rows: list[Row], *, by_calendar: bool) -> list[R
     quarters = [row for row in rows if period_of(row).year == period.year]
     quarterly = all(period_of(row).quarter for row in rows)
     return quarters if quarters and quarterly else [find(rows, Period(period.year).key)]
+
+
+def _quarter_ending_with(month: int, fiscal_year: int | None, rows: list[Row]) -> Row:
+    """The latest such quarter. One that runs a few days into the next month counts."""
+    for row in reversed(rows):
+        end = date.fromisoformat(row["period_end"]) - timedelta(DAYS_OF_SLACK)
+        if end.month == month and fiscal_year in (None, period_of(row).year):
+            return row
+    raise NotHeld(f"for that {calendar.month_name[month]} quarter, as none that is held ends then. {_held(rows)}")
 
 
 def _held(rows: list[Row]) -> str:

@@ -9,11 +9,13 @@ from typing import Any
 from agent.analysis.forecast_basis import FINANCIAL
 from agent.analyst.citing import blocks, cite, day, facts, listed, plain, sentences, sure, table
 from agent.analyst.fetcher import Fetcher
+from agent.analyst.sections import fiscal
 from agent.analyst.sections.common import not_done
 from agent.analyst.subjects import Subject
+from agent.analyst.understanding.modelling import ONE_YEARS_RATE
 from agent.analyst.understanding.request import Request
 from agent.evidence.result import Evidence
-from sandbox.forecast.assumptions import ASSUMPTIONS
+from sandbox.forecast.assumptions import ASSUMPTIONS, USUAL_YEARS
 from sandbox.forecast.checks import warnings
 from sandbox.forecast.model import Model
 
@@ -27,18 +29,53 @@ STATEMENTS = {
 }
 # The assumptions that a residual-income value can take, each with its name there.
 FOR_FINANCIALS = {"discount_rate": "cost_of_equity", "terminal_growth": "terminal_growth", "years": "years"}
+WHOLE_FORECASTS_ONLY = (
+    "The built-in analyst models from the latest figures, with one value of each assumption for all years. "
+    "To change a single year, build the model and open **Change the assumptions** under its report."
+)
 
 
 def from_question(fetcher: Fetcher, request: Request, subject: Subject) -> str:
-    if request.when.named:
-        return (
-            "The built-in analyst models from the latest figures, with one value of each assumption for all years. "
-            "To change a single year, build the model and open **Change the assumptions** under its report."
-        )
-    asked = request.settings["model"]
+    asked, when = request.settings["model"], request.when
     symbol, case = asked.get("case", ("", None))
     earlier = case if symbol == subject.symbol else asked.get("revises") and fetcher.forecasts.get(subject.symbol)
+    whole_years = when.periods and all(each.year and not each.quarter and not each.month for each in when.periods)
+    if when.named and not (asked.get("lines") and whole_years and not request.says(f"{ONE_YEARS_RATE}\\w*")):
+        return WHOLE_FORECASTS_ONLY
+    if asked.get("lines") and not earlier:
+        return _projection(fetcher, request, subject)
     return memo(fetcher, subject, asked["assumptions"], earlier or None, asked["priced_in"])
+
+
+def _projection(fetcher: Fetcher, request: Request, subject: Subject) -> str:
+    """The lines that were asked for, in the years named or else the last one, and then the model that gives them."""
+    asked = request.settings["model"]
+    assumptions, years = dict(asked["assumptions"]), sorted({each.year or 0 for each in request.when.periods})
+    if "revenue_growth" in assumptions and not request.says("revenues?|sales|top[ -]line|model"):
+        return "I cannot tell what is to grow. A model takes the growth of revenue, as in `with 10% revenue growth`."
+    income = fetcher.one("get_income_statement", symbol=subject.symbol)
+    if income.evidence is None:
+        return not_done(f"The model of {subject.in_full}", income)
+    filed = max(fiscal.period_of(row).year for row in income.evidence.result.rows)
+    ahead = [year for year in years if year > filed]
+    starts = re.search(r"(?i)\b(?:from|since|starting(?: in)?) (?:fy ?|fiscal )?(?:20)?(\d\d)\b", request.question)
+    if years and (years[0] < filed or not ahead or (starts and 2000 + int(starts[1]) > filed + 1)):
+        return sentences(f"That cannot be forecast, as the last filed year is FY{filed}.", WHOLE_FORECASTS_ONLY)
+    if ahead and ahead[-1] - filed > assumptions.get("years", USUAL_YEARS):
+        assumptions["years"] = ahead[-1] - filed
+    if (forecast := fetcher.one("forecast_company", symbol=subject.symbol, **assumptions).evidence) is None:
+        return memo(fetcher, subject, assumptions)
+    future = [row for row in forecast.result.rows if row["forecast"]]
+    rows = [row for row in future if fiscal.period_of(row).year in ahead] or future[-1:]
+    found = [
+        f"On these assumptions, the {line.label} of {subject.in_full} is {number.in_millions} in {row['key']}."
+        if (number := cite(forecast, line.name or ("" if line.over else line.field), row))
+        else f"The {line.label} is not available from the model."
+        for line in asked["lines"]
+        for row in rows
+    ]
+    caveat = "That is the model’s forecast, and no consensus estimate."
+    return blocks(sentences(*dict.fromkeys(found), caveat), memo(fetcher, subject, assumptions))
 
 
 def memo(

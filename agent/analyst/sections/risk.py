@@ -41,6 +41,7 @@ def risk(fetcher: Fetcher, request: Request, subjects: list[Subject]) -> str:
         common["risk_free_rate"] = given.get("risk_free_rate")
         common |= {"basis": "nav"} if group[0].kind == "positions" or group[0].has_transactions else {}
         loss = {"confidence": given.get("confidence"), "method": given.get("method"), "horizon": given.get("days")}
+        loss["portfolio_value"] = given.get("portfolio_value")
         if whole or set(LOSSES) & set(asked):
             requests.append((group, call("value_at_risk", **common, **loss)))
         if whole or set(METRICS) & set(asked):
@@ -55,7 +56,10 @@ def risk(fetcher: Fetcher, request: Request, subjects: list[Subject]) -> str:
         if evidence is None:
             parts.append(not_done(f"The {'value at risk' if is_loss else 'risk metrics'} of {name}", outcome))
         elif is_loss:
-            parts += [_losses(evidence, name, asked), table("Loss by method", evidence, LOSSES)]
+            parts += [
+                _losses(evidence, name, asked, request.says("dollars?|usd")),
+                table("Loss by method", evidence, LOSSES),
+            ]
             pictures.append(figure("Returns and the loss thresholds", evidence))
         else:
             parts.append(
@@ -151,7 +155,7 @@ def _holdings(group: list[Subject], weights: list[float] | None) -> dict[str, An
     return {"symbols": [group[0].symbol]} if group[0].is_portfolio else {"symbol": group[0].symbol}
 
 
-def _losses(loss: Evidence, name: str, asked: list[str]) -> str:
+def _losses(loss: Evidence, name: str, asked: list[str], in_money: bool) -> str:
     values = loss.result.values
     order = sorted(LOSSES, key=lambda field: field not in asked)
     first, second = (
@@ -163,6 +167,8 @@ def _losses(loss: Evidence, name: str, asked: list[str]) -> str:
         f"The {values['horizon']}-{step} {MEASURES[order[0]].phrase} of {name} is {first},",
         f"and the {MEASURES[order[1]].phrase} is {second},",
         f"at {sure(loss, 'confidence').as_given} confidence by the {values['method']} method.",
+        facts(loss, portfolio_value="The portfolio value is {}.") if "portfolio_value" in loss.arguments else "",
+        in_money and not cite(loss, "var_amount") and "For an amount, give the size of the position: `on $1 million`.",
         "Losses stay within the value at risk with that confidence; the shortfall is their mean when they do not.",
         f"Both rest on returns {span(loss)}.",
         _exposure(loss),

@@ -142,7 +142,7 @@ def _redrawn(evidence: Evidence, earlier: str, later: str) -> bool:
 
 
 def _member_figure(request: Request, books: _Books, name: str, subject: Subject) -> str:
-    what = f"the {name} {books.measure.label} of {subject.in_full}"
+    what = f"the {name.removesuffix(f' {books.measure.label}')} {books.measure.label} of {subject.in_full}"
     try:
         rows = _chosen(request, books.rows)
         answer = figures.in_periods(request, books, rows, what)

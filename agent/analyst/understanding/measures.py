@@ -21,11 +21,15 @@ TOOLS = {
     "quote": "get_quote",
     "profile": "get_company_profile",
 }
+OPERATING_EXPENSE_WORDS = r"(?<!non-)(?<!other )(?:operating (?:expenses?|costs)|opex)"
 
 
 @dataclass(frozen=True)
 class AskedMeasure:
-    """A field of a tool's result or, with `over`, that field divided by another."""
+    """A field of a tool's result or, with `over`, that field divided by another.
+
+    Where the result has no such field, `difference` names the two lines that it is worked out from.
+    """
 
     label: str
     tool: str
@@ -34,6 +38,7 @@ class AskedMeasure:
     unit: str = "fraction"
     averaged: bool = False
     name: str = attribute(default="", compare=False)
+    difference: tuple[str, str] | None = None
 
 
 def take_measures(scanner: Scanner) -> list[AskedMeasure]:
@@ -41,24 +46,34 @@ def take_measures(scanner: Scanner) -> list[AskedMeasure]:
     of_revenue = scanner.take(
         r"(?:as (?:an? )?)?(?:percent(?:age)?|%|share|fraction|proportion) of (?:its |total )?(?:revenues?|sales)"
     )
-    found = []
+    found = [(match.start(), OPERATING_EXPENSES) for match in scanner.take(OPERATING_EXPENSE_WORDS)]
     if scanner.mentions(r"how much cash did (?:\S+ ){1,4}generate from (?:its )?operations"):
         scanner.take("operations")
-        found += [(match.start(), "operating_cash_flow") for match in scanner.take("cash")]
+        found += [(match.start(), ASKABLE["operating_cash_flow"]) for match in scanner.take("cash")]
     for measure, match in find_measures(scanner.rest, _WORDED):
         if match[0].lower() not in (
             "dividends",
             "dividend",
         ):  # In a question, that is more often the dividend on each share.
             scanner.strike(*match.span())
-            found.append((match.start(), measure.name))
-    found += [(match.start(), margin) for match in scanner.take("margins?") for margin in USUAL_MARGINS]
-    measures = list(dict.fromkeys(ASKABLE[name] for _, name in sorted(found, key=lambda pair: pair[0])))
+            found.append((match.start(), ASKABLE[measure.name]))
+    found += [(match.start(), ASKABLE[margin]) for match in scanner.take("margins?") for margin in USUAL_MARGINS]
+    measures = list(dict.fromkeys(asked for _, asked in sorted(found, key=lambda pair: pair[0])))
     if of_revenue and not measures:
         return [ASKABLE["revenue"]]
     if of_revenue:
         revenue = ASKABLE["revenue"]
-        return [AskedMeasure(f"{m.label} as a share of revenue", m.tool, m.field, m.over or revenue) for m in measures]
+        return [
+            replace(
+                m,
+                label=f"{m.label} as a share of revenue",
+                over=m.over or revenue,
+                unit="fraction",
+                averaged=False,
+                name="",
+            )
+            for m in measures
+        ]
     return measures
 
 
@@ -88,3 +103,7 @@ def _with_label(measure: Measure) -> Measure:
 
 ASKABLE = {name: asked for name, measure in MEASURES.items() if (asked := _as_asked(measure))}
 _WORDED = [_with_label(MEASURES[name]) for name in ASKABLE]
+# Some filers count the cost of revenue among their operating expenses, so the filed total does not compare.
+OPERATING_EXPENSES = AskedMeasure(
+    "operating expenses", INCOME, "operating_expenses", difference=("gross_profit", "operating_income")
+)

@@ -24,13 +24,20 @@ ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "final": 4, "1st":
 QUARTER = rf"(?:fiscal )?(?P<q>F?Q[1-4]|[1-4]Q|(?:{'|'.join(ORDINALS)})[ -](?:fiscal )?quarter|last quarter(?= of))"
 FISCAL = r"(?P<fiscal>FY ?'?|(?:fiscal|financial)(?: year)? )"
 FISCAL_YEAR = rf"(?:{FISCAL}|')?(?P<y>(?:19|20)\d\d|(?:(?<=[YyQq'])|(?<=FY )|(?<=Q\d))\d\d)"
+QUARTERS_BY_MONTH = (
+    rf"{NAMED_MONTH} {FISCAL_YEAR} quarter",
+    rf"{NAMED_MONTH}[ -](?:quarter|q)(?:,?(?: of| in)? {FISCAL_YEAR})?",
+)
 TREND = r"trend\w*|histor(?:y|ically)|evolved?"
 DAYS_IN = {"day": 1, "week": 7, "month": 365.25 / 12, "quarter": 365.25 / 4, "year": 365.25}
 
 
 @dataclass(frozen=True)
 class NamedPeriod:
-    """A year, a quarter, a month or a day. `first` and `last` are its days on the calendar."""
+    """A year, a quarter, a month or a day. `first` and `last` are its days on the calendar.
+
+    With `ends_quarter`, the month stands for the quarter that ends with it: “the December quarter”.
+    """
 
     position: int
     year: int | None
@@ -38,9 +45,12 @@ class NamedPeriod:
     month: int | None = None
     day: int | None = None
     fiscal: bool = False
+    ends_quarter: bool = False
 
     @property
     def first(self) -> date:
+        if self.ends_quarter and self.year and self.month:
+            return date(self.year - (self.month < 3), (self.month - 3) % 12 + 1, 1)
         return date(self.year or 1, self.month or 3 * (self.quarter or 1) - 2, self.day or 1)
 
     @property
@@ -73,6 +83,8 @@ def take_when(scanner: Scanner) -> When:
     when = When()
     for pattern in DATES:
         when.periods += _days(scanner, pattern)
+    by_month = [_quarter_by_month(m) for pattern in QUARTERS_BY_MONTH for m in scanner.take(pattern)]
+    when.periods += by_month
     when.periods += [
         NamedPeriod(m.start(), int(m["y"]), month=month_number(m["m"]))
         for m in scanner.take(rf"{NAMED_MONTH},? {YEAR}")
@@ -95,7 +107,9 @@ def take_when(scanner: Scanner) -> When:
     scanner.take("most recent(?:ly)?")
     when.calendar = bool(scanner.take(r"calendar"))
     when.at_end = bool(scanner.take(r"(?:year[ -])?end(?:ed|ing)?|finish(?:ed)?|as (?:of|at)"))
-    when.quarterly = bool(scanner.take(r"quarterly|quarters?|three months")) or any(p.quarter for p in when.periods)
+    when.quarterly = bool(scanner.take(r"quarterly|quarters?|three months") or by_month) or any(
+        p.quarter for p in when.periods
+    )
     if when.periods:
         lead = scanner.question[: when.periods[0].position]
         opens = re.search(r"\bfrom (?:the )?(?:(?:start|beginning|end) of )?(?:calendar )?$", lead, re.IGNORECASE)
@@ -137,6 +151,11 @@ def _fiscal(match: re.Match[str]) -> NamedPeriod:
     return NamedPeriod(
         match.start(), year if year > 99 else 2000 + year, _quarter(quarter) if quarter else None, fiscal=fiscal
     )
+
+
+def _quarter_by_month(match: re.Match[str]) -> NamedPeriod:
+    year = _fiscal(match) if match["y"] else NamedPeriod(0, None, fiscal=True)
+    return NamedPeriod(match.start(), year.year, month=month_number(match["m"]), fiscal=year.fiscal, ends_quarter=True)
 
 
 def _quarter(written: str) -> int:

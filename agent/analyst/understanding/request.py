@@ -10,9 +10,9 @@ from datetime import date
 from functools import cached_property
 
 from agent.analysis.histories import names_a_file
-from agent.analyst.understanding import settings
+from agent.analyst.understanding import modelling, settings
 from agent.analyst.understanding.breakdowns import PLAIN_WORD_MEMBERS, take_breakdowns, take_members
-from agent.analyst.understanding.measures import AskedMeasure, take_measures
+from agent.analyst.understanding.measures import BALANCE, AskedMeasure, take_measures
 from agent.analyst.understanding.periods import When, take_when
 from agent.analyst.understanding.portfolios import pattern_of
 from agent.analyst.understanding.rewording import mended, written_out
@@ -33,6 +33,8 @@ from agent.analyst.understanding.topics import (
     OWN_PORTFOLIO,
     OWN_RESULTS,
     PERFORMANCE,
+    REDLINE,
+    RISK_FACTORS,
     SPLIT_ADJUSTED,
     TARGETS,
     TICKER,
@@ -98,7 +100,7 @@ class Request:
     @property
     def as_of(self) -> date | None:
         """The day as of which a review is asked for."""
-        dated = [period.last for period in self.when.periods if period.month]
+        dated = [period.last for period in self.when.periods if period.month and not period.fiscal]
         return dated[-1] if dated and "review" in self.topics else None
 
     def can_pass_over(self, phrase: Phrase) -> bool:
@@ -117,7 +119,8 @@ class Request:
             )
             and not NAMING.search(self.question[max(0, start - 20) : start])
             and any(self.in_one_question(start, at) for at in self.topics.values())
-            and self.topics.keys().isdisjoint(["option", *STUDIES])
+            and self.topics.keys().isdisjoint(["option", "risk_factors", *STUDIES])
+            and not self.settings.get("model", {}).get("lines")
         )
 
     def in_one_question(self, one: int, other: int) -> bool:
@@ -125,7 +128,7 @@ class Request:
 
     def part_on(self, topic: str) -> Request:
         """Of several questions in one message, the topics and periods of the one that raises this topic."""
-        if topic not in self.topics or not self._breaks:
+        if topic not in self.topics or len(self.topics) == 1 or not self._breaks:
             return self
         at = self.topics[topic]
         topics = {each: position for each, position in self.topics.items() if self.in_one_question(at, position)}
@@ -166,7 +169,14 @@ def _understand(question: str, attachments: list[str], members: Iterable[str], c
     scanner.take(SPLIT_ADJUSTED)
     if _take_studies(scanner, request, continuing):
         return request
+    if not attachments and not continuing and (found := scanner.take(RISK_FACTORS)):
+        request.topics["risk_factors"] = found[0].start()
+        request.settings["risk_factors"] = {"changes": bool(scanner.take(REDLINE))}
+        scanner.take("10k|summari[sz]e|summary|describe|read|disclosed?")
+    before = scanner.rest
     named = take_members(scanner, members, KNOWN_WORDS)
+    request.beside |= _struck_since(before, scanner)
+    request.unknown += [Phrase(match.start(), match[0]) for match in scanner.take(PLAIN_WORD_MEMBERS)]
     if continuing:
         request.topics[continuing], request.settings[continuing] = 0, CALCULATIONS[continuing][1](scanner)
     if attachments and not continuing:
@@ -175,7 +185,6 @@ def _understand(question: str, attachments: list[str], members: Iterable[str], c
     if attachments:
         _take_performance(scanner, request)
     breakdowns = take_breakdowns(scanner)
-    request.unknown += [Phrase(match.start(), match[0]) for match in scanner.take(PLAIN_WORD_MEMBERS)]
     _take_figures(scanner, request)
     _note_breakdowns(request, named, breakdowns)
     for topic, words in TOPICS.items():
@@ -265,6 +274,8 @@ def _take_calculations(scanner: Scanner, request: Request) -> None:
     for topic, (words, take_settings) in calculations.items():
         if topic in request.topics or (topic == "economy" and request.topics):
             continue
+        if topic == "model" and modelling.is_another_calculation(scanner):
+            continue
         # A rule may be a look-ahead, which leaves its words for the settings to read.
         if found := list(re.finditer(rf"(?<![\w-])(?<!historical )(?:{words})", scanner.rest, re.IGNORECASE)):
             request.topics[topic] = found[0].start()
@@ -317,8 +328,8 @@ def _take_figures(scanner: Scanner, request: Request) -> None:
     before = scanner.rest
     request.measures = take_measures(scanner)
     if request.measures:
-        request.beside = {at for at, (was, now) in enumerate(zip(before, scanner.rest, strict=True)) if was != now}
-        request.topics["figures"] = min(request.beside)
+        request.beside |= (struck := _struck_since(before, scanner))
+        request.topics["figures"] = min(struck)
     for change, words in (
         ("compound", r"cagr|compound(?:ed)?(?: annual)?(?: growth)?(?: rate)?"),
         (
@@ -345,7 +356,14 @@ def _take_figures(scanner: Scanner, request: Request) -> None:
     if not request.measures and scanner.mentions("where") and scanner.mentions(r"clos\w+|trad\w+|finish(?:ed)?|end"):
         request.topics.setdefault("price", scanner.take("where")[0].start())
     request.when = take_when(scanner)
+    if request.when.periods and any(measure.tool == BALANCE for measure in request.measures):
+        # With a period named, “current” does not mean now, but the part that is due within a year.
+        request.unknown += [Phrase(match.start(), match[0]) for match in scanner.take("current")]
     request.when.quarterly |= "earnings" in request.topics and not request.when.named and not request.says("annual")
+
+
+def _struck_since(before: str, scanner: Scanner) -> set[int]:
+    return {at for at, (was, now) in enumerate(zip(before, scanner.rest, strict=True)) if was != now}
 
 
 def _note_how_it_did(request: Request) -> None:

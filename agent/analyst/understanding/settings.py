@@ -14,6 +14,11 @@ LINK = r"(?: rate| price| level)?(?: is| of| at| to| equal to| set at|:)? ?=? ?"
 RATE = rf"(?P<n>{NUMBER})(?P<percent> ?%| per ?cent)?"
 PERCENT = rf"(?P<n>{NUMBER})(?P<percent> ?%| per ?cent)"
 MONEY = rf"[{SIGN_CHARACTERS}]?(?P<n>{NUMBER})(?! ?%|[ -](?:day|week|month|year))"
+AMOUNT = (
+    rf"(?:[{SIGN_CHARACTERS}](?P<n>{NUMBER})|(?P<bare>{NUMBER})(?=k|(?: million| thousand)? dollars))"
+    r"(?P<scale>k|mm?|bn| ?billion| ?million| ?thousand)?(?: dollars)?"
+)
+SCALES = {"": 1, "k": 1e3, "thousand": 1e3, "m": 1e6, "mm": 1e6, "million": 1e6, "bn": 1e9, "billion": 1e9}
 SPAN = rf"(?P<n>{COUNT}|half an?|an?)[ -](?P<trading>trading )?(?P<unit>day|week|month|year|yr)s?"
 AHEAD = rf"(?<!last )(?<!past )(?:next )?{SPAN}(?! of (?:history|data|prices))(?: ahead| out| horizon| from now)?"
 RISK_FREE = r"risk[ -]free(?: interest)?(?: rate)?|rf"
@@ -133,6 +138,9 @@ def risk(scanner: Scanner) -> Settings:
             scanner.strike(*share.span())
     if not scanner.mentions(r"c?var|value[ -]at[ -]risk|shortfall|risk report"):
         return found
+    # The amount comes back in the holdings' currency, so another sign is left as not understood.
+    if size := scanner.first(rf"(?=\$|\d){AMOUNT}(?: (?:worth|position|investment|stake|invested))?"):
+        found["portfolio_value"] = amount(size)
     if "confidence" not in found and (match := scanner.first(r"(?P<n>[89]\d(?:\.\d+)?) ?(?:%|percent)")):
         found["confidence"] = number(match["n"]) / 100
     if match := scanner.first(rf"(?<!last )(?<!past )(?P<n>{COUNT})[ -]day(?: horizon)?"):
@@ -176,6 +184,11 @@ def technicals(scanner: Scanner) -> Settings:
         if matches:
             found[name] = [int(period) for match in matches for period in match.groups() if period]
     return found
+
+
+def amount(match: re.Match[str]) -> float:
+    """Of a match of `AMOUNT`."""
+    return number(match["n"] or match["bare"]) * SCALES[(match["scale"] or "").strip().lower()]
 
 
 def _rates(scanner: Scanner, **names: str) -> Settings:

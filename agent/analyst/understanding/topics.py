@@ -47,6 +47,11 @@ TOPICS = {
     r"|trad(?:e|es|ed|ing)(?= at| on|\?|$)|(?<=stock )(?:at|chart)(?=\W*$)",
     "files": r"summari[sz]e|summary|describe|read|contents?|contains?",
 }
+RISK_FACTORS = r"(?:(?:key|main|top|biggest) )?risk factors?(?! (?:exposure|model|loading))|item 1a"
+REDLINE = (
+    r"(?:anything )?new|chang\w+|add(?:ed)?|removed|diff(?:er\w*)?|redline|compar\w+|vs\.?|versus"
+    r"|(?:since )?(?:the )?(?:last|prior|previous) year(?:'?s)?(?= |\W*$)(?<!in last year)(?<!in last year's)"
+)
 PERFORMANCE = (
     r"(?:time|money|dollar)[ -]weighted(?: (?:rate of )?returns?)?|twr|x?irr|mwr|internal rate of return"
     r"|(?:un)?reali[sz]ed (?:(?:and|or) unreali[sz]ed )?(?:gains?|profits?|loss(?:es)?)(?: (?:and|or) loss(?:es)?)?"
@@ -60,7 +65,7 @@ OWN_RESULTS = (
 OWN_PORTFOLIO = r"my (?:\S+ ){0,2}(?:portfolio|account|investments|transactions|trades)|(?:did|have|am) i"
 CHANGE = (
     r"growth rates?|grow(?:th|n|s)?|grew|increased?|decreased?|changed?|rise|rose|fall|fell|drop(?:ped)?|declined?|fast"
-    r"|growing|shr[iau]nk|jump(?:ed)?|improv\w+|moved?"
+    r"|growing|shr[iau]nk|jump(?:ed)?|improv\w+|moved?|add(?:ed)?(?= between| since)"
     r"|(?:go|gone|went|is|was) (?:up|down)|up or down|(?:up|down)(?= (?:in|since|this|ytd|over))"
     r"|(?<=how )far"
     r"|yoy|y/y|year[ -]o(?:ver|n)[ -]year|(?:(?:from|over|on|versus|vs|compared (?:to|with)) )?"

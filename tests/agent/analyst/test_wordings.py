@@ -101,7 +101,7 @@ def test_a_summary_of_earnings_is_the_earnings_note(question, measures):
 )
 def test_vs_with_one_company_is_no_comparison_with_peers(question):
     move = next_move(Situation(question, date(2026, 1, 1), frozenset()))
-    assert move.text.startswith("# The built-in analyst cannot answer this")
+    assert move.text.partition("\n")[0] in ("# NVDA: operating expenses", "# NVDA: risk factors")
 
 
 def answer_from(question, line, **statements):
