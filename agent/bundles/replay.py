@@ -18,6 +18,7 @@ from agent.bundles.manifest import SHARED_REPORT, RecordedClaim
 from agent.bundles.unpacking import Bundle
 from agent.checking.reading import read
 from agent.evidence.result import Calculation, Evidence, Result, ToolError, Trials
+from agent.evidence.store import calculations_in
 from agent.market.routing import Market
 from agent.tools.context import ToolContext
 from agent.tools.registry import Tool
@@ -123,9 +124,7 @@ class _Replayer:
         self._fresh[evidence.id] = evidence
 
     def calculations(self, *tools: str) -> list[Calculation]:
-        return [
-            each.result.calculation for each in self.recorded.values() if each.tool in tools and each.result.calculation
-        ]
+        return calculations_in(self.recorded.values(), tools)
 
     def get(self, evidence_id: str) -> Evidence | None:
         recorded = self.recorded.get(evidence_id)

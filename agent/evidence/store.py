@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from collections.abc import Collection, Iterable
 from typing import Protocol
 
 from agent.evidence.result import Calculation, Evidence
@@ -38,5 +39,8 @@ class MemoryStore:
         return self.items.get(evidence_id)
 
     def calculations(self, *tools: str) -> list[Calculation]:
-        made = (evidence.result.calculation for evidence in list(self.items.values()) if evidence.tool in tools)
-        return list(filter(None, made))
+        return calculations_in(list(self.items.values()), tools)
+
+
+def calculations_in(evidence: Iterable[Evidence], tools: Collection[str]) -> list[Calculation]:
+    return [each.result.calculation for each in evidence if each.tool in tools and each.result.calculation]

@@ -85,11 +85,6 @@ class CitedNumber(BaseModel):
     successor_when: str = ""
     successor_doubt: str = ""
 
-    @property
-    def relative_change(self) -> float | None:
-        """As a fraction of the old value's size. None where there is no such thing."""
-        return (self.now - self.was) / abs(self.was) if self.was and self.now is not None else None
-
 
 class Unchecked(BaseModel):
     """Evidence that could not be compared. It gives no changes."""

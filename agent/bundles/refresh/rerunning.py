@@ -20,6 +20,7 @@ from pydantic import BaseModel
 from agent.bundles.manifest import EARLIER_VERSION, SHARED_REPORT
 from agent.bundles.replay import as_parsed, recorded_trials, same_subject, undated, upload_names
 from agent.evidence.result import Calculation, Evidence, Result, ToolError, Trials
+from agent.evidence.store import calculations_in
 from agent.market.errors import Unavailable
 from agent.market.routing import Market
 from agent.tools.context import ToolContext
@@ -92,9 +93,7 @@ class Rerun:
         self._fresh[evidence.id] = evidence
 
     def calculations(self, *tools: str) -> list[Calculation]:
-        return [
-            each.result.calculation for each in self.recorded.values() if each.tool in tools and each.result.calculation
-        ]
+        return calculations_in(self.recorded.values(), tools)
 
     def get(self, evidence_id: str) -> Evidence | None:
         if recorded := self.recorded.get(evidence_id):
