@@ -53,7 +53,7 @@ def test_a_month_is_withheld_until_the_next_has_ended(mirror, as_of, last):
 @pytest.mark.parametrize(
     "body",
     [b"<html>Down for maintenance</html>", zipped("No table"), zipped(MONTHLY)[:80]],
-    ids=["a page", "a broken zip", "no table"],
+    ids=["a page", "no table", "a broken zip"],
 )
 def test_a_reply_with_no_factors_falls_back_on_labelled_samples(mirror, body):
     mirror.override("ken.french", body)
