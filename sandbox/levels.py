@@ -19,6 +19,7 @@ WARNING = (
     "VQUANT_SANDBOX=process: the model's Python runs without isolation. "
     "It can read your files and keys, and reach the network."
 )
+WHAT_IS_OFF = "The model cannot run Python of its own here. The built-in calculations, charts and exports still work."
 ELSEWHERE = (
     "Run VQuant on Linux 5.13 or newer with Landlock enabled. "
     "On a machine of your own, VQUANT_SANDBOX=process runs the model's Python without isolation."

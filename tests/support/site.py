@@ -41,6 +41,7 @@ class Site:
         self.log = self.home / f"serve-{self.port}.log"
         self.process = None
         self.wrapper = []
+        self.python = sys.executable
 
     def __enter__(self):
         return self.start()
@@ -50,7 +51,7 @@ class Site:
 
     def start(self):
         environment = os.environ | {"VQUANT_HOME": str(self.home)} | self.environment
-        command = [sys.executable, "-P", "-m", "vquant", "serve", "--port", str(self.port), *self.arguments]
+        command = [self.python, "-P", "-m", "vquant", "serve", "--port", str(self.port), *self.arguments]
         command = [*self.wrapper, *command]
         with self.log.open("a") as log:
             self.process = subprocess.Popen(command, env=environment, cwd=self.home, stdout=log, stderr=log)

@@ -15,6 +15,7 @@ from agent import saved_settings
 from agent.database import settings
 from agent.models import SavedSetting
 from agent.web.dashboard.controls import page_with_form
+from sandbox.levels import WHAT_IS_OFF, isolation
 from vquant.accounts.settings_forms import REMOVABLE, SECTIONS, SettingsForm
 
 
@@ -44,7 +45,9 @@ def page(request: HttpRequest) -> HttpResponse:
         }
         for section, form in forms.items()
     ]
-    return render(request, "agent/dashboard/settings.html", {"sections": sections})
+    sandbox = isolation()
+    python_off = "" if sandbox.on else f"{WHAT_IS_OFF} {sandbox.reason} {sandbox.remedy}"
+    return render(request, "agent/dashboard/settings.html", {"sections": sections, "python_off": python_off})
 
 
 @require_safe

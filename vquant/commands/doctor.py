@@ -81,7 +81,7 @@ def _providers(try_data: bool) -> Iterator[Finding]:
 
 def _sandbox() -> Iterator[Finding]:
     from sandbox.guide import installed_names
-    from sandbox.host import isolation
+    from sandbox.levels import WHAT_IS_OFF, isolation
 
     found = isolation()
     yield (
@@ -91,6 +91,8 @@ def _sandbox() -> Iterator[Finding]:
     )
     if found.on:
         yield True, "Python", ", ".join(installed_names())
+    else:
+        yield None, "Python", WHAT_IS_OFF
 
 
 def _exports() -> Iterator[Finding]:
