@@ -6,15 +6,14 @@ from typing import Any, Literal
 
 import platformdirs
 from pydantic import Field, SecretStr, model_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic_settings import SettingsConfigDict
 
 from agent import saved_settings
+from sandbox.config import EnvironmentConfig
 
 
-class SavableConfig(BaseSettings):
-    model_config = SettingsConfigDict(
-        env_prefix="VQUANT_", env_ignore_empty=True, hide_input_in_errors=True, protected_namespaces=()
-    )
+class SavableConfig(EnvironmentConfig):
+    model_config = SettingsConfigDict(hide_input_in_errors=True, protected_namespaces=())
 
     @model_validator(mode="before")
     @classmethod

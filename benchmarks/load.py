@@ -106,7 +106,11 @@ def at_once(visitors: list[Visitor], processes: list[psutil.Process]) -> tuple[l
 
 
 def megabytes(process: psutil.Process) -> float:
-    return sum(each.memory_full_info().pss for each in (process, *process.children(recursive=True))) / 1e6
+    total = process.memory_full_info().pss
+    for child in process.children(recursive=True):
+        with contextlib.suppress(psutil.NoSuchProcess):
+            total += child.memory_full_info().pss
+    return total / 1e6
 
 
 def measure(name: str, installation, paragraphs: int, server: MessagesServer) -> None:
@@ -138,7 +142,7 @@ def measure(name: str, installation, paragraphs: int, server: MessagesServer) ->
             [(connections,)] = query(url, "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database()")
             print(f"  database: {connections} connections, {size / runs / 1000:.0f} kB a run")
         report(f"{name}, runs lost", RUNS - len(times), at_most=0)
-        report(f"{name}, 95th percentile over a lone run", slow / lone, at_most=2)
+        report(f"{name}, 95th percentile over a lone run", slow / lone, at_most=1.5)
 
 
 def main() -> None:

@@ -67,7 +67,7 @@ def main() -> None:
     tools, round_trip, baseline = map(statistics.median, zip(*samples, strict=True))
     print(f"Tools {tools * 1000:.0f} ms, round to round {round_trip * 1000:.0f} ms, batches {baseline * 1000:.0f} ms")
     report("Twelve tools over the slowest one", tools / TOOL_SECONDS, at_most=1.5)
-    report("The same, from the model's reply to its next request", round_trip / TOOL_SECONDS, at_most=1.5)
+    report("The same, from the model's reply to its next request", round_trip / TOOL_SECONDS, at_most=1.3)
     print(f"Batches of five take {baseline / round_trip:.1f} times as long")
 
 

@@ -11,7 +11,7 @@ from contextvars import ContextVar
 from typing import NamedTuple, ParamSpec, TypeVar
 from uuid import UUID
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import F
 
 from agent.database.threads import db, writes
@@ -43,9 +43,21 @@ def claim(run_id: UUID) -> Lease | None:
 
 
 def lock_held(leases: set[Lease]) -> set[Lease]:
-    """The leases that have not been superseded. Their runs stay locked until the transaction ends."""
-    runs = Run.objects.filter(id__in=[lease.run_id for lease in leases], status__in=Run.ACTIVE).order_by("id")
-    return leases & {Lease(*row) for row in runs.select_for_update(no_key=True).values_list("id", "lease")}
+    """The leases that have not been superseded. Their runs stay locked until the transaction ends.
+
+    In plain SQL: every write asks, and building the query would cost more than most writes.
+    """
+    if not leases:
+        return set()
+    ids = [Run._meta.pk.get_db_prep_value(lease.run_id, connection) for lease in leases]
+    among = ", ".join(["%s"] * len(ids))
+    # On SQLite the transaction has the whole database to itself.
+    lock = "FOR NO KEY UPDATE" if connection.vendor == "postgresql" else ""
+    query = f"SELECT id, lease, status FROM agent_run WHERE id IN ({among}) ORDER BY id {lock}"
+    with connection.cursor() as cursor:
+        cursor.execute(query, ids)
+        rows = cursor.fetchall()
+    return leases & {Lease(UUID(str(run_id)), number) for run_id, number, status in rows if status in Run.ACTIVE}
 
 
 @writes

@@ -5,12 +5,13 @@ from __future__ import annotations
 import hashlib
 import threading
 import zlib
+from typing import Any
 from uuid import UUID
 
 from cachetools import LRUCache
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import F
 from pydantic_core import from_json
 
@@ -38,7 +39,6 @@ def reserve_ids(session_id: UUID, count: int) -> list[str]:
 class SessionStore:
     def __init__(self, session_id: UUID) -> None:
         self.session_id, self._folder = session_id, Session(id=session_id).folder
-        self._data = StoredData.objects.filter(session_id=session_id)
 
     def reserve(self) -> str:
         return db_blocking(reserve_ids, self.session_id, 1)[0]
@@ -54,25 +54,28 @@ class SessionStore:
             digest=hashlib.sha256(data).hexdigest(),
             paths=[self._save(getattr(artifact, field)) for artifact, field in _files(evidence).values()],
         )
-        # After an outage either row may be there already.
-        if not db_blocking(self._data.filter(digest=row.digest).exists):
-            new = StoredData(session_id=self.session_id, digest=row.digest, body=zlib.compress(data, 1))
-            db_blocking(under_lease, StoredData.objects.bulk_create, [new], ignore_conflicts=True)
-        db_blocking(under_lease, StoredEvidence.objects.bulk_create, [row], ignore_conflicts=True)
+        data_row = StoredData(session_id=self.session_id, digest=row.digest, body=zlib.compress(data, 1))
+
+        def write() -> None:
+            """The session may have this data already, and after an outage the evidence too."""
+            StoredData.objects.bulk_create([data_row], ignore_conflicts=True)
+            StoredEvidence.objects.bulk_create([row], ignore_conflicts=True)
+
+        db_blocking(under_lease, write)
 
     def get(self, evidence_id: str) -> Evidence | None:
         key = (self.session_id, evidence_id)
         with _recent_lock:
             if key in _recent:
                 return _recent[key][0]
-        rows = StoredEvidence.objects.filter(session_id=self.session_id, name=storable(evidence_id))
-        if (row := db_blocking(rows.first)) is None:
+        if (row := db_blocking(self._row, evidence_id)) is None:
             return None
-        body = db_blocking(self._data.filter(digest=row.digest).values_list("body", flat=True).first)
-        text, data = zlib.decompress(row.body), zlib.decompress(body) if body else b"{}"
+        text, data = zlib.decompress(row.body), zlib.decompress(row.data) if row.data else b"{}"
         fields = from_json(text)
         fields["result"] = from_json(data) | fields["result"]
+        rows = fields["result"].pop("rows", [])
         evidence, size = Evidence.model_validate(fields, context=STORED), len(text) + len(data)
+        evidence.result.rows = rows  # Assigned, since validation would copy every row.
         files = _files(evidence)
         paths = row.paths or [f"{self._folder}/{evidence.id}-{place}{row.tag}" for place in files]
         for path, (artifact, field) in zip(paths, files.values(), strict=True):
@@ -92,6 +95,16 @@ class SessionStore:
         bodies = db_blocking(lambda: list(rows.values_list("body", flat=True)))
         made = (from_json(zlib.decompress(body))["result"].get("calculation") for body in bodies)
         return [Calculation.model_validate(calculation) for calculation in made if calculation]
+
+    def _row(self, evidence_id: str) -> Any:
+        """The StoredEvidence, with the body of its StoredData as `data`. None where there is none."""
+        query = """
+            SELECT e.*, d.body AS data FROM agent_storedevidence e
+            LEFT JOIN agent_storeddata d ON d.session_id = e.session_id AND d.digest = e.digest
+            WHERE e.session_id = %s AND e.name = %s
+        """
+        session_id = Session._meta.pk.get_db_prep_value(self.session_id, connection)
+        return next(iter(StoredEvidence.objects.raw(query, [session_id, storable(evidence_id)])), None)
 
     def _save(self, content: bytes) -> str:
         """Returns its path. A file of the wrong size is half written, by a crashed worker or by another just now."""

@@ -26,7 +26,8 @@ logger = logging.getLogger(__name__)
 T = TypeVar("T")
 
 
-async def dispatch(call: ToolCall, shared: ToolContext) -> None:
+async def dispatch(call: ToolCall, shared: ToolContext, *, is_new: bool) -> None:
+    """A call that is not new may have stored its evidence before a crash."""
     card = str(call.id)
     events.emit(call.run_id, "tool_start", id=card)
     if call.name == "run_python" and isinstance(call.arguments, dict):
@@ -34,7 +35,7 @@ async def dispatch(call: ToolCall, shared: ToolContext) -> None:
     context = replace(shared, cancelled=threading.Event())
     started = time.monotonic()
     try:
-        evidence, reply = await _execute(call, context)
+        evidence, reply = await _execute(call, context, is_new)
     except ToolError as error:
         call.failed, reply = True, _shorten(str(error) or "The tool failed.", call.name)
     except Superseded:
@@ -56,11 +57,12 @@ async def dispatch(call: ToolCall, shared: ToolContext) -> None:
     await db_under_lease(call.save, update_fields=["reply", "failed", "seconds"])
 
 
-async def _execute(call: ToolCall, context: ToolContext) -> tuple[Evidence, str]:
-    declared = (await in_thread(all_tools)).get(call.name) or context.find(call.name)
+async def _execute(call: ToolCall, context: ToolContext, is_new: bool) -> tuple[Evidence, str]:
+    declared = context.tools.get(call.name) or context.find(call.name)
 
     def work() -> tuple[Evidence, str]:
-        evidence = context.store.get(call.evidence_id) or context.run(call.name, call.arguments, call.evidence_id)
+        stored = None if is_new else context.store.get(call.evidence_id)
+        evidence = stored or context.run(call.name, call.arguments, call.evidence_id)
         return evidence, declared.digest(evidence)
 
     try:

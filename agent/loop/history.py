@@ -31,11 +31,6 @@ def append_text(run: Run, step: str, role: str, text: str, **fields: Any) -> Mes
     return append(run, step, role, [{"type": "text", "text": text}], **fields)
 
 
-def append_question(run: Run) -> None:
-    answer_open_calls(run)
-    append(run, "question", "user", question_blocks(run))
-
-
 def question_blocks(run: Run) -> list[Block]:
     blocks: list[Block] = []
     facts = [f"Today is {timezone.localdate(run.created_at)}."]
@@ -56,18 +51,27 @@ def question_blocks(run: Run) -> list[Block]:
     return [*blocks, {"type": "text", "text": f"<context>\n{context}\n</context>\n\n{run.question}"}]
 
 
-@transaction.atomic
+@transaction.atomic(savepoint=False)
 def append_reply(run: Run, step: str, reply: Reply) -> Message:
     fields = {"stop_reason": reply.stop_reason[:60], "context_tokens": reply.context_tokens}
     message = append(run, step, "assistant", reply.content, **fields)
     uses = [block for block in message.content if block["type"] == "tool_use"]
     if uses and not message.calls.exists():
-        for use, evidence_id in zip(uses, reserve_ids(run.session_id, len(uses)), strict=True):
-            name, arguments = _unwrap(use["name"], use["input"])
-            message.calls.create(
-                run=run, tool_use_id=use["id"], name=storable(name)[:200], arguments=arguments, evidence_id=evidence_id
-            )
+        ids = reserve_ids(run.session_id, len(uses))
+        ToolCall.objects.bulk_create(_call(message, use, name) for use, name in zip(uses, ids, strict=True))
     return message
+
+
+def _call(message: Message, use: Block, evidence_id: str) -> ToolCall:
+    name, arguments = _unwrap(use["name"], use["input"])
+    return ToolCall(
+        message=message,
+        run_id=message.run_id,
+        tool_use_id=use["id"],
+        name=storable(name)[:200],
+        arguments=arguments,
+        evidence_id=evidence_id,
+    )
 
 
 def _unwrap(name: str, arguments: Any) -> tuple[str, Any]:

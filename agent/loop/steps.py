@@ -56,16 +56,18 @@ class Steps:
         self.config = Config()
         self._slots = asyncio.Semaphore(self.config.tool_concurrency)
         self._context: ToolContext | None = None
+        self._model: Model | None = None
+        self._new_calls: dict[int, ToolCall] = {}
 
     async def ask_model(self, number: int) -> tuple[Ending | None, list[int]]:
         """Returns how the run ends, or else the tool calls to make before the next round."""
         step, last = f"round-{number}", number >= self.config.max_rounds
-        model = await in_thread(lambda: choose_model(self.config))
-        run, message = await db_under_lease(self._prepare, step, model.name, last)
+        model = self._model = self._model or await in_thread(lambda: choose_model(self.config))
+        run, replied = await db_under_lease(self._prepare, step, model.name, last)
         if run is None:
             return ("cancelled", ""), []
         try:
-            message = message or await self._stream(model, run, step, last)
+            message = replied or await self._stream(model, run, step, last)
         except Stopped:
             # A lost lease stops a run too, and must not be remembered as the user's Stop.
             return await db_under_lease(lambda: (("cancelled", ""), []))
@@ -73,16 +75,18 @@ class Steps:
             return ("over_budget", f"{refusal} The work so far is kept."), []
         except ModelError as error:
             return ("failed", str(error)), []
-        outcome = await db_under_lease(self._judge, run, message, last)
+        ending, calls = await db_under_lease(self._judge, run, message, last)
         wake.wake([run.id])
-        return outcome
+        self._new_calls = {} if replied else {call.id: call for call in calls}
+        return ending, [call.id for call in calls]
 
     async def run_tool(self, call_id: int) -> None:
         async def work() -> None:
             async with self._slots:
-                call = await db(ToolCall.objects.select_related("run__session").filter(id=call_id).first)
+                new = self._new_calls.pop(call_id, None)
+                call = new or await db(ToolCall.objects.select_related("run__session").filter(id=call_id).first)
                 if call and not call.reply:
-                    await dispatch(call, self._tool_context(call.run))
+                    await dispatch(call, self._tool_context(call.run), is_new=bool(new))
 
         with contextlib.suppress(Stopped):
             await unless_stopped(self.stop, work())
@@ -97,7 +101,7 @@ class Steps:
         settle_abandoned(run.id)
         history.answer_open_calls(run)
         if step == "round-1":
-            history.append_question(run)
+            history.append(run, "question", "user", history.question_blocks(run))
         if last:
             history.append_text(run, f"{step}-limit", "user", FINAL_ANSWER)
         return run, None
@@ -125,22 +129,21 @@ class Steps:
         await events.flush()
         return await db_under_lease(history.append_reply, run, step, reply)
 
-    def _judge(self, run: Run, message: Message, last: bool) -> tuple[Ending | None, list[int]]:
-        calls = list(message.calls.all())
+    def _judge(self, run: Run, message: Message, last: bool) -> tuple[Ending | None, list[ToolCall]]:
+        calls = list(run.calls.filter(message=message))
         wrote = any(block["type"] == "text" and block["text"].strip() for block in message.content)
         if calls or message.stop_reason == "pause_turn":
             if last:
                 return ("failed", f"The model still wanted tools after {self.config.max_rounds} rounds."), []
-            too_many = f"Not run: at most {MOST_CALLS_IN_A_ROUND} tools can be called in one turn."
-            message.calls.filter(id__in=[c.id for c in calls[MOST_CALLS_IN_A_ROUND:]]).update(
-                reply=too_many, failed=True
-            )
-            calls = calls[:MOST_CALLS_IN_A_ROUND]
+            calls, surplus = calls[:MOST_CALLS_IN_A_ROUND], calls[MOST_CALLS_IN_A_ROUND:]
+            if surplus:
+                too_many = f"Not run: at most {MOST_CALLS_IN_A_ROUND} tools can be called in one turn."
+                message.calls.filter(id__in=[call.id for call in surplus]).update(reply=too_many, failed=True)
             announced = f"{message.step}-tools"
             if calls and not run.events.filter(step=announced).exists():
                 cards = [{"id": str(call.id), "name": call.name, "arguments": call.arguments} for call in calls]
                 run.events.create(type="tools", step=announced, data={"calls": cards})
-            return None, [call.id for call in calls]
+            return None, calls
         if wrote:
             return ("done", ""), []
         if last or run.messages.filter(step="empty", id__lt=message.id).exists():

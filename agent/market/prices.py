@@ -62,14 +62,15 @@ def bars_result(
 ) -> Result:
     unit = "points" if index else currency
     source.as_of = rows[-1]["key"] if rows else None
-    return Result(
+    result = Result(
         title=f"{symbol} daily prices",
         values={"symbol": symbol, "currency": currency},
-        rows=rows,
         units=(dict.fromkeys(PRICE_FIELDS, unit) if unit else {}) | {"volume": "count"},
         source=source,
         notes=notes + subunit_notes(currency),
     )
+    result.rows = rows  # Assigned, since validation would copy every row.
+    return result
 
 
 def quote_result(known: Mapping[str, Any], unit: str | None, source: Source, notes: list[str]) -> Result:

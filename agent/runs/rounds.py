@@ -33,8 +33,21 @@ async def play_round(steps: Steps, checkpoint: Checkpoint, number: int = 1) -> E
     ending, call_ids = await checkpoint(steps.ask_model, number)
     if ending:
         return ending
-    await asyncio.gather(*[checkpoint(steps.run_tool, call_id) for call_id in call_ids])
+    await asyncio.gather(*map(steps.run_tool, call_ids), _checkpoint_calls(len(call_ids), checkpoint))
     return await play_round(steps, checkpoint, number + 1)
+
+
+async def _checkpoint_calls(count: int, checkpoint: Checkpoint) -> None:
+    """Stored runs resume by the order and names of their steps, which have one `run_tool` for each call.
+
+    It is the call's own row that says whether it is done, so these steps are empty and are written while the tools run.
+    """
+
+    async def run_tool() -> None:
+        pass
+
+    for _ in range(count):
+        await checkpoint(run_tool)
 
 
 async def play(run_id: UUID, checkpoint: Checkpoint = directly) -> str | None:
