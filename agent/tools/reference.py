@@ -25,7 +25,7 @@ Arguments in **bold** are required. Dates are `YYYY-MM-DD`. The last column says
 | core | Declared to the model on every call. The rest are reached through `find_tools` and `call_tool` |
 | FMP | Needs `FMP_API_KEY`; the path follows. See [FMP](data.md#financial-modeling-prep) |
 | present only | Withheld in a run that is pinned to a past date |
-| web app only | Needs a logged-in user, for their own [watchlist and earlier work](asking.md#what-the-agent-remembers) |
+| web app only | Needs a logged-in user, for their [watchlist and earlier work](asking.md#what-the-agent-remembers) |
 """
 
 
