@@ -15,6 +15,11 @@ from agent.evidence.result import Evidence
 from sandbox.vocabulary.measures import label
 
 COMPARED = ("cagr", "volatility", "sharpe", "max_drawdown")
+# The results that lead the answer when the question has these words.
+ON_REQUEST = {
+    "final_value": (r"worth|would i have|(?:final|ending) (?:value|balance)", "the final value was {}"),
+    "total_return": ("total return", "the total return was {}"),
+}
 TRADES_SHOWN = 10
 VARIANTS_SHOWN = 20
 
@@ -24,6 +29,8 @@ def backtest(fetcher: Fetcher, request: Request, subjects: list[Subject]) -> str
     subjects = in_written_order(request, subjects)
     is_one = len(subjects) == 1 and not subjects[0].is_portfolio
     given |= _rule(given.pop("rule", {}), is_one) | _dates(fetcher, request, subjects[0])
+    if given.pop("purchase", False):
+        given |= _held_since(request)
     if given.pop("against_holding", False) and not is_one:
         return "Holding is the benchmark only for one asset. Name a benchmark, as in `against SPY`."
     if "benchmark" in given and not (name := symbol_named(fetcher, given["benchmark"])):
@@ -38,7 +45,9 @@ def backtest(fetcher: Fetcher, request: Request, subjects: list[Subject]) -> str
     if outcome.evidence is None:
         return not_done("The backtest", outcome)
     details = fetcher.one("backtest", **given, table=second).evidence
-    return (_sweep if "sweep" in given else _single)(outcome.evidence, details, listed(list(map(str, subjects))))
+    if "sweep" in given:
+        return _sweep(outcome.evidence, details, listed(list(map(str, subjects))))
+    return _single(outcome.evidence, details, listed(list(map(str, subjects))), request)
 
 
 def _rule(rule: dict[str, Any], is_one: bool) -> dict[str, Any]:
@@ -62,9 +71,20 @@ def _dates(fetcher: Fetcher, request: Request, subject: Subject) -> dict[str, da
     return dates
 
 
-def _single(test: Evidence, trades: Evidence | None, held: str) -> str:
+def _held_since(request: Request) -> dict[str, date | None]:
+    """The first period is when the money went in. With no other, it is held to the last price."""
+    if not (periods := request.when.periods):
+        return {}
+    at_end = periods[0].day or request.question[: periods[0].position].lower().endswith(("end of ", "end "))
+    start = periods[0].last if at_end else periods[0].first - timedelta(1)
+    return {"start": start - timedelta(max(start.weekday() - 4, 0)), "end": periods[-1].last if periods[1:] else None}
+
+
+def _single(test: Evidence, trades: Evidence | None, held: str, request: Request) -> str:
     values = test.result.values
-    results = facts(test, cagr="the CAGR was {}", sharpe="the Sharpe ratio {}", max_drawdown="the worst drawdown {}")
+    asked = {field: phrase for field, (words, phrase) in ON_REQUEST.items() if request.says(words)}
+    usual = {"cagr": "the CAGR was {}", "sharpe": "the Sharpe ratio {}", "max_drawdown": "the worst drawdown {}"}
+    results = facts(test, **asked, **usual)
     rival = facts(
         test,
         benchmark_cagr="The benchmark CAGR was {}",

@@ -9,20 +9,15 @@ import re
 from collections.abc import Callable
 
 from agent.analyst.understanding.scanner import NUMBER, Scanner, number
-from agent.analyst.understanding.settings import Settings
+from agent.analyst.understanding.settings import AMOUNT, Settings, amount
 from agent.analyst.understanding.trading_rules import AVERAGE, CROSS, SWEEP, take_rule
 from sandbox.vocabulary.currencies import SIGN_CHARACTERS
 
-AMOUNT = (
-    rf"(?:[{SIGN_CHARACTERS}](?P<n>{NUMBER})|(?P<bare>{NUMBER})(?=k| dollars))(?P<scale>k|m| ?million| ?thousand)?"
-    r"(?: dollars)?"
-)
 EVERY = (
     r"(?:(?:(?:once )?an?|per|each|every) |/)?"
     r"(?P<every>da(?:ily|y)|week(?:ly)?|month(?:ly)?|quarter(?:ly)?|year(?:ly)?|annual(?:ly)?)"
 )
 PERIODS = {"d": "daily", "w": "weekly", "m": "monthly", "q": "quarterly", "y": "yearly", "a": "yearly"}
-SCALES = {"": 1, "k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6}
 # A name that an earlier step has struck out, a ticker, or one word.
 NAME = r"(?:the )?(?P<name>\0+|\^?[a-z][\w.=-]*(?<!\.))"
 COSTS = r"(?:(?:trading|transaction) )?(?:costs?|fees|commissions?|slippage)"
@@ -60,6 +55,12 @@ _DRIVER = "|".join(f"(?:{words})" for words in DRIVERS.values())
 PART_OF_A_RULE = r"annually|yearly|quarterly|daily|when|out|under|up|most|[<>]=?"
 WATCHED = re.compile(r"\b(?:when(?:ever)?|if|while|unless) (?:the )?$", re.IGNORECASE)
 
+# “What would $10,000 put into AMZN in 2015 be worth?” With no date it asks about the future.
+PAST_PURCHASE = (
+    rf"(?=.{{0,120}}(?:\b(?:19|20)\d\d\b| ago\b))(?!.{{0,120}}(?:crisis|gfc|crash|covid|pandemic|repeat))"
+    rf"(?:if i(?:'d| had)? (?:bought|invested|put) [{SIGN_CHARACTERS}]\d"
+    rf"|would [{SIGN_CHARACTERS}]\d.{{0,80}} (?:be|been) worth)"
+)
 BACKTEST = (
     rf"back[ -]?test\w*|dollar[ -]cost[ -]averag\w+|dca\b|(?:{SWEEP}).{{0,40}}(?:{AVERAGE}|{CROSS})(?!\w)"
     r"|(?:crossover|cross|momentum|rotation|rsi|macd|average|[se]ma|breakout|bands?|trend[ -]following) "
@@ -67,6 +68,7 @@ BACKTEST = (
     rf"|(?:would|had|test|simulate).{{0,80}}(?:crossover|golden cross|rebalanc(?:ed|ing)|(?:buy|bought).{{0,30}} when)"
     rf"|(?:invest\w*|put\w*|sav\w+) [{SIGN_CHARACTERS}][\d,]+k? "
     r"(?:(?:a|per|each|every) (?:week|month|quarter|year)|monthly)"
+    rf"|{PAST_PURCHASE}"
 )
 FACTORS = (
     r"(?<!risk )factor (?:exposure|loading|regression|model|analysis|tilt|attribution|beta|decomposition)s?|fama|ff[35]"
@@ -89,7 +91,11 @@ STRESS = (
 
 
 def backtest(scanner: Scanner) -> Settings:
+    purchase = re.search(PAST_PURCHASE, scanner.rest, re.IGNORECASE)
     found = _money(scanner)
+    if purchase:
+        found |= {"purchase": True, "cost_bps": 0.0}
+        scanner.take("put|ago")
     if scanner.take(rf"(?:no|zero|without|ignoring|before)(?: any)? {COSTS}|cost[ -]free|frictionless"):
         found["cost_bps"] = 0.0
     elif cost := scanner.first(
@@ -106,6 +112,8 @@ def backtest(scanner: Scanner) -> Settings:
         found["cash_rate"] = _fraction(rate)
     if scanner.take(r"(?:trad\w+ )?(?:at|on) the same (?:day's )?(?:close|day)|no (?:delay|lag)"):
         found["delay"] = 0
+    elif scanner.take(r"(?:trad\w+ )?(?:at|on) the next (?:day's )?(?:close|day)"):
+        found["delay"] = 1
     if band := scanner.first(
         rf"{SIZE} (?:rebalancing |drift )?(?:bands?|drift|threshold)", rf"(?:when \w+ )?drifts?(?: by)? {SIZE}"
     ):
@@ -189,7 +197,7 @@ def stress(scanner: Scanner) -> Settings:
     if not has_dates and (episodes := [name for name, words in EPISODES.items() if scanner.take(words)]):
         found["episodes"] = episodes
     if worth := scanner.first(AMOUNT):
-        found["portfolio_value"] = _amount(worth)
+        found["portfolio_value"] = amount(worth)
     scanner.take(
         r"stress(?:[ -]?test\w*)?|scenarios?|shocks?|crash(?:es)?|cris[ie]s|bust|bubble|bear markets?|sell-?offs?"
         r"|through"
@@ -212,12 +220,12 @@ def _money(scanner: Scanner) -> Settings:
         rf"(?:{verb}(?: of)? )?{AMOUNT} ?{EVERY}(?: (?P<late>withdrawals?)| contributions?)?",
         rf"{EVERY} {verb}(?: of)? {AMOUNT}",
     ):
-        found["contribution"] = _amount(paid) * (-1 if paid["out"] or paid.groupdict().get("late") else 1)
+        found["contribution"] = amount(paid) * (-1 if paid["out"] or paid.groupdict().get("late") else 1)
         found["contribution_every"] = PERIODS[paid["every"][0].lower()]
     if first := scanner.first(
         rf"(?:(?:start\w*|initial\w*)(?: capital| investment| balance)?(?: with| of| from)? )?{AMOUNT}(?: initial\w*)?"
     ):
-        found["initial"] = _amount(first)
+        found["initial"] = amount(first)
     return found
 
 
@@ -244,7 +252,3 @@ def _named(scanner: Scanner, match: re.Match[str]) -> str:
 
 def _fraction(size: re.Match[str]) -> float:
     return round(number(size["n"]) / (10_000 if size["unit"].lower().startswith("b") else 100), 10)
-
-
-def _amount(match: re.Match[str]) -> float:
-    return number(match["n"] or match["bare"]) * SCALES[(match["scale"] or "").strip().lower()]

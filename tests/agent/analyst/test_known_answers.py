@@ -1,8 +1,9 @@
-"""Questions on statements, printed tables, risk factors and forecasts. The figures are typed from the filings."""
+"""Questions as analysts type them. The figures are typed from the filings, or are closed forms."""
 
 import pytest
 
 from agent.analyst.understanding.request import understand
+from benchmarks.answers.known import close
 from tests.support.analyst import ask
 from tests.support.mirror import on_recordings
 from tests.support.printed import table
@@ -98,6 +99,7 @@ def test_the_answer_opens_with_the_figure(question, written):
         "Forecast NVDA data center revenue at 20% growth",
         "Forecast NVDA US revenue at 20% growth",
         "Forecast MSFT EPS at 12% growth",
+        "What would $10,000 in NVDA be worth in 5 years?",
         "Forecast MSFT revenue with growth of 12% in FY2023",
         "If MSFT grows revenue 7% a year from FY2018, what is FY2023 revenue?",
     ],
@@ -133,3 +135,19 @@ def test_a_value_at_risk_takes_the_size_of_the_position(size, value):
     request = understand(f"99% VaR of {size} NVDA", [])
     assert (request.settings["risk"]["portfolio_value"], request.settings["risk"]["confidence"]) == (value, 0.99)
     assert ([each.text for each in request.symbols], request.unknown) == (["NVDA"], [])
+
+
+@on_recordings
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("What would $10,000 put into AMZN on 2014-12-31 be worth on 2024-12-31?", ("2014-12-31", "2024-12-31")),
+        ("If I had invested $10,000 in AMZN in 2020, what would it be worth today?", ("2019-12-31", "9999")),
+        ("What would $10k in AMZN at the end of 2022 be worth now?", ("2022-12-30", "9999")),
+    ],
+)
+def test_a_past_purchase_grows_as_the_price_did(question, expected):
+    bought, sold = (close("AMZN", day) for day in expected)
+    answer = ask(question)
+    assert float(answer.claims[0].text.strip("$").replace(",", "")) == pytest.approx(10_000 * sold / bought, abs=0.5)
+    assert not answer.doubtful
