@@ -234,7 +234,7 @@ def filing_tables() -> Answers:
         "NVDA finished goods inventory at the end of FY25": 3_273e6,
         "What was Apple's services gross margin percentage in fiscal 2024?": 71_050 / 96_169,
         "How much commercial paper did Apple have outstanding at FY24 year end?": 9_967e6,
-        "Apple's effective tax rate in FY2024, per the 10-K": 0.241,
+        "Apple's effective tax rate in FY2024, per the 10-K": 29_749 / 123_485,
         "What revenue did Adobe guide to for Q2 FY2023?": (4.75e9, 4.78e9),
         "ADBE non-GAAP operating income, Q1 FY23": 2_131e6,
     }
