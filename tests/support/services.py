@@ -129,7 +129,7 @@ class S3(Service):
 class Worker(Service):
     """`vquant worker`, with a data folder of its own unless `environment` names one."""
 
-    stop_signal = signal.SIGKILL
+    stop_signal = getattr(signal, "SIGKILL", signal.SIGTERM)  # On Windows, SIGTERM kills.
 
     def __init__(self, **environment):
         self.environment = environment
