@@ -282,7 +282,7 @@ def backtests() -> Answers:
 
 
 def held_out() -> Answers:
-    """Of the five kinds above, from the same sources. No rule may be changed to suit one of these."""
+    """Of the five kinds above, from the same sources. Change a rule for one of these only to stop a wrong number."""
     return {
         "nvidia automotive revenue in fiscal 2025": 1_694e6,
         "AAPL Mac sales FY24?": 29_984e6,

@@ -51,10 +51,7 @@ def take_measures(scanner: Scanner) -> list[AskedMeasure]:
         scanner.take("operations")
         found += [(match.start(), ASKABLE["operating_cash_flow"]) for match in scanner.take("cash")]
     for measure, match in find_measures(scanner.rest, _WORDED):
-        if match[0].lower() not in (
-            "dividends",
-            "dividend",
-        ):  # In a question, that is more often the dividend on each share.
+        if not _means_another(measure, match):
             scanner.strike(*match.span())
             found.append((match.start(), ASKABLE[measure.name]))
     found += [(match.start(), ASKABLE[margin]) for match in scanner.take("margins?") for margin in USUAL_MARGINS]
@@ -75,6 +72,15 @@ def take_measures(scanner: Scanner) -> list[AskedMeasure]:
             for m in measures
         ]
     return measures
+
+
+def _means_another(measure: Measure, match: re.Match[str]) -> bool:
+    """“Dividends” more often means the dividend on each share, and total lease liabilities include finance leases."""
+    words = match[0].lower()
+    is_total = words.startswith("total ") or match.string[: match.start()].lower().endswith("total ")
+    return words in ("dividend", "dividends") or (
+        is_total and measure.name == "lease_liabilities" and "operating" not in words
+    )
 
 
 def _as_asked(measure: Measure) -> AskedMeasure | None:

@@ -130,6 +130,11 @@ def test_other_questions_ask_for_no_projection(question):
     assert "model" not in understand(question, []).topics
 
 
+def test_total_lease_liabilities_are_not_the_operating_ones():
+    assert not understand("AAPL total lease liabilities", []).measures
+    assert understand("AAPL total operating lease liabilities", []).measures[0].name == "lease_liabilities"
+
+
 @pytest.mark.parametrize(("size", "value"), [("a $3m position in", 3e6), ("$250,000 in", 250e3), ("500k of", 500e3)])
 def test_a_value_at_risk_takes_the_size_of_the_position(size, value):
     request = understand(f"99% VaR of {size} NVDA", [])
