@@ -28,7 +28,7 @@ _recent: LRUCache[tuple[UUID, str], tuple[Evidence, int]] = LRUCache(64_000_000,
 _recent_lock = threading.Lock()
 
 
-@transaction.atomic
+@transaction.atomic(savepoint=False)
 def reserve_ids(session_id: UUID, count: int) -> list[str]:
     sessions = Session.objects.filter(id=session_id)
     sessions.update(evidence_count=F("evidence_count") + count)

@@ -86,9 +86,13 @@ def _unwrap(name: str, arguments: Any) -> tuple[str, Any]:
 
 def answer_open_calls(run: Run) -> None:
     """Called before anything else is appended, so results always stand in the very next message."""
-    last = Message.objects.filter(session_id=run.session_id).select_related("run").last()
-    if last and (calls := list(last.calls.all())):
-        append(last.run, f"{last.step}-results", "user", [_result(call) for call in calls])
+    last = Message.objects.filter(session_id=run.session_id).values_list("id", "run_id", "step").last()
+    if last is None:
+        return
+    message_id, run_id, step = last
+    if results := [_result(call) for call in ToolCall.objects.filter(message_id=message_id)]:
+        answer = Message(session_id=run.session_id, run_id=run_id, step=f"{step}-results", role="user", content=results)
+        Message.objects.bulk_create([answer], ignore_conflicts=True)
 
 
 def _result(call: ToolCall) -> Block:

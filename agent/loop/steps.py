@@ -98,7 +98,8 @@ class Steps:
         run = Run.objects.select_related("session").get(id=self.run_id)
         if replied := run.messages.filter(step=step).first():
             return run, replied
-        settle_abandoned(run.id)
+        if run.lease > 1:
+            settle_abandoned(run.id)
         history.answer_open_calls(run)
         if step == "round-1":
             history.append(run, "question", "user", history.question_blocks(run))

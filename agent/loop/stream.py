@@ -26,6 +26,7 @@ class Response:
     def __init__(self, emit: Emit) -> None:
         self.emit = emit
         self._stream: AsyncMessageStream[Any] | None = None
+        self._message: Block | None = None
         self._inputs: dict[int, list[str]] = defaultdict(list)
         self._closed: set[int] = set()
         self._characters = 0
@@ -35,6 +36,7 @@ class Response:
     async def read(self, stream: AsyncMessageStream[Any], record_usage: Callable[[], Awaitable[None]]) -> None:
         recorded = 0
         async for event in stream:
+            self._message = None
             if event.type == "content_block_delta":
                 self._delta(event.index, event.delta)
                 if self._characters - recorded >= CHARACTERS_BETWEEN_RECORDS:
@@ -95,7 +97,9 @@ class Response:
 
     @property
     def message(self) -> Block:
-        return self._stream.current_message_snapshot.to_dict(warnings=False) if self._stream else {}
+        if self._stream and self._message is None:
+            self._message = self._stream.current_message_snapshot.to_dict(warnings=False)
+        return self._message or {}
 
     @property
     def estimated(self) -> bool:
