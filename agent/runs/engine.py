@@ -1,4 +1,4 @@
-"""Runs on DBOS: one workflow for each run, one step for each model call or tool call."""
+"""Runs on DBOS: one workflow for each run, with the steps that `rounds` gives it."""
 
 from __future__ import annotations
 
