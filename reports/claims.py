@@ -70,7 +70,7 @@ class Claim(BaseModel):
     about: str = ""  # what the source is, in plain words: "NVIDIA, operating income, FY2025"
     second_reader: bool = False  # a model decided `meaning`, where the rules could not
 
-    # The checker fills in hundreds of claims field by field, and pydantic's own setter was a tenth of its time.
+    # The checker fills in hundreds of claims field by field, for which pydantic's own setter is too slow.
     __setattr__ = object.__setattr__
 
     @computed_field  # type: ignore[prop-decorator]
