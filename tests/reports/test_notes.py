@@ -16,7 +16,7 @@ from reports.exports import export
 from reports.source_cards import cards_html, sources_html
 from sandbox.vocabulary.note_wording import for_readers
 from sandbox.vocabulary.notes import Note
-from tests.agent.bundles.test_replay_of_every_calculation import CALCULATIONS, REQUIRED
+from tests.agent.bundles.test_replay_of_every_calculation import CALCULATIONS, FILES, REQUIRED
 from tests.support.analyst import ask
 from tests.support.exports import members
 from tests.support.mirror import on_recordings
@@ -127,13 +127,14 @@ def jargon_in(context):
 def test_no_note_of_a_calculation_shows_jargon(mirror, monkeypatch):
     monkeypatch.setenv("VQUANT_PROVIDERS", "sec,sample,yahoo")
     monkeypatch.setenv("VQUANT_CONTACT", "analyst@example.com")
-    context = new_context()
+    context = new_context(attachments=FILES)
     context.run("forecast_company", {"symbol": "AAPL"}, REQUIRED["forecast"])
     context.run("forecast_basis", {"symbol": "AAPL"}, REQUIRED["basis"])
     for name in CALCULATIONS:
         fields = all_tools()[name].arguments.model_fields
         given = {each: REQUIRED[each] for each, field in fields.items() if field.is_required() or each == "symbol"}
         given |= {"cost_of_equity": 0.1} if "cost_of_equity" in fields else {}
+        given |= {"symbol": "NVDA"} if name == "factor_exposure" else {}
         context.run(name, given | ({"kind": "line"} if name == "draw_chart" else {}))
     context.run("get_ratios", {"symbol": "NVDA", "period": "quarter"})
     context.run("compare_companies", {"symbols": ["NVDA", "JPM", "TSM", "ZZZQ"]})

@@ -28,6 +28,13 @@ REQUIRED = {
     "table": "bridge",
     "forecast": "E40",
     "basis": "E41",
+    "portfolio": "trades.csv",
+    "targets": {"NVDA": 0.6, "cash": 0.4},
+}
+FILES = {
+    "trades.csv": b"Date,Type,Symbol,Quantity,Price,Amount\n"
+    b"2024-07-01,Deposit,,,,2000\n"
+    b"2024-07-01,Buy,NVDA,10,124.30,-1243\n"
 }
 CALCULATIONS = [
     name for name, declared in all_tools().items() if declared.kind == "calculation" and not declared.personal
@@ -46,7 +53,7 @@ def test_it_replays_the_same_with_no_request(name, mirror, monkeypatch, tmp_path
         arguments["cost_of_equity"] = 0.1
     if name == "factor_exposure":
         arguments["symbol"] = "NVDA"  # The sample factors end in 2018.
-    context = new_context()
+    context = new_context(attachments=FILES)
     for argument, maker in {"forecast": "forecast_company", "basis": "forecast_basis"}.items():
         if argument in arguments:
             context.run(maker, {"symbol": "AAPL"}, arguments[argument])
