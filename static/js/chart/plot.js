@@ -23,7 +23,7 @@ export const allowsLog = (panel) =>
 
 // A panel with the series that are switched on, rebased if it asks for that, and with the extent of their values.
 function inView(panel, chart, { hidden, log }, indexes) {
-  let series = panel.series.filter((each) => !hidden.has(each));
+  let series = panel.series.filter((each) => !hidden.has(each.name));
   let label = panel.label;
   const base = panel.rebased ? indexes.find((index) => series.every(({ values }) => values[index] > 0)) : undefined;
   if (base !== undefined) {

@@ -27,7 +27,8 @@ export function showChart(host, chart) {
   const end = chart.keys.length - 1;
   const times = chart.dated ? chart.keys.map(timeOf) : [];
   const starts = chart.dated ? ranges(times) : { All: 0 };
-  const allSeries = chart.panels.flatMap((panel) => panel.series);
+  // A name that stands in several panels has one button, which switches it in all of them.
+  const named = chart.panels.flatMap((panel) => panel.series).filter((series, index, all) => all.findIndex(({ name }) => name === series.name) === index);
   const state = { first: starts[chart.opening_range] ?? 0, last: end, cursor: null, hidden: new Set(), log: chart.panels.some((panel) => panel.log) };
   const canvas = element("div", {});
   const readout = element("div", { class: "chart-readout", role: "status" });
@@ -90,7 +91,7 @@ export function showChart(host, chart) {
   }
 
   function toggleSeries(series) {
-    if (!state.hidden.delete(series)) state.hidden.add(series);
+    if (!state.hidden.delete(series.name)) state.hidden.add(series.name);
     draw();
   }
 
@@ -107,13 +108,13 @@ export function showChart(host, chart) {
     );
   }
   if (chart.panels.some(allowsLog)) controls.append(button("Log", toggleLog, { label: "Log scale", isOn: () => state.log }));
-  const legendButton = (series) => button([swatch(series), series.name], () => toggleSeries(series), { isOn: () => !state.hidden.has(series) });
+  const legendButton = (series) => button([swatch(series), series.name], () => toggleSeries(series), { isOn: () => !state.hidden.has(series.name) });
 
   const frame = element("div", { class: "chart-frame", role: "group", "aria-label": chart.title },
     element("div", { class: "chart-head" }, element("strong", {}, chart.title), controls),
     element("div", { class: "chart-footnote" }, chart.footnote),
     area,
-    element("div", { class: "chart-legend" }, ...(allSeries.length > 1 ? allSeries.map(legendButton) : [])));
+    element("div", { class: "chart-legend" }, ...(named.length > 1 ? named.map(legendButton) : [])));
   host.querySelector(".chart-frame")?.remove();
   host.append(frame);
 
