@@ -10,10 +10,11 @@ from datetime import date, timedelta
 
 from agent.checking.sentences import Context
 from agent.checking.statement import UNKNOWN_PART, WHOLE, Named, Statement
-from agent.evidence.subjects import Subject
+from agent.evidence.subjects import GAAP, NON_GAAP, Subject
 from sandbox.vocabulary.measures import MEASURES
 from sandbox.vocabulary.period_mentions import When
 from sandbox.vocabulary.periods import Period
+from sandbox.vocabulary.terms import words_of
 
 Agreement = bool | None
 DIRECTIONS = {"up": 1, "better": 1, "faster": 1, "down": -1, "worse": -1, "slower": -1}
@@ -26,6 +27,7 @@ def agreements(said: Statement, source: Subject, context: Context) -> Iterator[t
     yield _company(said.company, source), said.company
     yield _member(said, source), said.member
     yield _measure(said, source), said.measure
+    yield not source.may_be_adjusted or None, said.basis
     yield _period(said, source, context), said.time
     yield _kind_of_change(said, source), Named(None, "points", True) if said.form == "points" else said.change
     if source.base:
@@ -34,6 +36,11 @@ def agreements(said: Statement, source: Subject, context: Context) -> Iterator[t
         yield _is_of_one_time(ratio), said.measure
     if said.span.firm and not source.base and not (source.period and said.span.value in (1, 4)):
         yield abs((source.quarters_spanned or 0) - said.span.value) < 0.2 or None, said.span
+
+
+def is_on_the_other_basis(said: Statement, source: Subject) -> bool:
+    """Whether a GAAP figure is called non-GAAP, or the reverse. A ratio may have one of each."""
+    return not source.over and {said.basis.value, source.basis} == {GAAP, NON_GAAP}
 
 
 def _is_of_one_time(ratio: Subject) -> Agreement:
@@ -65,7 +72,15 @@ def _member(said: Statement, source: Subject) -> Agreement:
     parent = str((source.fact.row or {}).get("parent")).lower()
     if all(names & {*members, parent} for names in named):
         return all(any(member in names for names in named) for member in members) or None
+    if source.fact.is_printed and all(_is_short_for(names, [*members, source.measure]) for names in named):
+        return None
     return None if any(names & {parent} for names in named) or len(members) > len(named) + 1 else False
+
+
+def _is_short_for(names: set[str], printed: list[str]) -> bool:
+    """As “Subscription” is for “Cloud subscription revenue”, and “Compute” is not for “Compute & Networking”."""
+    lines = [words for line in printed if "and" not in (words := set(words_of(line)))]
+    return any(set(words_of(name)) < words for name in names for words in lines)
 
 
 def _parts(measure: str) -> tuple[str, str]:

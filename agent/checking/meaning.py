@@ -9,7 +9,7 @@ from copy import copy
 from itertools import groupby
 from typing import NamedTuple
 
-from agent.checking.agreement import DIRECTIONS, Agreement, agreements
+from agent.checking.agreement import DIRECTIONS, Agreement, agreements, is_on_the_other_basis
 from agent.checking.arithmetic import Outcome, evaluate
 from agent.checking.comparison import ADVERSE_FIELD, POINTS, Written, in_format, readings
 from agent.checking.phrases import Phrase, phrases_of
@@ -202,6 +202,8 @@ class Meanings:
     ) -> tuple[Agreement, Named]:
         if source is None:
             return None, UNSAID
+        if is_on_the_other_basis(said, source):
+            return False, said.basis
         if written.numeral.sign and said.change.value != "change" and source.change and not said.change.firm:
             said.change = Named("change")
         unexplained = said.unexplained

@@ -9,6 +9,7 @@ from itertools import pairwise
 from agent.checking.phrases import Phrase
 from agent.checking.statement import UNKNOWN_PART, UNSAID, WHOLE, Named, Statement
 from agent.checking.timing import completed, latest, read_times, times_in
+from agent.evidence.subjects import GAAP, NON_GAAP
 from sandbox.vocabulary.terms import Term
 
 _BY_MEMBER = {"revenue", "operating_income", "operating_margin"}
@@ -70,6 +71,7 @@ def statements_of(phrases: list[Phrase], forms: list[str], context: Context, in_
         per_share = [each for each in of_its_form if ("per_share" in each.kinds) == ("per_share" in statement.kinds)]
         alike = next(reversed(per_share or of_its_form), None)
         _read_names(statement, phrase, main, alike, context, is_first=not said)
+        statement.basis = _basis(phrase)
         _read_change(statement, phrase, said[-1] if phrase.restates and not statement.is_base else alike, in_cell)
         if "measure" not in statement.kinds and any("per_share" in each.kinds for each in of_its_form):
             statement.kinds.add("may_be_per_share")
@@ -117,6 +119,20 @@ def _member(terms: list[Term]) -> Named:
             return Named([{UNKNOWN_PART}], f"{one.text} {other.text}")
     whole = next((term for term in terms if term.kind == "whole" or term.text.lower().startswith("total ")), None)
     return Named([{WHOLE}], whole.text) if whole else UNSAID
+
+
+def _basis(phrase: Phrase) -> Named:
+    """In "EPS before non-GAAP items" and "adjusted EPS, without GAAP charges" the word is about something else."""
+    named = [term for term in phrase.own if term.text.lower().endswith("gaap")]
+    if len(named) != 1:
+        return UNSAID
+    basis = NON_GAAP if named[0].kind == "qualifier" else GAAP
+    at = phrase.own.index(named[0])
+    # A column headed "Target" or "Guidance" does not make a non-GAAP figure any less so.
+    beside = phrase.own if basis == GAAP else phrase.own[:at] + phrase.own[at + 1 : at + 2]
+    return (
+        UNSAID if any(term.kind in (*_UNEXPLAINED, "versus") for term in beside) else Named(basis, named[0].text, True)
+    )
 
 
 def _measures(terms: list[Term]) -> Named:

@@ -39,6 +39,7 @@ class Statement:
     member: Named = UNSAID
     measure: Named = UNSAID
     over: Named = UNSAID
+    basis: Named = UNSAID
     time: Named = UNSAID
     own_time: When | None = None  # Less all that was carried over.
     base: Named = UNSAID

@@ -35,6 +35,8 @@ MOST_MEMBERS = 2_000
 _PRICES = ("close", "last_close", "adj_close", "spot")
 _DAILY_CHANGES = {"change_percent": "growth", "change": "difference"}
 _NO_PART_OF_A_LINE = re.compile(r"\b(?:total|net|percentage|expenses?)\b|\([^()]*\)|\W", re.IGNORECASE)
+GAAP, NON_GAAP, UNDER_NON_GAAP = "GAAP", "non-GAAP", "under a non-GAAP heading"
+_BASIS = re.compile(r"\(?\b(?P<non>non[\W_]?)?(?:U\.?S\.? )?GAAP\b\)?", re.IGNORECASE)
 _CHANGES = {"growth": "growth of", "difference": "change in", "cagr": "yearly growth of", "multiple": "ratio of"}
 
 
@@ -42,7 +44,8 @@ class Subject(NamedTuple):
     """`measure` is a name in the vocabulary or else a label, and is empty for a formula that has no plain reading.
 
     A ratio is `measure` `over` another subject. A `change` (`growth`, `difference`, `cagr` or `multiple`) is measured
-    from `base`, and `sign` is -1 where the formula gives a fall as a positive number.
+    from `base`, and `sign` is -1 where the formula gives a fall as a positive number. `basis` is what a printed
+    table says of the accounting, if anything.
     """
 
     fact: Fact
@@ -56,10 +59,15 @@ class Subject(NamedTuple):
     base: Subject | None = None
     sign: int = 1
     addends: tuple[str, ...] = ()
+    basis: str = ""
+
+    @property
+    def may_be_adjusted(self) -> bool:
+        return self.basis in (NON_GAAP, UNDER_NON_GAAP) or bool(self.over and self.over.may_be_adjusted)
 
     @property
     def what(self) -> tuple[object, ...]:
-        return self.measure, self.over and self.over.measure, self.change
+        return self.measure, self.over and self.over.measure, self.change, self.may_be_adjusted
 
     @property
     def time(self) -> object:
@@ -140,7 +148,7 @@ def _sum(sign: str, left: Formula, right: Formula) -> Subject | None:
     one, other = subject_of(left), subject_of(right)
     if not one or not other or any(each.over or each.change for each in (one, other)):
         return None
-    if (one.entity, one.time) != (other.entity, other.time):
+    if (one.entity, one.time, one.may_be_adjusted) != (other.entity, other.time, other.may_be_adjusted):
         return None
     if one.members != other.members:
         together = sign == "+" and one.measure == other.measure and one.members and other.members
@@ -156,13 +164,19 @@ def subject_of_fact(fact: Fact) -> Subject:
     measure = fact.measure.name if fact.measure and "median" not in fact.statistic else own_name
     is_a_holding = not fact.entity and fact.member.isupper()
     members = frozenset([fact.member.lower()] if fact.member and not is_a_holding else [])
+    basis = ""
     if fact.is_printed and fact.row:
         column = fact.evidence.result.scope(fact.name, fact.key).column
         measure, names = _printed_line(fact.evidence, fact.row, column)
+        if fact.unit.kind == "quantity" and measure in MEASURES and MEASURES[measure].unit == "per_share":
+            # A count of shares is printed under the heading of the amount per share that it gives.
+            measure, names = str(fact.row.get("label")), []
+        basis = _printed_basis(fact.row, column)
         measure = "gross_profit" if measure == "gross_margin" and fact.unit.kind == "money" else measure
         members = frozenset(name.lower() for name in names)
     measure = "price" if fact.name in _PRICES else measure
-    subject = Subject(fact, fact.member if is_a_holding else fact.entity, members, measure, fact.period, fact.end)
+    entity = fact.member if is_a_holding else fact.entity
+    subject = Subject(fact, entity, members, measure, fact.period, fact.end, basis=basis)
     if fact.name == "share_of_revenue":
         return subject._replace(measure="revenue", over=subject._replace(measure="revenue", members=frozenset()))
     if fact.name in _DAILY_CHANGES and _is_of_a_quote(fact):
@@ -183,7 +197,8 @@ def _is_of_a_quote(fact: Fact) -> bool:
 
 def _printed_line(evidence: Evidence, row: Row, column: str | None = None) -> tuple[str, list[str]]:
     """What a printed cell measures, and its members. Of its line, sub-headings and column, one may name the measure."""
-    parts = [str(part) for part in (row.get("label"), *str(row.get("under") or "").split(" › "), column) if part]
+    printed = (str(row.get("label") or ""), *str(row.get("under") or "").split(" › "), column or "")
+    parts = [part for each in printed if (part := _without_basis(each))]
     for part in parts:
         if measure := _measure_named(part):
             return measure, [other for other in parts if not _measure_named(other) and other.lower() != "total"]
@@ -192,6 +207,18 @@ def _printed_line(evidence: Evidence, row: Row, column: str | None = None) -> tu
     if closes_the_table and _measure_named(str(last["label"])) == "revenue":
         return "revenue", parts
     return parts[0] if parts else "", parts[1:]
+
+
+def _without_basis(words: str) -> str:
+    return " ".join(_BASIS.sub("", words).split()).strip(" ,:–—-") if len(_BASIS.findall(words)) == 1 else words
+
+
+def _printed_basis(row: Row, column: str | None) -> str:
+    """A heading does not settle it, since a reconciliation under "Non-GAAP net income" begins with the GAAP figure."""
+    own = {NON_GAAP if non else GAAP for non in _BASIS.findall(f"{row.get('label')} {column}")}
+    if len(own) == 1:
+        return own.pop()
+    return UNDER_NON_GAAP if own or any(_BASIS.findall(str(row.get("under")))) else ""
 
 
 @lru_cache(maxsize=4096)
@@ -236,6 +263,8 @@ def describe(subject: Subject, names: dict[str, str]) -> str:
         what = f"share of total {_phrase(over.measure)}"
     elif over and _who(over, names) != who:
         what += f" of {_who(over, names)}"
+    if subject.basis:
+        what = f"{what} {subject.basis}" if subject.basis == UNDER_NON_GAAP else f"{subject.basis} {what}"
     if over and _when(over) != when:
         when += f" over {_when(over)}"
     if subject.change:
