@@ -55,9 +55,10 @@ async def ask_author(run: Run, endpoint: Endpoint, config: Config, passages: lis
 
 
 async def _call(endpoint: Endpoint, charge: Charge, request: calls.Request) -> str:
-    longest = endpoint.timeout if endpoint.local else LONGEST_SECONDS
-    if not endpoint.local:
-        endpoint = replace(endpoint, timeout=min(endpoint.timeout, SILENT_SECONDS))
+    """A timeout that the admin has set holds here too, since the error for a silent model advises raising it."""
+    if not endpoint.local and Config().model_timeout is None:
+        endpoint = replace(endpoint, timeout=SILENT_SECONDS)
+    longest = max(endpoint.timeout, LONGEST_SECONDS)
     try:
         async with asyncio.timeout(longest):
             return (await calls.call(endpoint, charge, replace(request, attempts=1), calls.unheard)).text

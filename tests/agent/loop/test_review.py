@@ -162,6 +162,13 @@ def test_a_call_that_fails_is_not_repeated_and_leaves_the_report_as_it_stands(cl
     assert "no verdict" in problem and ("VQUANT_REVIEW_MODEL" in problem) == (failure == "no such model")
 
 
+def test_a_model_timeout_that_is_set_holds_for_the_review(claude, monkeypatch):
+    monkeypatch.setattr("agent.loop.review.asking.SILENT_SECONDS", 0.5)
+    monkeypatch.setenv("VQUANT_MODEL_TIMEOUT", "3")
+    claude.script = [*writes(), FAILURES["silence"], FAILURES["empty"]]
+    assert "wrote nothing for 3 seconds" in transcript(answer()).reviewed["verdicts"]
+
+
 def test_a_fault_in_the_review_itself_leaves_the_report(claude, monkeypatch):
     monkeypatch.setattr("agent.loop.review.mending.flagged_passages", lambda *arguments: 1 / 0)
     claude.script = [*writes(), reads(WRONG_WORDS)]
