@@ -30,6 +30,20 @@ def symbol_named(fetcher: Fetcher, name: str) -> str | None:
     return found.subjects[0].symbol if len(found.subjects) == 1 else None
 
 
+def is_valued_with_cash(subject: Subject) -> bool:
+    return subject.kind == "positions" or subject.has_transactions
+
+
+def as_if_held(subject: Subject) -> str:
+    """Said of any past figure of an account, which a reader would otherwise take for its record."""
+    if not is_valued_with_cash(subject):
+        return ""
+    return (
+        "These figures are for today's weights, as if held throughout. They are not the account's own record, and "
+        "hindsight flatters them, since the holdings that rose most now weigh most."
+    )
+
+
 def groups(request: Request, subjects: list[Subject], weights: list[float] | None) -> list[tuple[str, dict[str, Any]]]:
     """Each portfolio's name and arguments. Several subjects are one when the question weighs them or calls them one."""
     subjects = in_written_order(request, subjects)
@@ -41,7 +55,7 @@ def groups(request: Request, subjects: list[Subject], weights: list[float] | Non
         (
             subject.in_full,
             ({"symbols": [subject.symbol]} if subject.is_portfolio else {"symbol": subject.symbol})
-            | {"weights": weights, "basis": "nav" if subject.kind == "positions" and not weights else None},
+            | {"weights": weights, "basis": "nav" if is_valued_with_cash(subject) and not weights else None},
         )
         for subject in subjects
     ]

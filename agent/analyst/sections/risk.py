@@ -7,6 +7,7 @@ from typing import Any
 from agent.analyst.citing import blocks, cite, day, facts, figure, listed, plain, sentences, sure, table
 from agent.analyst.fetcher import Fetcher, call
 from agent.analyst.sections.common import left_out, not_done, span, window
+from agent.analyst.sections.holdings import as_if_held, is_valued_with_cash
 from agent.analyst.subjects import Subject
 from agent.analyst.understanding.request import Request
 from agent.evidence.result import Evidence
@@ -39,7 +40,7 @@ def risk(fetcher: Fetcher, request: Request, subjects: list[Subject]) -> str:
     for group in groups:
         common: dict[str, Any] = _holdings(group, weights) | window(fetcher, request.when, group[0])
         common["risk_free_rate"] = given.get("risk_free_rate")
-        common |= {"basis": "nav"} if group[0].kind == "positions" or group[0].has_transactions else {}
+        common |= {"basis": "nav"} if is_valued_with_cash(group[0]) else {}
         loss = {"confidence": given.get("confidence"), "method": given.get("method"), "horizon": given.get("days")}
         loss["portfolio_value"] = given.get("portfolio_value")
         if whole or set(LOSSES) & set(asked):
@@ -62,9 +63,8 @@ def risk(fetcher: Fetcher, request: Request, subjects: list[Subject]) -> str:
             ]
             pictures.append(figure("Returns and the loss thresholds", evidence))
         else:
-            parts.append(
-                _metrics(evidence, name, list(METRICS) if whole else [each for each in asked if each in METRICS])
-            )
+            fields = list(METRICS) if whole else [each for each in asked if each in METRICS]
+            parts.append(sentences(_metrics(evidence, name, fields), as_if_held(group[0])))
             if evidence.result.rows:
                 parts.append(
                     table(

@@ -7,7 +7,7 @@ from typing import Any
 from agent.analyst.citing import blocks, cite, facts, figure, listed, plain, quoted, sentences, sure, table
 from agent.analyst.fetcher import Fetcher, call
 from agent.analyst.sections.common import left_out, not_done, span, window
-from agent.analyst.sections.holdings import groups, symbol_named
+from agent.analyst.sections.holdings import as_if_held, groups, symbol_named
 from agent.analyst.subjects import Subject
 from agent.analyst.understanding.request import Request
 from agent.analyst.understanding.studies import DRIVERS
@@ -29,9 +29,12 @@ def factors(fetcher: Fetcher, request: Request, subjects: list[Subject]) -> str:
     given: dict[str, Any] = request.settings["factors"] | window(fetcher, request.when, subjects[0])
     held = groups(request, subjects, given.pop("weights", None))
     outcomes = fetcher.fetch(*(call("factor_exposure", **arguments, **given) for _, arguments in held))
+    caveats = {subject.in_full: as_if_held(subject) for subject in subjects}
     return blocks(
         *(
-            _exposure(outcome.evidence, name) if outcome.evidence else not_done(f"The exposure of {name}", outcome)
+            _exposure(outcome.evidence, name, caveats.get(name, ""))
+            if outcome.evidence
+            else not_done(f"The exposure of {name}", outcome)
             for (name, _), outcome in zip(held, outcomes, strict=True)
         )
     )
@@ -55,7 +58,7 @@ def stress(fetcher: Fetcher, request: Request, subjects: list[Subject]) -> str:
     )
 
 
-def _exposure(fit: Evidence, name: str) -> str:
+def _exposure(fit: Evidence, name: str, caveat: str) -> str:
     values, rows = fit.result.values, fit.result.rows
     tilts = [
         TILTS[row["key"]][row["loading"] < 0]
@@ -73,6 +76,7 @@ def _exposure(fit: Evidence, name: str) -> str:
         sentences(
             f"The alpha was {sure(fit, 'alpha')} a year and the R squared {sure(fit, 'r_squared')}, {span(fit)}.",
             f"That alpha is {'not ' * (not is_clear)}statistically different from zero.",
+            caveat,
             left_out(fit),
         ),
         table("Loadings, with Newey–West errors", fit, ("loading", "standard_error", "t_statistic", "latest_loading")),

@@ -180,8 +180,13 @@ def _breakdown(request: Request, subject: Subject, evidence: Evidence) -> str:
     shown = [row for row in rows if row["period"] in periods]
     caption = f"Revenue by {kind}, {period_phrase(periods[-1])}" if len(periods) == 1 else f"Revenue by {kind}"
     leader, growth = _leader(request, subject, evidence, latest), _growth(request, evidence, latest, periods)
+    others = {
+        measure.label.rstrip(","): _by_member(evidence, latest, measure) for measure in asked if measure != REVENUE
+    }
+    lacking = [name for name, text in others.items() if not text]
     return blocks(
-        *(_by_member(evidence, latest, measure) for measure in asked if measure != REVENUE),
+        *others.values(),
+        lacking and f"The figures by {kind} hold no {' and no '.join(lacking)}.",
         sentences(growth, leader) if request.change else sentences(leader, growth),
         table(caption, evidence, fields, shown),
     )
@@ -244,7 +249,7 @@ def _by_member(evidence: Evidence, rows: list[Row], measure: AskedMeasure) -> st
         except NotHeld:
             continue
     if not numbers:
-        return f"The figures by {evidence.result.values['by']} hold no {measure.label.rstrip(',')}."
+        return ""
     numbers.sort(key=lambda pair: -pair[0].value)
     each = [f"{number.written(2) if measure.over else number.in_millions} for {name}" for number, name in numbers]
     return f"In {period_phrase(rows[0]['period'])}, {measure.label} was {listed(each)}."

@@ -35,6 +35,7 @@ def take_breakdowns(scanner: Scanner) -> dict[str, int]:
     """Each kind that is asked for, with its position. “Which country is it based in?” asks for none."""
     about_revenue = scanner.mentions("revenues?|sales")
     about_figures = about_revenue or scanner.mentions(rf"by|geograph\w+|{DIVIDED}|{LEADS}|income|profit|product lines?")
+    about_figures |= scanner.mentions("end[ -]markets?|segments?")
     found = {
         kind: matches[0].start()
         for kind, words in WORDS.items()

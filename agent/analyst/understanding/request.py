@@ -247,7 +247,9 @@ def _take_studies(scanner: Scanner, request: Request, continuing: str) -> bool:
     # The first to read the weights strikes them out, but they hold for all that is asked.
     weights = next(({"weights": each["weights"]} for each in request.settings.values() if "weights" in each), {})
     request.settings = {topic: given | weights for topic, given in request.settings.items()}
-    for topic, words in (("risk", "risk report"), ("review", "review")):
+    # Beside a backtest, “risk” may be part of the rule.
+    risk = "risk report" if "backtest" in request.topics else "risk report|risk(?![ -](?:free|parity))"
+    for topic, words in (("risk", risk), ("review", "review")):
         if found := scanner.first(words):
             request.topics[topic] = found.start()
     request.settings["risk"] = weights

@@ -76,7 +76,7 @@ FACTORS = (
     r"(?:drive|explain)\w* .{0,40}returns"
     r"|(?:expos(?:ure|ed)|tilt(?:ed)?|load(?:ing|s)?) (?:\S+ ){0,3}(?:to|towards?|on) (?:the )?"
     r"(?:value|size|momentum|small[ -]caps?)"
-    r"|(?:value|size|momentum) (?:tilt|factor|loading)s?|growth tilt"
+    r"|(?:value|size|momentum) (?:tilt|factor|loading)s?|growth tilt|(?<=risk and )(?:its )?factors"
 )
 STRESS = (
     r"(?<!'s )stress[ -]?test\w*\b(?! results)|stress (?:my|the|this)"

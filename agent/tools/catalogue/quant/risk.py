@@ -22,7 +22,7 @@ OnBasis = Annotated[
     Basis, Field(description="For a positions file, prefer nav: weights and risk on net asset value, cash included")
 ]
 
-REBALANCED = "The portfolio is rebalanced to its weights every period."
+REBALANCED = "The portfolio is rebalanced to its weights every period, so this is not an account's own record."
 VAR_METHODS = {
     "historical": "VaR is the loss at that percentile of past simple returns, interpolated linearly, and expected "
     "shortfall is the mean loss at or beyond it. Longer horizons use overlapping compounded returns.",
