@@ -23,6 +23,7 @@ _COMMON = re.compile(
     "about|also|approximately|been|billion|company|compared|during|fiscal|from|have|into|million|more|most|over|than"
     "|that|their|there|these|this|total|under|were|which|while|will|with|years?"
 )
+_SEQUENTIAL = re.compile(r"\b(?:q/q|qoq|quarter[ -]o(?:n|ver)[ -]quarter)\b")
 _COUNTS_SHARES = re.compile(r"[| ]*(?![^|]*(?:repurchase|withheld|issued))[^|]*\bshares\b", re.IGNORECASE)
 
 
@@ -151,5 +152,5 @@ def _shared(words: frozenset[str], number: Printed) -> int:
 
 @lru_cache(maxsize=4096)
 def _stems(text: str) -> frozenset[str]:
-    words = re.findall(r"[a-z]{4,}|\b(?:eps|tax|r&d|ai)\b", text.lower())
+    words = re.findall(r"[a-z]{4,}|\b(?:eps|tax|r&d|ai)\b", _SEQUENTIAL.sub("sequentially", text.lower()))
     return frozenset(word[:5] for word in words if not _COMMON.fullmatch(word))

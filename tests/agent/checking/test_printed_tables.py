@@ -108,3 +108,16 @@ def test_python_and_a_download_get_every_cell(session):
 def test_cells_and_quotations_can_be_cited_again_from_a_share(session):
     text = f"Europe had [$101.3B](ev:{EUROPE}), [7%](ev:{EUROPE}/E1.quote[$95B]-1) above the buyback."
     assert [claim.status for claim in read(text, extracts(session.report(text)).get).claims] == ["verified"] * 2
+
+
+@pytest.mark.parametrize("compared", ["q/q", "QoQ", "quarter on quarter", "sequentially"])
+def test_growth_on_the_quarter_is_found_in_a_text_that_says_sequentially(compared):
+    """The sentences are from NVIDIA's 10-Q for the second quarter of fiscal 2026."""
+    filing = page(
+        "We continue to ramp our Blackwell architecture, which grew 17% sequentially.",
+        "Revenue from Data Center computing grew 62% year-on-year, driven by demand for our Blackwell platform.",
+        *(f"Office {number} has {number + 100} desks." for number in range(30, 60)),
+    )
+    session = Session(filing=filing)
+    session.call("read_file", name="filing.html")
+    assert session.statuses(f"Data Center: Blackwell revenue grew [17%](ev:E1) {compared}.") == ["verified"]
