@@ -35,6 +35,8 @@ It gained [21%](ev:E1.gain). A call is worth [10.45](ev:E2.price), and not [11.4
 """
 OPTION = {"kind": "call", "spot": 100, "strike": 100, "years": 1, "rate": 0.05, "volatility": 0.2}
 CITES_TOO_EARLY = "It is [10.45](ev:E1.price) now, and [10.45](ev:E2.price) later."
+DEPOSIT = "Date,Type,Symbol,Quantity,Price,Amount\n2024-01-02,Deposit,,,,1234.5\n"
+THESIS = "Demand outlasts the cycle."
 PARTS = ("bundle.zip", "home", "backup.zip", "interrupted")
 USAGE = {"input_tokens": 1_000, "output_tokens": 500}
 
@@ -50,11 +52,8 @@ def use_the_product(home, page):
         ask(page, "How did this do?")
         bundle_address = page.get_attribute("[data-export$='bundle.zip']", "data-export")
         run_address = site.url + bundle_address.removesuffix("bundle.zip")
-        token = next(cookie["value"] for cookie in page.context.cookies() if cookie["name"] == "csrftoken")
-        share = page.request.post(
-            f"{run_address}share/", form={"csrfmiddlewaretoken": token, "with_file_figures": "on"}
-        )
-        assert share.ok and page.request.post(f"{share.url}continue/", form={"csrfmiddlewaretoken": token}).ok
+        share = page.request.post(f"{run_address}share/", form={"with_file_figures": "on"} | csrf_field(page))
+        assert share.ok and page.request.post(f"{share.url}continue/", form=csrf_field(page)).ok
         bundle = page.request.get(site.url + bundle_address).body()
 
         model.script = [say(use("price_option", **OPTION)), say(CITES_TOO_EARLY)]
@@ -67,9 +66,33 @@ def use_the_product(home, page):
         page.goto(site.url)
         ask(page, "Price a 1-year call with spot 100, strike 100, volatility 20% and rate 5%")
         page.wait_for_selector(".run-foot[data-status=done]")
+        keep_things(site, page)
         site.process.terminate()
         site.process.wait()
     return bundle
+
+
+def keep_things(site, page):
+    """A portfolio, a watched company, an alert, and a schedule that waits for a filing, so that no date sets it off."""
+    page.goto(f"{site.url}/portfolios/")
+    page.set_input_files("[name=file]", {"name": "Savings.csv", "mimeType": "text/csv", "buffer": DEPOSIT.encode()})
+    for button in ("Preview", "Save the portfolio"):
+        page.get_by_role("button", name=button, exact=True).click()
+    page.wait_for_selector(".company-tabs")
+    forms = {
+        "watchlist/add/": {"companies": "NVDA"},
+        "watchlist/NVDA/thesis/": {"thesis": THESIS},
+        "schedules/new/": {"name": "After each filing", "task": "recipe", "recipe": "review", "repeat": "filing"},
+        "schedules/alerts/new/": {"symbol": "NVDA", "kind": "price", "direction": "above", "level": "987"},
+    }
+    for path, form in forms.items():
+        assert page.request.post(f"{site.url}/{path}", form=form | csrf_field(page)).ok
+
+
+def csrf_field(page):
+    return {
+        "csrfmiddlewaretoken": next(each["value"] for each in page.context.cookies() if each["name"] == "csrftoken")
+    }
 
 
 def interrupt_a_run(home, page):

@@ -17,7 +17,7 @@ from playwright.sync_api import expect
 from agent.bundles.replay import replay
 from agent.bundles.unpacking import open_bundle
 from agent.checking.checker import EvidenceChecker
-from tests.releases.make import UPLOAD
+from tests.releases.make import THESIS, UPLOAD
 from tests.support.messages import say, use
 from tests.support.runs import results
 from tests.support.second_reader import mends
@@ -65,6 +65,16 @@ def expect_the_report(page, version):
     page.wait_for_function("() => document.querySelector('.report figure img').naturalWidth > 0")
 
 
+def expect_what_was_kept(site, page):
+    page.goto(f"{site.url}/portfolios/")
+    address = page.get_by_role("link", name="Savings").evaluate("link => link.href")
+    assert "1234.5" in page.request.get(f"{address}download.csv").text()
+    assert THESIS in page.request.get(f"{site.url}/watchlist/").text()
+    page.goto(f"{site.url}/schedules/")
+    expect(page.locator("main")).to_contain_text("After each filing")
+    expect(page.locator("main")).to_contain_text("987")
+
+
 def expect_sessions_the_ledger_an_upload_and_a_share_link(site, page, claude, version):
     page.click("#session-list >> text=Price a 1-year call")
     expect(page.locator(".report-body")).to_contain_text("10.45")
@@ -78,6 +88,8 @@ def expect_sessions_the_ledger_an_upload_and_a_share_link(site, page, claude, ve
     expect(page.locator(".run-foot").nth(1)).to_have_attribute("data-status", "done")
     assert UPLOAD.splitlines()[-1].split(",")[0] in results(claude.requests[1])[0]["content"]
 
+    if version != "format-1":
+        expect_what_was_kept(site, page)
     page.goto(f"{site.url}/shares/")
     link = page.locator("main a[href*='/s/']").first.evaluate("link => link.href")
     page.context.clear_cookies()

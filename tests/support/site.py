@@ -88,6 +88,7 @@ class Site:
 
 
 def ask(page, question):
+    page.wait_for_load_state()  # Until the page's scripts have run, Enter only starts a new line.
     page.fill("#question", question)
     page.press("#question", "Enter")
 
