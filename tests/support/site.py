@@ -85,6 +85,7 @@ class Site:
         page.fill("[name=password2]", PASSWORD)
         page.press("[name=password2]", "Enter")
         page.wait_for_selector(".composer")
+        page.wait_for_load_state()
 
 
 def ask(page, question):

@@ -83,7 +83,7 @@ def test_a_search_finds_what_the_pages_show(database, request):
     if database == "postgres":
         environment["DATABASE_URL"] = request.getfixturevalue("postgres").new_database()
     command = [sys.executable, "-m", "tests.agent.web.test_search"]
-    assert json.loads(subprocess.check_output(command, env=environment, cwd=Path(__file__).parents[2])) == FINDS
+    assert json.loads(subprocess.check_output(command, env=environment, cwd=Path(__file__).parents[3])) == FINDS
 
 
 @pytest.mark.django_db(transaction=True)

@@ -28,7 +28,9 @@ async def test_the_official_client_lists_and_calls_the_tools(mirror, monkeypatch
         file = await client.call_tool("download", {"evidence": statement.structured_content["id"]})
         refused = await client.call_tool("get_executives", {"ticker": "AAPL"})
 
-    assert [tool.name for tool in listed.tools] == list(offered_tools(Market()))
+    assert [tool.name for tool in listed.tools] == [
+        name for name, tool in offered_tools(Market()).items() if not tool.personal
+    ]
     assert statement.structured_content["rows"][0]["revenue"] == 416_161_000_000
     assert json.loads(statement.content[0].text) == statement.structured_content
     assert b"FY2025,2025-09-27,416161000000" in base64.b64decode(file.content[1].resource.blob)
