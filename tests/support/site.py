@@ -89,8 +89,8 @@ class Site:
 
 
 def ask(page, question):
-    page.wait_for_load_state()  # Until the page's scripts have run, Enter only starts a new line.
     page.fill("#question", question)
+    page.wait_for_load_state()  # Until the page's scripts have run, Enter only starts a new line.
     page.press("#question", "Enter")
 
 
