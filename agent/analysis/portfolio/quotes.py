@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date, timedelta
@@ -13,7 +12,7 @@ from numpy.typing import NDArray
 from agent.analysis.data import DataSource
 from agent.analysis.histories import names_a_file
 from agent.evidence.result import Result, ToolError
-from agent.market.files.instruments import is_ticker
+from agent.market.files.instruments import ISIN, is_ticker
 from sandbox.vocabulary.currencies import whole_currency
 from sandbox.vocabulary.notes import Note, of_kind
 
@@ -21,7 +20,6 @@ Days = NDArray[np.int64]  # As `date.toordinal` counts them.
 Floats = NDArray[np.float64]
 
 LONGEST_MARKET_BREAK_DAYS = 10
-ISIN = re.compile(r"[A-Z]{2}[A-Z0-9]{9}\d")
 UNIX_EPOCH = date(1970, 1, 1).toordinal()
 
 

@@ -37,11 +37,14 @@ SPELLINGS = {
     "balance": "cash balance, balance",
     "action": "action, side, transaction type, trans code, buy sell, long short",
 }
-FIELDS = {
-    spelling: (field, rank)
-    for field, spellings in SPELLINGS.items()
-    for rank, spelling in enumerate(spellings.split(", "))
-}
+
+
+def by_spelling(spellings: dict[str, str]) -> dict[str, tuple[str, int]]:
+    """For each spelling, what it names and its place among the spellings of that."""
+    return {each: (name, rank) for name, listed in spellings.items() for rank, each in enumerate(listed.split(", "))}
+
+
+FIELDS = by_spelling(SPELLINGS)
 BRACKETED = re.compile(rf"\([^()]*\)|\[[^][]*\]|\b(?:in )?(?:{'|'.join(COMMON_CODES).lower()}|gbx|pence)\b")
 
 

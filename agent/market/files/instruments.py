@@ -15,7 +15,8 @@ CASH = re.compile(
 CASH_NAME = re.compile(r"\b(?:cash|money market|deposits?|sweep|settlement fund)\b", re.IGNORECASE)
 CASH_CLASS = re.compile(r"cash(?! and/or).*|money market.*", re.IGNORECASE)
 TICKER = re.compile(r"\^?[A-Z0-9][A-Z0-9&=.-]{0,13}")
-CUSIP_OR_ISIN = re.compile(r"\d{3}[A-Z0-9]{5}\d|[A-Z]{2}[A-Z0-9]{9}\d")
+ISIN = re.compile(r"[A-Z]{2}[A-Z0-9]{9}\d")
+CUSIP_OR_ISIN = re.compile(rf"\d{{3}}[A-Z0-9]{{5}}\d|{ISIN.pattern}")
 # AAPL250620C00210000, -AAPL250620C210, AAPL 06/20/2025 210.00 C, AAPL 20JUN25 210 C, AAPL Jun 20 '25 $210 Call
 OPTION = re.compile(r"-?[A-Z.]{1,6}\d? *\d{6}[CP][\d.]+|\S+ .*\d.* \$?[\d.]+ (?:C|P|CALL|PUT)", re.IGNORECASE)
 BOND_NAME = re.compile(r"\b(?:treasury|treas|bill|notes?|bonds?|gilt|cd|due)\b|\d ?%", re.IGNORECASE)

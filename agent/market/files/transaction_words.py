@@ -36,11 +36,7 @@ SPELLINGS = {
     "status": "status, order status",
     "opens": "open close indicator",
 }
-ROLES = {
-    spelling: (role, rank)
-    for role, spellings in SPELLINGS.items()
-    for rank, spelling in enumerate(spellings.split(", "))
-}
+ROLES = headings.by_spelling(SPELLINGS)
 
 # A movement is cash or shares, in or out, as its figures show. A sweep moves cash to a fund that counts as cash.
 Meaning = Kind | Literal["movement", "reinvestment", "distribution", "sweep"]
