@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import re
 from collections import defaultdict
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Any, Literal
@@ -15,10 +14,17 @@ from pydantic import BaseModel
 from agent.analysis.net_debt import BRIDGE
 from agent.bundles.bundle import package_versions
 from agent.bundles.manifest import SHARED_REPORT, RecordedClaim
+from agent.bundles.recomputing import (
+    RecordedContext,
+    RecordedStore,
+    as_parsed,
+    same_subject,
+    undated,
+    with_recorded_seed,
+)
 from agent.bundles.unpacking import Bundle
 from agent.checking.reading import read
-from agent.evidence.result import Calculation, Evidence, Result, ToolError, Trials
-from agent.evidence.store import calculations_in
+from agent.evidence.result import Evidence, Result, ToolError
 from agent.market.routing import Market
 from agent.tools.context import ToolContext
 from agent.tools.registry import Tool
@@ -105,47 +111,32 @@ class _NoMarket(Market):
         self.providers = []
 
 
-class _Replayer:
+class _Replayer(RecordedStore):
     """The evidence store of a replay: data as frozen, and calculations as they come out now."""
 
     def __init__(self, bundle: Bundle) -> None:
-        self.recorded = bundle.evidence
+        super().__init__(bundle.evidence)
         self.errors: dict[str, str] = {}
         self._market = _NoMarket(bundle.manifest.as_of)
-        self._attachments = dict.fromkeys(upload_names(bundle.evidence), b"")
-        self._fresh: dict[str, Evidence] = {}
-        self._spare = 10**9
-
-    def reserve(self) -> str:
-        self._spare += 1
-        return f"E{self._spare}"
-
-    def put(self, evidence: Evidence) -> None:
-        self._fresh[evidence.id] = evidence
-
-    def calculations(self, *tools: str) -> list[Calculation]:
-        return calculations_in(self.recorded.values(), tools)
 
     def get(self, evidence_id: str) -> Evidence | None:
         recorded = self.recorded.get(evidence_id)
         if recorded and not _is_calculation(recorded):
             return recorded
-        if recorded and evidence_id not in self._fresh and evidence_id not in self.errors:
+        if recorded and evidence_id not in self.fresh and evidence_id not in self.errors:
             self.rerun(recorded, recorded.arguments)
-        return self._fresh.get(evidence_id)
+        return self.fresh.get(evidence_id)
 
     def rerun(self, recorded: Evidence, arguments: dict[str, Any]) -> None:
         self.errors[recorded.id] = "It depends on itself."
-        self._fresh.pop(recorded.id, None)
-        context = FrozenContext(all_tools(), self._market, self, self._attachments, replayer=self, recorded=recorded)
-        tool, calculation = _tool_of(recorded), recorded.result.calculation
+        self.fresh.pop(recorded.id, None)
+        context = _FrozenContext(all_tools(), self._market, self, self.attachments, replayer=self, recorded=recorded)
+        tool = _tool_of(recorded)
         try:
-            if calculation and calculation.seed is not None and "seed" in context.find(tool).arguments.model_fields:
-                arguments = {"seed": calculation.seed} | arguments
-            fresh = context.run(tool, arguments, recorded.id)
+            fresh = context.run(tool, with_recorded_seed(context.find(tool), recorded, arguments), recorded.id)
             if recorded.copy_of:
                 # Its arguments include figures that the author fetched, which are no assumptions.
-                fresh.result.calculation = calculation
+                fresh.result.calculation = recorded.result.calculation
                 _keep_the_bridge(recorded.result, fresh.result)
             del self.errors[recorded.id]
         except ToolError as error:
@@ -165,11 +156,10 @@ class _Replayer:
 
 
 @dataclass
-class FrozenContext(ToolContext):
+class _FrozenContext(RecordedContext):
     """Answers a calculation's calls from what it read when the report was made. What it did not get then, fails."""
 
     replayer: _Replayer = field(kw_only=True)
-    recorded: Evidence = field(kw_only=True)
 
     def call(self, name: str, /, **arguments: Any) -> Evidence:
         declared = self.find(name)
@@ -189,18 +179,10 @@ class FrozenContext(ToolContext):
             raise ToolError(f"Its input {match.id} could not be recomputed.")
         return self._note_input(evidence)
 
-    def earlier_trials(self) -> Trials:
-        return recorded_trials(self.recorded)
-
     def _run(self, declared: Tool, parsed: BaseModel, evidence_id: str | None = None) -> Evidence:
         if declared.kind != "calculation":
             raise ToolError(f"{declared.name} is not a calculation, so a replay does not run it.")
         return ToolContext._run(replace(self, inputs={}), declared, parsed, evidence_id)
-
-
-def recorded_trials(recorded: Evidence) -> Trials:
-    """What the session had tried before this backtest, which the bundle need not hold."""
-    return recorded.result.calculation.earlier_trials if recorded.result.calculation else {}
 
 
 def _keep_the_bridge(copied: Result, fresh: Result) -> None:
@@ -208,28 +190,6 @@ def _keep_the_bridge(copied: Result, fresh: Result) -> None:
     if "adjusted_net_debt" in copied.values:
         fresh.values |= {line: copied.values[line] for line in BRIDGE if line in copied.values}
         fresh.units = copied.units | fresh.units
-
-
-def as_parsed(declared: Tool, evidence: Evidence) -> dict[str, Any]:
-    """The recorded arguments with the defaults of any that the tool has gained since."""
-    try:
-        return declared.parse(evidence.arguments).model_dump(mode="json", exclude_none=True)
-    except ToolError:
-        return evidence.arguments
-
-
-def undated(arguments: dict[str, Any]) -> dict[str, Any]:
-    return {name: "" if re.fullmatch(r"\d{4}-\d\d-\d\d", str(value)) else value for name, value in arguments.items()}
-
-
-def same_subject(recorded: dict[str, Any], asked: dict[str, Any]) -> bool:
-    """Whether two requests differ only in numbers, as they do when an altered input has moved one."""
-    return all(isinstance(value, int | float) or recorded.get(name) == value for name, value in asked.items())
-
-
-def upload_names(recorded: Mapping[str, Evidence]) -> list[str]:
-    uploads = (evidence for evidence in recorded.values() if evidence.result.source.provider == "file")
-    return [str(e.arguments.get("name") or e.arguments.get("symbol")).partition("#")[0] for e in uploads]
 
 
 def _same(before: Any, after: Any) -> bool:

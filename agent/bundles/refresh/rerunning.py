@@ -12,15 +12,21 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
-from itertools import count
 from typing import Any
 
 from pydantic import BaseModel
 
 from agent.bundles.manifest import EARLIER_VERSION, SHARED_REPORT
-from agent.bundles.replay import as_parsed, recorded_trials, same_subject, undated, upload_names
-from agent.evidence.result import Calculation, Evidence, Result, ToolError, Trials
-from agent.evidence.store import calculations_in
+from agent.bundles.recomputing import (
+    Arguments,
+    RecordedContext,
+    RecordedStore,
+    as_parsed,
+    same_subject,
+    undated,
+    with_recorded_seed,
+)
+from agent.evidence.result import Evidence, Result, ToolError
 from agent.market.errors import Unavailable
 from agent.market.routing import Market
 from agent.tools.context import ToolContext
@@ -31,7 +37,6 @@ logger = logging.getLogger(__name__)
 
 LONGEST_SECONDS = 300
 MOST_WIDENINGS = 4
-Arguments = dict[str, Any]
 
 
 def is_frozen(evidence: Evidence) -> bool:
@@ -56,22 +61,21 @@ def why_not_comparable(old: Result, new: Result) -> str:
     return "The provider returned no rows." if old.rows and not new.rows and not new.calculation else ""
 
 
-class Rerun:
+class Rerun(RecordedStore):
     """The evidence store of a refresh. Each piece keeps its id, so code and citations read the fresh one.
 
     `failures` says why a piece could not be had. `incomplete` names calculations that went without something.
     """
 
     def __init__(self, recorded: Mapping[str, Evidence], market: Market, since: date, owner: str = "") -> None:
-        self.recorded, self.market, self.since = recorded, market, since
+        super().__init__(recorded)
+        self.market, self.since = market, since
         self.failures: dict[str, str] = {}
         self.incomplete: set[str] = set()
         self.extended: set[str] = set()
-        self._fresh: dict[str, Evidence] = {}
         self._asked: dict[str, Arguments] = {}
         self._locks = {name: threading.RLock() for name in recorded}
-        self._spare = count(10**9 + 1)
-        self._context = ToolContext(all_tools(), market, self, dict.fromkeys(upload_names(recorded), b""), owner)
+        self._context = ToolContext(all_tools(), market, self, self.attachments, owner)
 
     def run(self) -> dict[str, Evidence]:
         """All that could be fetched or computed again, with enough rows to reach back to the recorded ones."""
@@ -86,21 +90,12 @@ class Rerun:
         finally:
             timer.cancel()
 
-    def reserve(self) -> str:
-        return f"E{next(self._spare)}"
-
-    def put(self, evidence: Evidence) -> None:
-        self._fresh[evidence.id] = evidence
-
-    def calculations(self, *tools: str) -> list[Calculation]:
-        return calculations_in(self.recorded.values(), tools)
-
     def get(self, evidence_id: str) -> Evidence | None:
         if recorded := self.recorded.get(evidence_id):
             if is_frozen(recorded):
                 return recorded
             self.answer(recorded, recorded.arguments)
-        return None if evidence_id in self.failures else self._fresh.get(evidence_id)
+        return None if evidence_id in self.failures else self.fresh.get(evidence_id)
 
     def answer(self, recorded: Evidence, arguments: Arguments) -> bool:
         """Run it with these arguments, unless it has been run. False if that was with others."""
@@ -118,11 +113,9 @@ class Rerun:
             raise ToolError("A shared report holds the values that it cites, and not how they were fetched.")
         if self._context.cancelled.is_set():
             raise ToolError(f"The refresh was stopped after {LONGEST_SECONDS} seconds.")
-        declared, calculation = self._context.find(recorded.tool), recorded.result.calculation
-        if calculation and calculation.seed is not None and "seed" in declared.arguments.model_fields:
-            arguments = {"seed": calculation.seed} | arguments
+        declared = self._context.find(recorded.tool)
         context = _Context(**vars(self._context), rerun=self, recorded=recorded)
-        parsed = declared.parse(arguments)
+        parsed = declared.parse(with_recorded_seed(declared, recorded, arguments))
         try:
             fresh = ToolContext._run(context, declared, parsed, evidence_id)
             if declared.kind == "data" and (market := self._provider_of(recorded, fresh)):
@@ -180,11 +173,10 @@ def _called_by(evidence: Evidence) -> set[str]:
 
 
 @dataclass
-class _Context(ToolContext):
+class _Context(RecordedContext):
     """Gives each call that a calculation makes the id that the same call had in the report."""
 
     rerun: Rerun = field(kw_only=True)
-    recorded: Evidence = field(kw_only=True)
 
     def call(self, name: str, /, **arguments: Any) -> Evidence:
         declared = self.find(name)
@@ -221,9 +213,6 @@ class _Context(ToolContext):
             elif declared.kind != "data" and same_subject(arguments, asked):
                 ranked[2].append(earlier)
         return ranked[min(ranked)][0] if ranked else None
-
-    def earlier_trials(self) -> Trials:
-        return recorded_trials(self.recorded)
 
     def _run(self, declared: Tool, parsed: BaseModel, evidence_id: str | None = None) -> Evidence:
         """A call with no counterpart has no recorded inputs either."""
