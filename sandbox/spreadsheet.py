@@ -15,6 +15,8 @@ import formualizer
 from openpyxl import Workbook
 from openpyxl.cell.cell import Cell
 
+from sandbox.vocabulary.csv_cells import STARTS_A_FORMULA
+
 NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 LONGEST_TITLE = 31
 
@@ -22,7 +24,7 @@ LONGEST_TITLE = 31
 def write_text(cell: Cell, text: str) -> None:
     cell.value = NOT_IN_XML.sub("", text)
     cell.data_type = "s"
-    if text.lstrip().startswith(("=", "+", "-", "@")):
+    if STARTS_A_FORMULA.match(text):
         cell.quotePrefix = True  # Or editing the cell would turn it into a formula.
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import csv
 import io
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -17,7 +16,8 @@ from agent.market.files.entries import Entry
 from agent.market.files.reconciling import Exchange
 from agent.market.files.sections import Sheet
 from agent.market.files.table import text
-from agent.market.files.transactions import Transaction, as_digits, as_text
+from agent.market.files.transactions import Transaction
+from sandbox.vocabulary.csv_cells import as_digits, as_text, from_text
 
 CASH = "Cash"
 HEADER = ["Symbol", "Name", "Quantity", "Market value", "Weight", "Cost basis", "Currency", "As of"]
@@ -55,7 +55,7 @@ def positions_in(sheet: Sheet, read: Result, today: date) -> list[Position]:
     weighed = any(row["quantity"] is None and row["market_value"] is None for row in read.rows)
     held = [
         Position(
-            re.sub(r"^'(?=[-=+@])", "", row["key"]),
+            from_text(row["key"]),
             days.get(row["key"], day),
             row["quantity"],
             row["market_value"],

@@ -13,6 +13,7 @@ from agent.market.files.limits import SUFFIXES
 from agent.market.files.transaction_words import Meaning
 from agent.market.files.transactions import Kind, Transaction
 from agent.market.files.valuing import MULTIPLIERS, SHARES_PER_OPTION
+from sandbox.vocabulary.csv_cells import from_text
 from sandbox.vocabulary.currencies import COMMON_CODES
 
 OPTION_NAME = re.compile(r"([A-Z.]{1,6}) (\d\d?/\d\d?/\d{4}) (Call|Put) \$([\d,.]+)")
@@ -121,7 +122,7 @@ def _symbol(written: Written) -> str:
 @lru_cache(maxsize=2_000)
 def _usual_symbol(written: str) -> str:
     """A price file's name keeps its case."""
-    symbol = re.sub(r"^'(?=[-=+@])", "", written)
+    symbol = from_text(written)
     return symbol if symbol.lower().partition("#")[0].endswith(SUFFIXES) else instruments.usual_symbol(symbol)
 
 

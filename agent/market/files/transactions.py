@@ -7,8 +7,9 @@ import datetime
 import io
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from decimal import Decimal
 from typing import Literal, NamedTuple, get_args
+
+from sandbox.vocabulary.csv_cells import as_digits, as_text
 
 Kind = Literal[
     "buy",
@@ -91,12 +92,3 @@ def plain_csv(transactions: Iterable[Transaction]) -> bytes:
         kind = label(each.kind) + " refund" * (each.kind in ("fee", "tax") and each.amount > 0)
         writer.writerow([each.date, kind, as_text(each.symbol), quantity, *figures, each.currency or ""])
     return written.getvalue().encode()
-
-
-def as_text(symbol: str) -> str:
-    """A spreadsheet would run a symbol that starts as a formula does."""
-    return f"'{symbol}" if symbol.startswith(("=", "+", "-", "@")) else symbol
-
-
-def as_digits(number: float | None) -> str:
-    return "" if number is None else format(Decimal(repr(float(number) + 0.0)), "f").removesuffix(".0")

@@ -8,9 +8,7 @@ from agent.loop.portfolios import contents_of
 from agent.market.files.saved import positions_csv
 from agent.market.files.transactions import plain_csv
 from agent.models import Portfolio
-
-# Without it, Excel misreads UTF-8.
-BYTE_ORDER_MARK = "\N{BYTE ORDER MARK}".encode()
+from sandbox.vocabulary.csv_cells import BYTE_ORDER_MARK
 
 
 def file_stem(portfolio: Portfolio) -> str:
@@ -21,4 +19,5 @@ def file_stem(portfolio: Portfolio) -> str:
 def csv_of(portfolio: Portfolio) -> bytes:
     saved = contents_of(portfolio)
     is_positions = portfolio.kind == Portfolio.Kind.POSITIONS
-    return BYTE_ORDER_MARK + (positions_csv(saved.positions) if is_positions else plain_csv(saved.transactions))
+    lines = positions_csv(saved.positions) if is_positions else plain_csv(saved.transactions)
+    return BYTE_ORDER_MARK.encode() + lines

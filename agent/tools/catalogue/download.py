@@ -15,11 +15,11 @@ from agent.evidence.printed_tables import printed_tables
 from agent.evidence.result import Artifact, Evidence, Result, ToolError
 from agent.tools.context import ToolContext
 from agent.tools.registry import tool
+from sandbox.vocabulary.csv_cells import as_text
 
 Table = list[list[Any]]
 Format = Annotated[Literal["csv", "xlsx", "json"], BeforeValidator(lambda name: str(name).lower())]
 
-STARTS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r")
 LONGEST_EXCEL_TEXT = 32_767
 EXCEL_ROWS, EXCEL_COLUMNS = 1_048_576, 16_384
 
@@ -49,11 +49,11 @@ def _json(evidence: Evidence) -> bytes:
 
 
 def _csv(evidence: Evidence) -> bytes:
-    """The first table only. A spreadsheet takes text for a formula by its first character, so that is shielded."""
+    """The first table only."""
     text = io.StringIO()
     writer = csv.writer(text)
     for line in next(iter(_tables(evidence).values())):
-        writer.writerow(f"'{c}" if isinstance(c, str) and c.startswith(STARTS_A_FORMULA) else c for c in line)
+        writer.writerow(as_text(cell) if isinstance(cell, str) else cell for cell in line)
     return text.getvalue().encode("utf-8-sig", errors="replace")
 
 

@@ -16,10 +16,11 @@ from django.http import HttpRequest, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
 from agent.ledger.sums import Amount
+from sandbox.vocabulary.csv_cells import BYTE_ORDER_MARK, as_text
 
 CHUNK_BYTES = 256_000
-# What a spreadsheet would run as a formula, or turn into a number or a date.
-NOT_READ_AS_TEXT = re.compile(r"\s*[=+\-@]|[\t\r\n']|\.?\d[\d\s.,:/%eE+-]*$")
+# A name such as 007 or 1/2, which a spreadsheet would turn into a number or a date.
+LOOKS_LIKE_A_NUMBER = re.compile(r"\.?\d[\d\s.,:/%eE+-]*")
 
 
 def download(request: HttpRequest, chunks: Generator[bytes], name: str, content_type: str) -> StreamingHttpResponse:
@@ -38,9 +39,8 @@ async def _one_at_a_time(chunks: Generator[bytes]) -> AsyncIterator[bytes]:
 
 
 def csv_chunks(header: list[str], rows: Iterable[Iterable[Any]]) -> Generator[bytes]:
-    """It opens with a byte order mark, without which Excel misreads UTF-8."""
     buffer = io.StringIO()
-    buffer.write("\N{BYTE ORDER MARK}")
+    buffer.write(BYTE_ORDER_MARK)
     writer = csv.writer(buffer)
     writer.writerow(header)
     for row in rows:
@@ -55,7 +55,7 @@ def csv_chunks(header: list[str], rows: Iterable[Iterable[Any]]) -> Generator[by
 def _csv_cell(value: Any) -> Any:
     match value:
         case str():
-            return f"'{value}" if NOT_READ_AS_TEXT.match(value) else value
+            return f"'{value}" if LOOKS_LIKE_A_NUMBER.fullmatch(value) else as_text(value)
         case Amount():
             return "unknown" if value.known is None else f"{value.known:f}"
         case Decimal():

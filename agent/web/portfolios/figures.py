@@ -10,14 +10,13 @@ from dataclasses import dataclass
 from agent.checking.placing import MAX_ROWS_ASKED
 from agent.checking.reading import read
 from agent.evidence.result import Evidence, Result, Row
-from agent.market.files.transactions import as_digits, as_text
-from agent.monitoring.portfolios.downloads import BYTE_ORDER_MARK
 from agent.tools.context import ToolContext
 from agent.web.companies.content import Cell, Content, placement, showing, table_of, tables_of
 from agent.web.companies.links import symbol_url
 from reports.blocks import Spans, plain
 from reports.document import Report
 from sandbox.chart import Chart
+from sandbox.vocabulary.csv_cells import BYTE_ORDER_MARK, as_digits, as_text
 from sandbox.vocabulary.currencies import currency_decimals, currency_sign
 from sandbox.vocabulary.formatting import decimals_for, signed
 from sandbox.vocabulary.note_wording import for_readers
@@ -81,7 +80,7 @@ class Figures:
         warnings += [("Note", "This is sample data, not today's market.")] * result.source.sample
         warnings += [("Note", "Some prices are stale.")] * result.source.stale
         writer.writerows([label, _csv_cell(value)] for label, value in (*above, *about, *warnings))
-        return BYTE_ORDER_MARK + written.getvalue().encode()
+        return (BYTE_ORDER_MARK + written.getvalue()).encode()
 
     def _notes(self, *kinds: Kind) -> Sequence[str]:
         notes = of_kind(self.evidence.result.notes, *kinds)

@@ -18,7 +18,6 @@ from pydantic import ValidationError
 from agent.database.threads import db_blocking
 from agent.loop.portfolios import contents_of
 from agent.market.config import MarketConfig
-from agent.market.files.transactions import as_digits
 from agent.market.routing import Market
 from agent.models import Portfolio
 from agent.monitoring.portfolios.downloads import csv_of, file_stem
@@ -32,6 +31,7 @@ from agent.web.portfolios.forms import TargetsForm
 from agent.web.portfolios.frame import own_portfolio, render_tab
 from agent.web.portfolios.panels import PANELS, VIEWS, Panel
 from reports.sharing.downloads import release_database
+from sandbox.vocabulary.csv_cells import as_digits
 
 LIFETIME_SECONDS = 300
 # Prices for hundreds of holdings come no faster than the provider's limit on requests allows.

@@ -12,6 +12,7 @@ from sandbox.quant.backtesting.sweep import Sweep
 from sandbox.quant.backtesting.trials import Trial
 from sandbox.quant.routines import backtest_charts
 from sandbox.quant.routines.histories import History
+from sandbox.vocabulary.csv_cells import as_text
 
 MOST_TRADES = 20_000
 SAVED = ("daily", "months", "trades", "grid")
@@ -117,5 +118,7 @@ def _sweep_values(found: Sweep) -> dict[str, Any]:
 
 def _save(name: str, table: pd.DataFrame) -> None:
     """As CSV, since a workbook of daily values takes longer than the backtest. A symbol must not open as a formula."""
-    texts = table.select_dtypes(exclude=["number", "bool"]).replace(r"^(?=[=+@\t\r-])", "'", regex=True)
+    texts = table.select_dtypes(exclude=["number", "bool"]).map(
+        lambda cell: as_text(cell) if isinstance(cell, str) else cell
+    )
     table.assign(**texts).to_csv(f"backtest-{name}.csv", float_format="%.12g")

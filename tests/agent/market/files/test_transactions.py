@@ -1,5 +1,7 @@
 """Each broker's columns and words are as it exports them. The figures are made up."""
 
+import csv
+import io
 from dataclasses import replace
 from datetime import date
 
@@ -307,3 +309,11 @@ def test_the_plain_format_reads_back_as_it_was_written(written):
     written.sort(key=lambda each: each.date)
     assert read(plain_csv(written)).transactions == written
     assert b",=" not in plain_csv(written)
+
+
+@pytest.mark.parametrize("symbol", ["=A1", " =A1", " @A1", "+1", "'=A1", "'ABC", "-ABC"])
+def test_a_symbol_is_never_written_as_a_formula_and_reads_back(symbol):
+    written = [Transaction(date(2024, 1, 2), "buy", symbol, 2, 5, -10, currency="USD")]
+    _, line = csv.reader(io.StringIO(plain_csv(written).decode()))
+    assert line[2] == f"'{symbol}"
+    assert read(plain_csv(written)).transactions == written
