@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import date, timedelta
+from datetime import date
+from functools import partial
 
 from agent.analysis.data import DataSource
 from agent.evidence.result import Result, ToolError
@@ -15,13 +16,15 @@ from sandbox.vocabulary.notes import Note, of_kind, subjects_by_note
 DEFAULT_YEARS = 5
 # A little more than the default window, which ends on the last date that all the prices reach.
 RECENT_YEARS = DEFAULT_YEARS + 0.1
+# Fewer are fetched whole, so that other tools of the run can share them.
+MANY_ASSETS = 20
 
 
 @dataclass(frozen=True)
 class History:
     """`prices` are by ISO date, oldest first, and count dividends where the source allows.
 
-    `cut_before` is set where earlier prices were not asked for.
+    `cut_before` is set where earlier prices were not asked for, and `fetch_whole` then gets them.
     """
 
     name: str
@@ -32,10 +35,15 @@ class History:
     from_file: bool = False
     notes: list[str] = field(default_factory=list)
     cut_before: str = ""
+    fetch_whole: Callable[[], History] | None = field(default=None, compare=False, repr=False)
 
     @property
     def last_date(self) -> str:
         return next(reversed(self.prices))
+
+    def reaching_back(self, first: str) -> History:
+        """With every price that there is from this date on."""
+        return replace(self.fetch_whole(), name=self.name) if self.fetch_whole and self.cut_before > first else self
 
 
 def names_a_file(symbol: str) -> bool:
@@ -55,10 +63,22 @@ def fetch_history(context: DataSource, symbol: str, start: date | None, end: dat
     return history_in(result, str(result.values.get("symbol") or symbol))
 
 
-def recent_histories(
-    context: DataSource, symbols: list[str], end: date | None
+def fetch_histories(
+    context: DataSource, symbols: list[str], start: date | None, end: date | None
 ) -> tuple[dict[str, History], dict[str, str]]:
-    """Enough for the default window, and the reason for each failure. Whole histories are several times as long."""
+    """What was found, and the reason for each failure."""
+    return context.for_each(symbols, lambda source, symbol: fetch_history(source, symbol, start, end))
+
+
+def recent_histories(
+    context: DataSource, symbols: list[str], start: date | None, end: date | None
+) -> tuple[dict[str, History], dict[str, str]]:
+    """As `fetch_histories`, but many are cut to the default window. Whole histories are several times as long.
+
+    If a benchmark or an exchange rate then moves the window back, `in_window` fetches the rest.
+    """
+    if start or len(symbols) < MANY_ASSETS or any(map(names_a_file, symbols)):
+        return fetch_histories(context, symbols, start, end)
 
     def recent(source: DataSource, symbol: str) -> History:
         try:
@@ -66,17 +86,18 @@ def recent_histories(
         except ToolError:  # Its prices may end before those years begin.
             return fetch_history(source, symbol, None, end)
         history = history_in(result, str(result.values.get("symbol") or symbol))
-        return replace(history, cut_before=result.values["cut_before"])
+        fetch_whole = partial(fetch_history, context, symbol, None, end)
+        return replace(history, cut_before=result.values["cut_before"], fetch_whole=fetch_whole)
 
     found, failures = context.for_each(symbols, recent)
     first = str(_years_before(min((each.last_date for each in found.values()), default=str(date.max)), DEFAULT_YEARS))
     too_short = [symbol for symbol, history in found.items() if history.cut_before > first]
-    whole, lost = context.for_each(too_short, lambda source, symbol: fetch_history(source, symbol, None, end))
+    whole, lost = fetch_histories(context, too_short, None, end)
     return {symbol: whole.get(symbol, each) for symbol, each in found.items() if symbol not in lost}, failures | lost
 
 
 def _years_before(day: str, years: int) -> date:
-    return date.fromisoformat(day) - timedelta(round(365.25 * years))
+    return date.fromordinal(max(1, date.fromisoformat(day).toordinal() - round(365.25 * years)))
 
 
 def history_in(result: Result, name: str) -> History:
@@ -107,13 +128,14 @@ def in_window(
     if start and end and start > end:
         raise ToolError(f"The start, {start}, is after the end, {end}.")
     last = min([str(end or date.max), *(history.last_date for history in histories)])
+    first = str(start or (_years_before(last, years) if years else date.min))
+    histories = [history.reaching_back(first) for history in histories]
     if latecomers := [history for history in histories if next(iter(history.prices)) > last]:
         ending = next((f"{each.name} ends" for each in histories if each.last_date == last), "the window ends")
         raise ToolError(
             f"These prices share no dates: {latecomers[0].name} starts on {next(iter(latecomers[0].prices))} and "
             f"{ending} on {last}. Leave one out, or choose other dates."
         )
-    first = str(start or (_years_before(last, years) if years else date.min))
     cut = [between(history, first, last) for history in histories]
     latest = max(history.last_date for history in histories)
     for before, after in zip(histories, cut, strict=True):

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from agent.analysis.data import DataSource
 from agent.analysis.exposure import Exposure, other_listings, stated_exposure, valued_exposure
-from agent.analysis.histories import History, fetch_history, history_in, names_a_file, recent_histories
+from agent.analysis.histories import History, fetch_histories, fetch_history, history_in, names_a_file, recent_histories
 from agent.evidence.result import Result, ToolError
 from agent.market.price_checks import file_checks
 from sandbox.vocabulary.currencies import whole_currency
@@ -17,8 +17,6 @@ from sandbox.vocabulary.notes import Note, of_kind
 
 MOST_ASSETS = 200
 FEWEST_PRICES = 31
-# Fewer are fetched whole, so that other tools of the run can share them.
-MANY_ASSETS = 20
 # The fields of a summary that are money.
 AMOUNTS = "portfolio_value net_asset_value unpriced_value"
 
@@ -105,25 +103,33 @@ def load_holdings(
 ) -> Holdings:
     """With `several` off, a file of many columns is an error: they may be one asset's open, high, low and close.
 
-    `recent` says that with no start, only the default window will be used.
+    `recent` says that the histories will only be used through `in_window`, so that older prices can wait.
     """
     if is_saved := context.names_a_portfolio(" ".join(symbols)):
         symbols = [" ".join(symbols)]  # A name of several words that came as one string was split, as tickers are.
+    statement = None
     if is_saved or (len(symbols) == 1 and names_a_file(symbols[0]) and "#" not in symbols[0]):
         content = context.call("read_file", name=symbols[0]).result
         if content.values.get("kind") == "positions":
-            return _positions(context, content, start, end, basis, recent)
-        if content.values.get("lists_transactions") or content.values.get("kind") == "transactions":
+            statement = content
+        elif content.values.get("lists_transactions") or content.values.get("kind") == "transactions":
             from agent.analysis.portfolio.statements import statement_of  # It brings NumPy.
 
-            return _positions(context, statement_of(context, symbols[0], end), start, end, basis, recent)
-        if content.values.get("kind") == "prices":
+            statement = statement_of(context, symbols[0], end)
+        elif content.values.get("kind") == "prices":
             return Holdings([history_in(content, content.values["symbol"])])
-        if several and len(content.values.get("series", ())) > 1:
+        elif several and len(content.values.get("series", ())) > 1:
             return Holdings(_columns(context, symbols[0], content, start, end))
-    if repeated := [symbol for n, symbol in enumerate(symbols) if symbol.upper() in map(str.upper, symbols[:n])]:
+    if statement:
+        unlisted = statement.values.get("unlisted", [])
+        symbols = list(dict.fromkeys(row["key"] for row in statement.rows if row["key"] not in unlisted))
+    elif repeated := [symbol for n, symbol in enumerate(symbols) if symbol.upper() in map(str.upper, symbols[:n])]:
         raise ToolError(f"{repeated[0]} is listed twice. List each symbol once.")
-    histories, failures = _fetch_all(context, symbols, start, end, recent)
+    if len(symbols) > MOST_ASSETS:
+        raise ToolError(f"That is {len(symbols):,} assets, and the limit is {MOST_ASSETS}. Keep the largest.")
+    histories, failures = (recent_histories if recent else fetch_histories)(context, symbols, start, end)
+    if statement:
+        return _positions(context, statement, histories, failures, start, end, basis)
     if failures and not (skip_missing and histories):
         raise ToolError(" ".join(list(dict.fromkeys(failures.values()))[:3]))
     return Holdings(list(histories.values()), excluded=failures)
@@ -134,7 +140,7 @@ def to_one_currency(context: DataSource, holdings: Holdings, start: date | None,
     known = [whole_currency(history.currency)[0] for history in holdings.histories if history.currency]
     home = holdings.currency or next(iter(known), None)
     for index, history in enumerate(holdings.histories):
-        own, subunits = whole_currency(history.currency or "")
+        own = whole_currency(history.currency or "")[0]
         if not own or own == home:
             continue
         try:
@@ -144,25 +150,31 @@ def to_one_currency(context: DataSource, holdings: Holdings, start: date | None,
                 f"{history.name} is priced in {own} and the portfolio in {home}, and there are no exchange rates to "
                 f"convert it. Use holdings in one currency. {error}"
             ) from None
-        prices = {day: price * rates.prices[day] for day, price in history.prices.items() if day in rates.prices}
-        if not prices:
-            raise ToolError(f"The {own} to {home} exchange rates share no dates with {history.name}. Leave it out.")
-        notes = [*history.notes, f"Converted from {own} to {home} at each day's closing rate."]
-        last_close = history.last_close / subunits * rates.last_close
-        holdings.histories[index] = History(history.name, prices, last_close, home, home, history.from_file, notes)
+        holdings.histories[index] = _converted(history, rates, home)
     if known and len(known) < len(holdings.histories):
         holdings.notes.append(f"Files that show no currency are taken to be in {home}.")
     holdings.currency = home
 
 
-def _fetch_all(
-    context: DataSource, symbols: list[str], start: date | None, end: date | None, recent: bool
-) -> tuple[dict[str, History], dict[str, str]]:
-    if len(symbols) > MOST_ASSETS:
-        raise ToolError(f"That is {len(symbols):,} assets, and the limit is {MOST_ASSETS}. Keep the largest.")
-    if recent and not start and len(symbols) >= MANY_ASSETS and not any(map(names_a_file, symbols)):
-        return recent_histories(context, symbols, end)
-    return context.for_each(symbols, lambda source, symbol: fetch_history(source, symbol, start, end))
+def _converted(history: History, rates: History, home: str | None) -> History:
+    def convert_whole() -> History:
+        return _converted(history.reaching_back(str(date.min)), rates, home)
+
+    own, subunits = whole_currency(history.currency or "")
+    prices = {day: price * rates.prices[day] for day, price in history.prices.items() if day in rates.prices}
+    if not prices and history.fetch_whole:
+        return convert_whole()
+    if not prices:
+        raise ToolError(f"The {own} to {home} exchange rates share no dates with {history.name}. Leave it out.")
+    return replace(
+        history,
+        prices=prices,
+        last_close=history.last_close / subunits * rates.last_close,
+        currency=home,
+        unit=home,
+        notes=[*history.notes, f"Converted from {own} to {home} at each day's closing rate."],
+        fetch_whole=convert_whole if history.fetch_whole else None,
+    )
 
 
 def _columns(context: DataSource, name: str, table: Result, start: date | None, end: date | None) -> list[History]:
@@ -186,11 +198,16 @@ def _columns(context: DataSource, name: str, table: Result, start: date | None, 
 
 
 def _positions(
-    context: DataSource, statement: Result, start: date | None, end: date | None, basis: Basis, recent: bool
+    context: DataSource,
+    statement: Result,
+    histories: dict[str, History],
+    failures: dict[str, str],
+    start: date | None,
+    end: date | None,
+    basis: Basis,
 ) -> Holdings:
     rows = {row["key"]: row for row in statement.rows}
     currency, unlisted = statement.values.get("currency"), statement.values.get("unlisted", [])
-    histories, failures = _fetch_all(context, [symbol for symbol in rows if symbol not in unlisted], start, end, recent)
     excluded = dict.fromkeys([*unlisted, *failures], "There is no price history.")
     for symbol, history in histories.items():
         if len(history.prices) < FEWEST_PRICES:
