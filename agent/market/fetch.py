@@ -12,6 +12,7 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 import httpx2
+from pydantic_core import from_json
 
 from agent.evidence.result import Source, ToolError, now
 from agent.market import allowance, transport
@@ -40,7 +41,10 @@ class Reply:
     stale: bool = False
 
     def json(self) -> Any:
-        return json.loads(self.body)
+        try:
+            return from_json(self.body)  # Several times as fast on prices.
+        except ValueError:
+            return json.loads(self.body)  # It also takes a byte-order mark, UTF-16 and half a surrogate pair.
 
     def source(self, provider: str, as_of: str | None = None) -> Source:
         return Source(provider=provider, url=self.url, as_of=as_of, retrieved_at=self.retrieved_at, stale=self.stale)

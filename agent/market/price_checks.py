@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from datetime import date, timedelta
+from datetime import date
 from functools import cache
 from itertools import pairwise
 
@@ -20,12 +20,13 @@ MOST_JUMPS = 5
 LONGEST_HOLIDAY = 6  # In weekdays, as at the Chinese New Year.
 LEAST_DAYS_OF_A_DAILY_SERIES = 20
 US_LISTING = re.compile(r"[A-Z]{1,5}(?:[-.][ABC])?|\^(?:GSPC|IXIC|DJI)")
+_WEEKEND = (5, 3)  # From a Friday, whose ordinal leaves 5 when divided by 7, to three days later.
 _REMEDY = "Returns and risk across that date are then wrong"
 
 
 def file_checks(closes: Closes) -> list[str]:
     """Nothing else says whether a file's prices are adjusted, so any jump by a usual split ratio is suspect."""
-    return [*_jumps(closes)[:MOST_JUMPS], *_gaps(list(closes), in_the_us=False)]
+    return [*_jumps(closes, _moves(closes))[:MOST_JUMPS], *_gaps(list(closes), in_the_us=False)]
 
 
 def provider_checks(
@@ -46,7 +47,7 @@ def provider_checks(
         )
         for day, ratio in unapplied.items()
     ]
-    others = [note.but(kind="caveat") for note in _jumps(closes) if note.mentions[0] not in unapplied]
+    others = [note.but(kind="caveat") for note in _jumps(closes, moves) if note.mentions[0] not in unapplied]
     notes += [] if symbol.startswith("^") else others[-MOST_JUMPS:]
     if null_days:
         notes.append(_absent("The provider sent no close", null_days))
@@ -71,8 +72,8 @@ def _split_near(day: str, fall: float, splits: Mapping[str, float]) -> float | N
     return None
 
 
-def _jumps(closes: Closes) -> list[Note]:
-    ratios = {day: ratio for day, fall in _moves(closes).items() if (ratio := usual_split_ratio(fall))}
+def _jumps(closes: Closes, moves: Mapping[str, float]) -> list[Note]:
+    ratios = {day: ratio for day, fall in moves.items() if (ratio := usual_split_ratio(fall))}
     following = dict(pairwise(closes)) if ratios else {}
     returns_from_a_spike = {following.get(day) for day in ratios}
     notes = []
@@ -105,13 +106,13 @@ def split_in_words(ratio: float) -> str:
 
 def _gaps(keys: list[str], in_the_us: bool) -> list[str]:
     """Holidays are known for US exchanges only. Elsewhere a gap must be longer than any holiday."""
-    days = [date.fromisoformat(key) for key in keys]
-    steps = [(before, after) for before, after in pairwise(days) if (after - before).days > 1]
+    days = list(map(date.toordinal, map(date.fromisoformat, keys)))
+    steps = [(before, after) for before, after in pairwise(days) if after - before > 1]
     if len(days) < LEAST_DAYS_OF_A_DAILY_SERIES or 2 * len(steps) > len(days):
         return []
-    between = ((before + timedelta(n) for n in range(1, (after - before).days)) for before, after in steps)
-    gaps = [[day for day in gap if day.weekday() < 5] for gap in between]
-    if in_the_us and any(gaps):
+    between = (range(before + 1, after) for before, after in steps if (before % 7, after - before) != _WEEKEND)
+    gaps = [[day for day in map(date.fromordinal, gap) if day.weekday() < 5] for gap in between]
+    if in_the_us:
         missing = [day for gap in gaps for day in gap if day not in _us_holidays(day.year)]
     else:
         missing = [day for gap in gaps if len(gap) > LONGEST_HOLIDAY for day in gap]

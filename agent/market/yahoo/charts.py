@@ -7,7 +7,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta, timezone, tzinfo
 from functools import cached_property, lru_cache
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, repeat
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -61,8 +61,11 @@ class Chart:
         return moment(seconds).astimezone(self.zone)
 
     def day(self, seconds: float) -> str:
-        is_last_trade = seconds == self.meta.get("regularMarketTime")
-        return str(self.local(seconds).date()) if is_last_trade else _trading_day(seconds, self.zone)
+        return self._days([seconds])[0]
+
+    def _days(self, stamps: list[float]) -> list[str]:
+        last_trade, zone = self.meta.get("regularMarketTime"), self.zone
+        return [str(self.local(each).date()) if each == last_trade else _trading_day(each, zone) for each in stamps]
 
     def bars(self, daily: bool = True, since: date | None = None) -> list[Row]:
         """Bars with no close are dropped, but the latest day takes the last traded price.
@@ -74,13 +77,13 @@ class Chart:
             "adj_close": (indicators.get("adjclose") or [{}])[0].get("adjclose")
         }
         fields = (*prices.PRICE_FIELDS, "volume") if daily else prices.BAR_FIELDS
-        stamps, names, close = self.raw.get("timestamp") or [], ("key", *fields), fields.index("close")
+        stamps = self.raw.get("timestamp") or []
         first = stamp(since.year, since.month, since.day) - DAY if since else -math.inf
-        bars = {}
-        for seconds, *bar in zip(stamps, *(columns.get(f) or [None] * len(stamps) for f in fields), strict=True):
-            if seconds >= first and bar[close] is not None:
-                key = self.day(seconds) if daily else f"{self.local(seconds):%Y-%m-%dT%H:%M}"
-                bars[key] = dict(zip(names, (key, *bar), strict=True))
+        skipped = next((place for place, seconds in enumerate(stamps) if seconds >= first), len(stamps))
+        keys = self._days(stamps[skipped:]) if daily else [f"{self.local(s):%Y-%m-%dT%H:%M}" for s in stamps[skipped:]]
+        cells = ((columns.get(field) or [None] * len(stamps))[skipped:] for field in fields)
+        rows = map(dict, map(zip, repeat(("key", *fields)), zip(keys, *cells, strict=True)))
+        bars = {row["key"]: row for row in rows if row["close"] is not None}
         traded, price = self.meta.get("regularMarketTime"), self.meta.get("regularMarketPrice")
         day = self.day(traded) if daily and traded and price else ""
         if day > max(bars, default="") and day in self.null_days(bars):
@@ -90,6 +93,8 @@ class Chart:
     def null_days(self, priced: Collection[str]) -> list[str]:
         """The days that were sent with no close, and are not among those `priced`."""
         closes = (self.raw.get("indicators", {}).get("quote") or [{}])[0].get("close") or []
+        if None not in closes:
+            return []
         sent = zip(self.raw.get("timestamp") or [], closes, strict=False)
         return sorted({self.day(seconds) for seconds, close in sent if close is None}.difference(priced))
 
