@@ -79,6 +79,9 @@ class Run(models.Model):
             )
         ]
 
+    def get_absolute_url(self) -> str:
+        return f"{reverse('session', args=[self.session_id])}#r{self.id.hex[:8]}"
+
     @property
     def active(self) -> bool:
         return self.status in self.ACTIVE

@@ -7,13 +7,12 @@ from datetime import datetime, timedelta
 
 from django.utils import timezone
 
-from agent.models import Alert, MarketCheck, Schedule
+from agent.models import Alert, MarketCheck
 from agent.monitoring import firing
 from agent.monitoring.alerts import in_words
 from agent.monitoring.filing_checks import FORMS
-from agent.monitoring.number_alerts import report_link
 from agent.monitoring.price_alerts import price_text
-from agent.monitoring.schedules import watched_symbols
+from agent.monitoring.schedules import filers_of
 from sandbox.vocabulary.formatting import show
 
 Kind = Alert.Kind
@@ -28,7 +27,6 @@ class Status:
     problem: str
     checked_at: datetime | None
     found: str
-    report_link: str
 
 
 def statuses(owner_id: int) -> list[Status]:
@@ -46,10 +44,7 @@ def statuses(owner_id: int) -> list[Status]:
 
 def unchecked_filers(owner_id: int) -> dict[str, list[str]]:
     """The companies that the user's schedules wait for and whose filings cannot be checked, by the reason."""
-    waiting = firing.live().filter(owner_id=owner_id, repeat=Schedule.Repeat.FILING).values_list("symbols", flat=True)
-    symbols = {symbol for named in waiting for symbol in named}
-    if not all(waiting):
-        symbols |= {symbol for _, symbol in watched_symbols([owner_id])}
+    symbols = filers_of(firing.on_filings().filter(owner_id=owner_id))
     failing = MarketCheck.objects.filter(kind=MarketCheck.Kind.FILINGS, subject__in=symbols).exclude(problem="")
     by_reason: dict[str, list[str]] = {}
     for symbol, problem in failing.order_by("subject").values_list("subject", "problem"):
@@ -67,8 +62,7 @@ def _status(alert: Alert, check: MarketCheck | None) -> Status:
     overdue = timezone.now() - (check.due_at if check else alert.created_at) > OVERDUE
     problem = NO_WORKER if overdue else (check and check.problem) or alert.problem
     found = " ".join(filter(None, _findings(alert, check)))
-    link = report_link(alert.run) if alert.run else ""
-    return Status(alert, in_words(alert), problem, alert.checked_at, found, link)
+    return Status(alert, in_words(alert), problem, alert.checked_at, found)
 
 
 def _findings(alert: Alert, check: MarketCheck | None) -> list[str]:

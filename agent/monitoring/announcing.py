@@ -10,6 +10,7 @@ from agent.monitoring import inbox
 
 # A value that hovers at a level would otherwise cross it at every check.
 REARMING_MARGIN = 0.005
+VERBS = {"above": "rises", "below": "falls", "either": "moves"}
 
 
 def announce(alert: Alert, key: str, title: str, text: str, link: str) -> None:

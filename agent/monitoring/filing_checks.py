@@ -6,7 +6,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from functools import partial
-from zoneinfo import ZoneInfo
 
 from django.urls import reverse
 from django.utils import timezone
@@ -15,12 +14,12 @@ from agent.evidence.result import ToolError
 from agent.market.sec.client import Edgar
 from agent.market.sec.companies import find_company
 from agent.market.sec.filings import Filer, Filing
-from agent.models import Alert, MarketCheck, Schedule, WatchedCompany
+from agent.models import Alert, MarketCheck, WatchedCompany
 from agent.monitoring import firing
 from agent.monitoring.announcing import announce
 from agent.monitoring.checks import Checks, live_alerts, require_fresh
+from agent.monitoring.schedules import NEW_YORK, filers_of
 
-NEW_YORK = ZoneInfo("America/New_York")
 FORMS = {"10-K": "annual report", "10-Q": "quarterly report", "8-K": "earnings release"}
 # A foreign company's annual report, and the reports of a changed fiscal year, count as the usual forms.
 COUNTS_AS = {"20-F": "10-K", "40-F": "10-K", "10-KT": "10-K", "10-QT": "10-Q"}
@@ -58,7 +57,7 @@ def is_news(filing: Filing, since: datetime, first_check: bool) -> bool:
 
 
 def _accepted_at(filing: Filing) -> datetime | None:
-    """EDGAR marks its times as UTC, but has given New York's under that mark. Those can never lie in the future."""
+    """EDGAR marks every time as UTC, but some filers' are New York's. Taking the later reading never loses news."""
     try:
         stamp = datetime.fromisoformat((filing.accepted or "")[:19])
     except ValueError:
@@ -73,7 +72,7 @@ class FilingChecks(Checks[Listing]):
 
     def subjects(self) -> set[str]:
         alerted = live_alerts(Alert.Kind.FILING).order_by().values_list("symbol", flat=True).distinct()
-        return {*alerted, *firing.filing_watchers()}
+        return {*alerted, *filers_of(firing.on_filings().only("owner_id", "symbols"))}
 
     def reader(self, subject: str) -> Callable[[], Listing]:
         return partial(self.read, subject)
@@ -106,10 +105,9 @@ class FilingChecks(Checks[Listing]):
                         user_id, check.subject, accession=latest.accession, form=latest.form, filed=filed
                     )
         Alert.objects.filter(kind=Alert.Kind.FILING, symbol=check.subject).update(checked_at=timezone.now(), problem="")
-        accessions = sorted(known | {filing.accession for filing in unseen})
         check.seen = {
             "cik": listing.cik,
-            "accessions": accessions,
+            "accessions": sorted(known | {filing.accession for filing in unseen}),
             "kinds": sorted(map(str, {*map(kind_of, listing.filings)})),
         }
 
@@ -117,7 +115,7 @@ class FilingChecks(Checks[Listing]):
 def _scheduled_since(symbol: str) -> dict[int, datetime]:
     """Since when each user has had a schedule that waits for this company."""
     watched = dict(WatchedCompany.objects.filter(symbol=symbol).values_list("owner_id", "created_at"))
-    schedules = firing.live().filter(repeat=Schedule.Repeat.FILING).values_list("owner_id", "symbols", "created_at")
+    schedules = firing.on_filings().values_list("owner_id", "symbols", "created_at")
     since: dict[int, datetime] = {}
     for owner_id, symbols, created_at in schedules:
         if symbol in symbols or (not symbols and owner_id in watched):

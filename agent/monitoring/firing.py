@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-from collections import defaultdict
 from datetime import date, datetime
 from uuid import UUID
 from zoneinfo import ZoneInfo
@@ -15,7 +14,7 @@ from django.utils import timezone
 from agent import runs
 from agent.models import Firing, Schedule
 from agent.monitoring import periodic, recurrence
-from agent.monitoring.schedules import name_for, question_of, watched_symbols
+from agent.monitoring.schedules import filers_of, name_for, question_of
 from agent.runs import engine
 
 logger = logging.getLogger(__name__)
@@ -24,6 +23,10 @@ LATE_SECONDS = 15 * 60
 
 def live() -> QuerySet[Schedule]:
     return Schedule.objects.filter(paused=False, owner__is_active=True)
+
+
+def on_filings() -> QuerySet[Schedule]:
+    return live().filter(repeat=Schedule.Repeat.FILING)
 
 
 def fire_due(now: datetime | None = None) -> int:
@@ -47,31 +50,16 @@ def _fire_if_due(schedule_id: UUID, now: datetime) -> bool:
     return _fire(schedule, due.isoformat(), occasion=late if (now - due).total_seconds() > LATE_SECONDS else "")
 
 
-def filing_watchers() -> dict[str, set[int]]:
-    """For each symbol, the users who have a schedule that its filings fire."""
-    watchers, whole_lists = defaultdict(set), set()
-    for owner_id, symbols in live().filter(repeat=Schedule.Repeat.FILING).values_list("owner_id", "symbols"):
-        if not symbols:
-            whole_lists.add(owner_id)
-        for symbol in symbols:
-            watchers[symbol].add(owner_id)
-    for owner_id, symbol in watched_symbols(whole_lists):
-        watchers[symbol].add(owner_id)
-    return dict(watchers)
-
-
 @transaction.atomic
 def fire_for_filing(user_id: int, symbol: str, *, accession: str, form: str, filed: date) -> int:
     """Fire the user's schedules that wait for this company, and count them. Repeating the call fires nothing.
 
     The caller passes only a new 10-K, 10-Q or earnings 8-K. Two share classes of a company fire once between them.
     """
-    waiting = live().filter(owner_id=user_id, repeat=Schedule.Repeat.FILING, filings_from__lte=filed)
+    waiting = on_filings().filter(owner_id=user_id, filings_from__lte=filed)
     occasion = f"{symbol} filed {'an' if form.startswith('8') else 'a'} {form} on {filed}."
     return sum(
-        _fire(schedule, accession, symbol, occasion)
-        for schedule in _locked(waiting)
-        if symbol in schedule.symbols or (not schedule.symbols and (user_id, symbol) in watched_symbols([user_id]))
+        _fire(schedule, accession, symbol, occasion) for schedule in _locked(waiting) if symbol in filers_of([schedule])
     )
 
 

@@ -6,7 +6,6 @@ import math
 from collections.abc import Callable
 from functools import partial
 
-from django.urls import reverse
 from django.utils import timezone
 
 from agent import runs
@@ -14,7 +13,7 @@ from agent.bundles.refresh.changes import CitedNumber
 from agent.evidence.result import ToolError
 from agent.models import Alert, MarketCheck, Run
 from agent.monitoring import refreshing
-from agent.monitoring.announcing import announce, crossing_key, follow
+from agent.monitoring.announcing import VERBS, announce, crossing_key, follow
 from agent.monitoring.checks import Checks, live_alerts
 from agent.monitoring.thresholds import is_rate
 from reports.claims import Claim
@@ -41,8 +40,7 @@ def label_of(claim: Claim) -> str:
 def condition(alert: Alert) -> str:
     threshold = alert.threshold or 0
     if alert.direction != Direction.EITHER:
-        verb = "rises" if alert.direction == Direction.ABOVE else "falls"
-        return f"{verb} to {as_given(threshold, alert.unit)} or {alert.direction}"
+        return f"{VERBS[alert.direction]} to {as_given(threshold, alert.unit)} or {alert.direction}"
     points = f"{threshold * 100:g} percentage point{'' if threshold == 0.01 else 's'}"
     size = points if is_rate(alert.unit) else as_given(threshold, "fraction")
     return f"moves {size} or more from {show(alert.cited or 0, alert.unit)}"
@@ -127,8 +125,4 @@ def _check(alert: Alert, number: CitedNumber | None) -> None:
         )
         text += f"\n\nYou asked to be told when it {condition(alert)}."
         title = f"A number in {report[:120]} is now {latest}"
-        announce(alert, crossing_key(alert), title, text, report_link(alert.run))
-
-
-def report_link(run: Run) -> str:
-    return f"{reverse('session', args=[run.session_id])}#r{run.id.hex[:8]}"
+        announce(alert, crossing_key(alert), title, text, alert.run.get_absolute_url())

@@ -34,7 +34,7 @@ stopping = threading.Event()
 
 @dataclass
 class Job:
-    """`work` runs every `seconds`, which must divide a minute or an hour, and whenever `run_soon` asks for it.
+    """`work` runs at least every `seconds`, up to an hour, and whenever `run_soon` asks for it.
 
     It never overlaps itself in one process. On several workers it can, so it claims its rows. It may use the ORM.
     """
@@ -101,7 +101,7 @@ def start(jobs: Sequence[Job]) -> None:
     wanted: list[ScheduleInput] = [
         {
             "schedule_name": f"every-{seconds}",
-            "schedule": cron(seconds),
+            "schedule": f"*/{seconds} * * * * *" if seconds < 60 else f"*/{seconds // 60} * * * *",
             "workflow_fn": tick,
             "context": [job.name for job in jobs if job.seconds == seconds],
             "queue_name": QUEUE,
@@ -111,12 +111,6 @@ def start(jobs: Sequence[Job]) -> None:
     DBOS.apply_schedules(wanted)
     for name in {each["schedule_name"] for each in DBOS.list_schedules()} - {each["schedule_name"] for each in wanted}:
         DBOS.delete_schedule(name)
-
-
-def cron(seconds: int) -> str:
-    if seconds < 60:
-        return f"*/{seconds} * * * * *"
-    return f"*/{seconds // 60} * * * *" if seconds < 3600 else "0 * * * *"
 
 
 def run_soon(name: str) -> None:

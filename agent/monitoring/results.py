@@ -99,8 +99,6 @@ def _cost(run: Run | None) -> Decimal | None:
     """None where a model's price is unknown."""
     if run is None:
         return Decimal(0)
-    sums = LedgerEntry.objects.filter(run_id=run.id).aggregate(
-        **{name: SUMS[name] for name in ("known_cost", "calls", "priced_calls")}
-    )
+    sums = LedgerEntry.objects.filter(run_id=run.id).aggregate(**SUMS)
     amount = Amount.of(sums["known_cost"], sums["calls"], sums["priced_calls"])
     return amount.known if amount.complete else None

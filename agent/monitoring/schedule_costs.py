@@ -66,7 +66,7 @@ class Estimator:
         done = Run.objects.filter(session__owner_id=self.owner_id, status=Run.Status.DONE).order_by("-created_at")
         entries = LedgerEntry.objects.filter(run_id__in=list(done.values_list("id", flat=True)[:RECENT_RUNS]))
         by_run = entries.exclude(purpose=LedgerEntry.Purpose.SLIDES).values("run_id")
-        sums: Any = by_run.annotate(**{name: SUMS[name] for name in ("known_cost", "calls", "priced_calls")})
+        sums: Any = by_run.annotate(**SUMS)
         costs: list[Decimal] = [row["known_cost"] for row in sums if row["calls"] == row["priced_calls"]]
         return sum(costs, Decimal(0)) / len(costs) if costs else None
 

@@ -1,40 +1,27 @@
-"""Making, changing and pausing a schedule. The page and the agent's proposals pass through the same form."""
+"""Making, changing and pausing a schedule."""
 
 from __future__ import annotations
 
-import calendar
 import textwrap
 import zoneinfo
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from datetime import date, timedelta
-from functools import cache
 from typing import Any
 
-from django import forms
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
-from pydantic import TypeAdapter, ValidationError
 
-from agent.analyst.recipes import RECIPES, Order
-from agent.market.symbols import Symbol
-from agent.models import Firing, InboxEntry, Run, Schedule, WatchedCompany
-from agent.models.fields import storable
+from agent.analyst.recipes import Order
+from agent.models import Firing, InboxEntry, Schedule, WatchedCompany
 from agent.monitoring import inbox, recurrence
-from agent.runs.operations import LONGEST_QUESTION
+from agent.monitoring.schedule_form import COMPANY, ScheduleForm
 
 Task, Repeat = Schedule.Task, Schedule.Repeat
 MOST_SCHEDULES = 100
-MOST_SYMBOLS = 50
-COMPANY = "{company}"
-# Those that need nothing but symbols.
-OFFERED_RECIPES = {
-    name: recipe.title
-    for name, recipe in RECIPES.items()
-    if recipe.wording and "{measures}" not in recipe.wording and "ticker" in recipe.subjects
-}
-RECIPES_OF_SEVERAL = ("comparison", "optimisation")
+NEW_YORK = zoneinfo.ZoneInfo("America/New_York")
 CHOSEN = (
     *("name", "task", "question", "recipe", "symbols", "report"),
     *("repeat", "time", "weekday", "day", "zone", "mail", "pdf"),
@@ -43,94 +30,6 @@ CHOSEN = (
 
 class BadSchedule(Exception):
     pass
-
-
-@cache
-def zones() -> list[str]:
-    return sorted(zoneinfo.available_timezones() - {"localtime", "Factory"})
-
-
-class ScheduleForm(forms.Form):
-    task = forms.ChoiceField(label="What", choices=Task.choices)
-    question = forms.CharField(required=False, max_length=LONGEST_QUESTION, widget=forms.Textarea({"rows": 3}))
-    recipe = forms.ChoiceField(required=False, choices=list(OFFERED_RECIPES.items()), initial="review")
-    report = forms.UUIDField(required=False, widget=forms.Select)
-    repeat = forms.ChoiceField(label="When", choices=Repeat.choices, initial=Repeat.WEEKDAYS)
-    symbols = forms.CharField(label="Tickers", required=False, max_length=2_000)
-    weekday = forms.TypedChoiceField(
-        label="Day", required=False, choices=list(enumerate(calendar.day_name)), coerce=int, empty_value=None
-    )
-    day = forms.IntegerField(label="Day of the month", required=False, min_value=1, max_value=31, initial=1)
-    time = forms.TimeField(required=False, initial="08:00", widget=forms.TimeInput({"type": "time"}, "%H:%M"))
-    zone = forms.CharField(label="Time zone", required=False, widget=forms.TextInput({"list": "zones"}))
-    name = forms.CharField(label="Name (optional)", required=False, max_length=100)
-    mail = forms.BooleanField(label="Mail me the result", required=False)
-    pdf = forms.BooleanField(label="Attach the PDF", required=False)
-
-    def __init__(self, owner_id: int, data: Mapping[str, Any] | None = None, **options: Any) -> None:
-        super().__init__(data, label_suffix="", **options)
-        self.owner_id = owner_id
-
-    def clean_symbols(self) -> list[str]:
-        symbols, adapter = [], TypeAdapter(Symbol)
-        for typed in self.cleaned_data["symbols"].replace(",", " ").replace(";", " ").split():
-            try:
-                symbols.append(adapter.validate_python(typed.removeprefix("$")))
-            except ValidationError:
-                raise forms.ValidationError(f"“{typed[:30]}” is not a ticker.") from None
-        if len(symbols := list(dict.fromkeys(symbols))) > MOST_SYMBOLS:
-            raise forms.ValidationError(f"A schedule can name at most {MOST_SYMBOLS} tickers.")
-        return symbols
-
-    def clean_zone(self) -> str:
-        typed = self.cleaned_data["zone"].replace(" ", "_").lower()
-        if typed and not (typed := next((zone for zone in zones() if zone.lower() == typed), "")):
-            raise forms.ValidationError("That is not a time zone. Write it like America/New_York.")
-        return typed
-
-    def clean_report(self) -> Run | None:
-        own = Run.objects.filter(session__owner_id=self.owner_id, status=Run.Status.DONE).select_related("session")
-        return own.filter(id=self.cleaned_data["report"]).first()
-
-    def clean(self) -> None:
-        if self.errors:
-            return
-        given = self.cleaned_data
-        for name in self._needed():
-            if given[name] in (None, "", []):
-                self.add_error(name, "Choose one of your finished reports." if name == "report" else "This is needed.")
-        if self.errors:
-            return
-        on_filing, count = given["repeat"] == Repeat.FILING, len(given["symbols"])
-        if given["task"] == Task.QUESTION:
-            if on_filing and count != 1 and COMPANY not in given["question"]:
-                self.add_error("question", f"Write {COMPANY} where the company that filed should stand.")
-            elif not on_filing and COMPANY in given["question"]:
-                self.add_error("question", f"{COMPANY} stands for a company that filed. Name the company here.")
-        elif given["task"] == Task.RECIPE and given["recipe"] in RECIPES_OF_SEVERAL and (on_filing or count < 2):
-            self.add_error("recipe", "This recipe needs two tickers or more, and cannot follow one company's filing.")
-
-    def _needed(self) -> list[str]:
-        """The fields that this task and this repeat use. Each task has a field of its name, but for a refresh."""
-        task, repeat = self.cleaned_data["task"], self.cleaned_data["repeat"]
-        needed = ["report" if task == Task.REFRESH else task]
-        if repeat != Repeat.FILING:
-            needed += ["time", "zone", *{"weekly": ["weekday"], "monthly": ["day"]}.get(repeat, [])]
-            if task == Task.RECIPE and "{}" in RECIPES[self.cleaned_data["recipe"] or "review"].wording:
-                needed.append("symbols")
-        return needed
-
-    def schedule(self) -> Schedule:
-        """Unsaved, and without what was typed in fields that it does not use."""
-        given = self.cleaned_data
-        used = {"task", "repeat", "mail", *self._needed(), *(["symbols"] if given["repeat"] == Repeat.FILING else [])}
-        schedule = Schedule(owner_id=self.owner_id, **{name: given[name] for name in used})
-        schedule.question, schedule.zone = storable(schedule.question), given["zone"] or "UTC"
-        schedule.time = schedule.time.replace(second=0, microsecond=0)
-        schedule.pdf = given["pdf"] and schedule.mail and schedule.task != Task.REFRESH
-        name = storable(given["name"]) or task_in_words(schedule)
-        schedule.name = textwrap.wrap(" ".join(name[:400].split()), 100, max_lines=1, placeholder="…")[0]
-        return schedule
 
 
 def checked(owner_id: int, **fields: Any) -> Schedule:
@@ -151,6 +50,7 @@ def create(owner_id: int, **fields: Any) -> Schedule:
 def add(schedule: Schedule) -> Schedule:
     """Where the owner has the very same schedule, as after a double click, that one is returned."""
     User.objects.select_for_update(no_key=True).get(id=schedule.owner_id)
+    schedule.name = schedule.name or default_name(schedule)
     own = list(Schedule.objects.filter(owner_id=schedule.owner_id))
     if same := next((other for other in own if _choices(other) == _choices(schedule)), None):
         return same
@@ -171,6 +71,7 @@ def change(schedule: Schedule, to: Schedule) -> None:
     row = Schedule.objects.filter(id=schedule.id)
     if (old := row.select_for_update().first()) is None:
         return
+    to.name = to.name or default_name(to)
     row.update(**{name: getattr(to, name) for name in CHOSEN})
     if not old.paused and recurrence.in_words(old) != recurrence.in_words(to):
         row.update(next_at=recurrence.next_after(to, timezone.now()), filings_from=filing_day())
@@ -222,7 +123,7 @@ def skip_what_a_backup_missed() -> None:
 
 def filing_day() -> date:
     """Today, as EDGAR dates its filings."""
-    return timezone.localdate(timezone=zoneinfo.ZoneInfo("America/New_York"))
+    return timezone.localdate(timezone=NEW_YORK)
 
 
 def question_of(schedule: Schedule, symbol: str = "") -> str:
@@ -230,6 +131,10 @@ def question_of(schedule: Schedule, symbol: str = "") -> str:
     if schedule.task == Task.RECIPE:
         return Order(schedule.recipe, (symbol,) if symbol else tuple(schedule.symbols)).question
     return schedule.question.replace(COMPANY, symbol) if symbol else schedule.question
+
+
+def default_name(schedule: Schedule) -> str:
+    return textwrap.wrap(" ".join(task_in_words(schedule)[:400].split()), 100, max_lines=1, placeholder="…")[0]
 
 
 def name_for(schedule: Schedule, symbol: str) -> str:
@@ -245,5 +150,7 @@ def task_in_words(schedule: Schedule) -> str:
     return question_of(schedule, schedule.symbols[0] if len(schedule.symbols) == 1 else "the company")
 
 
-def watched_symbols(user_ids: Collection[int]) -> list[tuple[int, str]]:
-    return list(WatchedCompany.objects.filter(owner_id__in=user_ids).values_list("owner_id", "symbol"))
+def filers_of(schedules: Collection[Schedule] | QuerySet[Schedule]) -> list[str]:
+    """The companies whose filings these wait for. A schedule that names none follows its owner's watchlist."""
+    watched = WatchedCompany.objects.filter(owner_id__in={each.owner_id for each in schedules if not each.symbols})
+    return [*(symbol for each in schedules for symbol in each.symbols), *watched.values_list("symbol", flat=True)]

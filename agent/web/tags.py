@@ -13,7 +13,7 @@ from agent import disk
 from agent.evidence.digest import cell, clip
 from agent.loop.attachments import IMAGE_SUFFIXES
 from agent.market.files import SUFFIXES
-from agent.monitoring import alert_status, alerts, inbox
+from agent.monitoring import inbox
 from agent.web.search import find_sessions
 from agent.web.sizes import limits_for_page
 from sandbox.host import isolation
@@ -37,17 +37,6 @@ def session_list(context: template.Context, query: str = "") -> dict[str, Any]:
 @register.simple_tag(takes_context=True)
 def unread_count(context: template.Context) -> int:
     return inbox.unread_count(context["user"].pk)
-
-
-@register.inclusion_tag("agent/alerts/section.html", takes_context=True)
-def alerts_section(context: template.Context) -> dict[str, Any]:
-    user = context["user"]
-    return {
-        "user": user,
-        "statuses": alert_status.statuses(user.pk),
-        "unchecked_filers": alert_status.unchecked_filers(user.pk),
-        "most": alerts.MOST_ALERTS,
-    }
 
 
 @register.simple_tag

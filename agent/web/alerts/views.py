@@ -9,18 +9,17 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_http_methods, require_POST
+from django.views.decorators.http import require_POST
 
 from agent.models import Alert
 from agent.monitoring import alerts, number_alerts
-from agent.monitoring.alerts import AlertForm, NumberAlertForm
+from agent.monitoring.alert_forms import AlertForm, NumberAlertForm
 from agent.web.access import own_run_with_report
+from agent.web.dashboard.controls import page_with_form
 from sandbox.vocabulary.formatting import show
 
-with_form = require_http_methods(["GET", "HEAD", "POST"])
 
-
-@with_form
+@page_with_form
 @never_cache
 def new(request: HttpRequest) -> HttpResponse:
     """A link can fill in the form, as in `?symbol=NVDA&kind=filing`."""
@@ -28,12 +27,12 @@ def new(request: HttpRequest) -> HttpResponse:
     return _submit(request, AlertForm(request.POST or None, initial=initial, label_suffix=""), "new", {})
 
 
-@with_form
+@page_with_form
 @never_cache
 def on_number(request: HttpRequest, run_id: UUID) -> HttpResponse:
     """With no `claim`, the report's numbers are listed to choose from."""
     run = own_run_with_report(request, run_id)
-    claims, context = number_alerts.watchable_claims(run), {"run": run, "report_link": number_alerts.report_link(run)}
+    claims, context = number_alerts.watchable_claims(run), {"run": run}
     if "claim" not in request.GET:
         distinct = {claim.reference: claim for claim in claims}.values()
         numbers = [(claim.id, number_alerts.label_of(claim), show(claim.value or 0, claim.unit)) for claim in distinct]

@@ -6,10 +6,10 @@ from collections.abc import Collection
 from typing import Any, Literal
 from urllib.parse import urlencode
 
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic import BaseModel, ConfigDict, Field
 
 from agent.evidence.result import ToolError
-from agent.market.symbols import Symbol
+from agent.market.symbols import as_symbol
 
 MOST_OTHERS = 8
 LABELS = {
@@ -27,7 +27,6 @@ LABELS = {
     "form": {"reports": "Reports", "8-K": "8-K", "DEF 14A": "Proxy", "all": "All"},
     "item": {"1A": "Risk factors", "1": "Business", "7": "Management's discussion"},
 }
-_symbol = TypeAdapter[str](Symbol)
 
 
 class Choices(BaseModel):
@@ -61,11 +60,3 @@ class Choices(BaseModel):
         if len(typed) > MOST_OTHERS:
             raise ToolError(f"Name at most {MOST_OTHERS} other tickers.")
         return [other for other in dict.fromkeys(map(as_symbol, typed)) if other != symbol]
-
-
-def as_symbol(text: str) -> str:
-    """Empty for what cannot be a ticker."""
-    try:
-        return _symbol.validate_python(text)
-    except ValidationError:
-        return ""

@@ -15,7 +15,7 @@ from agent.market.errors import NotFound, Unsupported
 from agent.market.routing import Market
 from agent.market.sec.client import Edgar
 from agent.market.sec.companies import complete_companies
-from agent.web.companies.choices import as_symbol
+from agent.market.symbols import as_symbol
 from agent.web.companies.jobs import Job, Jobs
 from reports.sharing.downloads import release_database
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from django.urls import reverse
 
-from agent.web.companies.choices import as_symbol
+from agent.market.symbols import as_symbol
 from reports.document import Report
 
 

@@ -14,9 +14,10 @@ from pydantic import ValidationError
 from agent.evidence.result import ToolError
 from agent.market.config import MarketConfig
 from agent.market.routing import Market
+from agent.market.symbols import as_symbol
 from agent.monitoring import watchlist
 from agent.tools.toolbox import new_context
-from agent.web.companies.choices import LABELS, Choices, as_symbol
+from agent.web.companies.choices import LABELS, Choices
 from agent.web.companies.content import Content, reason
 from agent.web.companies.jobs import Jobs
 from agent.web.companies.layout import HEADING, PANELS, VIEWS, Panel

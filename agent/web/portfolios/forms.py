@@ -15,10 +15,10 @@ from agent.market.files.activity import LARGEST
 from agent.market.files.saved import CASH, Position
 from agent.market.files.transaction_lines import NotUnderstood, Written, understood
 from agent.market.files.transactions import KINDS, Transaction, label
+from agent.market.symbols import as_symbol
 from agent.models.portfolios import LONGEST_NAME, LONGEST_SYMBOL
 from agent.monitoring.portfolios import typed
 from agent.monitoring.portfolios.limits import MAX_HOLDINGS, Refused
-from agent.web.companies.choices import as_symbol
 from sandbox.vocabulary.csv_cells import as_digits
 from sandbox.vocabulary.currencies import CODES
 

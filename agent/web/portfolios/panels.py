@@ -11,10 +11,10 @@ from django.utils import timezone
 
 from agent.analysis.portfolio.income import trailing_income
 from agent.evidence.result import Evidence, ToolError
+from agent.market.symbols import as_symbol
 from agent.models import Portfolio
 from agent.tools.catalogue.quant.yardsticks import fetch_benchmark
 from agent.tools.context import ToolContext
-from agent.web.companies.choices import as_symbol
 from agent.web.portfolios.choices import Choices
 from agent.web.portfolios.figures import Figures, chart_in
 from sandbox.chart import Chart, Points, chart_of

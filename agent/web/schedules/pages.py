@@ -16,8 +16,8 @@ from django.views.decorators.http import require_POST, require_safe
 
 from agent.ledger.budgets import monthly_allowances
 from agent.models import Firing, Run, Schedule
-from agent.monitoring import firing, recurrence, schedule_costs, schedules
-from agent.monitoring.schedules import ScheduleForm
+from agent.monitoring import alert_status, alerts, firing, recurrence, schedule_costs, schedules
+from agent.monitoring.schedule_form import ScheduleForm, zones
 from agent.web.dashboard.controls import page_with_form
 from agent.web.dashboard.tables import shown
 
@@ -36,6 +36,9 @@ def index(request: HttpRequest) -> HttpResponse:
         "cards": cards,
         "total": shown(total),
         "exceeded_budget": min(limits) if limits and (total.known or 0) > min(limits) else None,
+        "statuses": alert_status.statuses(user.id),
+        "unchecked_filers": alert_status.unchecked_filers(user.id),
+        "most_alerts": alerts.MOST_ALERTS,
     }
     return render(request, "agent/schedules/index.html", context)
 
@@ -89,7 +92,7 @@ def edit(request: HttpRequest, schedule_id: UUID | None = None) -> HttpResponse:
             messages.success(request, "The schedule is saved.")
             return redirect("schedules")
     form.fields["report"].widget.choices = _reports(user, str(form["report"].value() or ""))
-    context = {"form": form, "old": old, "zones": schedules.zones(), "has_mail_server": settings.HAS_MAIL_SERVER}
+    context = {"form": form, "old": old, "zones": zones(), "has_mail_server": settings.HAS_MAIL_SERVER}
     return render(request, "agent/schedules/edit.html", context)
 
 
@@ -107,8 +110,7 @@ def _reports(user: User, chosen: str) -> list[tuple[str, str]]:
 def run_now(request: HttpRequest, schedule_id: UUID) -> HttpResponse:
     schedule, symbol = _own(request, schedule_id), ""
     if schedule.repeat == Schedule.Repeat.FILING:
-        symbols = schedule.symbols or [watched for _, watched in schedules.watched_symbols([schedule.owner_id])]
-        if not symbols:
+        if not (symbols := schedules.filers_of([schedule])):
             messages.error(request, "Your watchlist is empty, so there is no company to run it for.")
             return redirect("schedules")
         symbol = symbols[0]

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
+from agent.market.symbols import as_symbol
 from agent.monitoring.watchlist import Refused
-from agent.web.companies.choices import as_symbol
 from agent.web.companies.finding import matches_of
 from agent.web.companies.pages import heading_of
 from sandbox.vocabulary.companies import dashed_class, spoken_words, without_state

@@ -12,12 +12,12 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
+from agent.market.symbols import as_symbol
 from agent.models import WatchedCompany
 from agent.models.watchlist import MOST_WATCHED
 from agent.monitoring import watchlist
 from agent.runs.own_reports import own_reports, reports_by_symbol
 from agent.tools.memory import LONGEST_THESIS
-from agent.web.companies.choices import as_symbol
 from agent.web.watchlist.adding import entries, listing_of
 from agent.web.watchlist.parts import PARTS, empty_slots, loaded
 from reports.sharing.downloads import release_database

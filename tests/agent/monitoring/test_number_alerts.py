@@ -9,8 +9,8 @@ from agent.evidence.session_store import SessionStore
 from agent.market.routing import Market
 from agent.models import Alert, InboxEntry, MarketCheck, Session
 from agent.monitoring import alerts, number_alerts
+from agent.monitoring.alert_forms import NumberAlertForm
 from agent.monitoring.alert_status import statuses
-from agent.monitoring.alerts import NumberAlertForm
 from agent.monitoring.number_alerts import NumberChecks
 from agent.tools.toolbox import new_context
 from tests.support.accounts import member

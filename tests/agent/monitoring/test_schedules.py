@@ -121,7 +121,7 @@ def test_a_filing_fires_once_for_the_named_and_the_watched(ada):
     ada.watchlist.create(symbol="MSFT")
     schedules.create(ada.id, task="question", question="Review {company}", repeat="filing")
     schedules.create(bob.id, task="recipe", recipe="earnings", repeat="filing", symbols=["goog", "GOOGL"])
-    assert firing.filing_watchers() == {"MSFT": {ada.id}, "GOOG": {bob.id}, "GOOGL": {bob.id}}
+    assert schedules.filers_of(firing.on_filings()) == ["GOOG", "GOOGL", "MSFT"]
     assert [file(ada, "NVDA"), file(ada, "MSFT"), file(ada, "MSFT"), file(bob, "MSFT")] == [0, 1, 0, 0]
     assert [file(bob, "GOOG"), file(bob, "GOOGL")] == [1, 0]
     assert file(ada, "MSFT", accession="1", filed=schedules.filing_day() - timedelta(days=1)) == 0
