@@ -95,8 +95,9 @@ class Job:
                     if len(self._reply.files) == limits.FILES:
                         raise Refused(limits.TOO_MANY_FILES)
                     self._reply.add_file(name, data)
-                case {"trials": dict(trials)} if all(map(_is_a_trial, trials.items())):
+                case {"trials": dict(trials), "notes": list(notes)} if all(map(_is_a_trial, trials.items())):
                     self._reply.trials = trials
+                    self._reply.backtest_notes = [str(note)[: limits.NOTE_CHARACTERS] for note in notes[: limits.NOTES]]
                 case {"result": result, "error": str() | None as error}:
                     self._reply.result, self._reply.error = result, error and error[: limits.ERROR_CHARACTERS]
                     return

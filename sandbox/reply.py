@@ -44,6 +44,7 @@ class Reply:
     error: str | None = None
     seed: int | None = None
     trials: dict[str, float | None] = field(default_factory=dict)
+    backtest_notes: list[str] = field(default_factory=list)
 
     @property
     def success(self) -> bool:

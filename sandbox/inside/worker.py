@@ -79,7 +79,7 @@ def work(scratch: Path) -> None:
 def _run(request: dict[str, Any], link: Link, gallery: Gallery, folder: Path) -> Any:
     interactive = InteractiveFigures(folder)
     module = build_namespace(link, request["context"])
-    with _counting_trials(request.get("trials"), link):
+    with _reporting_backtests(request.get("trials"), link):
         returned = script.run(request["code"], module)
     result = to_plain(returned, lambda value: gallery.adopt(value) or interactive.adopt(value))
     for value in list(vars(module).values()):
@@ -89,17 +89,19 @@ def _run(request: dict[str, Any], link: Link, gallery: Gallery, folder: Path) ->
 
 
 @contextmanager
-def _counting_trials(earlier: dict[str, float | None] | None, link: Link) -> Iterator[None]:
+def _reporting_backtests(earlier: dict[str, float | None] | None, link: Link) -> Iterator[None]:
     if earlier is None:  # Other jobs need not load the routines.
         yield
         return
-    from sandbox.quant.backtesting.trials import counting_trials
+    from sandbox.quant.backtesting.notes import collecting_notes, merged
+    from sandbox.quant.backtesting.trials import Trial, counting_trials
 
     pid = os.getpid()
-    with counting_trials({"id": name, "sharpe": sharpe} for name, sharpe in earlier.items()) as made:
+    before: list[Trial] = [{"id": name, "sharpe": sharpe} for name, sharpe in earlier.items()]
+    with counting_trials(before) as made, collecting_notes() as notes:
         yield
     if made and os.getpid() == pid:
-        link.send({"trials": {trial["id"]: trial["sharpe"] for trial in made}})
+        link.send({"trials": {trial["id"]: trial["sharpe"] for trial in made}, "notes": merged(notes)})
 
 
 def _call(request: dict[str, Any]) -> Any:

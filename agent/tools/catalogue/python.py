@@ -71,7 +71,8 @@ def run_python(
     result.calculation = Calculation(code=code, seed=reply.seed, assumed=assumed)
     if reply.trials:
         result.calculation.trials, result.calculation.earlier_trials = reply.trials, earlier or {}
-        result.notes = distinct([*_biases_of_prices(tools), *result.notes])
+        own = (Note(text, "caveat") for text in reply.backtest_notes)
+        result.notes = distinct([*_biases_of_prices(tools), *own, *result.notes])
     return result
 
 

@@ -2,15 +2,41 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 import numpy as np
 import pandas as pd
 
 from sandbox.quant.backtesting.outcome import Outcome
+from sandbox.vocabulary.formatting import some_of
 from sandbox.vocabulary.notes import Note
 
 MOST_NAMED = 12
+_collected: ContextVar[list[list[Note]] | None] = ContextVar("notes", default=None)
+
+
+@contextmanager
+def collecting_notes() -> Iterator[list[list[Note]]]:
+    """Yields a list that gains the notes of each backtest and sweep that finishes within it."""
+    token = _collected.set(collected := list[list[Note]]())
+    try:
+        yield collected
+    finally:
+        _collected.reset(token)
+
+
+def collect(notes: list[Note]) -> None:
+    if (collected := _collected.get()) is not None:
+        collected.append(list(notes))
+
+
+def merged(collected: list[list[Note]]) -> list[str]:
+    """Each note once, with those that hold for every test first."""
+    counts, total = Counter(note for notes in collected for note in dict.fromkeys(notes)), len(collected)
+    return [note if n == total else f"In {n:,} of {total:,} tests: {note}" for note, n in counts.most_common()]
 
 
 def notes_on(outcome: Outcome) -> list[Note]:
@@ -64,7 +90,7 @@ def _on_money(outcome: Outcome) -> Iterator[str]:
     if not book.traded.any():
         yield "Nothing was ever bought: the rule kept the whole account in cash."
     if outcome.is_ruined:
-        yield (f"Everything was lost on {panel.date(book.last)}, so the test ends there. Any debt left is not shown.")
+        yield f"Everything was lost on {panel.date(book.last)}, so the test ends there. Any debt left is not shown."
     elif outcome.value[-1] == 0:
         yield (
             f"Withdrawals used up the account on {panel.date(book.last)}, so the test ends there. Returns are "
@@ -89,5 +115,4 @@ def _on_money(outcome: Outcome) -> Iterator[str]:
 
 
 def _listed(items: list[str]) -> str:
-    rest = f" and {len(items) - MOST_NAMED:,} more" if len(items) > MOST_NAMED else ""
-    return ", ".join(items[:MOST_NAMED]) + rest
+    return some_of(items, MOST_NAMED)

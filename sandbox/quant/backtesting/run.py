@@ -11,6 +11,7 @@ from sandbox.quant.backtesting.account import Account
 from sandbox.quant.backtesting.allocation import strategy_targets
 from sandbox.quant.backtesting.levels import rests_on_price_level
 from sandbox.quant.backtesting.lookahead import Rule, rule_targets
+from sandbox.quant.backtesting.notes import collect
 from sandbox.quant.backtesting.orders import Targets, period_of, place_orders
 from sandbox.quant.backtesting.outcome import Outcome
 from sandbox.quant.backtesting.panel import LONGEST_CLOSURE, Panel, as_date
@@ -54,6 +55,7 @@ def backtest(
     result = Backtest(Outcome(account, fill(account, place_orders(panel, strategy, targets, first))), benchmark)
     describe(result, panel, strategy, terms, targets, start, {})
     result.count_trials([trial({}, result["sharpe"])], earlier_trials)
+    collect(result.notes)
     return result
 
 

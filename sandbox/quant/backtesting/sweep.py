@@ -15,6 +15,7 @@ import pandas as pd
 from sandbox.quant.backtesting.account import Account
 from sandbox.quant.backtesting.allocation import strategy_targets
 from sandbox.quant.backtesting.lookahead import CUTS_OF_A_KIND, rule_targets
+from sandbox.quant.backtesting.notes import collect
 from sandbox.quant.backtesting.orders import Orders, Targets, place_orders, spliced
 from sandbox.quant.backtesting.outcome import Outcome, measures, sharpe_ratio
 from sandbox.quant.backtesting.panel import Panel
@@ -115,6 +116,7 @@ def sweep(
     found.update(median_sharpe=float(found.grid["sharpe"].astype(float).median()))
     found.update({f"walk_forward_{name}": found.walk_forward[name] for name in ("start", *GRID_MEASURES[:5])})
     found.notes = [*found.best.notes, *_notes(found, rows)]
+    collect(found.notes)
     return found
 
 
