@@ -289,7 +289,9 @@ def _scale(line: list[Fact | None], largest: float, in_full: bool) -> Scale:
         return Scale(decimals=1 if max(sizes) >= 0.1 else 2)
     if unit.kind == "money" and unit.factor == 1:
         sign = currency_sign(unit.currency)
-        if unit.per_share or largest < 1e6:
+        # Under a heading of millions, a trade of 400,000 would read 0.4.
+        has_small_amounts = not in_full and largest < 1e8 and any(0 < size < 1e6 for size in sizes)
+        if unit.per_share or largest < 1e6 or has_small_amounts:
             decimals = 0 if largest >= 1e5 and not unit.per_share else decimals_for(max(sizes), 2)
             return Scale(f" ({sign.strip()})", 1.0, decimals)
     elif unit.name == "shares" and max(sizes) >= 1e6:

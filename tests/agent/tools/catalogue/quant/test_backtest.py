@@ -141,3 +141,25 @@ def test_a_signal_on_fundamentals_trades_on_the_day_after_the_filing(run, monkey
     trades = pd.DataFrame(run("backtest", symbols=["NVDA", "SPY"], **terms).rows)
     assert trades[["date", "symbol", "side"]].iloc[0].tolist() == ["2023-11-22", "NVDA", "buy"]
     assert set(trades["symbol"]) == {"NVDA"}
+
+
+def test_the_notes_of_backtests_in_python_reach_the_report():
+    code = """
+def main():
+    prices = pd.Series(np.linspace(100, 120, 60), pd.bdate_range("2024-01-01", periods=60))
+    tests = [quant.backtest(prices, signal) for signal in ("close > sma(5)", "close < sma(5)")]
+    return {"cagr": tests[0]["cagr"]}
+"""
+    context = new_context()
+    report = read(f"It made [](ev:{context.run('run_python', {'code': code}).id}.cagr).", context.store.get)
+    assert "The test covers less than a year" in report.markdown
+    assert "In 1 of 2 tests: Nothing was ever bought" in report.markdown
+
+
+def test_small_trades_beside_large_ones_are_in_whole_dollars(samples):
+    context = new_context()
+    terms = {"symbols": ["NVDA", "TSLA"], "start": "2022-01-03", "rebalance": "quarterly", "initial": 4e6}
+    trades = context.run("backtest", terms | FREE | {"table": "trades"})
+    assert min(row["amount"] for row in trades.result.rows) < 1e6
+    header, first, *_ = read(f"![](table:{trades.id}?fields=symbol,amount)", context.store.get).body[0].texts
+    assert (header[-1], first[-1]) == ("Amount ($)", "2,000,000")
