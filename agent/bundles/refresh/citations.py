@@ -24,6 +24,10 @@ class Citing(Protocol):
     reference: str
 
 
+def evidence_cited(claim: Citing) -> set[str]:
+    return {match[1].upper() for match in REFERENCE.finditer(claim.reference)}
+
+
 class Citations:
     """`comparisons` and the reasons in `unchecked` are by evidence id. Evidence in neither cannot change."""
 
@@ -46,7 +50,7 @@ class Citations:
         """Takes each claim with its id and what it is about. The changes that claims rest on are marked as cited."""
         numbers = []
         for number, claim, about in claims:
-            ids = {match[1].upper() for match in REFERENCE.finditer(claim.reference)}
+            ids = evidence_cited(claim)
             if ids & {*self._comparisons, *self._unchecked}:
                 cited = CitedNumber(
                     claim=number, text=claim.text, reference=claim.reference, about=about, status="same"

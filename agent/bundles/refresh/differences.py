@@ -10,12 +10,12 @@ from graphlib import TopologicalSorter
 
 from agent.bundles.manifest import EARLIER_VERSION
 from agent.bundles.refresh.changes import Refresh, Unchecked
-from agent.bundles.refresh.citations import Citations, Citing
+from agent.bundles.refresh.citations import Citations, Citing, evidence_cited
 from agent.bundles.refresh.comparing import Comparison
 from agent.bundles.refresh.rerunning import Rerun, is_frozen, why_not_comparable
+from agent.bundles.refresh.saved_holdings import mark_not_repriced
 from agent.bundles.refresh.share_basis import Basis, SplitsSince, UnknownBasis
 from agent.bundles.unpacking import Bundle, BundleError
-from agent.evidence.fields import REFERENCE
 from agent.evidence.result import Evidence, ToolError
 from agent.market.routing import Market
 from sandbox.vocabulary.notes import of_kind
@@ -29,13 +29,13 @@ class Recorded:
     """A report as it was written on a `day`: its evidence by id, and each claim with its id and what it is about."""
 
     evidence: Mapping[str, Evidence]
-    claims: Iterable[tuple[int, Citing, str]]
+    claims: Collection[tuple[int, Citing, str]]
     day: date
 
     def behind(self, claim_ids: Collection[int]) -> Recorded:
         """These claims alone, with the evidence that they cite and all its inputs."""
         claims = [(number, claim, about) for number, claim, about in self.claims if number in claim_ids]
-        waiting = [match[1].upper() for _, claim, _ in claims for match in REFERENCE.finditer(claim.reference)]
+        waiting = [name for _, claim, _ in claims for name in evidence_cited(claim)]
         needed = set()
         while waiting:
             if (name := waiting.pop()) in self.evidence and name not in needed:
@@ -60,6 +60,7 @@ def refresh(report: Recorded, market: Market, owner: str = "") -> Refresh:
     rerun = Rerun(report.evidence, market, report.day, owner)
     fresh, today = rerun.run(), market.as_of or date.today()
     found = _differences(report, fresh, today, rerun.failures, rerun.incomplete, _splits_in(market, today))
+    mark_not_repriced(found, report.evidence, report.claims)
     found.pinned = market.as_of is not None
     if rerun.extended:
         found.notices.append(f"Spans that ended on the day of the report now run to {today}.")
