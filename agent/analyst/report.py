@@ -9,6 +9,7 @@ from agent.analyst.outline import Section
 from agent.analyst.reading import offers, reading
 from agent.analyst.sections.common import NoData
 from agent.checking.reading import read
+from agent.evidence.result import Result
 from agent.market.factors import FACTORS_NAME
 from agent.saved_settings import WHERE
 from reports.notes import used_notes
@@ -141,7 +142,13 @@ def _sample_notice(fetcher: Fetcher) -> str:
 def _notes(fetcher: Fetcher, text: str) -> list[Note]:
     """The tools' notes on the figures that the report uses, and on how an attached file was read."""
     held = {outcome.evidence.id: outcome.evidence for outcome in fetcher.outcomes if outcome.evidence}
-    files = (evidence.result.notes for evidence in held.values() if evidence.tool == "read_file")
+    read_files = (evidence.result for evidence in held.values() if evidence.tool == "read_file")
+    files = (each.notes for each in read_files if not _is_table_of_transactions(each))
     found = [*used_notes(read(text, held.get, partial=True)).values(), *map(for_readers, files)]
     notes = dict.fromkeys(note for each in found for note in each)
     return [note for note in notes if not any(other.endswith(f" {note}") for other in notes)]
+
+
+def _is_table_of_transactions(result: Result) -> bool:
+    """Calculations read the transactions for themselves, so notes on the table count only where a report shows it."""
+    return result.values.get("kind") == "table" and bool(result.values.get("lists_transactions"))

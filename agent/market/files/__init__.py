@@ -30,7 +30,7 @@ from agent.market.files.sections import Sheet
 from agent.market.files.table import FileTable
 from agent.market.files.transactions import Activity
 from sandbox.vocabulary.formatting import some_of
-from sandbox.vocabulary.notes import Note, of_kind
+from sandbox.vocabulary.notes import Note, as_note, of_kind
 
 __all__ = [
     "MAX_BYTES",
@@ -247,6 +247,8 @@ def _table_of_transactions(sheet: Sheet, order: DateOrder | None, end: date | No
     """In the file's own columns, unless only the reader of transactions knows how this broker writes its dates."""
     try:
         result = generic.typed(sheet.table(), prices.date_column(sheet.table()), order, end)
+        # They concern these columns, and not a calculation, which reads the transactions for itself.
+        result.notes = [as_note(note).but(fields=result.values["columns"]) for note in result.notes]
     except ToolError:
         result = transaction_results.as_result(sheet.name, activity.from_sheet(sheet, order), end)
     result.values |= {"kind": "table", "lists_transactions": True}

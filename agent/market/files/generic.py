@@ -21,7 +21,7 @@ def typed(table: FileTable, dated: int | None, order: DateOrder | None, end: dat
     trades = kinds.lists_trades(table)
     if trades:
         table = table.only([line for line in table.lines if not is_total(line) and _filled(line) > 1])
-        table.notes.append("This is a list of trades, not a price history or a list of holdings.")
+        table.notes.append(Note("This is a list of trades, not a price history or a list of holdings.", "advice"))
     elif dated is not None and (choices := prices.series(table, dated)):
         values["series"] = choices
         table.notes.append(
