@@ -37,6 +37,7 @@ _PROVIDERS = {
     "french": "Kenneth French's data library",
     "sample": "Sample data",
     "file": "Uploaded file",
+    "portfolio": "Saved portfolio",
     "memory": "Earlier work",
     "vquant": "Calculated",
     "calculation": "Calculated",

@@ -9,6 +9,7 @@ from typing import Any, Literal
 from agent.analysis.data import DataSource
 from agent.analysis.exposure import Exposure, other_listings, stated_exposure, valued_exposure
 from agent.analysis.histories import History, fetch_histories, fetch_history, history_in, names_a_file, recent_histories
+from agent.analysis.price_age import stale_prices
 from agent.evidence.result import Result, ToolError
 from agent.market.price_checks import file_checks
 from sandbox.vocabulary.currencies import whole_currency
@@ -224,8 +225,8 @@ def _positions(
     foreign = {each.name for each in kept if whole_currency(each.currency or "")[0] not in ("", quoted_in[each.name])}
     holdings = Holdings(kept, currency=currency and whole_currency(currency)[0], excluded=excluded)
     to_one_currency(context, holdings, start, end)
-    sizes = _size_positions(holdings, statement, traded_in)
-    holdings.notes += of_kind(statement.notes, "suspect", "caveat")
+    sizes = _size_positions(holdings, statement, traded_in, end or context.as_of)
+    holdings.notes += of_kind(statement.notes, "suspect", "caveat", "bias")
     holdings.notes += other_listings(statement, [each for each in holdings.histories if each.name in foreign])
     exposure = holdings.exposure
     if basis == "nav" and exposure and exposure.weights:
@@ -250,7 +251,9 @@ def _positions(
     return holdings
 
 
-def _size_positions(holdings: Holdings, statement: Result, traded_in: set[str]) -> dict[str, float]:
+def _size_positions(
+    holdings: Holdings, statement: Result, traded_in: set[str], wanted: date | None
+) -> dict[str, float]:
     """The size of each holding that has prices. It also sets the portfolio's value and exposure."""
     rows = {row["key"]: row for row in statement.rows}
     currency, invested = statement.values.get("currency"), statement.values.get("invested_value")
@@ -278,6 +281,8 @@ def _size_positions(holdings: Holdings, statement: Result, traded_in: set[str]) 
         holdings.exposure = valued_exposure(statement, sizes)
         lack = "does not show the currency of its values" if doubtful else "has no usable values"
         holdings.notes.append(f"The file {lack}, so each quantity is valued at its last close.")
+        live = (each for each in holdings.histories if not of_kind(each.notes, "sample"))
+        holdings.notes += stale_prices([date.fromisoformat(each.last_date[:10]) for each in live], wanted)
     else:
         raise ToolError("The holdings cannot be weighed. Give each a quantity, a weight, or a value in one currency.")
     return sizes

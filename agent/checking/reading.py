@@ -20,7 +20,7 @@ from sandbox.vocabulary.formatting import show
 from sandbox.vocabulary.measures import label
 from sandbox.vocabulary.note_wording import for_readers
 from sandbox.vocabulary.notes import Note, of_kind
-from sandbox.vocabulary.providers import MEMORY
+from sandbox.vocabulary.providers import MEMORY, credited
 
 _ASSUMPTIONS_SHOWN = 12
 
@@ -91,7 +91,7 @@ def _dataset(evidence: Evidence, rows_omitted: bool) -> Dataset:
         id=evidence.id,
         tool=evidence.tool,
         title=result.title or evidence.tool,
-        provider=source.provider,
+        provider=credited(source.provider, result.values),
         url=source.url,
         as_of=source.as_of,
         retrieved_at=source.retrieved_at,

@@ -8,9 +8,10 @@ import numpy as np
 
 from agent.analysis.data import DataSource
 from agent.analysis.histories import fetch_history, names_a_file, source_notes
-from agent.analysis.portfolio.quotes import LONGEST_MARKET_BREAK_DAYS, Days, Floats, fetch_rates, quotes_of
+from agent.analysis.portfolio.quotes import Days, Floats, fetch_rates, quotes_of
 from agent.analysis.portfolio.results import Benchmark
 from agent.analysis.portfolio.returns import money_weighted
+from agent.analysis.price_age import LONGEST_MARKET_BREAK_DAYS
 from agent.evidence.result import ToolError
 from sandbox.vocabulary.notes import Note, as_note
 

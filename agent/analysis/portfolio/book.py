@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 
 from agent.analysis.portfolio.cash import Implied, implied_flows
 from agent.analysis.portfolio.pricing import Pricing
-from agent.analysis.portfolio.quotes import LONGEST_MARKET_BREAK_DAYS, Days, Floats
+from agent.analysis.portfolio.quotes import Days, Floats
 from agent.analysis.portfolio.shares import Shares, count_shares
+from agent.analysis.price_age import LONGEST_MARKET_BREAK_DAYS
 from agent.market.files.transactions import KINDS, TRADES, TRANSFERS, Kind, Transaction
 
 Mask = NDArray[np.bool_]

@@ -8,8 +8,8 @@ from datetime import date
 import numpy as np
 
 from agent.analysis.portfolio.book import Book
-from agent.analysis.portfolio.quotes import LONGEST_MARKET_BREAK_DAYS
 from agent.analysis.portfolio.shares import price_paid
+from agent.analysis.price_age import LONGEST_MARKET_BREAK_DAYS, stale_prices
 from sandbox.vocabulary.formatting import some_of
 from sandbox.vocabulary.notes import Note, subjects_by_note
 
@@ -60,6 +60,12 @@ def early_end(book: Book, asked: date | None) -> list[Note]:
     stopped = [symbol for symbol, day in reach.items() if day <= book.days[-1] < wanted - LONGEST_MARKET_BREAK_DAYS]
     text = f"The prices of {some_of(stopped)} stop by {book.date(-1)}, so the figures are as of that day."
     return [Note(text, "caveat")] * bool(stopped)
+
+
+def stale_closes(book: Book, wanted: date | None) -> list[Note]:
+    """An account that holds only cash is worth the same on any later day."""
+    held = (book.pricing.quotes.get(symbol) for symbol, position in book.positions.items() if position.units[-1])
+    return stale_prices([min(each.last_day, book.date(-1)) for each in held if each and not each.is_sample], wanted)
 
 
 def _touches(book: Book, first: int, flaw: Note, symbols: list[str]) -> bool:

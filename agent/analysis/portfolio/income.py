@@ -8,7 +8,7 @@ from agent.analysis.data import DataSource
 from agent.evidence.result import Calculation, Result, Row, Scope, Source, ToolError
 from sandbox.vocabulary.currencies import whole_currency
 from sandbox.vocabulary.formatting import some_of
-from sandbox.vocabulary.notes import Note
+from sandbox.vocabulary.notes import Note, of_kind
 
 METHOD = (
     "Dividends for each share that went ex in the last 365 days, over the share's price, times the holding's value. "
@@ -34,6 +34,7 @@ def trailing_income(source: DataSource, statement: Result, today: date) -> Resul
     total, worth = sum(row["income"] for row in rows), statement.values["net_asset_value"]
     counted = {row["key"] for row in rows}
     left_out = [row["key"] for row in statement.rows if row["key"] not in counted]
+    unknown = Note(f"The dividends of {some_of(left_out, 12)} are not known, and not counted.", "missing")
     units = {"dividends_per_share": "{currency}/share", "dividend_yield": "fraction", "income_yield": "fraction"}
     return Result(
         title="Dividends of the last twelve months",
@@ -43,8 +44,7 @@ def trailing_income(source: DataSource, statement: Result, today: date) -> Resul
         units=units | dict.fromkeys(("income", "yearly_income"), currency),
         columns={"yearly_income": Scope(label="Dividends in a year")},
         source=Source(provider="vquant", as_of=str(today)),
-        notes=[Note(f"The dividends of {some_of(left_out, 12)} are not known, and not counted.", "missing")]
-        * bool(left_out),
+        notes=[*of_kind(statement.notes, "bias"), *[unknown] * bool(left_out)],
         calculation=Calculation(method=METHOD),
     )
 

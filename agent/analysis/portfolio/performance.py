@@ -52,6 +52,7 @@ def measure(
     pricing = fetch_pricing(source, [e for e in ordered if e.symbol not in left_out] or ordered, currency, priced_as)
     entries = Entries(ordered, pricing, left_out)
     last = closing_day(entries, end and min(end, source.as_of or end))
+    wanted = end if end and end < (source.as_of or date.today()) else source.as_of
     if start and start.toordinal() > last:
         raise ToolError(f"The start, {start}, is after the last day that can be valued, {date.fromordinal(last)}.")
     opens = bool(start and start > ordered[0].date)
@@ -59,7 +60,7 @@ def measure(
     span = _Span(Book(entries, pricing, opening, last), opening, opens=opens)
     found = span.performance()
     found.notes += findings.findings(span.book, span.first, left_out)
-    found.notes += findings.early_end(span.book, end)
+    found.notes += findings.early_end(span.book, end) + findings.stale_closes(span.book, wanted)
     if benchmark:
         found.benchmark, notes = compare(source, benchmark, pricing.currency, span.days, span.paid_in)
         found.notes += notes

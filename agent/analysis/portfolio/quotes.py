@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from agent.analysis.data import DataSource
 from agent.analysis.histories import names_a_file
+from agent.analysis.price_age import LONGEST_MARKET_BREAK_DAYS
 from agent.evidence.result import Result, ToolError
 from agent.market.files.instruments import ISIN, is_ticker
 from sandbox.vocabulary.currencies import whole_currency
@@ -19,7 +20,6 @@ from sandbox.vocabulary.notes import Note, of_kind
 Days = NDArray[np.int64]  # As `date.toordinal` counts them.
 Floats = NDArray[np.float64]
 
-LONGEST_MARKET_BREAK_DAYS = 10
 UNIX_EPOCH = date(1970, 1, 1).toordinal()
 
 
@@ -35,8 +35,13 @@ class Quotes:
     currency: str | None = None
     splits: dict[int, float] | None = None
     from_file: bool = False
+    is_sample: bool = False
     dividend_days: Days = field(default_factory=lambda: np.zeros(0, np.int64))
     notes: list[Note] = field(default_factory=list)
+
+    @property
+    def last_day(self) -> date:
+        return date.fromordinal(self.days[-1])
 
     def on(self, days: Days) -> Floats:
         """The last close up to each day. NaN before the first, and once the last is more than a market break old."""
@@ -69,7 +74,7 @@ def fetch_quotes(source: DataSource, symbol: str, since: date, *, with_splits: b
     if not rows:
         raise ToolError(f"It has no prices from {since} on.")
     quotes = quotes_of({row["key"]: row["close"] for row in rows}, history.values.get("currency"))
-    quotes.from_file = history.source.provider == "file"
+    quotes.from_file, quotes.is_sample = history.source.provider == "file", history.source.sample
     quotes.notes = notes + of_kind(history.notes, "suspect", "sample", "stale", "capped", "guessed_column")
     if with_splits:
         quotes.splits = _splits(source, symbol, history)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Collection, Mapping
 from datetime import date
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,12 +13,20 @@ from agent.analysis.data import DataSource
 from agent.analysis.histories import names_a_file
 from agent.analysis.portfolio.quotes import fetch_quotes, fetch_rates
 from agent.analysis.portfolio.results import Held, Performance, Rebalancing, Snapshot, Trade
+from agent.analysis.price_age import stale_prices
 from agent.evidence.result import Result, ToolError
 from agent.market.files.instruments import usual_symbol
 from sandbox.vocabulary.formatting import some_of
 from sandbox.vocabulary.notes import Note, of_kind
 
 CASH = "CASH"
+
+
+class _Close(NamedTuple):
+    """Sample data has no `day` here, since it says for itself that it is old."""
+
+    price: float
+    day: date | None
 
 
 def trades_to(
@@ -37,10 +46,11 @@ def trades_to(
     if value <= 0:
         raise ToolError("The portfolio is worth nothing after that, so there is nothing to divide.")
     new = [symbol for symbol in weights if symbol not in held]
-    prices, failures = source.for_each(new, lambda own, symbol: _price(own, symbol, portfolio.end, portfolio.currency))
+    closes, failures = source.for_each(new, lambda own, symbol: _close(own, symbol, portfolio.end, portfolio.currency))
     if failures:
         raise ToolError(" ".join(f"{symbol} has no price. {why}" for symbol, why in list(failures.items())[:3]))
-    prices = {symbol: each.price or math.nan for symbol, each in held.items()} | prices
+    prices = {symbol: each.price or math.nan for symbol, each in held.items()}
+    prices |= {symbol: close.price for symbol, close in closes.items()}
     owned = {symbol: held[symbol].quantity if symbol in held else 0.0 for symbol in prices}
     wanted = {symbol: weights.get(symbol, 0) * value / price - owned[symbol] for symbol, price in prices.items()}
     quantities = _in_whole_shares(wanted, prices, owned) if whole_shares else wanted
@@ -57,7 +67,9 @@ def trades_to(
         )
         for symbol, price in prices.items()
     ]
-    notes: list[str] = [*of_kind(portfolio.notes, "suspect", "sample", "stale")]
+    notes: list[str] = [*of_kind(portfolio.notes, "suspect", "sample", "stale", "bias")]
+    if not of_kind(notes, "bias"):
+        notes += stale_prices([close.day for close in closes.values() if close.day], source.as_of)
     priced = f"the prices of {portfolio.end}" if portfolio.end else "the file's prices, or else the last close"
     notes.append(Note(f"Trades are at {priced}, before costs and taxes.", "caveat"))
     if dropped := [symbol for symbol in held if symbol not in weights]:
@@ -78,14 +90,17 @@ def snapshot_of(
         raise ToolError("Trades need a quantity or a value for each holding, in currencies that can be converted.")
     priced_as = {symbol.upper(): ticker for symbol, ticker in tickers.items()}
     lacking = [symbol for symbol, size in sizes.items() if not all(size)]
-    prices, unpriced = source.for_each(lacking, lambda own, s: _price(own, priced_as.get(s, s), day, currency))
-    held = []
+    closes, unpriced = source.for_each(lacking, lambda own, s: _close(own, priced_as.get(s, s), day, currency))
+    prices, held = {symbol: close.price for symbol, close in closes.items()}, []
     for symbol, (quantity, value) in sizes.items():
         price = value / quantity if quantity and value else prices.get(symbol)
         quantity = quantity or (value / price if value and price else math.nan)
         held.append(Held(symbol, quantity, price, price and quantity * price))
     whole = None if unpriced else sum(each.value or 0 for each in held) + (values.get("cash") or 0)
-    return Snapshot(currency, day, whole, held, unpriced, list(statement.notes))
+    notes = list(statement.notes)
+    if not (of_kind(notes, "bias") or statement.source.sample):
+        notes += stale_prices([day] if day else [each.day for each in closes.values() if each.day], source.as_of)
+    return Snapshot(currency, day, whole, held, unpriced, notes)
 
 
 def _weights(targets: Mapping[str, float]) -> dict[str, float]:
@@ -101,17 +116,17 @@ def _weights(targets: Mapping[str, float]) -> dict[str, float]:
     return {symbol: weight / total for symbol, weight in named.items() if symbol != CASH}
 
 
-def _price(source: DataSource, symbol: str, on: date | None, home: str | None) -> float:
+def _close(source: DataSource, symbol: str, on: date | None, home: str | None) -> _Close:
     """Of one share as it stood that day. With no day, the last close."""
     quotes = fetch_quotes(source, symbol, on or date(1990, 1, 1))
-    on = on or date.fromordinal(quotes.days[-1])
+    on = on or quotes.last_day
     day = np.array([on.toordinal()])
     price = quotes.on(day)[0] * math.prod(ratio for when, ratio in (quotes.splits or {}).items() if when > day[0])
     if home and quotes.currency and quotes.currency != home:
         price *= fetch_rates(source, quotes.currency, home, on).on(day)[0]
     if math.isnan(price):
         raise ToolError(f"Its closes do not reach {on}.")
-    return float(price)
+    return _Close(float(price), None if quotes.is_sample else min(on, quotes.last_day))
 
 
 def _in_whole_shares(wanted: dict[str, float], prices: dict[str, float], owned: dict[str, float]) -> dict[str, float]:

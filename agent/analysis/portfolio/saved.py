@@ -10,8 +10,9 @@ import numpy as np
 
 from agent.analysis.data import DataSource
 from agent.analysis.exposure import SAME_PRICE_WITHIN
-from agent.analysis.portfolio.quotes import LONGEST_MARKET_BREAK_DAYS, Quotes, fetch_quotes
+from agent.analysis.portfolio.quotes import Quotes, fetch_quotes
 from agent.analysis.portfolio.statements import statement_of
+from agent.analysis.price_age import LONGEST_MARKET_BREAK_DAYS, is_stale, stale_prices
 from agent.evidence.result import Result, Scope, ToolError
 from agent.market.files.reconciling import Exchange, FindRate
 from agent.market.files.saved import CASH, Position, SavedPortfolio, as_result
@@ -23,6 +24,7 @@ REMARKS = {
     "kept": "There is no newer price for {}, so the saved value is used.",
     "other": "The market's price is far from the saved one for {}, which may be another company's ticker, so the "
     "saved value is used. Add the exchange's suffix, as in TSCO.L.",
+    "old": "The last close is more than ten days old for {}.",
     "split": "Quantities count the splits since they were saved: {}.",
     "unchecked": "No provider lists the splits of {}, so a quantity is out of date if there was one.",
 }
@@ -58,6 +60,7 @@ def _at_latest_prices(
     days = {each.symbol: each.day for each in saved.positions if each.listed}
     found, _ = source.for_each(list(days), lambda own, symbol: _quotes(own, symbol, days[symbol]))
     held, closes, priced_on = [], Closes(), []
+    valued_on: list[date] = []
     remarked: dict[str, list[str]] = {kind: [] for kind in REMARKS}
     for position in saved.positions:
         quotes = found.get(position.symbol) if position.listed else None
@@ -66,10 +69,14 @@ def _at_latest_prices(
             held.append(position)
             if position.symbol != CASH and position.value is not None:
                 remarked[str(outcome)].append(position.symbol)
+                valued_on.append(position.day)
             continue
         held.append(outcome)
         closes[position.symbol] = float(quotes.closes[-1]), quotes.currency or position.currency
-        priced_on.append(date.fromordinal(quotes.days[-1]))
+        priced_on.append(quotes.last_day)
+        if not quotes.is_sample:
+            valued_on.append(quotes.last_day)
+            remarked["old"] += [position.symbol] * is_stale(quotes.last_day, source.as_of)
         if outcome.quantity != position.quantity:
             remarked["split"].append(position.symbol)
         if quotes.splits is None and position.quantity and priced_on[-1] > position.day:
@@ -82,6 +89,7 @@ def _at_latest_prices(
     notes += [
         note.but(f"{symbol}: {note}") for symbol in closes for note in found[symbol].notes if note.kind == "suspect"
     ]
+    notes += stale_prices(valued_on, source.as_of)
     saved_on = max((each.day for each in held), default=LONG_AGO)
     return held, closes, max(priced_on, default=saved_on), notes + _date_notes(priced_on, saved_on, source.as_of)
 

@@ -14,7 +14,8 @@ from fractions import Fraction
 
 import numpy as np
 
-from agent.analysis.portfolio.quotes import LONGEST_MARKET_BREAK_DAYS, Floats, Quotes
+from agent.analysis.portfolio.quotes import Floats, Quotes
+from agent.analysis.price_age import LONGEST_MARKET_BREAK_DAYS
 from agent.market.files.instruments import OPTION
 from agent.market.files.transactions import TRADES, Transaction
 from sandbox.vocabulary.notes import Note

@@ -39,7 +39,7 @@ def statement_of(source: DataSource, name: str, end: date | None) -> Result:
         vars(entry).update(money)
     statement = positions.of_entries(name, entries, Exchange(found.currency, {}))
     statement.values["as_of"] = str(found.end)
-    statement.notes += of_kind(found.notes, "suspect")
+    statement.notes += of_kind(found.notes, "suspect", "bias")
     statement.notes += [note for note in of_kind(found.notes, "missing") if not note.fields]
     statement.notes.append(Note(f"These are the holdings that the transactions leave on {found.end}.", "caveat"))
     return statement

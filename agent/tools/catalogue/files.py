@@ -6,12 +6,11 @@ from typing import Annotated
 
 from pydantic import Field
 
+from agent.analysis.price_age import LONGEST_MARKET_BREAK_DAYS
 from agent.evidence.result import Result, ToolError
 from agent.market import files
 from agent.tools.context import ToolContext
 from agent.tools.registry import tool
-
-LONGEST_MARKET_BREAK_DAYS = 10
 
 
 @tool("files", core=True, timeout=120, keywords="attachment upload csv excel xlsx pdf holdings positions broker")

@@ -76,7 +76,7 @@ class Figures:
             writer.writerow([])
         above = [(label, result.values.get(name)) for name, label in self.headline.items() if name in result.values]
         about = [("Currency", result.values.get("currency")), ("As of", result.source.as_of)]
-        warnings = [("Note", note) for note in self._notes("suspect", "missing", "caveat")]
+        warnings = [("Note", note) for note in self._notes("suspect", "missing", "bias", "caveat")]
         warnings += [("Note", "This is sample data, not today's market.")] * result.source.sample
         warnings += [("Note", "Some prices are stale.")] * result.source.stale
         writer.writerows([label, _csv_cell(value)] for label, value in (*above, *about, *warnings))

@@ -103,7 +103,7 @@ def portfolio_performance(
     units = in_unit("fraction", f"{RATES} contribution benchmark_return excess_return benchmark_irr")
     units |= in_unit(found.currency, f"{AMOUNTS} cost_basis benchmark_value")
     units |= in_unit(found.currency and f"{found.currency}/share", "price")
-    computed = Computed(values, rows, found.notes, _charts(context, found), extras={}, files=[])
+    computed = Computed(values, rows, found.notes, _charts(context, found), extras={})
     result = computed.result(f"Performance of {portfolio}", Calculation(method=PERFORMANCE_METHOD), units=units)
     result.keyed_by = "symbol" if by == "holding" else "date"
     return result
@@ -141,7 +141,7 @@ def rebalancing_trades(
     units |= in_unit(found.currency, "value bought sold cash_added cash_after amount")
     units |= in_unit(found.currency and f"{found.currency}/share", "price")
     calculation = Calculation(method=REBALANCING_METHOD, assumed=["target_weight", "cash_added"])
-    computed = Computed(values, [_row(trade) for trade in found.trades], found.notes, [], extras={}, files=[])
+    computed = Computed(values, [_row(trade) for trade in found.trades], found.notes, [], extras={})
     return computed.result(f"Trades to rebalance {portfolio}", calculation, units=units)
 
 

@@ -14,6 +14,7 @@ from agent.tools.registry import Function, tool
 from sandbox.host import RoutineError, call_routine
 from sandbox.vocabulary.measures import units_of
 from sandbox.vocabulary.notes import as_note, distinct
+from sandbox.vocabulary.providers import credited
 
 DEFAULT_SEED = 42
 # The sandbox holds the time limit on the work itself. This one also allows for fetching and for its queue.
@@ -97,9 +98,9 @@ def compute(context: ToolContext, routine: str, /, **arguments: Any) -> Computed
     """Call one of `sandbox.quant.routines`. Its figures name the sources of the evidence read so far."""
     from reports.summary import provider_name  # It brings the Markdown reader, which listing the tools does not need.
 
-    # Only a calculation is loaded again, for the providers behind it. A portfolio's data would take seconds.
-    computed = [name for name, source in context.inputs.items() if source.provider == "vquant"]
-    sources = [*context.inputs.values(), *_sources(context, computed)]
+    # Market data is not loaded again, which for a large portfolio would take seconds.
+    loaded = [name for name, source in context.inputs.items() if source.provider in ("vquant", "file")]
+    sources = [*(source for name, source in context.inputs.items() if name not in loaded), *_sources(context, loaded)]
     warning = "Sample data, not current" if any(source.sample for source in sources) else ""
     warning = warning or ("Stale data" if any(source.stale for source in sources) else "")
     providers = dict.fromkeys(provider_name(each.provider) for each in sources if each.provider not in UNCREDITED)
@@ -122,5 +123,7 @@ def compute(context: ToolContext, routine: str, /, **arguments: Any) -> Computed
 
 def _sources(context: ToolContext, evidence_ids: list[str]) -> Iterator[Source]:
     for evidence in filter(None, map(context.store.get, evidence_ids)):
-        yield evidence.result.source
-        yield from _sources(context, evidence.inputs)
+        source = evidence.result.source
+        yield source.model_copy(update={"provider": credited(source.provider, evidence.result.values)})
+        if source.provider != "file":
+            yield from _sources(context, evidence.inputs)
