@@ -2,21 +2,26 @@
 
 from __future__ import annotations
 
+import re
+from contextlib import suppress
 from typing import Any
 
 from django import forms
 
+from agent.evidence.result import ToolError
 from agent.market.symbols import as_symbol
 from agent.models import Alert, Run
 from agent.monitoring import number_alerts
 from agent.monitoring.announcing import is_past
 from agent.monitoring.filing_checks import FORMS
+from agent.monitoring.price_alerts import PriceChecks
 from agent.monitoring.thresholds import NumberField, is_rate
 from reports.claims import Claim
 from sandbox.vocabulary.companies import dashed_class
 from sandbox.vocabulary.formatting import as_given, show
 
 Kind, Direction = Alert.Kind, Alert.Direction
+FIELD_OF_KIND = {"price": "level", "move": "percent", "filing": "filings"}
 
 
 class AlertForm(forms.Form):
@@ -32,7 +37,7 @@ class AlertForm(forms.Form):
         required=False,
         choices=[(Direction.EITHER, "Rises or falls"), (Direction.ABOVE, "Rises"), (Direction.BELOW, "Falls")],
     )
-    level = NumberField(label="To this level", required=False)
+    level = forms.CharField(label="To this level", required=False)
     percent = NumberField(label="By this much in a day, in percent", required=False, unit="percent")
     filings = forms.MultipleChoiceField(
         required=False,
@@ -47,14 +52,28 @@ class AlertForm(forms.Form):
             return dashed_class(symbol)
         raise forms.ValidationError("That is not a ticker. Write it like NVDA or SHEL.L.")
 
+    def clean_level(self) -> float | None:
+        """A level with a currency is read in that of the quote: £12.50 is 1,250 in London's pence."""
+        given, unit = self.cleaned_data, None
+        if given.get("kind") == Kind.PRICE and "symbol" in given and re.search(r"[^\d.,e+-]", given["level"]):
+            with suppress(ToolError):
+                unit = PriceChecks().read(given["symbol"]).unit
+        return NumberField(unit=unit, required=False).clean(given["level"])
+
     def clean(self) -> None:
+        given = self.cleaned_data
+        # The page hides the other kinds' fields, so their errors could not be seen.
+        for kind, name in FIELD_OF_KIND.items():
+            if kind != given.get("kind"):
+                self.errors.pop(name, None)
         if self.errors:
             return
-        given = self.cleaned_data
         if given["kind"] == Kind.PRICE:
             if not (given["level"] or 0) > 0:
                 self.add_error("level", "Give a price above zero.")
         elif given["kind"] == Kind.MOVE:
+            if (given["percent"] or 0) < 0 and given["direction"] != Direction.ABOVE:
+                given |= {"percent": -given["percent"], "direction": Direction.BELOW}
             if not 0 < (given["percent"] or 0) <= 1_000:
                 self.add_error("percent", "Give a move above 0%, and no more than 1,000%.")
             elif given["direction"] == Direction.BELOW and given["percent"] >= 100:
@@ -98,14 +117,16 @@ class NumberAlertForm(forms.Form):
         if self.errors:
             return
         direction, threshold = self.cleaned_data["direction"], self.cleaned_data["threshold"]
+        level, cited = as_given(threshold, self.claim.unit), show(self.cited, self.claim.unit)
         if direction == Direction.EITHER:
             if threshold <= 0:
                 self.add_error("threshold", "Give a move above zero.")
             elif not self.cited and not is_rate(self.claim.unit):
                 self.add_error("direction", "A move from zero has no percentage. Choose a level.")
         elif is_past(self.cited, direction, threshold):
-            level, cited = as_given(threshold, self.claim.unit), show(self.cited, self.claim.unit)
             self.add_error("threshold", f"That reads as {level}. Give a level {direction} the report's {cited}.")
+        elif abs(self.cited) >= 1e6 and 0 < abs(threshold) < abs(self.cited) / 1_000:
+            self.add_error("threshold", f"That reads as {level}. Give it with its scale, like the report's {cited}.")
 
     def alert(self, owner_id: int) -> Alert:
         return Alert(

@@ -11,7 +11,7 @@ from agent.models import Alert, MarketCheck
 from agent.monitoring import firing
 from agent.monitoring.alerts import in_words
 from agent.monitoring.filing_checks import FORMS
-from agent.monitoring.price_alerts import price_text
+from agent.monitoring.price_alerts import has_moved, price_text
 from agent.monitoring.schedules import filers_of
 from sandbox.vocabulary.formatting import show
 
@@ -72,8 +72,13 @@ def _findings(alert: Alert, check: MarketCheck | None) -> list[str]:
         return [f"The SEC lists no {' or '.join(unused)} among its recent filings." if unused else ""]
     if alert.value is None:
         return []
+    # A new alert has a later price than the shared check, whose trading day may then be another.
+    is_shared = check and check.checked_at and alert.checked_at and check.checked_at >= alert.checked_at
+    day = check.seen.get("day") if check and is_shared else None
+    dated = f"That is for {day}." if day else ""
     if alert.kind == Kind.MOVE:
-        return [f"Its latest day's move is {'+' * (alert.value > 0)}{show(alert.value, 'fraction')}."]
+        move = f"Its latest day's move is {'+' * (alert.value > 0)}{show(alert.value, 'fraction')}."
+        return [move, dated, "It waits for the next trading day." if has_moved(alert, alert.value) else ""]
     value = price_text(alert.value, alert.unit) if alert.kind == Kind.PRICE else show(alert.value, alert.unit)
     waits = "It fires when it has gone back and crosses again." if alert.armed is False else ""
-    return [f"It stands at {value}.", alert.note, waits]
+    return [f"It stands at {value}.", dated, alert.note, waits]

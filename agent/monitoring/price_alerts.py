@@ -132,7 +132,7 @@ def begin(alert: Alert, quote: Quote) -> None:
         alert.armed = not is_past(quote.price, alert.direction, alert.threshold or 0)
     else:
         alert.value = quote.move
-        alert.moved_on = quote.day if _has_moved(alert, quote) else quote.day - timedelta(days=1)
+        alert.moved_on = quote.day if has_moved(alert, quote.move) else quote.day - timedelta(days=1)
 
 
 def _unlisted_split(check: MarketCheck, quote: Quote) -> float | None:
@@ -167,7 +167,7 @@ def _check_level(alert: Alert, quote: Quote, caveat: str) -> None:
 def _check_move(alert: Alert, quote: Quote, caveat: str) -> None:
     alert.problem = "" if quote.move is not None else "The provider gave no previous close to measure the move from."
     is_new = quote.day > alert.moved_on if alert.moved_on else quote.traded_at > alert.created_at
-    if quote.move is not None and is_new and _has_moved(alert, quote):
+    if quote.move is not None and is_new and has_moved(alert, quote.move):
         alert.moved_on = quote.day
         verb, size = "rose" if quote.move > 0 else "fell", show(abs(quote.move), "fraction", 2)
         title = f"{alert.symbol} {verb} {size} on {quote.day}"
@@ -176,10 +176,10 @@ def _check_move(alert: Alert, quote: Quote, caveat: str) -> None:
         announce(alert, f"alert:{alert.id}:{quote.day}", title, text, _page(alert))
 
 
-def _has_moved(alert: Alert, quote: Quote) -> bool:
-    if quote.move is None:
+def has_moved(alert: Alert, move: float | None) -> bool:
+    if move is None:
         return False
-    size = {"above": quote.move, "below": -quote.move}.get(alert.direction, abs(quote.move))
+    size = {"above": move, "below": -move}.get(alert.direction, abs(move))
     return is_past(size, Direction.ABOVE, alert.threshold or 0)
 
 

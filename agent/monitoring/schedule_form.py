@@ -26,11 +26,13 @@ OFFERED_RECIPES = {
     if recipe.wording and "{measures}" not in recipe.wording and "ticker" in recipe.subjects
 }
 RECIPES_OF_SEVERAL = ("comparison", "optimisation")
+# The zone that is called EST never changes its clocks, but people who write it mean New York's time all year.
+CITIES = dict.fromkeys(("et", "est", "edt"), "new_york") | dict.fromkeys(("pt", "pst", "pdt"), "los_angeles")
 
 
 @cache
 def zones() -> list[str]:
-    return sorted(zoneinfo.available_timezones() - {"localtime", "Factory"})
+    return sorted(zoneinfo.available_timezones() - {"localtime", "Factory", "EST", "MST"})
 
 
 class ScheduleForm(forms.Form):
@@ -64,25 +66,35 @@ class ScheduleForm(forms.Form):
         return list(symbols)
 
     def clean_zone(self) -> str:
-        typed = self.cleaned_data["zone"].replace(" ", "_").lower()
-        if typed and not (typed := next((zone for zone in zones() if zone.lower() == typed), "")):
+        """A zone's city will do, where no other zone has one of that name."""
+        if not (typed := self.cleaned_data["zone"].replace(" ", "_").lower()):
+            return ""
+        found = [zone for zone in zones() if zone.lower() == typed]
+        # In Etc/GMT+2 the sign is the reverse of what people mean by GMT+2.
+        cities = (zone for zone in zones() if not zone.startswith("Etc/"))
+        found = found or [zone for zone in cities if zone.lower().endswith(f"/{CITIES.get(typed, typed)}")]
+        if len(found) != 1:
             raise forms.ValidationError("That is not a time zone. Write it like America/New_York.")
-        return typed
+        return found[0]
 
     def clean_report(self) -> Run | None:
         own = Run.objects.filter(session__owner_id=self.owner_id, status=Run.Status.DONE).select_related("session")
         return own.filter(id=self.cleaned_data["report"]).first()
 
     def clean(self) -> None:
+        given = self.cleaned_data
+        if "task" in given and "repeat" in given:
+            # The page hides the fields that are not used, so their errors could not be seen.
+            for name in self.errors.keys() - {"name", *self._used()}:
+                del self.errors[name]
         if self.errors:
             return
-        given = self.cleaned_data
         for name in self._needed():
             if given[name] in (None, "", []):
                 self.add_error(name, "Choose one of your finished reports." if name == "report" else "This is needed.")
         if self.errors:
             return
-        on_filing, count = given["repeat"] == Repeat.FILING, len(given["symbols"])
+        on_filing, count = given["repeat"] == Repeat.FILING, len(given.get("symbols", []))
         if given["task"] == Task.QUESTION:
             if on_filing and count != 1 and COMPANY not in given["question"]:
                 self.add_error("question", f"Write {COMPANY} where the company that filed should stand.")
@@ -92,21 +104,24 @@ class ScheduleForm(forms.Form):
             self.add_error("recipe", "This recipe needs two tickers or more, and cannot follow one company's filing.")
 
     def _needed(self) -> list[str]:
-        """The fields that this task and this repeat use. Each task has a field of its name, but for a refresh."""
+        """The fields that must be filled in. Each task has a field of its name, but for a refresh."""
         task, repeat = self.cleaned_data["task"], self.cleaned_data["repeat"]
         needed = ["report" if task == Task.REFRESH else task]
         if repeat != Repeat.FILING:
             needed += ["time", "zone", *{"weekly": ["weekday"], "monthly": ["day"]}.get(repeat, [])]
-            if task == Task.RECIPE and "{}" in RECIPES[self.cleaned_data["recipe"] or "review"].wording:
+            if task == Task.RECIPE and "{}" in RECIPES[self.cleaned_data.get("recipe") or "review"].wording:
                 needed.append("symbols")
         return needed
+
+    def _used(self) -> set[str]:
+        on_filing = self.cleaned_data["repeat"] == Repeat.FILING
+        return {"task", "repeat", "mail", *self._needed(), *["symbols"] * on_filing}
 
     def schedule(self) -> Schedule:
         """Unsaved, and without what was typed in fields that it does not use."""
         given = self.cleaned_data
-        used = {"task", "repeat", "mail", *self._needed(), *(["symbols"] if given["repeat"] == Repeat.FILING else [])}
-        schedule = Schedule(owner_id=self.owner_id, **{name: given[name] for name in used})
-        schedule.question, schedule.zone = storable(schedule.question), given["zone"] or "UTC"
+        schedule = Schedule(owner_id=self.owner_id, **{name: given[name] for name in self._used()})
+        schedule.question, schedule.zone = storable(schedule.question), given.get("zone") or "UTC"
         schedule.time = schedule.time.replace(second=0, microsecond=0)
         schedule.pdf = given["pdf"] and schedule.mail and schedule.task != Task.REFRESH
         schedule.name = " ".join(storable(given["name"]).split())

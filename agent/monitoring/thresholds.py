@@ -24,7 +24,7 @@ def is_rate(unit: str | None) -> bool:
 class NumberField(forms.CharField):
     """Reads 1,250.50, $130 billion, 45x and 250p as a number in `unit`. A rate is typed in percent.
 
-    With no unit a pound sign is refused, since London's prices are in pence.
+    The sign of another currency is refused.
     """
 
     def __init__(self, *, unit: str | None = None, **options: Any) -> None:
@@ -40,15 +40,21 @@ class NumberField(forms.CharField):
             if number == 0 or 1e-12 < abs(number) < 1e18:
                 return float(f"{number:.15g}")
         example = "5 or 2.5%" if is_rate(self.unit) else "150 or 1,250.50"
-        raise forms.ValidationError(f"That cannot be read as a number. Write it like {example}.")
+        within = f" in {self.unit}" if unit_of(self.unit).currency else ""
+        raise forms.ValidationError(f"That cannot be read as a number{within}. Write it like {example}.")
 
     def _multipliers(self) -> tuple[dict[str, float], dict[str, float]]:
         """What may stand before the digits, and what after."""
         unit = unit_of(self.unit)
         if is_rate(self.unit):
             return {"": 1}, dict.fromkeys(("", "%"), 0.01 / unit.factor)
-        signs: dict[str, float] = dict.fromkeys(("", "$", "€", "¥") if self.unit is None else ("",), 1)
+        signs, endings = {"": 1.0}, {"": 1, "x": 1, **SCALES}
         if unit.currency:
-            signs[currency_sign(unit.currency).strip().lower()] = 1 / unit.factor
-        pence = {"p": 1} if unit.currency == "GBP" and unit.factor != 1 else {}
-        return signs, {"": 1, "x": 1, **pence, **SCALES}
+            sign = currency_sign(unit.currency).strip().lower()
+            # At home, C$ and CN¥ are written $ and ¥.
+            signs |= dict.fromkeys((sign, sign[-1] if sign[-1] in "$¥" else sign), 1 / unit.factor)
+            if unit.factor == 1:
+                endings[unit.currency.lower()] = 1
+            elif unit.currency == "GBP":
+                endings["p"] = 1
+        return signs, endings

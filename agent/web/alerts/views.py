@@ -61,5 +61,7 @@ def _submit(
 
 @require_POST
 def delete(request: HttpRequest, alert_id: UUID) -> HttpResponse:
-    get_object_or_404(Alert, id=alert_id, owner=request.user).delete()
+    """A second click finds nothing to delete, and is no error."""
+    if Alert.objects.filter(id=alert_id).exists():
+        get_object_or_404(Alert, id=alert_id, owner=request.user).delete()
     return redirect(reverse("schedules") + "#alerts")

@@ -77,6 +77,9 @@ def edit(request: HttpRequest, schedule_id: UUID | None = None) -> HttpResponse:
     user, old = _user(request), _own(request, schedule_id) if schedule_id else None
     if old:
         initial = {name: old.serializable_value(name) for name in schedules.CHOSEN} | {"symbols": " ".join(old.symbols)}
+        # A name that was made from the task follows it, or a review of AMD would still be called "Review NVDA".
+        if old.name == schedules.default_name(old):
+            del initial["name"]
     else:
         initial = request.GET.dict()
     form = ScheduleForm(user.id, request.POST or None, initial=initial)
@@ -135,7 +138,9 @@ def resume(request: HttpRequest, schedule_id: UUID) -> HttpResponse:
 
 @require_POST
 def delete(request: HttpRequest, schedule_id: UUID) -> HttpResponse:
-    schedules.delete(_own(request, schedule_id))
+    """A second click finds nothing to delete, and is no error."""
+    if Schedule.objects.filter(id=schedule_id).exists():
+        schedules.delete(_own(request, schedule_id))
     messages.success(request, "The schedule is deleted. Its reports stay among your sessions.")
     return redirect("schedules")
 

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+import time
 
+from agent.evidence.result import Row
 from agent.market.symbols import as_symbol
 from agent.monitoring.watchlist import Refused
 from agent.web.companies.finding import matches_of
@@ -13,13 +15,29 @@ from sandbox.vocabulary.companies import dashed_class, spoken_words, without_sta
 CHOICES_SHOWN = 5
 
 
-def entries(typed: str) -> list[str]:
-    """Commas and lines part them. So do spaces between tickers in capitals, but not those within a name."""
+def entries(typed: str, deadline: float) -> list[str]:
+    """Commas and lines part them, and so do spaces between tickers. Nothing is looked up after `deadline`."""
     found: list[str] = []
-    for piece in re.split(r"[;\n\t]|,(?! *(?:Inc|Ltd|L\.?P)\b)", typed):
+    for piece in re.split(r"[;\n\t]|,(?! *(?i:Inc|Ltd|L\.?P)\b)", typed):
         words = [word.removeprefix("$") for word in piece.split()]
-        found += words if all(word == as_symbol(word) for word in words) else [" ".join(words)]
+        found += words if len(words) < 2 or _are_tickers(words, deadline) else [" ".join(words)]
     return list(dict.fromkeys(found))
+
+
+def _are_tickers(words: list[str], deadline: float) -> bool:
+    """SUN LIFE is a name, though each word is a ticker. Words that are not in capitals must all be listed."""
+
+    def matches(query: str) -> list[Row]:
+        return matches_of(query[:100])[0] if time.monotonic() < deadline else []
+
+    if not all(map(as_symbol, words)):
+        return False
+    spoken = spoken_words(phrase := " ".join(words))
+    if any(spoken_words(row.get("name") or "")[: max(len(spoken), 2)] == spoken for row in matches(phrase)):
+        return False
+    return phrase == phrase.upper() or all(
+        any(row["key"] == dashed_class(word.upper()) for row in matches(word)) for word in words
+    )
 
 
 def listing_of(entry: str, look_up: bool = True) -> tuple[str, str]:

@@ -44,10 +44,10 @@ def part(request: HttpRequest, symbol: str, name: str) -> HttpResponse:
 @require_POST
 def add(request: HttpRequest) -> HttpResponse:
     """What could not be added stays in the box. A company's Watch button, which sends `from_page`, leads back there."""
-    typed = request.POST.get("companies", "")
-    wanted, deadline = entries(typed), time.monotonic() + LOOK_UP_SECONDS
+    typed, deadline = request.POST.get("companies", ""), time.monotonic() + LOOK_UP_SECONDS
+    wanted = entries(typed, deadline)
     if not 0 < len(wanted) <= MOST_WATCHED:
-        return _page(request, [f"Type from one to {MOST_WATCHED} tickers or names."], typed=typed)
+        return _page(request, [f"Type from one to {MOST_WATCHED} tickers or names."], 422, typed=typed)
     watched, refusals = [], {}
     for entry in wanted:
         release_database()
@@ -56,46 +56,43 @@ def add(request: HttpRequest) -> HttpResponse:
             watched.append(watchlist.watch(_owner(request), symbol, name)[0])
         except watchlist.Refused as refusal:
             refusals[entry] = str(refusal)
-    if watched:
+    if watched := list(dict.fromkeys(watched)):
         names = ", ".join(f"{each.name} ({each.symbol})" if each.name else each.symbol for each in watched[:8])
         messages.success(request, f"On your watchlist: {names}{' and others' * (len(watched) > 8)}.")
     if refusals:
-        return _page(request, list(refusals.values())[:8], typed=", ".join(refusals))
+        return _page(request, list(refusals.values())[:8], 422, typed=", ".join(refusals))
     return redirect("company", watched[0].symbol) if "from_page" in request.POST else redirect("watchlist")
 
 
 @require_POST
 def thesis(request: HttpRequest, symbol: str) -> HttpResponse:
-    watched, draft = _own(request, symbol), request.POST.get("thesis", "")
+    draft = request.POST.get("thesis", "")
+    if (watched := watchlist.find(_owner(request), symbol)) is None:
+        return _page(request, [f"{symbol} is not on your watchlist any more, so this was not saved: {draft}"], 404)
     try:
         watchlist.save_thesis(watched, draft, request.POST.get("replacing", ""))
     except watchlist.Refused as refusal:
-        return _page(request, drafted=watched.symbol, draft=draft, draft_problem=str(refusal))
+        return _page(request, status=422, drafted=watched.symbol, draft=draft, draft_problem=str(refusal))
     return redirect(f"{reverse('watchlist')}#watched-{watched.id}")
 
 
 @require_POST
 def remove(request: HttpRequest, symbol: str) -> HttpResponse:
-    """A second click finds nothing to remove, and is no error."""
+    """A second click is no error. A page that showed no thesis asked for no confirmation."""
     if watched := watchlist.find(_owner(request), symbol):
+        if watched.thesis and "unconfirmed" in request.POST:
+            return _page(request, [f"{symbol} was kept, since you have written a thesis on it in the meantime."], 422)
         watched.delete()
         messages.success(request, f"{watched.symbol} is off your watchlist.")
     return redirect("watchlist")
 
 
-def _page(request: HttpRequest, problems: list[str] | None = None, **context: Any) -> HttpResponse:
+def _page(request: HttpRequest, problems: list[str] | None = None, status: int = 200, **context: Any) -> HttpResponse:
     companies = list(WatchedCompany.objects.filter(owner_id=_owner(request)))
     reports = reports_by_symbol(own_reports(_owner(request))) if companies else {}
     rows = [(each, empty_slots(each.symbol, each.name), reports.get(each.symbol, [])) for each in companies]
-    status = 422 if context else 200
     context |= {"rows": rows, "problems": problems, "most": MOST_WATCHED, "longest_thesis": LONGEST_THESIS}
     return render(request, "agent/watchlist/page.html", context, status=status)
-
-
-def _own(request: HttpRequest, symbol: str) -> WatchedCompany:
-    if watched := watchlist.find(_owner(request), symbol):
-        return watched
-    raise Http404
 
 
 def _owner(request: HttpRequest) -> int:

@@ -10,6 +10,7 @@ from django.urls import reverse
 
 from agent.models import Alert, MarketCheck
 from agent.monitoring import alerts, schedules
+from agent.monitoring.alert_forms import AlertForm
 from agent.monitoring.filing_checks import FilingChecks
 from agent.monitoring.price_alerts import PriceChecks
 from agent.monitoring.thresholds import NumberField
@@ -47,7 +48,9 @@ def test_a_double_click_sets_one_alert_which_only_its_owner_sees(ann):
         ({"symbol": "NOPE"}, "No provider has a price with the ticker NOPE."),
         ({"level": "0"}, "Give a price above zero."),
         ({"level": "1,5"}, "cannot be read as a number"),
-        ({"level": "£12.50"}, "cannot be read as a number"),
+        ({"level": "£12.50"}, "cannot be read as a number in USD"),
+        ({"level": "€200"}, "cannot be read as a number in USD"),
+        ({"kind": "move", "percent": "-3"}, "Give a move above 0%"),
         ({"kind": "move", "percent": ""}, "Give a move above 0%"),
         ({"kind": "filing"}, "Choose at least one kind of filing."),
         ({"kind": "filing", "filings": "10-K"}, "The SEC lists no company with the ticker ACME."),
@@ -75,7 +78,7 @@ def test_bad_input_is_named_and_what_was_typed_is_kept(ann, fields, fault):
     ],
 )
 def test_a_number_is_read_as_people_type_it(typed, number):
-    assert NumberField().clean(typed) == number
+    assert NumberField(unit="USD").clean(typed) == number
 
 
 @pytest.mark.parametrize(
@@ -99,6 +102,35 @@ def test_a_level_with_no_direction_is_approached_from_the_present_price(ann, mir
 def test_what_could_be_misread_is_refused(typed):
     with pytest.raises(forms.ValidationError):
         NumberField().clean(typed)
+
+
+@pytest.mark.parametrize(
+    ("currency", "typed", "level"),
+    [
+        *[("GBp", typed, 1250) for typed in ("£12.50", "1250p", "1,250")],
+        *[("GBp", typed, None) for typed in ("$30", "12.50 GBP")],
+        *[("USD", typed, 150) for typed in ("$150", "150.00 USD")],
+        *[("EUR", "€150", 150), ("EUR", "$150", None), ("CAD", "$150", 150), ("CNY", "¥150", 150)],
+    ],
+)
+def test_a_level_is_read_in_the_currency_of_the_quote(ann, mirror, currency, typed, level):
+    serve_price(mirror, "ACME", 100, 100, currency=currency)
+    assert AlertForm(LEVEL | {"level": typed}).is_valid() is (level is not None)
+    if level:
+        assert alerts.create(ann.id, **LEVEL | {"level": typed}).threshold == level
+
+
+def test_a_negative_move_is_a_fall_and_a_hidden_field_holds_nothing_up(ann):
+    alert = alerts.create(ann.id, symbol="ACME", kind="move", percent="-3%", level="soon")
+    assert alerts.in_words(alert) == "ACME falls 3% or more in a day"
+
+
+def test_a_second_click_on_delete_is_no_error(ann):
+    alert = alerts.create(ann.id, **LEVEL)
+    schedule = schedules.create(ann.id, task="recipe", recipe="review", repeat="filing")
+    for address in (reverse("delete_alert", args=[alert.id]), reverse("delete_schedule", args=[schedule.id])):
+        assert [browser_of(ann).post(address).status_code for _ in range(2)] == [302, 302]
+    assert not ann.alerts.exists() and not ann.schedules.exists()
 
 
 def test_the_limit_is_stated(ann):

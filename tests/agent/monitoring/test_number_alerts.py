@@ -144,3 +144,8 @@ def test_deleting_the_report_ends_its_alerts(revenue):
     fired()
     runs.delete_session(revenue.session)
     assert (Alert.objects.count(), check_again(NumberChecks), MarketCheck.objects.count()) == (0, 0, 0)
+
+
+def test_a_level_that_lacks_its_scale_is_refused_since_it_would_never_fire(revenue):
+    assert "reads as $350" in form_for(revenue, "below", "350").errors["threshold"][0]
+    assert form_for(revenue, "below", "0").is_valid()

@@ -222,3 +222,10 @@ def test_a_check_that_no_worker_makes_is_shown_as_overdue(ann):
 )
 def test_a_price_keeps_the_digits_that_matter(price, text):
     assert price_text(price, "") == text
+
+
+def test_the_page_dates_a_move_and_says_why_one_from_before_the_alert_has_not_fired(ann, trade):
+    trade(100, 106, ago=2)
+    move(ann, 5)
+    assert trade(100, 106, ago=2) == []
+    assert statuses(ann.id)[0].found.endswith(f"+6.00%. That is for {day(2)}. It waits for the next trading day.")

@@ -256,6 +256,8 @@ def test_a_restored_backup_neither_fires_nor_mails_what_the_original_may_have(ad
     ("fields", "message"),
     [
         ({"zone": "../../etc/passwd"}, "not a time zone"),
+        ({"zone": "GMT+2"}, "not a time zone"),
+        ({"zone": "MST"}, "not a time zone"),
         ({"zone": ""}, "zone: This is needed"),
         ({"time": "25:00"}, "valid time"),
         ({"repeat": "hourly"}, "valid choice"),
@@ -298,6 +300,24 @@ def test_an_edit_moves_the_next_time_only_if_it_changes_the_time(ada):
     assert Schedule.objects.values_list("name", "next_at").get() == ("Renamed", due)
     schedules.change(schedule, schedules.checked(ada.id, **DAILY | {"zone": "asia/tokyo"}))
     assert Schedule.objects.get().next_at.hour == 23
+
+
+@pytest.mark.parametrize("typed", ["EST", "new york", "america/new york"])
+def test_new_yorks_time_follows_its_clocks_however_it_is_written(ada, typed):
+    assert daily(ada, zone=typed).zone == "America/New_York"
+
+
+def test_a_field_that_the_page_hides_holds_nothing_up(ada):
+    assert daily(ada, task="question", question="Review NVDA", symbols="<b>", day=45).symbols == []
+    assert daily(ada, repeat="filing", zone="Mars", time="25:00").symbols == ["NVDA"]
+
+
+@pytest.mark.parametrize(("name", "after"), [("", "Show the price of AMD"), ("Morning", "Morning")])
+def test_an_edit_renames_only_a_schedule_that_was_called_after_its_task(ada, name, after):
+    address, browser = f"/schedules/{daily(ada, name=name).id}/", browser_of(ada)
+    shown = browser.get(address).context["form"]["name"].value() or ""
+    browser.post(address, DAILY | {"symbols": "AMD", "name": shown})
+    assert Schedule.objects.get().name == after
 
 
 def test_the_inbox_takes_a_key_once_keeps_the_newest_and_marks_only_what_was_shown(ada, monkeypatch):

@@ -2,6 +2,7 @@
 
 import io
 import json
+import time
 import zipfile
 
 import pytest
@@ -44,6 +45,38 @@ def test_tickers_and_names_are_added_once_and_the_unknown_stay_in_the_box(ann):
     assert symbols(ann) == ["MSFT", "NFLX", "NVDA", "TSLA"]
     assert html.fromstring(page.text).find(".//input[@name='companies']").value == "ZZZQ, <i>"
     assert "No company is called “ZZZQ”" in page.text and "<i>" not in page.text
+
+
+@pytest.mark.parametrize(
+    ("typed", "watched"),
+    [
+        ("nvda msft", ["MSFT", "NVDA"]),
+        ("COSTCO WHOLESALE CORP", ["COST"]),
+        ("TESLA, INC.", ["TSLA"]),
+        ("Berkshire Hathaway; brk.b", ["BRK-B"]),
+        ("cost plus", []),
+    ],
+)
+def test_spaces_part_tickers_but_not_the_words_of_a_name(ann, mirror, typed, watched):
+    serve_quote(mirror, "CORP")
+    page = ann.browser.post("/watchlist/add/", {"companies": typed}, follow=True)
+    assert (symbols(ann), page.status_code) == (watched, 200 if watched else 422)
+    assert "".join(map(str, page.context["messages"])).count("BRK-B") == watched.count("BRK-B")
+
+
+@pytest.mark.parametrize(("days", "is_marked"), [(4, False), (7, True)])
+def test_an_old_price_is_marked_though_the_provider_answers(ann, mirror, days, is_marked):
+    serve_quote(mirror, "NVDA", regularMarketTime=(traded := time.time() - days * 86_400))
+    text = part(ann, "NVDA", "quote").text_content()
+    assert time.strftime("Price, %Y-%m-%d %H:%M UTC", time.gmtime(traded)) in text
+    assert ("stale: no price since" in text) is is_marked
+
+
+def test_an_old_tab_loses_no_thesis(ann):
+    ann.watchlist.create(symbol="NVDA", thesis="From another tab")
+    assert "NVDA was kept" in ann.browser.post("/watchlist/NVDA/remove/", {"unconfirmed": ""}).text
+    ann.watchlist.get().delete()
+    assert "A wide moat" in ann.browser.post("/watchlist/NVDA/thesis/", {"thesis": "A wide moat"}).text
 
 
 def test_the_limit_is_stated_and_held(ann):
