@@ -63,7 +63,7 @@ class Basis:
 
     @classmethod
     def of_calculation(cls, evidence: Evidence, inputs: Iterable[Basis], holds_positions: bool) -> Basis:
-        basis = cls(of_prices=not evidence.arguments.keys() & {"portfolio_value", "symbols", "code"})
+        basis = cls(of_prices=not evidence.arguments.keys() & {"portfolio", "portfolio_value", "symbols", "code"})
         for each in inputs:
             basis.rounded |= each.rounded
             basis.doubt = basis.doubt or each.doubt

@@ -31,12 +31,16 @@ def read_file(
 
         return positions_of(context, saved, partial(_exchange_rate, context))
     if found is None:
-        attached = f"Attached: {', '.join(context.attachments)}." if context.attachments else "Nothing is attached."
-        kept = f" Saved portfolios: {', '.join(context.portfolios)}." if context.portfolios else ""
-        raise ToolError(f"There is no attached file named {name}. {attached}{kept}")
+        raise ToolError(f"There is no attached file named {name}. {readable_names(context)}")
     name, named = found
     data, find_rate = context.attachments[name], partial(_exchange_rate, context)
     return files.read(name, data, column or named, date_order, sheet, query, context.as_of, section, find_rate)
+
+
+def readable_names(context: ToolContext) -> str:
+    """The way forward from a name that was not found."""
+    attached = f"Attached: {', '.join(context.attachments)}." if context.attachments else "Nothing is attached."
+    return attached + (f" Saved portfolios: {', '.join(context.portfolios)}." if context.portfolios else "")
 
 
 def _exchange_rate(context: ToolContext, own: str, home: str, day: date | None) -> files.Rate | None:

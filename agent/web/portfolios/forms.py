@@ -145,9 +145,10 @@ class TransactionForm(Form):
         sizes = (given["quantity"] or 0, given["price"], given["amount"], given["fee"] or 0)
         written = Written(0, given["date"], label(given["kind"]), given["symbol"], "", *sizes, given["currency"])
         written.ratio = given["ratio"]
+        # A fee that is typed as 5 is a charge. One that was stored as positive is a refund, and stays one.
+        was_received = (self.initial.get("amount") or 0) > 0 and "kind" not in self.changed_data
         try:
-            # A fee that is typed as 5 is a charge. One that was stored as positive is a refund, and stays one.
-            meant = understood(written, signed="amount" not in self.changed_data and "kind" not in self.changed_data)
+            meant = understood(written, signed=was_received)
         except NotUnderstood as reason:
             raise Refused(f"This cannot be saved: {reason}.") from None
         if not meant:

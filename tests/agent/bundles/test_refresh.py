@@ -12,7 +12,9 @@ from hypothesis import strategies as st
 
 from agent.bundles.bundle import build
 from agent.bundles.refresh.differences import Recorded, compare
-from agent.evidence.result import Evidence, Result, Source
+from agent.bundles.refresh.share_basis import Basis
+from agent.evidence.facts import fact_of
+from agent.evidence.result import Calculation, Evidence, Result, Source
 from agent.market import cache
 from agent.market.routing import Market
 from agent.tools.toolbox import new_context
@@ -249,3 +251,11 @@ def test_a_stale_copy_is_not_compared():
     found = compared(history([1, 2]), history([1, 3], stale=True))
     assert found.changes == []
     assert "stale" in found.unchecked[0].reason
+
+
+def test_a_split_does_not_divide_a_portfolios_value():
+    result = Result(values={"value": 1000.0}, units={"value": "USD"}, source=Source(provider="vquant"))
+    result.calculation = Calculation()
+    measured = Evidence(id="E2", tool="portfolio_performance", arguments={"portfolio": "t.csv"}, result=result)
+    basis = Basis.of_calculation(measured, [Basis({"ACME": {4}}, of_prices=True)], holds_positions=False)
+    assert basis.divisor(fact_of(measured, "value", 1000.0, None), 1100.0) == 1

@@ -13,6 +13,7 @@ from agent.market import files
 from agent.market.files.transaction_results import as_result
 from agent.market.files.transactions import Activity
 from agent.tools.arguments import SymbolOrFile, check_dates
+from agent.tools.catalogue.files import readable_names
 from agent.tools.catalogue.quant.running import Computed, compute, in_unit, quant_tool
 from agent.tools.context import ToolContext
 from agent.tools.registry import tool
@@ -60,9 +61,7 @@ def read_transactions(
         result.values["saved_portfolio"] = saved.name
         return result
     if found is None:
-        attached = f"Attached: {', '.join(context.attachments)}." if context.attachments else "Nothing is attached."
-        others = f" Saved portfolios: {', '.join(context.portfolios)}." if context.portfolios else ""
-        raise ToolError(f"There is no attached file or saved portfolio named {name}. {attached}{others}")
+        raise ToolError(f"There is no attached file or saved portfolio named {name}. {readable_names(context)}")
     name, named = found
     read = files.read_transactions(name, context.attachments[name], date_order, sheet, named)
     return as_result(name, read, context.as_of)

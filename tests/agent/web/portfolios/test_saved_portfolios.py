@@ -5,6 +5,7 @@ import io
 import json
 import zipfile
 from datetime import date, timedelta
+from uuid import uuid4
 
 import pytest
 
@@ -16,6 +17,7 @@ from agent.evidence.result import ToolError
 from agent.loop.portfolios import SavedPortfolios
 from agent.monitoring.portfolios import changes
 from agent.tools.toolbox import new_context
+from agent.web.portfolios.forms import TransactionForm
 from tests.support.accounts import browser_of, member
 from tests.support.portfolios import HEADER, TRANSACTIONS, contents, keep
 from tests.support.runs import answer
@@ -132,3 +134,19 @@ def test_the_accounts_download_has_its_portfolios_and_nobody_elses(owner):
     about, lines = [name for name in archive.namelist() if name.startswith("portfolios/")]
     assert (lines, json.loads(archive.read(about))["name"]) == ("portfolios/1-.._Mine/transactions.csv", "../Mine")
     assert contents(keep(owner, archive.read(lines), "Copy")) == contents(portfolio)
+
+
+def test_stale_prices_are_marked_on_a_panel_and_in_its_download(owner, mirror):
+    serve_chart(mirror, "ACME", {str(THEN - timedelta(1)): 25, str(THEN): 30})
+    portfolio = keep(owner, "Symbol,Quantity\nACME,10\n")
+    warning = f"Stale prices: the holdings are valued as of {THEN}"
+    client, address = browser_of(owner), f"{portfolio.get_absolute_url()}panels/holdings"
+    assert panel(portfolio, "holdings")["Value"] == ["300"]
+    assert warning in client.get(f"{address}.csv").text and warning in client.get(f"{address}/").text
+
+
+@pytest.mark.parametrize(("stored", "expected"), [(10, 12), (-10, -12), (None, -12)])
+def test_a_fee_typed_as_positive_is_a_charge_unless_it_was_a_refund(stored, expected):
+    initial = {"date": THEN, "kind": "fee", "amount": stored, "currency": "USD"}
+    form = TransactionForm(initial | {"amount": 12, "token": uuid4()}, initial=initial)
+    assert form.is_valid() and form.line().amount == expected
