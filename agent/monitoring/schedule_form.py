@@ -27,7 +27,8 @@ OFFERED_RECIPES = {
 }
 RECIPES_OF_SEVERAL = ("comparison", "optimisation")
 # The zone that is called EST never changes its clocks, but people who write it mean New York's time all year.
-CITIES = dict.fromkeys(("et", "est", "edt"), "new_york") | dict.fromkeys(("pt", "pst", "pdt"), "los_angeles")
+CITIES = dict.fromkeys(("et", "est", "edt", "eastern"), "new_york")
+CITIES |= dict.fromkeys(("pt", "pst", "pdt", "pacific"), "los_angeles")
 
 
 @cache

@@ -70,10 +70,14 @@ _ALERTS = {
     "filing": rf"{_WHO} files(?: (?:anything|something|a report|with the sec))?",
 }
 _DAYS = [name.lower() for name in calendar.day_name]
+_ZONE = (
+    r"(?:(?P<zone>[ecmp][sd]?t|utc|gmt|ces?t|bst|ist|jst|eastern|pacific|(?-i:[A-Z][a-z]+(?: [A-Z][a-z]+)?)(?= time))"
+    r"(?: time)?)"
+)
 _EVERY = (
     rf"(?:(?:every|each) (?P<unit>day|morning|weekday|week|month|{'|'.join(_DAYS)})(?: morning)?"
     rf"|on (?P<units>weekday|{'|'.join(_DAYS)})s|(?P<adverb>daily|weekly|monthly))"
-    r"(?: at (?P<hour>[01]?\d|2[0-3])(?:[:.](?P<minute>[0-5]\d))? ?(?P<half>am|pm)?)?"
+    rf"(?: at (?P<hour>[01]?\d|2[0-3])(?:[:.](?P<minute>[0-5]\d))?(?: ?(?P<half>am|pm))?(?: {_ZONE})?)?"
 )
 _FILES = r"(?:when|whenever|each time|every time) (?P<about>.+?) files"
 _DELIVER = r"(?:(?:(?P<mail>e?-?mail)|send) me|schedule|run) "
@@ -152,4 +156,6 @@ def _schedule(words: str) -> Wish | None:
     if said["hour"]:
         hour = int(said["hour"]) % 12 + 12 * (said["half"].lower() == "pm") if said["half"] else int(said["hour"])
         terms["time"] = f"{hour:02}:{said['minute'] or '00'}"
+    if said["zone"]:
+        terms["zone"] = said["zone"]
     return Wish("schedule", terms=terms)

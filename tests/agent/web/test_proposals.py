@@ -45,6 +45,8 @@ def saved():
             "Every Friday at 16:30",
             {"question": "Review NVDA", "weekday": 4, "time": time(16, 30), "zone": "Asia/Tokyo"},
         ),
+        ("Every Monday at 9 EST review NVDA", "New York", {"question": "Review NVDA", "zone": "America/New_York"}),
+        ("Review NVDA every day at 9am London time", "09:00", {"question": "Review NVDA", "zone": "Europe/London"}),
         ("When NVDA files, review it", "When NVDA files a 10-K", {"question": "Review {company}", "symbols": ["NVDA"]}),
     ],
 )
