@@ -68,13 +68,13 @@ class Sample(Provider):
         if symbol not in LISTINGS:
             raise NotFound(f"{symbol} was not found in the sample data, which holds only {', '.join(LISTINGS)}.")
         listing, held = LISTINGS[symbol], _bars(symbol)
-        rows, notes = as_known_on(held, listing.splits, self.as_of) if self.as_of else (held, [])
-        rows = [dict(row) for row in between(rows, start, end)]
+        known, notes = as_known_on(held, listing.splits, self.as_of) if self.as_of else (held, [])
+        rows = [dict(row) for row in between(known, start, end)]
         if not rows:
             span = f"{held[0]['key']} to {held[-1]['key']}"
             raise NotFound(f"The sample data has no {symbol} prices for those dates: it runs from {span}.")
-        ends = min(held[-1]["key"], str(self.as_of or date.max))
-        warning = Note(f"Sample data, not live: {symbol} prices end on {ends}.", "sample", mentions=[symbol, str(ends)])
+        ends = known[-1]["key"]
+        warning = Note(f"Sample data, not live: {symbol} prices end on {ends}.", "sample", mentions=[symbol, ends])
         notes = [warning, *notes, *filter(None, [listing.note])]
         source = Source(provider=self.name, sample=True)
         result = bars_result(symbol, rows, "USD", source, notes, index=symbol.startswith("^"))

@@ -16,6 +16,11 @@ def test_each_series_is_in_order_and_labelled_with_its_end(symbol):
     assert f"Sample data, not live: {symbol} prices end on {days[-1]}." in result.notes
 
 
+def test_as_of_a_holiday_the_label_names_the_last_close():
+    result = run("get_price_history", as_of="2024-01-15", symbol="NVDA")
+    assert "Sample data, not live: NVDA prices end on 2024-01-12." in result.notes
+
+
 def test_closes_equal_a_separate_download(shared):
     with (shared / "market/prices/as-saved/yahoo_NVDA.csv").open() as file:
         expected = {line["Date"]: float(line["Close"]) for line in csv.DictReader(file)}
