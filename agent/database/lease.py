@@ -11,9 +11,10 @@ from contextvars import ContextVar
 from typing import NamedTuple, ParamSpec, TypeVar
 from uuid import UUID
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import F
 
+from agent.database import sql
 from agent.database.threads import db, writes
 from agent.models import Run
 
@@ -43,20 +44,19 @@ def claim(run_id: UUID) -> Lease | None:
 
 
 def lock_held(leases: set[Lease]) -> set[Lease]:
-    """The leases that have not been superseded. Their runs stay locked until the transaction ends.
+    """The leases that have not been superseded. Their runs stay locked until the transaction ends."""
+    return _held(leases, f"ORDER BY id {sql.locking()}")
 
-    In plain SQL: every write asks, and building the query would cost more than most writes.
-    """
+
+def held_and_not_stopped(leases: set[Lease]) -> set[Lease]:
+    return _held(leases, "AND NOT stop_requested")
+
+
+def _held(leases: set[Lease], clause: str) -> set[Lease]:
     if not leases:
         return set()
-    ids = [Run._meta.pk.get_db_prep_value(lease.run_id, connection) for lease in leases]
-    among = ", ".join(["%s"] * len(ids))
-    # On SQLite the transaction has the whole database to itself.
-    lock = "FOR NO KEY UPDATE" if connection.vendor == "postgresql" else ""
-    query = f"SELECT id, lease, status FROM agent_run WHERE id IN ({among}) ORDER BY id {lock}"
-    with connection.cursor() as cursor:
-        cursor.execute(query, ids)
-        rows = cursor.fetchall()
+    query = f"SELECT id, lease, status FROM agent_run WHERE id IN ({sql.placeholders(leases)}) {clause}"
+    rows = sql.execute(query, *(lease.run_id for lease in leases))
     return leases & {Lease(UUID(str(run_id)), number) for run_id, number, status in rows if status in Run.ACTIVE}
 
 

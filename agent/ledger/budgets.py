@@ -5,12 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from decimal import Decimal
-from uuid import UUID
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from agent.config import Config
+from agent.database import sql
 from agent.ledger.sums import DollarSum
 from agent.models import Budget, LedgerEntry
 from sandbox.vocabulary.formatting import exact_dollars
@@ -56,18 +56,20 @@ def month_start() -> datetime:
 
 
 def run_limit() -> Decimal:
-    row = Budget.objects.filter(scope=Budget.Scope.RUN).first()
-    return row.limit_usd if row else Config().run_budget_usd
+    rows = sql.instances(Budget, "WHERE scope = %s ORDER BY id", Budget.Scope.RUN.value)
+    return rows[0].limit_usd if rows else Config().run_budget_usd
 
 
 def monthly_allowances(user_id: int | None, *, lock: bool = False) -> list[Allowance]:
     """With `lock`, inside a transaction, others who draw on the same budgets wait until it ends."""
-    rows = Budget.objects.filter(Q(user=None) | Q(user_id=user_id)).exclude(scope=Budget.Scope.RUN).order_by("id")
-    limits = {}
-    for row in sorted(rows.select_for_update() if lock else rows, key=lambda row: row.user_id is not None):
+    wanted = f"WHERE (user_id IS NULL OR user_id = %s) AND scope != %s ORDER BY id {sql.locking() if lock else ''}"
+    rows, limits = sql.instances(Budget, wanted, user_id, Budget.Scope.RUN.value), {}
+    for row in sorted(rows, key=lambda row: row.user_id is not None):
         limits[row.scope] = row.limit_usd
     if user_id is None:
         limits.pop(Budget.Scope.USER, None)
+    if not limits:
+        return []
     month = LedgerEntry.objects.filter(created_at__gte=month_start())
     return [
         _allowance(scope, limit, month if scope == Budget.Scope.SITE else month.filter(Q(user_id=user_id)))
@@ -80,8 +82,11 @@ def money_for_a_run(user_id: int | None) -> Decimal:
     return min([run_limit(), *(allowance.unspent for allowance in monthly_allowances(user_id))])
 
 
-def run_allowance(run_id: UUID) -> Allowance:
-    return Allowance(Budget.Scope.RUN, run_limit(), _counted(LedgerEntry.objects.filter(run_id=run_id)), Decimal(0))
+def run_allowance(entries: list[LedgerEntry]) -> Allowance:
+    """`entries` are all of the run's."""
+    return Allowance(
+        Budget.Scope.RUN, run_limit(), sum((entry.counted_usd for entry in entries), Decimal(0)), Decimal(0)
+    )
 
 
 def _allowance(scope: str, limit: Decimal, entries: QuerySet[LedgerEntry]) -> Allowance:

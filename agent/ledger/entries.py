@@ -8,13 +8,14 @@ from decimal import ROUND_DOWN, ROUND_UP, Decimal
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import F, Max
+from django.db.models import F
 from django.db.models.functions import Coalesce
 
+from agent.database import sql
 from agent.database.threads import writes
 from agent.ledger.budgets import monthly_allowances, run_allowance
 from agent.ledger.prices import FREE, Tariff, Usage
-from agent.models import LedgerEntry, Run
+from agent.models import LedgerEntry
 
 FEWEST_USEFUL_OUTPUT_TOKENS = 1_000
 
@@ -61,10 +62,10 @@ def reserve(charge: Charge, most: Usage, search_is_optional: bool = False) -> Re
     optional it is given up before any output is, by raising NoMoneyForSearch.
     """
     # Two exports of one report can ask for slides at once. They share the run's budget and its attempt numbers.
-    Run.objects.filter(id=charge.run_id).select_for_update(no_key=True).values("id").first()
+    sql.execute(f"SELECT id FROM agent_run WHERE id = %s {sql.locking()}", charge.run_id)
     monthly = monthly_allowances(charge.user_id, lock=True)
-    attempts = LedgerEntry.objects.filter(run_id=charge.run_id, step=charge.step)
-    allowances = [run_allowance(charge.run_id), *monthly]
+    earlier = _entries_of(charge.run_id)
+    allowances = [run_allowance(earlier), *monthly]
     tariff = charge.tariff()
     # An admin's price may charge less for writing to the cache than for plain input.
     most = max(most, most.uncached(), key=tariff.counted)
@@ -85,7 +86,7 @@ def reserve(charge: Charge, most: Usage, search_is_optional: bool = False) -> Re
         user_id=charge.user_id,
         run_id=charge.run_id,
         step=charge.step,
-        attempt=attempts.aggregate(last=Max("attempt", default=0))["last"] + 1,
+        attempt=max((entry.attempt for entry in earlier if entry.step == charge.step), default=0) + 1,
         purpose=charge.purpose,
         model=charge.model,
         counted_usd=amount,
@@ -94,6 +95,10 @@ def reserve(charge: Charge, most: Usage, search_is_optional: bool = False) -> Re
         return Reservation(entry.id, max_tokens)
     shortfall = f"The last one needed up to {_dollars(tariff.counted(most), ROUND_UP)}, and was cut off at {left}."
     return Reservation(entry.id, max_tokens, tightest.refusal(shortfall))
+
+
+def _entries_of(run_id: UUID) -> list[LedgerEntry]:
+    return sql.instances(LedgerEntry, "WHERE run_id = %s", run_id)
 
 
 def _dollars(amount: Decimal, rounding: str) -> str:
@@ -154,7 +159,7 @@ class Totals:
 
     @classmethod
     def of_run(cls, run_id: UUID) -> Totals:
-        return cls.of(LedgerEntry.objects.filter(run_id=run_id))
+        return cls.of(_entries_of(run_id))
 
     @property
     def prompt_tokens(self) -> int:

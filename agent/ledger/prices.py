@@ -8,8 +8,10 @@ from decimal import Decimal
 from typing import Any
 
 import genai_prices
+from cachetools.func import ttl_cache
 from genai_prices.types import ModelPrice
 
+from agent.database import sql
 from agent.ledger.model_names import listed_name
 from agent.models import Price
 
@@ -60,7 +62,9 @@ NEWER_THAN_THE_LIBRARY = {
 }
 
 
+@ttl_cache(ttl=60)
 def _published(model: str) -> Any:
+    """Looking a name up tries every listed model. The answer is not kept for long, since prices have dates."""
     try:
         return genai_prices.calc_price(genai_prices.Usage(input_tokens=0), listed_name(model), provider_id="anthropic")
     except LookupError:
@@ -85,7 +89,8 @@ class Tariff:
         listed = published.model_price if published else NEWER_THAN_THE_LIBRARY.get(name)
         another_model = listed and listed_name(asked_for) != name
         names = [model, re.sub(r"-\d{8}$", "", model), *([] if another_model else [asked_for]), name]
-        if row := min(Price.objects.filter(model__in=names), key=lambda row: names.index(row.model), default=None):
+        rows = sql.instances(Price, f"WHERE model IN ({sql.placeholders(names)})", *names)
+        if row := min(rows, key=lambda row: names.index(row.model), default=None):
             per_million = (row.input, row.output, row.cache_read, row.cache_write, row.cache_write_1h)
             return cls(rates(*per_million, searches=row.per_thousand_searches))
         return cls(listed)

@@ -22,6 +22,7 @@ from agent.loop.deadline import within_deadline
 from agent.loop.endpoint import Endpoint
 from agent.loop.model import Block, Declined, Emit, ModelError, Reply
 from agent.loop.stream import Response
+from agent.loop.streamed_message import events_of
 from agent.models import LedgerEntry
 
 ATTEMPTS = 4
@@ -129,10 +130,9 @@ async def _attempt(
     async def read() -> None:
         system: Any = [{"type": "text", "text": request.system, "cache_control": {"type": "ephemeral"}}]
         messages: Any = _marked(request.messages) if "cache_control" in request.options else request.messages
-        async with endpoint.client().messages.stream(
-            model=charge.model, max_tokens=reservation.max_tokens, system=system, messages=messages, **request.options
-        ) as stream:
-            await response.read(stream, record)
+        sent = {"max_tokens": reservation.max_tokens, "system": system, "messages": messages} | request.options
+        async with await endpoint.client().messages.create(model=charge.model, stream=True, **sent) as stream:
+            await response.read(events_of(stream.response), record)
 
     outcome = Outcome.FAILED
     try:
@@ -143,8 +143,7 @@ async def _attempt(
         return response
     except anthropic.APIError as error:
         raise explain(error, endpoint, charge) from None
-    except (httpx2.HTTPError, ValueError, RuntimeError, IndexError):
-        # The SDK raises these for events out of order, and for tool input that is not JSON.
+    except (httpx2.HTTPError, RuntimeError, *Response.MALFORMED):
         raise ModelError("The model's reply could not be read.", wait=0) from None
     except asyncio.CancelledError:
         outcome = Outcome.STOPPED

@@ -13,6 +13,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from agent import disk
+from agent.database import sql
 from agent.database.lease import Superseded, db_under_lease
 from agent.evidence.digest import clip
 from agent.evidence.result import Evidence, ToolError
@@ -54,7 +55,8 @@ async def dispatch(call: ToolCall, shared: ToolContext, *, is_new: bool) -> None
     else:
         _announce(call, evidence)
     await events.flush()
-    await db_under_lease(call.save, update_fields=["reply", "failed", "seconds"])
+    saving = "UPDATE agent_toolcall SET reply = %s, failed = %s, seconds = %s WHERE id = %s"
+    await db_under_lease(sql.execute, saving, call.reply, call.failed, call.seconds, call.id)
 
 
 async def _execute(call: ToolCall, context: ToolContext, is_new: bool) -> tuple[Evidence, str]:

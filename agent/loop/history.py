@@ -12,6 +12,7 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 from django.utils import timezone
 
+from agent.database import sql
 from agent.evidence.session_store import reserve_ids
 from agent.loop.model import DECLINED, Block, Reply
 from agent.loop.portfolios import portfolios_asked_about
@@ -21,10 +22,17 @@ from agent.models.fields import storable
 NEVER_FINISHED = "The run ended before this tool finished. Call it again if you still need it."
 
 
+def message_of(run: Run, step: str) -> Message | None:
+    return next(iter(sql.instances(Message, "WHERE run_id = %s AND step = %s", run.id, step)), None)
+
+
 def append(run: Run, step: str, role: str, content: list[Block], **fields: Any) -> Message:
     """A step that is repeated after a crash appends nothing new."""
-    defaults = {"session_id": run.session_id, "role": role, "content": content, **fields}
-    return Message.objects.get_or_create(run=run, step=step, defaults=defaults)[0]
+    return message_of(run, step) or _create(run, step, role, content, **fields)
+
+
+def _create(run: Run, step: str, role: str, content: list[Block], **fields: Any) -> Message:
+    return Message.objects.create(session_id=run.session_id, run=run, step=step, role=role, content=content, **fields)
 
 
 def append_text(run: Run, step: str, role: str, text: str, **fields: Any) -> Message:
@@ -52,21 +60,21 @@ def question_blocks(run: Run) -> list[Block]:
 
 
 @transaction.atomic(savepoint=False)
-def append_reply(run: Run, step: str, reply: Reply) -> Message:
+def append_reply(run: Run, step: str, reply: Reply) -> tuple[Message, list[ToolCall]]:
+    """For a step that has no message yet."""
     fields = {"stop_reason": reply.stop_reason[:60], "context_tokens": reply.context_tokens}
-    message = append(run, step, "assistant", reply.content, **fields)
+    message = _create(run, step, "assistant", reply.content, **fields)
     uses = [block for block in message.content if block["type"] == "tool_use"]
-    if uses and not message.calls.exists():
-        ids = reserve_ids(run.session_id, len(uses))
-        ToolCall.objects.bulk_create(_call(message, use, name) for use, name in zip(uses, ids, strict=True))
-    return message
+    ids = reserve_ids(run.session_id, len(uses)) if uses else []
+    calls = [_call(run, message, use, name) for use, name in zip(uses, ids, strict=True)]
+    return message, ToolCall.objects.bulk_create(calls)
 
 
-def _call(message: Message, use: Block, evidence_id: str) -> ToolCall:
+def _call(run: Run, message: Message, use: Block, evidence_id: str) -> ToolCall:
     name, arguments = _unwrap(use["name"], use["input"])
     return ToolCall(
         message=message,
-        run_id=message.run_id,
+        run=run,
         tool_use_id=use["id"],
         name=storable(name)[:200],
         arguments=arguments,
@@ -86,11 +94,11 @@ def _unwrap(name: str, arguments: Any) -> tuple[str, Any]:
 
 def answer_open_calls(run: Run) -> None:
     """Called before anything else is appended, so results always stand in the very next message."""
-    last = Message.objects.filter(session_id=run.session_id).values_list("id", "run_id", "step").last()
-    if last is None:
+    query = "SELECT id, run_id, step FROM agent_message WHERE session_id = %s ORDER BY id DESC LIMIT 1"
+    if not (last := sql.execute(query, run.session_id)):
         return
-    message_id, run_id, step = last
-    if results := [_result(call) for call in ToolCall.objects.filter(message_id=message_id)]:
+    message_id, run_id, step = last[0]
+    if results := [_result(call) for call in sql.instances(ToolCall, "WHERE message_id = %s ORDER BY id", message_id)]:
         answer = Message(session_id=run.session_id, run_id=run_id, step=f"{step}-results", role="user", content=results)
         Message.objects.bulk_create([answer], ignore_conflicts=True)
 
@@ -101,9 +109,11 @@ def _result(call: ToolCall) -> Block:
 
 
 def in_context(run: Run) -> list[Message]:
-    messages = Message.objects.filter(session_id=run.session_id).exclude(run_id__in=_declined_runs(run))
-    start = messages.filter(opens_context=True).values_list("id", flat=True).last() or 0
-    return list(messages.filter(id__gte=start))
+    declined = _declined_runs(run)
+    kept = "session_id = %s" + (f" AND run_id NOT IN ({sql.placeholders(declined)})" if declined else "")
+    start = f"SELECT COALESCE(MAX(id), 0) FROM agent_message WHERE {kept} AND opens_context"
+    parameters = [run.session_id, *declined]
+    return sql.instances(Message, f"WHERE {kept} AND id >= ({start}) ORDER BY id", *parameters, *parameters)
 
 
 def _declined_runs(run: Run) -> list[UUID]:
@@ -113,7 +123,8 @@ def _declined_runs(run: Run) -> list[UUID]:
     out, so no thinking signature that is still sent depends on them.
     """
     declined, in_declined_turn = [], False
-    for earlier in Run.objects.filter(session_id=run.session_id).only("status", "error").reverse():
+    newest_first = "WHERE session_id = %s ORDER BY created_at DESC"
+    for earlier in sql.instances(Run, newest_first, run.session_id, columns="id, status, error"):
         in_declined_turn = earlier.error.startswith(DECLINED) or (in_declined_turn and _unanswered(earlier))
         if in_declined_turn:
             declined.append(earlier.id)

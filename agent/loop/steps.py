@@ -1,14 +1,14 @@
-"""The two steps of a round. Either may be repeated after a crash, and then does only what is still undone."""
+"""The two halves of a round. Either may be repeated after a crash, and then does only what is still undone."""
 
 from __future__ import annotations
 
 import asyncio
-import contextlib
 from collections.abc import Callable
 from typing import Any
 from uuid import UUID
 
 from agent.config import Config
+from agent.database import sql
 from agent.database.lease import db_under_lease
 from agent.database.threads import db
 from agent.evidence.session_store import SessionStore
@@ -16,11 +16,11 @@ from agent.ledger.entries import OverBudget, settle_abandoned
 from agent.loop import history
 from agent.loop.attachments import SessionFiles
 from agent.loop.dispatch import dispatch, in_thread
-from agent.loop.model import Model, ModelError, Turn
+from agent.loop.model import Model, ModelError, Reply, Turn
 from agent.loop.portfolios import SavedPortfolios
 from agent.loop.stopping import Stopped, unless_stopped
 from agent.market.routing import Market
-from agent.models import Message, Run, ToolCall
+from agent.models import Run, Session, ToolCall
 from agent.progress import events, wake
 from agent.progress.transcript import CUT_SHORT
 from agent.tools.context import ToolContext
@@ -48,6 +48,11 @@ def choose_model(config: Config) -> Model:
     return BuiltInAnalyst()
 
 
+async def _confirm_lease() -> None:
+    """Raises Superseded. A lost lease stops a run too, and must not be remembered as the user's Stop."""
+    await db_under_lease(lambda: None)
+
+
 class Steps:
     def __init__(self, run_id: UUID, stop: asyncio.Event, memory_of: Callable[[Run], Memory | None]) -> None:
         self.run_id = run_id
@@ -67,37 +72,46 @@ class Steps:
         if run is None:
             return ("cancelled", ""), []
         try:
-            message = replied or await self._stream(model, run, step, last)
+            reply = replied or await self._stream(model, run, step, last)
         except Stopped:
-            # A lost lease stops a run too, and must not be remembered as the user's Stop.
-            return await db_under_lease(lambda: (("cancelled", ""), []))
+            await _confirm_lease()
+            return ("cancelled", ""), []
         except OverBudget as refusal:
             return ("over_budget", f"{refusal} The work so far is kept."), []
         except ModelError as error:
             return ("failed", str(error)), []
-        ending, calls = await db_under_lease(self._judge, run, message, last)
+        ending, calls = await db_under_lease(self._judge, run, step, reply, last)
         wake.wake([run.id])
         self._new_calls = {} if replied else {call.id: call for call in calls}
         return ending, [call.id for call in calls]
 
-    async def run_tool(self, call_id: int) -> None:
-        async def work() -> None:
-            async with self._slots:
-                new = self._new_calls.pop(call_id, None)
-                call = new or await db(ToolCall.objects.select_related("run__session").filter(id=call_id).first)
-                if call and not call.reply:
-                    await dispatch(call, self._tool_context(call.run), is_new=bool(new))
+    async def run_tools(self, call_ids: list[int]) -> None:
+        async def run_all() -> None:
+            await asyncio.gather(*map(self._run_tool, call_ids))
 
-        with contextlib.suppress(Stopped):
-            await unless_stopped(self.stop, work())
+        if call_ids:
+            try:
+                await unless_stopped(self.stop, run_all())
+            except Stopped:
+                await _confirm_lease()
 
-    def _prepare(self, step: str, model: str, last: bool) -> tuple[Run | None, Message | None]:
-        wanted = Run.objects.filter(id=self.run_id, status__in=Run.ACTIVE, stop_requested=False)
-        if not wanted.update(status=Run.Status.RUNNING, model=model[:200]):
+    async def _run_tool(self, call_id: int) -> None:
+        async with self._slots:
+            new = self._new_calls.pop(call_id, None)
+            call = new or await db(ToolCall.objects.select_related("run__session").filter(id=call_id).first)
+            if call and not call.reply:
+                await dispatch(call, self._tool_context(call.run), is_new=bool(new))
+
+    def _prepare(self, step: str, model: str, last: bool) -> tuple[Run | None, Reply | None]:
+        [run] = sql.instances(Run, "WHERE id = %s", self.run_id)
+        [run.session] = sql.instances(Session, "WHERE id = %s", run.session_id)
+        if run.stop_requested:
             return None, None
-        run = Run.objects.select_related("session").get(id=self.run_id)
-        if replied := run.messages.filter(step=step).first():
-            return run, replied
+        if (run.status, run.model) != (Run.Status.RUNNING, model[:200]):
+            run.status, run.model = Run.Status.RUNNING, model[:200]
+            run.save(update_fields=["status", "model"])
+        if replied := history.message_of(run, step):
+            return run, Reply(replied.content, replied.stop_reason)
         if run.lease > 1:
             settle_abandoned(run.id)
         history.answer_open_calls(run)
@@ -107,7 +121,7 @@ class Steps:
             history.append_text(run, f"{step}-limit", "user", FINAL_ANSWER)
         return run, None
 
-    async def _stream(self, model: Model, run: Run, step: str, last: bool) -> Message:
+    async def _stream(self, model: Model, run: Run, step: str, last: bool) -> Reply:
         written: list[str] = []
 
         def emit(kind: events.EventType, /, **data: Any) -> None:
@@ -128,10 +142,14 @@ class Steps:
         if reply.stop_reason in ("max_tokens", "model_context_window_exceeded") and reply.text:
             emit("text", text=CUT_SHORT)
         await events.flush()
-        return await db_under_lease(history.append_reply, run, step, reply)
+        return reply
 
-    def _judge(self, run: Run, message: Message, last: bool) -> tuple[Ending | None, list[ToolCall]]:
-        calls = list(run.calls.filter(message=message))
+    def _judge(self, run: Run, step: str, reply: Reply, last: bool) -> tuple[Ending | None, list[ToolCall]]:
+        """Store the reply, unless an earlier attempt did, and say what follows from it."""
+        if stored := history.message_of(run, step):
+            message, calls = stored, list(run.calls.filter(message=stored))
+        else:
+            message, calls = history.append_reply(run, step, reply)
         wrote = any(block["type"] == "text" and block["text"].strip() for block in message.content)
         if calls or message.stop_reason == "pause_turn":
             if last:
@@ -141,7 +159,7 @@ class Steps:
                 too_many = f"Not run: at most {MOST_CALLS_IN_A_ROUND} tools can be called in one turn."
                 message.calls.filter(id__in=[call.id for call in surplus]).update(reply=too_many, failed=True)
             announced = f"{message.step}-tools"
-            if calls and not run.events.filter(step=announced).exists():
+            if calls and not (stored and run.events.filter(step=announced).exists()):
                 cards = [{"id": str(call.id), "name": call.name, "arguments": call.arguments} for call in calls]
                 run.events.create(type="tools", step=announced, data={"calls": cards})
             return None, calls

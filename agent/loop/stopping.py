@@ -17,7 +17,7 @@ from django.db import Error, transaction
 from django.db.models import F
 
 from agent.config import Config
-from agent.database.lease import Lease, lock_held
+from agent.database.lease import Lease, held_and_not_stopped, lock_held
 from agent.database.threads import db, will_pass
 from agent.models import Run
 
@@ -69,7 +69,7 @@ async def _watch(loop: asyncio.AbstractEventLoop) -> None:
     try:
         while watched := dict(_signals):
             try:
-                for lease in watched.keys() - await db(_still_wanted, list(watched)):
+                for lease in watched.keys() - await db(held_and_not_stopped, set(watched)):
                     watched[lease].set()
                 if time.monotonic() - last_beat >= between_beats:
                     await db(_beat, set(watched))
@@ -81,11 +81,6 @@ async def _watch(loop: asyncio.AbstractEventLoop) -> None:
             await asyncio.sleep(POLL_SECONDS)
     finally:
         del _watchers[loop]
-
-
-def _still_wanted(leases: list[Lease]) -> set[Lease]:
-    runs = Run.objects.filter(id__in=[lease.run_id for lease in leases], status__in=Run.ACTIVE, stop_requested=False)
-    return {Lease(*row) for row in runs.order_by().values_list("id", "lease")}
 
 
 @transaction.atomic

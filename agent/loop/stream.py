@@ -2,54 +2,53 @@
 
 from __future__ import annotations
 
-import json
+import asyncio
 import time
-from collections import defaultdict
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import replace
-from typing import Any
 from urllib.parse import quote, urlsplit
-
-from anthropic.lib.streaming import AsyncMessageStream
 
 from agent.ledger.prices import Usage
 from agent.loop.model import Block, Emit
+from agent.loop.streamed_message import WRITTEN, StreamedMessage
 
 CHARACTERS_PER_TOKEN = 4
 # If the process is killed, the ledger lacks at most this much of what had streamed.
 CHARACTERS_BETWEEN_RECORDS = 1_000
+# Waking for a few words costs more than reading them. So with many replies at once, each lets its words gather.
+PAUSE_SECONDS_PER_REPLY = 0.006
+LONGEST_PAUSE_SECONDS = 0.6
+# An event that takes longer than this to come had not arrived yet, so the reader has caught up with the model.
+CAUGHT_UP_SECONDS = 0.01
+
+_being_read: set[Response] = set()
 
 
-class Response:
+class Response(StreamedMessage):
     """What has arrived so far. It stays readable when the stream fails or is stopped."""
 
     def __init__(self, emit: Emit) -> None:
+        super().__init__()
         self.emit = emit
-        self._stream: AsyncMessageStream[Any] | None = None
-        self._message: Block | None = None
-        self._inputs: dict[int, list[str]] = defaultdict(list)
-        self._closed: set[int] = set()
         self._characters = 0
         self._waiting = False
         self.progressed_at = time.monotonic()
 
-    async def read(self, stream: AsyncMessageStream[Any], record_usage: Callable[[], Awaitable[None]]) -> None:
-        recorded = 0
-        async for event in stream:
-            self._message = None
-            if event.type == "content_block_delta":
-                self._delta(event.index, event.delta)
-                if self._characters - recorded >= CHARACTERS_BETWEEN_RECORDS:
+    async def read(self, events: AsyncIterator[Block], record_usage: Callable[[], Awaitable[None]]) -> None:
+        recorded, asked_at = 0, time.monotonic()
+        _being_read.add(self)
+        try:
+            async for event in events:
+                caught_up = time.monotonic() - asked_at > CAUGHT_UP_SECONDS
+                self._take(event)
+                if event.get("type") == "message_start" or self._characters - recorded >= CHARACTERS_BETWEEN_RECORDS:
                     recorded = self._characters
                     await record_usage()
-            elif event.type == "content_block_stop":
-                self._progress()
-                self._closed.add(event.index)
-                self._finished(event.content_block.to_dict())
-            elif event.type == "message_start":
-                self._progress()
-                self._stream = stream
-                await record_usage()
+                elif caught_up and event.get("type") == "content_block_delta" and (others := len(_being_read) - 1):
+                    await asyncio.sleep(min(others * PAUSE_SECONDS_PER_REPLY, LONGEST_PAUSE_SECONDS))
+                asked_at = time.monotonic()
+        finally:
+            _being_read.discard(self)
 
     def show_waiting(self, seconds: float) -> None:
         self._waiting = True
@@ -62,17 +61,17 @@ class Response:
             self._waiting = False
             self.emit("status", text="Thinking")
 
-    def _delta(self, index: int, delta: Any) -> None:
+    def _take(self, event: Block) -> None:
         """An empty delta is no progress: it only keeps the connection open."""
-        if delta.type == "text_delta" and delta.text:
-            self._progress(delta.text)
-            self.emit("text", text=delta.text)
-        elif delta.type == "thinking_delta" and delta.thinking:
-            self._progress(delta.thinking)
-            self.emit("thinking", text=delta.thinking)
-        elif delta.type == "input_json_delta" and delta.partial_json:
-            self._progress(delta.partial_json)
-            self._inputs[index].append(delta.partial_json)
+        if written := self.add(event):
+            self._progress(written)
+            if kind := WRITTEN.get(event["delta"]["type"]):
+                self.emit(kind, text=written)
+        elif event.get("type") == "message_start":
+            self._progress()
+        elif event.get("type") == "content_block_stop":
+            self._progress()
+            self._finished(self.message["content"][event["index"]])
 
     def _finished(self, block: Block) -> None:
         if block["type"] == "server_tool_use":
@@ -96,12 +95,6 @@ class Response:
             self.emit("sources", sources=[{"url": url, "title": title or url} for url, title in titles.items()])
 
     @property
-    def message(self) -> Block:
-        if self._stream and self._message is None:
-            self._message = self._stream.current_message_snapshot.to_dict(warnings=False)
-        return self._message or {}
-
-    @property
     def estimated(self) -> bool:
         """The API counts output only at the end, and some gateways leave it at the 0 or 1 that it starts from."""
         message = self.message
@@ -122,16 +115,3 @@ class Response:
             output_tokens=max(usage.output_tokens, self._characters // CHARACTERS_PER_TOKEN),
             searches=max(usage.searches, sum(isinstance(result["content"], list) for result in results)),
         )
-
-    @property
-    def has_broken_call(self) -> bool:
-        """The SDK gives a half-written call a plausible input, so the raw JSON decides."""
-        calls = [index for index, block in enumerate(self.message["content"]) if block["type"] == "tool_use"]
-        return not all(index in self._closed and _is_object("".join(self._inputs[index])) for index in calls)
-
-
-def _is_object(text: str) -> bool:
-    try:
-        return isinstance(json.loads(text.strip() or "{}"), dict)
-    except ValueError:
-        return False

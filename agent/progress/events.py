@@ -9,14 +9,14 @@ import logging
 import queue
 import threading
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from concurrent.futures import Future
 from typing import Any, Literal, NamedTuple
 from uuid import UUID
 
-from django.db import Error, connection, transaction
+from django.db import Error, transaction
 
-from agent.database import lease
+from agent.database import lease, sql
 from agent.database.lease import Lease
 from agent.database.threads import db, db_blocking, waits_out_outages, writes
 from agent.models import Event
@@ -43,7 +43,7 @@ EventType = Literal[
 ]
 # The pause between batches grows with the number of runs that are writing, which bounds the rows written a second.
 BATCH_SECONDS = 0.03
-BATCH_SECONDS_PER_RUN = 0.003
+BATCH_SECONDS_PER_RUN = 0.008
 POLL_SECONDS = 1.0
 
 
@@ -73,28 +73,37 @@ async def flush() -> None:
 
 
 def read(run_id: UUID, after: int = 0) -> list[Event]:
-    """In plain SQL: every open page asks many times a second, and building the query would cost more than the rest."""
-    query = "SELECT id, type, step, data FROM agent_event WHERE run_id = %s AND id > %s ORDER BY id"
-    with connection.cursor() as cursor:
-        cursor.execute(query, [Event._meta.get_field("run").get_db_prep_value(run_id, connection), after])
-        return [Event(number, run_id, kind, step, json.loads(data)) for number, kind, step, data in cursor.fetchall()]
+    rows = sql.execute(
+        "SELECT id, type, step, data FROM agent_event WHERE run_id = %s AND id > %s ORDER BY id", run_id, after
+    )
+    return [Event(number, run_id, kind, step, json.loads(data)) for number, kind, step, data in rows]
 
 
-async def follow(run_id: UUID) -> AsyncIterator[list[Event]]:
-    """The log from its start until `done`, in batches. A quiet second gives an empty batch."""
+async def follow(run_id: UUID, pause: Callable[[], float] = lambda: 0) -> AsyncIterator[list[Event]]:
+    """The log from its start until `done`, in batches. A quiet second gives an empty batch.
+
+    `pause` gives the seconds for which events gather after each batch. The end of the run cuts that short.
+    """
     cursor = 0
-    with wake.listening(run_id) as woken:
+    with wake.listening(run_id) as reader:
         while True:
-            woken.clear()
+            reader.more.clear()
+            reader.ended.clear()
             batch = await db(read, run_id, cursor)
             yield batch
             if batch:
                 cursor = batch[-1].id
                 if any(event.type == "done" for event in batch):
                     return
-            with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(POLL_SECONDS):
-                    await woken.wait()
+                await _wait(reader.ended, pause())
+            await _wait(reader.more, POLL_SECONDS)
+
+
+async def _wait(event: asyncio.Event, seconds: float) -> None:
+    if seconds and not event.is_set():
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await event.wait()
 
 
 def _post(item: Emitted | Future[None]) -> None:

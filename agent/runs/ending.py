@@ -80,5 +80,5 @@ def close(
             if error:
                 Event.objects.create(run=run, type="error", data={"text": error})
             Event.objects.create(run=run, type="done", data={"status": status})
-            transaction.on_commit(lambda: wake.wake([run.id]))
+            transaction.on_commit(lambda: wake.wake([run.id], ended=True))
     return bool(closed)

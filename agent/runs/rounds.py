@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 import contextlib
 import logging
 from collections.abc import Awaitable, Callable, Iterator
@@ -30,23 +29,29 @@ def directly(step: Callable[..., Awaitable[Any]], *arguments: Any) -> Awaitable[
 
 
 async def play_round(steps: Steps, checkpoint: Checkpoint, number: int = 1) -> Ending:
-    ending, call_ids = await checkpoint(steps.ask_model, number)
-    if ending:
-        return ending
-    await asyncio.gather(*map(steps.run_tool, call_ids), _checkpoint_calls(len(call_ids), checkpoint))
-    return await play_round(steps, checkpoint, number + 1)
+    async def ask_model() -> tuple[Ending | None, list[int]]:
+        """One step asks the model and runs its tools. Its name and the shape of its outcome are stored."""
+        ending, call_ids = await steps.ask_model(number)
+        await steps.run_tools(call_ids)
+        return ending, []
+
+    ending, calls_left = await checkpoint(ask_model)
+    if calls_left:
+        await _resume_earlier_release(steps, checkpoint, calls_left)
+    return ending or await play_round(steps, checkpoint, number + 1)
 
 
-async def _checkpoint_calls(count: int, checkpoint: Checkpoint) -> None:
-    """Stored runs resume by the order and names of their steps, which have one `run_tool` for each call.
+async def _resume_earlier_release(steps: Steps, checkpoint: Checkpoint, call_ids: list[int]) -> None:
+    """Earlier releases ended the model's step before its tools ran, and followed it with a step for each call.
 
-    It is the call's own row that says whether it is done, so these steps are empty and are written while the tools run.
+    A run resumes by the order and names of its steps. It is the call's own row that says whether it is done.
     """
 
     async def run_tool() -> None:
         pass
 
-    for _ in range(count):
+    await steps.run_tools(call_ids)
+    for _ in call_ids:
         await checkpoint(run_tool)
 
 

@@ -34,10 +34,9 @@ def index(tools: Mapping[str, Tool] | Iterable[Tool]) -> str:
 
 
 def _signature(tool: Tool) -> str:
-    schema = definition(tool)["input_schema"]
-    required = []
+    schema, required = tool.input_schema, []
     for name in schema.get("required", []):
-        shape = schema["properties"][name]
+        shape = _compact(schema["properties"][name], schema.get("$defs", {}))
         choices = f"={'|'.join(map(str, shape['enum']))}" if 0 < len(shape.get("enum", [])) <= LISTED_CHOICES else ""
         required.append(name + ("[]" if shape.get("type") == "array" else choices))
     return f"{tool.name}({','.join(required)})"

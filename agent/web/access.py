@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 from importlib import import_module
+from typing import Any
 from uuid import UUID
 
 from django.conf import settings
 from django.contrib.auth import get_user
 from django.contrib.auth.models import User
+from django.db import connection
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
+from django.utils import timezone
 
 from agent import runs
+from agent.database import sql
 from agent.models import Run, Session
 
 
@@ -21,6 +25,18 @@ def user_of_login(session_key: str | None) -> User | None:
     request.session = import_module(settings.SESSION_ENGINE).SessionStore(session_key)
     user = get_user(request)
     return user if isinstance(user, User) and user.is_active else None
+
+
+def grounds_of_access(session_key: str | None, run_id: UUID) -> list[tuple[Any, ...]]:
+    """All that is stored of a login's right to a run, in one cheap query. While this is unchanged, so is that right."""
+    query = """
+        SELECT login.session_data, owner.id, owner.password, owner.is_active
+        FROM django_session login, agent_run run
+        JOIN agent_session research ON research.id = run.session_id
+        JOIN auth_user owner ON owner.id = research.owner_id
+        WHERE login.session_key = %s AND login.expire_date > %s AND run.id = %s
+    """
+    return sql.execute(query, session_key, connection.ops.adapt_datetimefield_value(timezone.now()), run_id)
 
 
 def own_session(request: HttpRequest, session_id: UUID) -> Session:

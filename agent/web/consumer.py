@@ -13,14 +13,16 @@ from channels.generic.websocket import AsyncWebsocketConsumer
 from agent.database.threads import db
 from agent.models import Run
 from agent.progress import events
-from agent.web.access import user_of_login
+from agent.web.access import grounds_of_access, user_of_login
 from agent.web.run_view import RunView
 
 logger = logging.getLogger(__name__)
 RECHECK_SECONDS = 2
 # A busy process sends each page fewer, larger updates, so that drawing them cannot crowd out the runs.
-FRAMES_PER_SECOND = 60
-LONGEST_PAUSE_SECONDS = 1.5
+FRAMES_PER_SECOND = 40
+LONGEST_PAUSE_SECONDS = 2
+# With longer pauses than this, a paragraph that has only just begun waits for the next update.
+WHOLE_BLOCKS_AFTER_SECONDS = 0.4
 NOT_ALLOWED = 4403
 FINISHED = 1000
 
@@ -57,21 +59,26 @@ class RunConsumer(AsyncWebsocketConsumer):
 
     async def _send_changes(self, view: RunView) -> int:
         checked = time.monotonic()
-        async for batch in events.follow(self.run_id):
+        async for batch in events.follow(self.run_id, _pause):
             if time.monotonic() - checked > RECHECK_SECONDS + 2 * _pause():
-                if await db(self._own_run) is None:
+                if not await db(self._is_still_allowed):
                     return NOT_ALLOWED
                 checked = time.monotonic()
-            if html := await asyncio.to_thread(view.changes, batch):
+            if html := await asyncio.to_thread(view.changes, batch, _pause() > WHOLE_BLOCKS_AFTER_SECONDS):
                 await self.send(html)
-            if batch and not view.transcript.done:
-                await asyncio.sleep(_pause())
         return FINISHED
 
     def _own_run(self) -> Run | None:
-        """Read afresh each time, so that logging out or being deactivated closes the socket."""
-        user = user_of_login(self.scope["session"].session_key)
+        login = self.scope["session"].session_key
+        # Read first, so that a change made meanwhile is noticed at the next check.
+        self._grounds = grounds_of_access(login, self.run_id)
+        user = user_of_login(login)
         return Run.objects.filter(id=self.run_id, session__owner=user).first() if user else None
+
+    def _is_still_allowed(self) -> bool:
+        """Logging out, a new password, being deactivated and deleting the session all close the socket."""
+        grounds = grounds_of_access(self.scope["session"].session_key, self.run_id)
+        return bool(grounds and (grounds == self._grounds or self._own_run()))
 
 
 def _pause() -> float:

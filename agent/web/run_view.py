@@ -59,11 +59,12 @@ class RunView:
     def source_cards(self) -> str:
         return cards_html(runs.answer_of(self.run).on_page, self.prefix, self._filing_url, self._alert_url)
 
-    def changes(self, batch: list[Event]) -> str:
+    def changes(self, batch: list[Event], whole_blocks: bool = False) -> str:
+        """With `whole_blocks`, an update that has a finished block leaves out the open one."""
         self.transcript.extend(batch)
         if self.transcript.done or self._revision != self.transcript.revision:
             return self._swap("body", self._body())
-        return "".join([*self._new_status(), *self._new_thinking(), *self._new_cards(), *self._new_text()])
+        return "".join([*self._new_status(), *self._new_thinking(), *self._new_cards(), *self._new_text(whole_blocks)])
 
     def _body(self) -> SafeString:
         transcript = self.transcript
@@ -74,7 +75,7 @@ class RunView:
         self._cards = {name: replace(card) for name, card in transcript.cards.items()}
         settled, tail = self._unsent_text()
         self._tail_sent = len(tail)
-        return self._render("run_live", settled=self._prose(settled), tail=self._prose(tail, partial=True))
+        return self._render("run_live", settled=self._prose(f"{settled}\n\n"), tail=self._prose(tail))
 
     def _finished_body(self) -> SafeString:
         db_blocking(self.run.refresh_from_db)
@@ -125,13 +126,15 @@ class RunView:
             self._cards[name] = replace(card)
         return fragments
 
-    def _new_text(self) -> list[str]:
+    def _new_text(self, whole_blocks: bool) -> list[str]:
         settled, tail = self._unsent_text()
+        if whole_blocks and settled and len(settled) >= self._tail_sent:
+            tail = ""
         grown = len(tail) > self._tail_sent * (TAIL_GROWTH if len(tail) > SHORT_TAIL else 1)
-        fragments = [self._swap("settled", self._prose(settled), "beforeend")] if settled else []
+        fragments = [self._swap("settled", self._prose(f"{settled}\n\n"), "beforeend")] if settled else []
         if settled or grown:
             self._tail_sent = len(tail)
-            fragments.append(self._swap("tail", self._prose(tail, partial=True)))
+            fragments.append(self._swap("tail", self._prose(tail)))
         return fragments
 
     def _unsent_text(self) -> tuple[str, str]:
@@ -140,10 +143,11 @@ class RunView:
         self._settled += len(settled)
         return settled, tail
 
-    def _prose(self, markdown: str, partial: bool = False) -> str:
+    def _prose(self, markdown: str) -> str:
+        """A partial reading spares the rows and the list of sources. It holds back nothing before a blank line."""
         if not markdown.strip():
             return ""
-        report = read(markdown, self._lookup, partial=partial)
+        report = read(markdown, self._lookup, partial=True)
         return mark_safe(body_html(report, self.prefix, self._figure_url, interactive=False))
 
     @property

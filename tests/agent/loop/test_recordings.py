@@ -3,8 +3,12 @@
 import json
 from decimal import Decimal
 
+import anthropic
+import httpx2
 import pytest
 
+from agent.ledger.prices import Usage
+from agent.loop.streamed_message import StreamedMessage
 from agent.models import LedgerEntry
 from tests.support.messages import Raw, say, use
 from tests.support.runs import answer, results, transcript
@@ -63,6 +67,21 @@ def test_an_answer_is_kept_whole_and_its_thinking_returned_untouched(claude, rec
     opened = [event["content_block"] for event in events_of(reply) if event["type"] == "content_block_start"]
     assert [(block["type"], block.get("data")) for block in returned] == [(b["type"], b.get("data")) for b in opened]
     assert "".join(block.get("signature", "") for block in returned) == streamed(reply, "signature")
+
+
+@pytest.mark.parametrize("name", [*ANSWERS, *CALLS, *REFUSALS, *OTHERS, "empty_content"])
+def test_a_message_is_put_together_as_the_sdk_would(recorded, name):
+    ours = StreamedMessage()
+    for event in events_of(recorded(name)):
+        ours.add(event)
+    reply = httpx2.Response(200, content=recorded(name).body, headers={"content-type": "text/event-stream"})
+    http = httpx2.Client(transport=httpx2.MockTransport(lambda request: reply))
+    client = anthropic.Anthropic(api_key="none", base_url="http://127.0.0.1", http_client=http)
+    with client.messages.stream(model="any", max_tokens=1, messages=[]) as stream:
+        theirs = stream.get_final_message().to_dict(warnings=False)
+    for field in ("content", "model", "stop_reason", "stop_details"):
+        assert ours.message.get(field) == theirs.get(field)
+    assert Usage.from_api(ours.message["usage"]) == Usage.from_api(theirs["usage"])
 
 
 @pytest.mark.parametrize("name", CALLS)
