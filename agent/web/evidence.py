@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import io
+from pathlib import PurePosixPath
 from typing import Any
 from uuid import UUID
 
 from csp.decorators import csp
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils.http import content_disposition_header
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
@@ -69,28 +70,34 @@ def show(request: HttpRequest, session_id: UUID, name: str) -> HttpResponse:
 @require_safe
 @inert
 @cache_control(private=True, max_age=3600)
-def figure(request: HttpRequest, session_id: UUID, name: str, number: int) -> FileResponse:
+def figure(request: HttpRequest, session_id: UUID, name: str, number: int) -> HttpResponse:
     artifact = _numbered(_evidence(request, session_id, name).result.figures, number)
     if "chart" in request.GET:
         if not artifact.chart:
             raise Http404
-        return FileResponse(io.BytesIO(artifact.chart), content_type="application/json")
-    return FileResponse(io.BytesIO(artifact.data), content_type="image/png", filename=f"{name}-{number}.png")
+        return HttpResponse(artifact.chart, content_type="application/json")
+    return _named(artifact.data, "image/png", f"{name}-{number}.png", as_attachment=False)
 
 
 @require_safe
 @inert
-def file(request: HttpRequest, session_id: UUID, name: str, number: int) -> FileResponse:
+def file(request: HttpRequest, session_id: UUID, name: str, number: int) -> HttpResponse:
     artifact = _numbered(_evidence(request, session_id, name).result.files, number)
     return download(artifact.data, artifact.name)
 
 
 @require_safe
 @inert
-def bundle(request: HttpRequest, run_id: UUID) -> FileResponse:
+def bundle(request: HttpRequest, run_id: UUID) -> HttpResponse:
     return download(runs.bundle_of(own_run_with_report(request, run_id)), "report-bundle.zip")
 
 
-def download(data: bytes, name: str) -> FileResponse:
+def download(data: bytes, name: str) -> HttpResponse:
     name = "".join(character for character in name if character.isprintable())
-    return FileResponse(io.BytesIO(data), as_attachment=True, filename=name, content_type="application/octet-stream")
+    return _named(data, "application/octet-stream", name, as_attachment=True)
+
+
+def _named(data: bytes, content_type: str, name: str, *, as_attachment: bool) -> HttpResponse:
+    """Not a FileResponse, which Django cannot stream under ASGI without a warning."""
+    disposition = content_disposition_header(as_attachment, PurePosixPath(name).name)
+    return HttpResponse(data, content_type=content_type, headers={"Content-Disposition": disposition})
