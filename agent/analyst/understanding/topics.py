@@ -44,7 +44,8 @@ TOPICS = {
     "risk": r"risk(?:y|iness)?(?: metrics| measures| profile)?(?! factors)",
     "return": r"(?:total |price )?returns?|returned|perform(?:ed|ance)|gain(?:ed)?",
     "price": r"(?:adjusted )?clos(?:e|ed|ing)(?: price)?|prices?(?: history)?|quote"
-    r"|trad(?:e|es|ed|ing)(?= at| on|\?|$)|(?<=stock )(?:at|chart)(?=\W*$)",
+    r"|(?<!insider )(?<!senate )(?<!house )(?<!congress )(?<!congressional )"  # Their trades are no price.
+    r"trad(?:e|es|ed|ing)(?= at| on|\?|$)|(?<=stock )(?:at|chart)(?=\W*$)",
     "files": r"summari[sz]e|summary|describe|read|contents?|contains?",
 }
 RISK_FACTORS = r"(?:(?:key|main|top|biggest) )?risk factors?(?! (?:exposure|model|loading))|item 1a"

@@ -173,8 +173,11 @@ def test_what_is_offered_after_a_refusal_is_answered(filings):
     assert ask(refusal.offers[0]).claims[0].text == "$60,922 million"
 
 
-def test_a_tool_with_no_recipe_is_found_by_its_own_words(mirror):
-    assert ask("any insider selling at NVDA lately?").calls[-1].name == "get_insider_trades"
+@pytest.mark.parametrize(
+    "question", ["any insider selling at NVDA lately?", "NVDA insider trades", "Any insider trading at NVDA?"]
+)
+def test_a_tool_with_no_recipe_is_found_by_its_own_words(mirror, question):
+    assert ask(question).calls[-1].name == "get_insider_trades"
 
 
 def test_new_files_take_the_place_of_the_last_company():
