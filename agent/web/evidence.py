@@ -21,6 +21,7 @@ from agent.evidence.session_store import SessionStore
 from agent.web.access import own_run_with_report, own_session
 from reports.summary import provider_name
 from sandbox.vocabulary.periods import label_periods
+from sandbox.vocabulary.providers import credited
 
 SHOWN_ROWS = 40
 SHOWN_CHARACTERS = 20_000
@@ -52,7 +53,7 @@ def show(request: HttpRequest, session_id: UUID, name: str) -> HttpResponse:
     columns = list(dict.fromkeys(column for row in rows for column in row))
     context = {
         "evidence": evidence,
-        "provider": provider_name(result.source.provider),
+        "provider": provider_name(credited(result.source.provider, result.values)),
         "values": [
             (field, "unknown" if value is None else label_periods(cell(value)), result.unit(field))
             for field, value in result.values.items()
