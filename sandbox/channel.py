@@ -9,6 +9,8 @@ import os
 import struct
 from typing import IO, Any
 
+from pydantic_core import from_json, to_json
+
 from sandbox import limits
 
 HEADER = struct.Struct("!4sII")
@@ -49,6 +51,14 @@ def encode(message: dict[str, Any]) -> bytes:
     return json.dumps(message, default=str, separators=(",", ":")).encode()
 
 
+def encode_plain(message: dict[str, Any]) -> bytes:
+    """As `encode`, and several times as fast, for a message that holds only JSON's own types and dates."""
+    try:
+        return to_json(message, fallback=str)
+    except ValueError:  # Half a surrogate pair, from a file's name perhaps.
+        return encode(message)
+
+
 def too_large(text: bytes) -> bool:
     """Items are counted as well as bytes, because `{},` takes twenty times its length once it is parsed."""
     return len(text) > limits.MESSAGE_BYTES or sum(map(text.count, (b",", b"[", b"{"))) > limits.MESSAGE_ITEMS
@@ -56,7 +66,11 @@ def too_large(text: bytes) -> bool:
 
 def receive_trusted(stream: IO[bytes]) -> dict[str, Any]:
     _, length, _ = HEADER.unpack(_read(stream, HEADER.size))
-    return json.loads(_read(stream, length))
+    text = _read(stream, length)
+    try:
+        return from_json(text)
+    except ValueError:  # The faster parser refuses half a surrogate pair, and deep nesting.
+        return json.loads(text)
 
 
 def receive(stream: IO[bytes]) -> tuple[dict[str, Any], bytes]:

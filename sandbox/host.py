@@ -61,7 +61,8 @@ class Sandbox:
     ) -> Reply:
         """`timeout` starts when the job does: time in the queue is not counted."""
         seed = secrets.randbits(32) if seed is None else seed
-        encoded = channel.encode({**request, "seed": seed, "memory_mb": self._memory_mb})
+        encode = channel.encode_plain if "routine" in request else channel.encode
+        encoded = encode({**request, "seed": seed, "memory_mb": self._memory_mb})
         if len(encoded) > limits.REQUEST_BYTES:
             return Reply(error=f"The job's input is too large. The limit is {limits.REQUEST_BYTES // limits.MB} MB.")
         cancelled = cancelled or threading.Event()

@@ -27,13 +27,14 @@ def risk_metrics(prices: pd.Series, benchmark: pd.Series | None = None, risk_fre
     if len(prices) <= FEWEST_RETURNS and years < 0.9:
         raise too_short(prices, FEWEST_RETURNS + 1, "Measuring risk over less than a year")
     periods = frequency(prices.index)[1]
-    excess = prices.pct_change().iloc[1:] - risk_free_rate / periods
-    growth = float(prices.iloc[-1] / prices.iloc[0])
+    values = prices.to_numpy()
+    excess = values[1:] / values[:-1] - 1 - risk_free_rate / periods
+    growth = float(values[-1] / values[0])
     cagr = growth ** (1 / years) - 1
     worst = _worst_drawdown(prices)
     measurable = len(excess) >= FEWEST_OVER_A_YEAR
-    volatility = float(excess.std() * np.sqrt(periods)) if measurable else None
-    downside = float(np.sqrt((excess.clip(upper=0) ** 2).mean() * periods)) if measurable else None
+    volatility = float(excess.std(ddof=1) * np.sqrt(periods)) if measurable else None
+    downside = float(np.sqrt((np.minimum(excess, 0) ** 2).mean() * periods)) if measurable else None
     metrics = {
         "total_return": growth - 1,
         "cagr": cagr,
@@ -45,12 +46,13 @@ def risk_metrics(prices: pd.Series, benchmark: pd.Series | None = None, risk_fre
     }
     if benchmark is None:
         return metrics
-    market = benchmark.pct_change().iloc[1:] - risk_free_rate / periods
-    if not measurable or market.std() < NO_MOVEMENT:
+    market = benchmark.pct_change().to_numpy()[1:] - risk_free_rate / periods
+    if not measurable or market.std(ddof=1) < NO_MOVEMENT:
         return metrics | dict.fromkeys(("beta", "alpha", "correlation"))
-    beta = float(excess.cov(market) / market.var())
+    beta = float(np.cov(excess, market)[0, 1] / market.var(ddof=1))
     alpha = float((excess.mean() - beta * market.mean()) * periods)
-    return metrics | {"beta": beta, "alpha": alpha, "correlation": ratio(beta * market.std(), excess.std())}
+    correlation = ratio(beta * market.std(ddof=1), excess.std(ddof=1))
+    return metrics | {"beta": beta, "alpha": alpha, "correlation": correlation}
 
 
 def drawdowns(prices: Any) -> Any:
@@ -59,17 +61,18 @@ def drawdowns(prices: Any) -> Any:
 
 
 def _worst_drawdown(prices: pd.Series) -> dict[str, Any]:
-    falls = drawdowns(prices)
-    trough = falls.idxmin()
+    values, dates = prices.to_numpy(), prices.index
+    falls = values / np.maximum.accumulate(values) - 1
+    trough = falls.argmin()
     if falls[trough] == 0:
         return {"max_drawdown": 0.0, "drawdown_peak": None, "drawdown_trough": None, "drawdown_recovery": None}
-    highs = falls.index[falls == 0]
+    highs = np.flatnonzero(falls == 0)
     recoveries = highs[highs > trough]
     return {
         "max_drawdown": float(falls[trough]),
-        "drawdown_peak": f"{highs[highs < trough][-1]:%Y-%m-%d}",
-        "drawdown_trough": f"{trough:%Y-%m-%d}",
-        "drawdown_recovery": f"{recoveries[0]:%Y-%m-%d}" if len(recoveries) else None,
+        "drawdown_peak": f"{dates[highs[highs < trough][-1]]:%Y-%m-%d}",
+        "drawdown_trough": f"{dates[trough]:%Y-%m-%d}",
+        "drawdown_recovery": f"{dates[recoveries[0]]:%Y-%m-%d}" if len(recoveries) else None,
     }
 
 

@@ -18,18 +18,21 @@ def checked_prices(prices: pd.Series) -> pd.Series:
     """Oldest first, with missing prices left out."""
     if not isinstance(prices, pd.Series) or pd.api.types.is_numeric_dtype(prices.index):
         raise QuantError("Prices must be a pandas Series indexed by date, such as frame['adj_close'].")
-    dated = prices.set_axis(pd.DatetimeIndex(pd.to_datetime(prices.index, cache=False)).tz_localize(None))
-    prices = dated.astype(float).dropna().sort_index()
+    if not isinstance(prices.index, pd.DatetimeIndex) or prices.index.tz:
+        prices = prices.set_axis(pd.DatetimeIndex(pd.to_datetime(prices.index, cache=False)).tz_localize(None))
+    prices = prices.astype(float).dropna().sort_index()
     if len(prices) < 2:
         raise too_short(prices, 2, "A return")
     if prices.index.has_duplicates:
         raise QuantError(f"{name_of(prices)} has two prices for one date. Keep one price for each.")
-    if len(bad := prices[(prices <= 0) | np.isinf(prices)]):
+    values = prices.to_numpy()
+    if (impossible := (values <= 0) | np.isinf(values)).any():
+        bad = prices[impossible]
         raise QuantError(
             f"{name_of(prices)} has a price of {bad.iloc[0]:g} on {bad.index[0]:%Y-%m-%d}, and returns need prices "
             "above zero. Correct that row or start after it. If the column holds returns or yields, use prices instead."
         )
-    if prices.max() == prices.min():
+    if values.max() == values.min():
         raise QuantError(
             f"{name_of(prices)} is flat: every price is {prices.iloc[0]:g}, so there is no risk or return to measure. "
             "Check the price column, or choose other dates."

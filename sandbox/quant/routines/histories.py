@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from sandbox.quant.series import align, frequency
@@ -13,9 +14,13 @@ PERIOD_NAMES = {"daily": "day", "weekly": "week", "monthly": "month", "quarterly
 
 
 def aligned(histories: dict[str, History]) -> pd.DataFrame:
-    return align(
-        {name: pd.Series(history, dtype=float) if history else _empty() for name, history in histories.items()}
-    )
+    calendars: dict[tuple[str, ...], pd.DatetimeIndex] = {}
+    prices = {}
+    for name, history in histories.items():
+        if (days := tuple(history)) not in calendars:  # Listings of one exchange have the same dates.
+            calendars[days] = pd.to_datetime(list(days), cache=False)
+        prices[name] = pd.Series(np.array(list(history.values()), dtype=float), calendars[days])
+    return align(prices)
 
 
 def only(histories: dict[str, History]) -> pd.Series:
@@ -52,7 +57,3 @@ def calendar_notes(histories: dict[str, History], dates: pd.DatetimeIndex) -> li
 
 def period_name(dates: pd.DatetimeIndex) -> str:
     return PERIOD_NAMES.get(frequency(dates)[0], "period")
-
-
-def _empty() -> pd.Series:
-    return pd.Series([], pd.DatetimeIndex([]), dtype=float)
