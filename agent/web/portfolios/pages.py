@@ -15,18 +15,15 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 from pydantic import ValidationError
 
-from agent.database.threads import db_blocking
-from agent.loop.portfolios import contents_of
 from agent.market.config import MarketConfig
-from agent.market.routing import Market
 from agent.models import Portfolio
 from agent.monitoring.portfolios.downloads import csv_of, file_stem
-from agent.tools.toolbox import new_context
 from agent.web.companies.jobs import Jobs
 from agent.web.companies.pages import PATIENCE_SECONDS
 from agent.web.companies.rendering import Rendered, render_content
 from agent.web.companies.slots import Slot
 from agent.web.portfolios.choices import SPANS, Choices
+from agent.web.portfolios.contexts import panel_context
 from agent.web.portfolios.forms import TargetsForm
 from agent.web.portfolios.frame import own_portfolio, render_tab
 from agent.web.portfolios.panels import PANELS, VIEWS, Panel
@@ -119,10 +116,9 @@ def _slot(wanted: Panel, portfolio: Portfolio, choices: Choices, patience: float
 
 
 def _render(wanted: Panel, portfolio: Portfolio, choices: Choices, config: MarketConfig) -> Downloadable:
-    saved = {portfolio.name: db_blocking(lambda: contents_of(portfolio))}
-    context = new_context(Market(config=config), owner=str(portfolio.owner_id), portfolios=saved)
-    figures = wanted.build(context, portfolio, choices)
-    content = figures.content(context)
+    with panel_context(portfolio, config) as context:
+        figures = wanted.build(context, portfolio, choices)
+        content = figures.content(context)
     address = reverse("portfolio_panel_csv", args=[portfolio.id, wanted.name]) + choices.query()
     rendered = render_content(wanted, replace(content, details=content.details | {"csv": address}))
     return Downloadable(rendered.html, csv=figures.csv())
