@@ -18,11 +18,11 @@ def package_folders() -> list[str]:
 
 
 def command(module: str, *arguments: str) -> list[str]:
-    """Calls `module.main(*arguments)`."""
+    """Calls `module.main(*arguments)`. The collector is off for the import, of which it would take a fifth."""
     folders = [*package_folders(), str(PACKAGE.parent)]
     start = (
-        f"import sys; sys.path += [f for f in {folders!r} if f not in sys.path]; "
-        f"from {module} import main; main(*sys.argv[1:])"
+        f"import gc, sys; sys.path += [f for f in {folders!r} if f not in sys.path]; "
+        f"gc.disable(); from {module} import main; gc.freeze(); gc.enable(); main(*sys.argv[1:])"
     )
     return [sys.executable, "-P", "-c", start, *arguments]
 

@@ -1,8 +1,11 @@
 """Bring Django up for a command."""
 
+import atexit
 import contextlib
+import gc
 import os
 import time
+import weakref
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,6 +15,7 @@ import filelock
 from django.conf import settings
 from django.core.management import call_command
 from django.db import Error, connection
+from django.db.backends.signals import connection_created
 from django.db.migrations.executor import MigrationExecutor
 
 # Any number will do, so long as every process uses the same.
@@ -22,6 +26,21 @@ def setup_django() -> None:
     if not settings.configured:
         os.environ["DJANGO_SETTINGS_MODULE"] = "vquant.settings"
     django.setup()
+
+
+def collect_little_garbage() -> None:
+    """For a command that ends soon. Taking its objects apart at exit would add a fifth to its time."""
+    opened: weakref.WeakSet[Any] = weakref.WeakSet()
+    connection_created.connect(lambda connection, **unused: opened.add(connection), weak=False)
+    gc.set_threshold(500_000)
+
+    @atexit.register
+    def leave_objects_to_the_system() -> None:
+        # SQLite moves its log into the database's own file when the last connection closes.
+        for each in opened:
+            if each.vendor == "sqlite" and each.connection:
+                each.connection.close()
+        gc.freeze()
 
 
 def read_saved_settings() -> list[str]:

@@ -10,7 +10,16 @@ import logging
 
 from sandbox import packages, style
 
-FAVOURITES = ("scipy.stats", "scipy.optimize", "statsmodels.api", "seaborn", "arch", "sandbox.excel", "sandbox.word")
+FAVOURITES = (
+    "scipy.stats",
+    "scipy.optimize",
+    "statsmodels.api",
+    "seaborn",
+    "arch",
+    "talib",
+    "sandbox.excel",
+    "sandbox.word",
+)
 
 
 def essentials() -> None:

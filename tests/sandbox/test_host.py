@@ -1,3 +1,7 @@
+import io
+import math
+import random
+import struct
 import subprocess
 import sys
 import threading
@@ -6,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from pydantic import ValidationError
 
-from sandbox import host, levels
+from sandbox import channel, host, levels
 from sandbox.config import SandboxConfig
 from sandbox.turns import Turns
 from tests.sandbox.support import need_level, wait_until
@@ -94,6 +98,15 @@ def test_the_routines_are_imported_once_and_not_by_each_job(sandboxes):
     assert sandbox.submit({"routine": "sandbox.quant:black_scholes", "arguments": CALL}, 60).success
     code = "import sys\ndef main(): return 'sandbox.quant.routines' in sys.modules"
     assert sandbox.submit({"code": code, "context": {}}, 60).result is True
+
+
+@pytest.mark.parametrize("name", ["Nestlé", "half \udce9"], ids=["whole", "cut"])
+def test_a_routines_arguments_arrive_to_the_last_digit(name):
+    numbers = [each for (each,) in struct.iter_unpack("d", random.Random(1).randbytes(80_000)) if not math.isnan(each)]
+    message, stream = {name: [*numbers, math.inf, 1.0, 2**70, None]}, io.BytesIO()
+    channel.send(stream, channel.encode_plain(message))
+    stream.seek(0)
+    assert repr(channel.receive_trusted(stream)) == repr(message)
 
 
 def test_a_routines_refusal_comes_through_as_a_plain_message():

@@ -31,6 +31,12 @@ def test_with_no_key_and_no_network_a_review_is_written_on_sample_prices(tmp_pat
     assert "138.85" in (tmp_path / "out/report.html").read_text()
 
 
+def test_the_database_is_whole_in_its_one_file_when_the_command_has_ended(tmp_path, monkeypatch):
+    monkeypatch.setenv("VQUANT_HOME", str(tmp_path))
+    assert vquant(tmp_path, "ask", "Hello").returncode == 0
+    assert [path.name for path in tmp_path.glob("vquant.sqlite3*")] == ["vquant.sqlite3"]
+
+
 def test_an_empty_question_fails_with_its_cause(tmp_path):
     finished = vquant(tmp_path, "ask", " ", "--json")
     outcome = json.loads(finished.stdout)

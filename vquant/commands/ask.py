@@ -14,7 +14,7 @@ import click
 from sandbox import host
 from vquant import options
 from vquant.environment import load_saved_settings
-from vquant.startup import migrate, setup_django
+from vquant.startup import collect_little_garbage, migrate, setup_django
 
 if TYPE_CHECKING:
     from agent.ledger.entries import Totals
@@ -48,6 +48,7 @@ def command(
     """Answer one question, and write OUT/report.md with its figures and its bundle."""
     # First, so that it loads on another core while this process does.
     host.warm_up(for_python=False)
+    collect_little_garbage()
     setup_django()
     migrate()
     load_saved_settings()

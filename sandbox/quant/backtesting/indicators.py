@@ -7,9 +7,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import numpy as np
-import talib
 
 from sandbox.quant.errors import Array, QuantError
 
@@ -26,6 +27,13 @@ class Indicator:
     shortest: int = 2
     keeps_units: bool = True
     spans_holes: bool = False
+
+
+def ta_lib(function: str, *arguments: Any) -> Any:
+    """Call a function of TA-Lib, which is imported here because it brings Polars where that is installed."""
+    import talib
+
+    return getattr(talib, function)(*arguments)
 
 
 def by_stretch(compute: Callable[..., Array], values: Array, *settings: float) -> Array:
@@ -58,9 +66,9 @@ def _deviation(values: Array, days: int) -> Array:
     """The sample deviation. TA-Lib's STDDEV rounds a small variance, as of a bond fund's returns, to zero."""
     if len(values) < days:
         return np.full(len(values), np.nan)
-    deviation = np.sqrt(np.maximum(talib.VAR(values, days), 0) * days / (days - 1))
+    deviation = np.sqrt(np.maximum(ta_lib("VAR", values, days), 0) * days / (days - 1))
     # Running sums leave a trace of earlier moves, which an inverse-volatility weight would blow up.
-    return np.where(talib.MAX(values, days) == talib.MIN(values, days), 0.0, deviation)
+    return np.where(ta_lib("MAX", values, days) == ta_lib("MIN", values, days), 0.0, deviation)
 
 
 def _volatility(values: Array, days: int) -> Array:
@@ -69,34 +77,36 @@ def _volatility(values: Array, days: int) -> Array:
 
 
 def _zscore(values: Array, days: int) -> Array:
-    return (values - talib.SMA(values, days)) / _deviation(values, days)
+    return (values - ta_lib("SMA", values, days)) / _deviation(values, days)
 
 
 def _macd(output: int) -> Indicator:
     def compute(values: Array, fast: int, slow: int, signal: int) -> Array:
         if fast >= slow:
             raise QuantError(f"MACD's fast period, {fast}, must be shorter than the slow one, {slow}.")
-        return talib.MACD(values, fast, slow, signal)[output]
+        return ta_lib("MACD", values, fast, slow, signal)[output]
 
     return Indicator(compute, {"fast": 12, "slow": 26, "signal": 9})
 
 
 def _band(output: int) -> Indicator:
     return Indicator(
-        lambda values, days, width: talib.BBANDS(values, days, width, width)[output], {"days": 20, "width": 2}
+        lambda values, days, width: ta_lib("BBANDS", values, days, width, width)[output], {"days": 20, "width": 2}
     )
 
 
-def _rolling(function: Callable[..., Array]) -> Indicator:
-    return Indicator(lambda values, days: function(values, days) if days > 1 else values, {"days": None}, shortest=1)
+def _rolling(function: str) -> Indicator:
+    return Indicator(
+        lambda values, days: ta_lib(function, values, days) if days > 1 else values, {"days": None}, shortest=1
+    )
 
 
 INDICATORS = {
-    "sma": _rolling(talib.SMA),
-    "ema": _rolling(talib.EMA),
-    "highest": _rolling(talib.MAX),
-    "lowest": _rolling(talib.MIN),
-    "rsi": Indicator(talib.RSI, {"days": 14}, keeps_units=False),
+    "sma": _rolling("SMA"),
+    "ema": _rolling("EMA"),
+    "highest": _rolling("MAX"),
+    "lowest": _rolling("MIN"),
+    "rsi": Indicator(partial(ta_lib, "RSI"), {"days": 14}, keeps_units=False),
     "macd": _macd(0),
     "macd_signal": _macd(1),
     "bollinger_upper": _band(0),

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import talib
 
 from sandbox.chart import DATED, GREY, Chart, Panel, Series, labelled
+from sandbox.quant.backtesting.indicators import ta_lib
 from sandbox.quant.routines.stills import draw
 
 STRIPS = ("volume", "rsi", "macd")
@@ -41,9 +41,9 @@ def candlestick(
 
 def _overlay(name: str, closes: np.ndarray, shown: int, colour: int) -> Series:
     if name == "bollinger":
-        upper, _, lower = (band[-shown:].tolist() for band in talib.BBANDS(closes, 20, 2, 2))
+        upper, _, lower = (band[-shown:].tolist() for band in ta_lib("BBANDS", closes, 20, 2, 2))
         return Series(name="Bollinger 20, 2", mark="band", colour=GREY, lows=lower, highs=upper)
-    line = (talib.SMA if name.startswith("sma") else talib.EMA)(closes, int(name[3:]))[-shown:]
+    line = ta_lib("SMA" if name.startswith("sma") else "EMA", closes, int(name[3:]))[-shown:]
     return Series(name=f"{name[:3].upper()} {name[3:]}", colour=colour, values=line.tolist())
 
 
@@ -53,9 +53,9 @@ def _strip(name: str, closes: np.ndarray, visible: pd.DataFrame) -> Panel:
         volume = Series(name="Volume", mark="bar", colour=GREY, values=visible.volume.tolist())
         return Panel(label="Volume", unit="shares", series=[volume], height=STRIP_HEIGHT)
     if name == "rsi":
-        strength = Series(name="RSI 14", values=talib.RSI(closes, 14)[-shown:].tolist())
+        strength = Series(name="RSI 14", values=ta_lib("RSI", closes, 14)[-shown:].tolist())
         return Panel(label="RSI 14", series=[strength], height=STRIP_HEIGHT, levels=[30, 70])
-    line, signal, gap = (part[-shown:].tolist() for part in talib.MACD(closes, 12, 26, 9))
+    line, signal, gap = (part[-shown:].tolist() for part in ta_lib("MACD", closes, 12, 26, 9))
     series = [
         Series(name="MACD histogram", mark="bar", colour=GREY, values=gap),
         Series(name="MACD", values=line),
