@@ -6,7 +6,7 @@ import hashlib
 import io
 import platform
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import date
 from importlib import metadata
@@ -15,7 +15,7 @@ from agent.bundles.manifest import MANIFEST, SOURCE, VERSION, Entry, Manifest, R
 from agent.bundles.notebook import notebook
 from agent.checking.reading import read
 from agent.evidence.fields import Lookup
-from agent.evidence.result import now
+from agent.evidence.result import Evidence, now
 from reports.document import Report
 from sandbox import packages
 
@@ -31,17 +31,35 @@ def build(
     """
     report = report or read(markdown, lookup, as_of=as_of)
     used = [evidence for dataset in report.datasets if (evidence := lookup(dataset.id))]
-    files = {SOURCE: markdown.encode(errors="replace"), "report.md": report.markdown.encode(errors="replace")}
-    files |= {f"figures/{figure.name}": figure.data for figure in report.figures}
+    buffer, digests = io.BytesIO(), {}
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, data in _files(markdown, report, question, used):
+            archive.writestr(name, data)
+            digests[name] = hashlib.sha256(data).hexdigest()
+        archive.writestr(MANIFEST, _manifest(report, question, as_of, used, digests).model_dump_json(indent=1))
+    return buffer.getvalue()
+
+
+def _files(markdown: str, report: Report, question: str, used: list[Evidence]) -> Iterator[tuple[str, bytes]]:
+    """One at a time, since the prices of a large portfolio come to tens of megabytes."""
+    yield SOURCE, markdown.encode(errors="replace")
+    yield "report.md", report.markdown.encode(errors="replace")
+    yield from {f"figures/{figure.name}": figure.data for figure in report.figures}.items()
+    for evidence in used:
+        yield evidence_path(evidence.id), evidence.model_dump_json(indent=1).encode()
+        if (calculation := evidence.result.calculation) and calculation.code is not None:
+            yield code_path(evidence.id), calculation.code.encode()
+    yield "notebook.ipynb", notebook(report.title, question, used).encode()
+
+
+def _manifest(
+    report: Report, question: str, as_of: date | None, used: list[Evidence], digests: dict[str, str]
+) -> Manifest:
     entries = []
     for evidence in used:
         calculation = evidence.result.calculation
-        files[evidence_path(evidence.id)] = evidence.model_dump_json(indent=1).encode()
-        if calculation and calculation.code is not None:
-            files[code_path(evidence.id)] = calculation.code.encode()
         entries.append(Entry(id=evidence.id, tool=evidence.tool, seed=calculation.seed if calculation else None))
-    files["notebook.ipynb"] = notebook(report.title, question, used).encode()
-    manifest = Manifest(
+    return Manifest(
         format="vquant-bundle",
         version=VERSION,
         title=report.title,
@@ -52,13 +70,8 @@ def build(
         packages=package_versions([*_ALWAYS_RECORDED, *packages.installed()]),
         evidence=entries,
         claims=[RecordedClaim.model_validate(claim, from_attributes=True) for claim in report.claims],
-        files={name: hashlib.sha256(data).hexdigest() for name, data in files.items()},
+        files=digests,
     )
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        for name, data in {MANIFEST: manifest.model_dump_json(indent=1).encode(), **files}.items():
-            archive.writestr(name, data)
-    return buffer.getvalue()
 
 
 def package_versions(names: Iterable[str]) -> dict[str, str]:

@@ -129,8 +129,11 @@ class DiskStorage:
         return min(entries, default=time.time()), len(entries)
 
     def incr(self, key: str, expiry: int) -> None:
-        with store(self.home).transact():
-            store(self.home).set(key, self.get(key) + 1, expire=expiry)
+        try:
+            store(self.home).incr(key, default=None, retry=True)
+        except KeyError:
+            store(self.home).add(key, 0, expire=expiry, retry=True)
+            store(self.home).incr(key, retry=True)
 
     def get(self, key: str) -> int:
         return store(self.home).get(key, 0)

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta, timezone, tzinfo
 from functools import cached_property, lru_cache
-from itertools import groupby, pairwise, repeat
+from itertools import groupby, pairwise, starmap
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -33,6 +33,19 @@ def _trading_day(seconds: float, zone: tzinfo) -> str:
     local = moment(seconds).astimezone(zone)
     # Around a change of clocks Yahoo stamps some days an hour or two before their midnight.
     return str(local.date() + timedelta(days=local.hour >= 22 and local.minute == 0))
+
+
+@dataclass
+class _Bar:
+    """Rows are the `vars` of these. Such dicts share one table of keys, and take half the memory of others."""
+
+    key: str
+    open: float | None
+    high: float | None
+    low: float | None
+    close: float | None
+    adj_close: float | None
+    volume: int | None
 
 
 @dataclass(frozen=True)
@@ -76,14 +89,16 @@ class Chart:
         columns = (indicators.get("quote") or [{}])[0] | {
             "adj_close": (indicators.get("adjclose") or [{}])[0].get("adjclose")
         }
-        fields = (*prices.PRICE_FIELDS, "volume") if daily else prices.BAR_FIELDS
+        fields = (*prices.PRICE_FIELDS, "volume")
         stamps = self.raw.get("timestamp") or []
         first = stamp(since.year, since.month, since.day) - DAY if since else -math.inf
         skipped = next((place for place, seconds in enumerate(stamps) if seconds >= first), len(stamps))
         keys = self._days(stamps[skipped:]) if daily else [f"{self.local(s):%Y-%m-%dT%H:%M}" for s in stamps[skipped:]]
         cells = ((columns.get(field) or [None] * len(stamps))[skipped:] for field in fields)
-        rows = map(dict, map(zip, repeat(("key", *fields)), zip(keys, *cells, strict=True)))
+        rows = map(vars, starmap(_Bar, zip(keys, *cells, strict=True)))
         bars = {row["key"]: row for row in rows if row["close"] is not None}
+        for row in () if daily else bars.values():
+            del row["adj_close"]
         traded, price = self.meta.get("regularMarketTime"), self.meta.get("regularMarketPrice")
         day = self.day(traded) if daily and traded and price else ""
         if day > max(bars, default="") and day in self.null_days(bars):

@@ -233,3 +233,12 @@ def test_an_untrusted_certificate_is_named_as_the_cause(tmp_path, monkeypatch, s
     with server, pytest.raises(Unavailable, match="set SSL_CERT_FILE"):
         monkeypatch.setenv("VQUANT_DATA_MIRROR", server.url.replace("http", "https"))
         get(send=send)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize(
+    ("written", "name"), [("Nestlé", "Nestlé"), (r"cut \ud83d", "cut \ud83d")], ids=["whole", "cut"]
+)
+def test_json_is_read_in_any_of_its_encodings_and_with_half_an_emoji(encoding, written, name):
+    body = f'{{"name": "{written}", "cap": 12345678901234567890123, "close": 0.1}}'.encode(encoding)
+    assert fetching.Reply(URL, 200, body, "").json() == {"name": name, "cap": 12345678901234567890123, "close": 0.1}
