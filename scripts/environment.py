@@ -33,6 +33,11 @@ def ensure(lock_name: str) -> None:
     stamp.write_text(wanted)
 
 
+def keep_bytecode() -> None:
+    """Containers often turn Python's cache off, and each of hundreds of processes would then compile VQuant again."""
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
+
 def program(name: str) -> Path:
     return BIN / (f"{name}.exe" if os.name == "nt" else name)
 

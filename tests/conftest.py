@@ -1,6 +1,8 @@
+import gc
 import shutil
 
 import pytest
+from django.db.models.signals import post_migrate
 from hypothesis import settings as hypothesis_settings
 
 from agent import saved_settings
@@ -16,6 +18,17 @@ pytest_plugins = [
     "tests.support.services",
     "tests.support.tiers",
 ]
+
+
+def pytest_sessionstart():
+    # Tests hold a great many objects, and by default all of them would be searched for cycles again and again.
+    gc.set_threshold(20_000, 20, 20)
+    # VQuant uses none of Django's permissions, which would be created again after each test that empties the tables.
+    post_migrate.disconnect(dispatch_uid="django.contrib.auth.management.create_permissions")
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 def pytest_runtest_setup(item):

@@ -14,4 +14,6 @@ from vquant.settings import *  # noqa: E402, F403
 
 # A file, not memory: runs reach the database from several threads.
 DATABASES["default"]["TEST"] = {"NAME": os.path.join(os.environ["VQUANT_HOME"], "test.sqlite3")}  # noqa: F405, PTH118
+# Each test client would otherwise list every static file. The tests that fetch one start a real server.
+SERVESTATIC_USE_FINDERS = SERVESTATIC_USE_STATIC_ROOT = False
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -5,9 +5,6 @@ interrupted run, from the same code. Later formats have all four in one zip.
 """
 
 import json
-import os
-import subprocess
-import sys
 import zipfile
 from pathlib import Path
 
@@ -19,6 +16,7 @@ from agent.bundles.unpacking import open_bundle
 from agent.checking.checker import EvidenceChecker
 from tests.releases.make import THESIS, UPLOAD
 from tests.support.messages import say, use
+from tests.support.processes import vquant
 from tests.support.runs import results
 from tests.support.second_reader import mends
 from tests.support.site import PASSWORD, Site, ask
@@ -39,13 +37,6 @@ def stored(version, tmp_path):
     for name in FORMATS[version]:
         zipfile.ZipFile(Path(__file__).with_name(name)).extractall(tmp_path)
     return tmp_path
-
-
-def vquant(folder, *arguments, **environment):
-    command = [sys.executable, "-P", "-m", "vquant", *arguments]
-    done = subprocess.run(command, cwd=folder, env=os.environ | environment, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr + done.stdout
-    return done.stdout
 
 
 def log_in(site, page):
@@ -106,7 +97,7 @@ def test_a_data_folder_opens(stored, version, page, claude):
 @pytest.mark.parametrize("database", ["sqlite", "postgres"])
 def test_a_backup_is_restored_and_migrated(stored, version, database, request, home, page, claude):
     settings = {"DATABASE_URL": request.getfixturevalue("postgres").new_database()} if database == "postgres" else {}
-    vquant(stored, "restore", "backup.zip", **settings)
+    vquant("restore", stored / "backup.zip", **settings)
     with Site(home, **settings) as site:
         log_in(site, page)
         page.click("#session-list >> text=Cite too early")
@@ -131,7 +122,7 @@ def test_a_run_that_was_in_progress_finishes(stored, page, claude):
 
 
 def test_a_bundle_replays_identically(stored):
-    replayed = json.loads(vquant(stored, "replay", "bundle.zip", "--json"))
+    replayed = json.loads(vquant("replay", stored / "bundle.zip", "--json").stdout)
     assert (replayed["identical"], len(replayed["numbers"])) == (True, 3)
 
 

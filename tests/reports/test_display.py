@@ -38,17 +38,11 @@ def two_reports():
 
 
 @pytest.fixture
-def page():
-    import shutil
-
-    from playwright.sync_api import sync_playwright
-
+def page(page):
     style = ":root{color-scheme:light dark}" + (ROOT / "static/css/report.css").read_text("utf-8")
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
-        head = f"<title>Report</title><style>{style}body{{background:light-dark(#fff,#14171a)}}</style>"
-        page.set_content(f'<!doctype html><html lang="en">{head}<main>{two_reports()}</main>')
-        yield page
+    head = f"<title>Report</title><style>{style}body{{background:light-dark(#fff,#14171a)}}</style>"
+    page.set_content(f'<!doctype html><html lang="en">{head}<main>{two_reports()}</main>')
+    return page
 
 
 def test_two_reports_on_a_page_share_no_id_and_need_no_script_or_inline_style():

@@ -26,5 +26,5 @@ class Environment:
 
     def site(self, home):
         site = Site(home, **self.variables)
-        site.python = self.python
+        site.interpreter = [self.python]
         return site

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.processes import start
 from tests.support.shared import skip_outside_ci
 from tests.support.site import free_port, wait_until
 
@@ -136,9 +137,8 @@ class Worker(Service):
 
     def start(self):
         environment = os.environ | {"VQUANT_HOME": str(self.folder)} | self.environment
-        command = [sys.executable, "-P", "-m", "vquant", "worker"]
-        with self.log.open("w") as log:
-            self.process = subprocess.Popen(command, env=environment, cwd=self.folder, stdout=log, stderr=log)
+        self.log.unlink(missing_ok=True)
+        self.process = start(["worker"], environment=environment, cwd=self.folder, log=self.log)
         return self
 
     def wait(self):

@@ -4,14 +4,13 @@ import os
 import re
 import shutil
 import socket
-import subprocess
-import sys
 import time
 import urllib.request
 from pathlib import Path
 
 import pytest
 
+from tests.support.processes import start
 from tests.support.shared import skip_outside_ci
 
 PASSWORD = "a long walk to the close"
@@ -40,8 +39,7 @@ class Site:
         self.url = f"http://127.0.0.1:{self.port}"
         self.log = self.home / f"serve-{self.port}.log"
         self.process = None
-        self.wrapper = []
-        self.python = sys.executable
+        self.interpreter = None
 
     def __enter__(self):
         return self.start()
@@ -51,10 +49,10 @@ class Site:
 
     def start(self):
         environment = os.environ | {"VQUANT_HOME": str(self.home)} | self.environment
-        command = [self.python, "-P", "-m", "vquant", "serve", "--port", str(self.port), *self.arguments]
-        command = [*self.wrapper, *command]
-        with self.log.open("a") as log:
-            self.process = subprocess.Popen(command, env=environment, cwd=self.home, stdout=log, stderr=log)
+        command = ["serve", "--port", str(self.port), *self.arguments]
+        self.process = start(
+            command, environment=environment, cwd=self.home, log=self.log, interpreter=self.interpreter
+        )
         try:
             wait_until(self.ready, 120)
         except BaseException:
@@ -96,7 +94,9 @@ def ask(page, question):
 
 def launch_chromium(playwright):
     flags = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-    return playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
+    # The headless shell is the same engine without the browser's own windows, and starts in a fraction of the time.
+    program = shutil.which("chromium-headless-shell") or shutil.which("chromium")
+    return playwright.chromium.launch(executable_path=program, args=[*flags, "--disable-gpu"])
 
 
 @pytest.fixture

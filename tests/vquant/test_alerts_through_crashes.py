@@ -1,13 +1,11 @@
 """Two workers on PostgreSQL, and the one that fires a price alert killed before it can record that."""
 
 import contextlib
-import os
-import subprocess
-import sys
 
 import psycopg
 import pytest
 
+from tests.support.processes import python
 from tests.support.services import Worker, query
 from tests.support.site import wait_until
 from tests.support.watching import serve_price
@@ -35,7 +33,7 @@ WHERE locktype = 'advisory' AND classid = 1 AND NOT granted"""
 def test_an_alert_fires_once_though_its_worker_is_killed(postgres, mirror, tmp_path):
     url = postgres.new_database()
     serve_price(mirror, "ACME", 100, 101)
-    subprocess.run([sys.executable, "-P", "-c", SET_UP], env=os.environ | {"DATABASE_URL": url}, check=True)
+    python("-c", SET_UP, DATABASE_URL=url)
     serve_price(mirror, "ACME", 100, 112)
     shared = {"VQUANT_TICK_SECONDS": "1", "VQUANT_CHECK_SECONDS": "1", "VQUANT_SANDBOX": "off"}
     with psycopg.connect(url, autocommit=True) as gate, contextlib.ExitStack() as stack:

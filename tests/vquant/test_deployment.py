@@ -1,13 +1,10 @@
-import os
-import subprocess
-import sys
 import threading
 
 import pytest
 from pydantic import ValidationError
 
 from tests.support.messages import say
-from tests.support.shared import ROOT
+from tests.support.processes import python
 from tests.support.site import Site, free_port
 from tests.support.visitor import Visitor
 from vquant.settings.config import DeploymentConfig
@@ -15,14 +12,8 @@ from vquant.settings.config import DeploymentConfig
 PUBLIC = "https://research.example.com"
 
 
-def python(*arguments, **environment):
-    command = [sys.executable, "-P", *arguments]
-    folder = os.environ["VQUANT_HOME"]
-    return subprocess.run(command, env=os.environ | environment, cwd=folder, capture_output=True, text=True)
-
-
 def test_the_deployment_check_is_clean_with_only_the_public_address_set():
-    check = (ROOT / "manage.py", "check", "--deploy", "--fail-level", "WARNING")
+    check = ("-m", "manage", "check", "--deploy", "--fail-level", "WARNING")
     checked = python(*check, VQUANT_URL=PUBLIC, DJANGO_SETTINGS_MODULE="vquant.settings")
     assert checked.stdout == "System check identified no issues (0 silenced).\n", checked.stderr
 
@@ -72,12 +63,14 @@ def test_a_mistyped_setting_names_the_cause_and_no_password(monkeypatch, name, v
 
 def test_without_the_team_extra_the_message_says_how_to_install_it():
     code = "import sys; sys.modules['psycopg'] = None; from vquant.cli import main; main(['worker'])"
-    failed = python("-c", code, DATABASE_URL=f"postgresql://vquant@127.0.0.1:{free_port()}/vquant")
+    failed = python("-c", code, check=False, DATABASE_URL=f"postgresql://vquant@127.0.0.1:{free_port()}/vquant")
     assert failed.stderr.startswith("Error: DATABASE_URL") and "requirements/team.txt" in failed.stderr
 
 
 def test_an_unreachable_database_is_named_without_its_password():
-    failed = python("-m", "vquant", "worker", DATABASE_URL=f"postgresql://me:hunter2@127.0.0.1:{free_port()}/vquant")
+    failed = python(
+        "-m", "vquant", "worker", check=False, DATABASE_URL=f"postgresql://me:hunter2@127.0.0.1:{free_port()}/vquant"
+    )
     assert failed.stderr.startswith("Error: PostgreSQL cannot be used") and "hunter2" not in failed.stderr
 
 

@@ -23,7 +23,7 @@ def small(tmp_path):
 @pytest.fixture
 def site(small, home, tmp_path):
     site = Site(home, VQUANT_HOME=str(tmp_path), VQUANT_SANDBOX="off")
-    site.wrapper = small.wrapper
+    site.interpreter = [*small.wrapper, sys.executable]
     yield site
     site.kill()
 

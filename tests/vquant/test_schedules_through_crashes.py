@@ -1,15 +1,13 @@
 """Two workers on PostgreSQL, a real mail server, and a worker killed at each step from a new filing to its mail."""
 
 import contextlib
-import os
-import subprocess
-import sys
 import time
 
 import psycopg
 import pytest
 
 from tests.support.mail import mail_server
+from tests.support.processes import python
 from tests.support.services import Worker, query
 from tests.support.site import wait_until
 from tests.support.watching import filing, serve_filed
@@ -45,7 +43,7 @@ WHERE locktype = 'advisory' AND classid = 1 AND objid = %s AND NOT granted"""
 def test_a_new_filing_gives_one_run_and_one_inbox_entry_through_a_kill_at_every_step(postgres, mirror, tmp_path):
     url, old = postgres.new_database(), filing(1) | {"filingDate": "2025-01-31", "acceptanceDateTime": ""}
     serve_filed(mirror, old)
-    subprocess.run([sys.executable, "-P", "-c", SET_UP], env=os.environ | {"DATABASE_URL": url}, check=True)
+    python("-c", SET_UP, DATABASE_URL=url)
     with mail_server() as mail, psycopg.connect(url, autocommit=True) as gates, contextlib.ExitStack() as stack:
         gates.execute(HALT)
         for number, (event, table, condition) in enumerate(STEPS.values()):

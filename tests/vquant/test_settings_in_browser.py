@@ -1,7 +1,4 @@
-import contextlib
 import io
-import subprocess
-import sys
 import time
 
 import pytest
@@ -12,24 +9,11 @@ from playwright.sync_api import expect
 from agent.database.settings import POLL_SECONDS
 from tests.support.exports import members, picture, text_of
 from tests.support.messages import say
-from tests.support.site import PASSWORD, Site, ask, wait_until
+from tests.support.processes import vquant
+from tests.support.services import Worker
+from tests.support.site import PASSWORD, Site, ask
 
 KEY = "sk-typed-in-the-browser"
-VQUANT = [sys.executable, "-P", "-m", "vquant"]
-
-
-@contextlib.contextmanager
-def worker(home):
-    """A process apart from the site's, which is running before anything is saved."""
-    log = home / "worker.log"
-    with log.open("w") as output:
-        process = subprocess.Popen([*VQUANT, "worker"], cwd=home, stdout=output, stderr=output)
-    try:
-        wait_until(lambda: "The worker is ready." in log.read_text(), 120)
-        yield
-    finally:
-        process.kill()
-        process.wait()
 
 
 @pytest.mark.timeout(600)
@@ -37,7 +21,8 @@ def test_a_newcomer_gets_a_report_from_the_model_without_touching_a_file(home, c
     monkeypatch.delenv("ANTHROPIC_API_KEY")
     claude.script = [say("OK"), say("# A first report\n\nWritten by the model.")]
     mirror.override("company_tickers.json", "{}")
-    with Site(home, "--no-worker") as site, worker(home):
+    with Site(home, "--no-worker") as site, Worker(VQUANT_HOME=str(home)) as worker:
+        worker.wait()  # It is apart from the site, and running before anything is saved.
         page.goto(site.setup_link)
         for name, value in {"username": "ada", "password1": PASSWORD, "password2": PASSWORD}.items():
             page.fill(f"[name={name}]", value)
@@ -70,7 +55,7 @@ def test_a_newcomer_gets_a_report_from_the_model_without_touching_a_file(home, c
     assert [file for file in home.rglob("*") if file.is_file() and KEY.encode() in file.read_bytes()] == []
 
     (home / "note.md").write_text("# A note\n\nWords.")
-    subprocess.run([*VQUANT, "export", "note.md", "--to", "docx"], cwd=home, check=True)
+    vquant("export", "note.md", "--to", "docx")
     word = (home / "note.docx").read_bytes()
     assert "Ostra Partners" in text_of(word, "docx")
     assert [Image.open(io.BytesIO(data)).size for name, data in members(word).items() if ".png" in name] == [(90, 30)]

@@ -2,10 +2,7 @@
 
 import contextlib
 import json
-import os
 import signal
-import subprocess
-import sys
 import threading
 import time
 from types import SimpleNamespace
@@ -14,6 +11,7 @@ import pytest
 from redis import Redis
 
 from tests.support.messages import MessagesServer
+from tests.support.processes import python
 from tests.support.services import Worker, query
 from tests.support.site import Site, wait_until
 from tests.support.team import MODEL, assert_whole, halted_runs, script
@@ -150,7 +148,7 @@ def test_a_users_long_queue_does_not_hold_up_another_user(team, runs):
         "from vquant.startup import setup_django; setup_django(); from agent import runs;"
         "from django.contrib.auth.models import User; runs.ask('Go', owner_id=User.objects.create_user('other').id)"
     )
-    subprocess.run([sys.executable, "-P", "-c", code], env=os.environ | team.shared, check=True)
+    python("-c", code, **team.shared)
     running = "SELECT question FROM agent_run WHERE status = 'running' ORDER BY question"
     try:
         wait_until(lambda: query(team.url, running) == [("Go",), ("Review NVDA",), ("Review NVDA",)], 120)

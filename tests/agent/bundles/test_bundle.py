@@ -1,8 +1,5 @@
 import io
 import json
-import os
-import subprocess
-import sys
 import zipfile
 from datetime import date
 
@@ -19,6 +16,7 @@ from agent.tools.toolbox import new_context
 from sandbox import host
 from sandbox.vocabulary.formatting import show
 from tests.support.evidence import EVIDENCE
+from tests.support.processes import vquant
 from vquant.cli import main
 
 CODE = """\
@@ -76,10 +74,8 @@ def test_the_manifest_records_its_version_seeds_and_packages(files):
 
 
 def test_a_bundle_replays_identically_under_another_home_with_no_provider(files, tmp_path):
-    environment = os.environ | {"VQUANT_HOME": str(tmp_path / "other"), "VQUANT_PROVIDERS": "fmp"}
-    command = [sys.executable, "-P", "-m", "vquant", "replay", str(zipped(files, tmp_path))]
-    done = subprocess.run(command, env=environment, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
+    other = {"VQUANT_HOME": str(tmp_path / "other"), "VQUANT_PROVIDERS": "fmp"}
+    done = vquant("replay", zipped(files, tmp_path), cwd=tmp_path, **other)
     assert "Calculations: 2 same.\nNumbers: 4 same." in done.stdout
 
 

@@ -3,8 +3,6 @@
 import asyncio
 import io
 import json
-import subprocess
-import sys
 import zipfile
 
 import pytest
@@ -19,6 +17,7 @@ from agent.publishing.sharing import publish
 from agent.publishing.slides import outline_for
 from agent.runs.rounds import play
 from tests.support.messages import error, say, thinking, use
+from tests.support.processes import vquant
 from tests.support.runs import answer, transcript
 from tests.support.second_reader import DRAFT, FIXES, WRONG_WORDS, last_text, marked, mends, reads, writes
 
@@ -234,8 +233,7 @@ def test_who_reviews_behind_a_gateway_and_on_a_local_server(claude, monkeypatch,
 
 def test_the_command_line_reviews_too(claude, tmp_path):
     claude.script = [*writes(), reads(WRONG_WORDS), mends(*FIXES)]
-    command = [sys.executable, "-m", "vquant", "ask", "Review NVDA", "--json", "--out", tmp_path]
-    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    done = vquant("ask", "Review NVDA", "--json", "--out", tmp_path)
 
     assert [claim["status"] for claim in json.loads(done.stdout)["claims"]] == ["verified"] * 4
     assert "Mending 3 flagged numbers" in done.stderr and "$130.5B" in (tmp_path / "report.md").read_text()

@@ -1,15 +1,13 @@
 """Searching sessions, with the same results on SQLite and PostgreSQL."""
 
 import json
-import os
-import subprocess
-import sys
 import zipfile
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.processes import python
 from tests.support.site import PASSWORD, Site
 
 FINDS = {
@@ -79,11 +77,8 @@ def search_in_new_database():
 
 @pytest.mark.parametrize("database", ["sqlite", "postgres"])
 def test_a_search_finds_what_the_pages_show(database, request):
-    environment = dict(os.environ)
-    if database == "postgres":
-        environment["DATABASE_URL"] = request.getfixturevalue("postgres").new_database()
-    command = [sys.executable, "-m", "tests.agent.web.test_search"]
-    assert json.loads(subprocess.check_output(command, env=environment, cwd=Path(__file__).parents[3])) == FINDS
+    settings = {"DATABASE_URL": request.getfixturevalue("postgres").new_database()} if database == "postgres" else {}
+    assert json.loads(python("-m", "tests.agent.web.test_search", **settings).stdout) == FINDS
 
 
 @pytest.mark.django_db(transaction=True)

@@ -1,8 +1,6 @@
 """A report made as of a past day says so at its top, with its data's dates, however it leaves VQuant."""
 
 import json
-import subprocess
-import sys
 from datetime import date
 
 import pytest
@@ -11,6 +9,7 @@ from agent import publishing, runs
 from reports.exports import FORMATS
 from reports.models import Share
 from tests.support.exports import CHECKED, evidence, exported, members, pdf_text, text_of, workbook
+from tests.support.processes import vquant
 from tests.support.sharing import finished, visitor
 
 pytestmark = [pytest.mark.django_db(transaction=True), pytest.mark.needs("chromium", "pdflatex", "pdftotext")]
@@ -76,11 +75,8 @@ def test_the_markdown_owns_up_whatever_headings_the_answer_has():
 
 
 def test_the_command_line_dates_its_report_and_what_is_later_made_from_it(tmp_path):
-    def vquant(*arguments):
-        subprocess.run([sys.executable, "-P", "-m", "vquant", *arguments], cwd=tmp_path, check=True)
-
-    vquant("ask", "What is the price of NVDA?", "--as-of", "2024-03-08", "--out", ".", "--format", "html")
-    vquant("export", "report.md", "--to", "docx")
+    vquant("ask", "What is the price of NVDA?", "--as-of", "2024-03-08", "--out", ".", "--format", "html", cwd=tmp_path)
+    vquant("export", "report.md", "--to", "docx", cwd=tmp_path)
     texts = [text_of((tmp_path / f"report.{format}").read_bytes(), format) for format in ("html", "docx")]
     for text in [*texts, (tmp_path / "report.md").read_text()]:
         assert "As of 2024-03-08:" in text[:300] and "Sample data as of 2024-03-08" in text[:300]

@@ -1,14 +1,12 @@
 import asyncio
 import json
-import os
 import sqlite3
-import subprocess
-import sys
 import zipfile
 
 import pytest
 
 from tests.support.messages import MessagesServer, say, use
+from tests.support.processes import python
 from tests.support.services import query
 from tests.support.site import Site
 from tests.support.visitor import Visitor
@@ -18,9 +16,7 @@ PRICES = b"date,close\n2024-01-02,10.5\n2024-01-03,11.25\n"
 
 
 def vquant(home, *arguments, **environment):
-    command = [sys.executable, "-P", "-m", "vquant", *map(str, arguments)]
-    environment = os.environ | {"VQUANT_HOME": str(home)} | environment
-    return subprocess.run(command, env=environment, cwd=home, capture_output=True, text=True)
+    return python("-m", "vquant", *arguments, check=False, VQUANT_HOME=str(home), **environment)
 
 
 def contents(path):
@@ -118,7 +114,7 @@ def test_a_backup_of_an_earlier_schema_is_migrated_after_it_is_restored(home, tm
         "from vquant.startup import *; setup_django(); call_command('migrate', 'auth', '0001');"
         "connection.cursor().execute(\"INSERT INTO auth_group (name) VALUES ('analysts')\")"
     )
-    subprocess.run([sys.executable, "-P", "-c", code], check=True, capture_output=True)
+    python("-c", code)
     assert vquant(home, "backup", tmp_path / "old.zip").stderr == ""
     assert vquant(tmp_path, "restore", tmp_path / "old.zip").stderr == ""
     with sqlite3.connect(tmp_path / "vquant.sqlite3") as database:

@@ -1,23 +1,18 @@
-import os
-import subprocess
-import sys
-
 from tests.support.messages import error, say
+from tests.support.processes import vquant
 
 
-def model_call(folder, *options):
-    command = [sys.executable, "-P", "-m", "vquant", "doctor", *options]
-    environment = os.environ | {"VQUANT_HOME": str(folder)}
-    finished = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, check=True)
+def model_call(*options):
+    finished = vquant("doctor", *options)
     return next(line for line in finished.stdout.splitlines() if "Model call" in line)
 
 
-def test_doctor_offers_a_call_and_makes_one_only_when_asked(claude, tmp_path):
+def test_doctor_offers_a_call_and_makes_one_only_when_asked(claude):
     claude.script = [error(400, "invalid_request_error", "anthropic-workspace-id is required"), say("OK")]
-    assert "--try-model" in model_call(tmp_path)
+    assert "--try-model" in model_call()
     assert claude.requests == []
 
-    refused = model_call(tmp_path, "--try-model")
+    refused = model_call("--try-model")
     assert refused.startswith("!!") and "ANTHROPIC_WORKSPACE_ID" in refused
-    assert model_call(tmp_path, "--try-model").startswith("ok")
+    assert model_call("--try-model").startswith("ok")
     assert [request["max_tokens"] for request in claude.requests] == [200, 200]

@@ -1,13 +1,12 @@
 """A team's first day in Chromium, with every page checked by axe on a desktop and, in the dark, on a phone."""
 
-import subprocess
-import sys
 import zipfile
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from tests.support.processes import python
 from tests.support.site import PASSWORD, Site
 
 SEED = """
@@ -50,7 +49,7 @@ def faults(page, pictures):
 
 
 @pytest.mark.timeout(900)
-def test_an_admin_invites_a_user_and_sees_what_the_team_spends(page, browser, home, tmp_path, pytestconfig):
+def test_an_admin_invites_a_user_and_sees_what_the_team_spends(page, browser, home, tmp_path):
     with Site(home) as site:
         site.create_admin(page)
         page.click("text=Dashboard")
@@ -68,7 +67,7 @@ def test_an_admin_invites_a_user_and_sees_what_the_team_spends(page, browser, ho
             guest.fill(f"[name={name}]", text)
         guest.click("text=Create the account")
         guest.wait_for_selector(".composer")
-        subprocess.run([sys.executable, "-c", SEED], cwd=pytestconfig.rootpath, check=True)
+        python("-c", SEED)
 
         page.click(".tabs >> text=Budgets")
         page.fill("[name=user]", "$100")

@@ -1,20 +1,13 @@
 """A portfolio that moves to PostgreSQL in a backup, and is then imported into from several tabs at once."""
 
-import os
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from tests.support.portfolios import FIRST_HALF, HEADER, TRANSACTIONS
+from tests.support.processes import vquant
 from tests.support.site import Site
 from tests.support.visitor import Visitor
-
-
-def vquant(home, *arguments, **environment):
-    command = [sys.executable, "-P", "-m", "vquant", *map(str, arguments)]
-    subprocess.run(command, env=os.environ | {"VQUANT_HOME": str(home)} | environment, cwd=home, check=True)
 
 
 @pytest.mark.timeout(600)
@@ -25,8 +18,8 @@ def test_a_restored_portfolio_takes_one_file_from_four_tabs_once(home, tmp_path,
         address = visitor.post(preview, name="Retirement").headers["location"]
         before = visitor.http.get(f"{address}download.csv").text
     database = {"DATABASE_URL": postgres.new_database()}
-    vquant(home, "backup", tmp_path / "backup.zip")
-    vquant(home, "restore", tmp_path / "backup.zip", **database)
+    vquant("backup", tmp_path / "backup.zip")
+    vquant("restore", tmp_path / "backup.zip", **database)
     with Site(home, **database) as site, ThreadPoolExecutor(4) as tabs:
         visitor = Visitor(site, cookies=dict(visitor.http.cookies))
         assert (visitor.http.get(f"{address}download.csv").text, before.count("\n")) == (before, 4)
