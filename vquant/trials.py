@@ -36,7 +36,8 @@ async def try_model() -> Finding:
         await calls.complete(endpoint, charge, "This is a test of the connection.", "Reply with the word OK.", 200)
     except (ModelError, OverBudget) as error:
         return False, "Model call", str(error)
-    return True, "Model call", f"{config.model} answered at {endpoint.host}"
+    # llama.cpp answers with the model that it has loaded, whatever name it is sent.
+    return True, "Model call", f"{'A local model' if endpoint.local else config.model} answered at {endpoint.host}"
 
 
 def try_sec() -> Finding:
