@@ -22,7 +22,6 @@ from pathlib import Path
 
 from agent.market.routing import Market
 from agent.tools.catalogue.finding import best_tools
-from agent.tools.registry import usable
 from agent.tools.schema import definition
 from agent.tools.toolbox import all_tools, offered_tools
 
@@ -47,7 +46,7 @@ def score(shared: Path, market: Market) -> Score:
     for number, question in enumerate(questions, 1):
         needed = set(labels[str(number)])
         others = {name for name in needed if not all_tools()[name].core}
-        found = {tool.name for tool in best_tools(question, usable(all_tools(), market))}
+        found = {tool.name for tool in best_tools(question, offered_tools(market, has_user=False))}
         total.core_or_found += bool(needed - others or needed & found)
         total.found += bool(needed & found)
         total.with_other_tools += bool(others)
@@ -57,7 +56,7 @@ def score(shared: Path, market: Market) -> Score:
 
 def held_out(market: Market) -> tuple[int, int]:
     labels = tomllib.loads((HERE / "data/tool_queries.toml").read_text(encoding="utf-8"))
-    tools = usable(all_tools(), market)
+    tools = offered_tools(market, has_user=False)
     found = [any(tool.name in needed for tool in best_tools(query, tools)) for query, needed in labels.items()]
     return sum(found), len(found)
 

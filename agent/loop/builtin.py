@@ -66,7 +66,8 @@ def _decide(
         return Outcome(asked, error=call.reply) if call.failed else Outcome(asked, store.get(call.evidence_id))
 
     rounds = [list(map(outcome, group)) for _, group in itertools.groupby(calls, lambda call: call.message_id)]
-    tools = frozenset(offered_tools(Market(as_of)))
+    # With those that a date withholds, since calling one gives the report the reason.
+    tools = frozenset(offered_tools(Market()))
     today = as_of or timezone.localdate()
     latest = {each.result.values["symbol"]: each.id for each in map(store.get, forecasts) if each}
     # The session of an updated report carries on from the questions of the session that it came from.

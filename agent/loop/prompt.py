@@ -7,9 +7,8 @@ from string import Template
 from typing import Any
 
 from agent.market.routing import Market
-from agent.tools.registry import usable
 from agent.tools.schema import definition, index
-from agent.tools.toolbox import all_tools, offered_tools
+from agent.tools.toolbox import offered_tools
 from sandbox.guide import prompt_text
 
 Prefix = tuple[str, list[dict[str, Any]]]
@@ -31,7 +30,7 @@ def load_prompt(name: str) -> str:
 
 
 def frozen_prefix(market: Market, has_user: bool = False) -> Prefix:
-    tools = usable(all_tools(), market, has_user)
+    tools = offered_tools(market, has_user=has_user)
     python = Template(load_prompt("python")).substitute(namespace=prompt_text()) if "run_python" in tools else ""
     memory = load_prompt("memory") if has_user else ""
     system = Template(load_prompt("system")).substitute(index=index(tools), python=python, memory=memory)

@@ -19,9 +19,9 @@ from agent.evidence.digest import digest
 from agent.evidence.result import Evidence, ToolError
 from agent.evidence.store import MemoryStore
 from agent.market.routing import Market
-from agent.tools.registry import Tool, usable
+from agent.tools.registry import Tool
 from agent.tools.schema import definition
-from agent.tools.toolbox import all_tools, new_context
+from agent.tools.toolbox import new_context, offered_tools
 
 logger = logging.getLogger(__name__)
 
@@ -47,7 +47,7 @@ def build_server(market: Market, attachments: Mapping[str, bytes], digests: bool
     store = RecentResults()
 
     async def list_tools(request: Any, params: Any) -> types.ListToolsResult:
-        offered = usable(all_tools(), market).values()
+        offered = offered_tools(market, has_user=False).values()
         return types.ListToolsResult(tools=[types.Tool(**definition(tool)) for tool in offered])
 
     async def call_tool(request: Any, params: types.CallToolRequestParams) -> types.CallToolResult:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, TypeVar, get_type_hints
@@ -45,6 +45,10 @@ class Tool:
     @cached_property
     def input_schema(self) -> dict[str, Any]:
         return self.arguments.model_json_schema()
+
+    def is_offered(self, market: Market, *, has_user: bool) -> bool:
+        """Whether the market's providers can answer it as of its date, and it has a user if it needs one."""
+        return self.available(market) and (self.honours_as_of or not market.as_of) and (has_user or not self.personal)
 
     def digest(self, evidence: Evidence) -> str:
         """What a model is shown of one of this tool's results. A utility's output was written for it already."""
@@ -91,12 +95,3 @@ def tool(category: str, **options: Any) -> Callable[[Function], Function]:
 def served(capability: str) -> Callable[[Market], bool]:
     """For `available`: offer the tool only when a configured provider has this capability."""
     return lambda market: market.answers(capability)
-
-
-def usable(tools: Mapping[str, Tool], market: Market, has_user: bool = False) -> dict[str, Tool]:
-    """The tools that the market's providers can answer, as of its date."""
-    return {
-        name: t
-        for name, t in tools.items()
-        if t.available(market) and (t.honours_as_of or not market.as_of) and (has_user or not t.personal)
-    }

@@ -24,8 +24,8 @@ def all_tools() -> dict[str, Tool]:
     return dict(sorted(declared_tools.items()))
 
 
-def offered_tools(market: Market) -> dict[str, Tool]:
-    return {name: declared for name, declared in all_tools().items() if declared.available(market)}
+def offered_tools(market: Market, *, has_user: bool = True) -> dict[str, Tool]:
+    return {name: tool for name, tool in all_tools().items() if tool.is_offered(market, has_user=has_user)}
 
 
 def new_context(

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from agent.evidence.result import Result, Source
 from agent.tools.context import ToolContext
-from agent.tools.registry import Tool, tool, usable
+from agent.tools.registry import Tool, tool
 from agent.tools.schema import definition
 from agent.tools.search import search
 
@@ -22,7 +22,9 @@ def find_tools(
     query: Annotated[str, Field(min_length=1, max_length=1_000, description="A few words, or tools' names")],
 ) -> Result:
     """Search the catalogue. Gives the five best tools with their arguments, to use through call_tool."""
-    found = best_tools(query, usable(context.tools, context.market, has_user=context.memory is not None))
+    has_user = context.memory is not None
+    offered = {name: each for name, each in context.tools.items() if each.is_offered(context.market, has_user=has_user)}
+    found = best_tools(query, offered)
     # A digest wraps long lines at spaces, so there must be some.
     lines = [json.dumps(definition(match), separators=(", ", ":"), ensure_ascii=False) for match in found]
     return Result(

@@ -9,8 +9,7 @@ from agent import runs
 from agent.evidence.result import ToolError
 from agent.market.routing import Market
 from agent.models import Run, WatchedCompany
-from agent.tools.registry import usable
-from agent.tools.toolbox import all_tools, new_context
+from agent.tools.toolbox import all_tools, new_context, offered_tools
 from tests.support.accounts import member
 from tests.support.memory import THEN, earlier_report
 from tests.support.messages import say, use
@@ -66,7 +65,7 @@ def test_there_is_no_memory_without_a_user(claude):
     ownerless = earlier_report(None)
     _, told = asked(claude, None, "read_report", id=str(ownerless.id))
     assert "only in the web app" in told and "search_memory" not in json.dumps(claude.requests[-1]["system"])
-    assert usable(all_tools(), Market()).keys().isdisjoint(PERSONAL)
+    assert offered_tools(Market(), has_user=False).keys().isdisjoint(PERSONAL)
     for name in ("search_memory", "get_watchlist", "review_watchlist"):
         with pytest.raises(ToolError, match="only in the web app"):
             new_context().run(name, {})
