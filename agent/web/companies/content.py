@@ -7,9 +7,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from django.utils import timezone
+
 from agent.checking.placing import MISSING
 from agent.checking.reading import read
 from agent.evidence.result import Evidence, Result
+from agent.monitoring.price_alerts import OLDEST_PRICE
 from agent.tools.context import ToolContext
 from reports.blocks import Span, Spans, Table, plain, spans_of
 from reports.document import Claim, Report
@@ -78,6 +81,15 @@ def doubt_footnote(*results: Result) -> str:
     suspicions = for_readers(note for result in results for note in of_kind(result.notes, "suspect"))
     failed = any(doubts_in(row) for result in results for row in result.rows)
     return " ".join([*suspicions, *[FAILED_A_CHECK] * failed])
+
+
+def quote_details(quote: Result) -> dict[str, Any]:
+    """When it last traded, in UTC, whether that is long ago, and which way it moved. Sample data has its own label."""
+    day, _, time = (quote.source.as_of or "").partition("T")
+    is_old = day and not quote.source.sample and day < str((timezone.now() - OLDEST_PRICE).date())
+    change = quote.values.get("change_percent")
+    direction = "" if not change else "up" if change > 0 else "down"
+    return {"day": day, "time": time[:5], "is_old": is_old, "direction": direction}
 
 
 def reason(failure: BaseException) -> str:

@@ -9,7 +9,7 @@ from agent.evidence.result import Evidence, ToolError
 from agent.market.errors import NotFound, Unavailable, Unsupported
 from agent.tools.context import ToolContext
 from agent.web.companies.choices import Choices
-from agent.web.companies.content import Content, doubt_footnote, placed, placement, reason, sources_only
+from agent.web.companies.content import Content, doubt_footnote, placed, placement, quote_details, reason, sources_only
 from reports.summary import web_address
 from sandbox.chart import Panel, Points, Series, chart_of
 from sandbox.vocabulary.measures import label
@@ -45,9 +45,7 @@ def heading(context: ToolContext, symbol: str, choices: Choices) -> Content:
         return Content(sources_only(context, profile), details=details)
     values = quote.result.values
     report = placed(context, placement(quote, (name for name in QUOTED if values.get(name))))
-    change = values.get("change_percent") or 0
-    details = {"name": values.get("name"), "day": (quote.result.source.as_of or "")[:10]}
-    return Content(report, details=details | {"direction": "up" if change > 0 else "down" if change < 0 else ""})
+    return Content(report, details={"name": values.get("name")} | quote_details(quote.result))
 
 
 def prices(context: ToolContext, symbol: str, choices: Choices) -> Content:

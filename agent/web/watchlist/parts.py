@@ -6,17 +6,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from django.urls import reverse
-from django.utils import timezone
 
 from agent.analysis.watching import latest_filing
 from agent.evidence.result import ToolError
 from agent.market.config import MarketConfig
 from agent.market.errors import Unavailable
 from agent.market.routing import Market
-from agent.monitoring.price_alerts import OLDEST_PRICE
 from agent.tools.context import ToolContext
 from agent.tools.toolbox import new_context
-from agent.web.companies.content import Content, placed, placement, sources_only
+from agent.web.companies.content import Content, placed, placement, quote_details, sources_only
 from agent.web.companies.jobs import Jobs
 from agent.web.companies.overview import kind_of
 from agent.web.companies.pages import DEADLINE_SECONDS, PATIENCE_SECONDS
@@ -41,10 +39,7 @@ def _quote(context: ToolContext, symbol: str) -> Content:
     values = quote.result.values
     change = values.get("change_percent")
     report = placed(context, placement(quote, ["price", *["change_percent"] * (change is not None)]))
-    direction = "" if not change else "up" if change > 0 else "down"
-    day, _, time = (quote.result.source.as_of or "").partition("T")
-    is_old = day and not quote.result.source.sample and day < str((timezone.now() - OLDEST_PRICE).date())
-    return Content(report, details={"day": day, "time": time[:5], "is_old": is_old, "direction": direction})
+    return Content(report, details=quote_details(quote.result))
 
 
 def _valuation(context: ToolContext, symbol: str) -> Content:

@@ -3,6 +3,7 @@
 import io
 import json
 import threading
+import time
 
 import pytest
 from lxml import html
@@ -51,6 +52,14 @@ def card_of(slot, number):
 
 def chart_in(slot):
     return json.loads(slot.find(".//vquant-chart").get("data-chart"))
+
+
+@pytest.mark.parametrize(("days", "is_marked"), [(4, False), (7, True)])
+def test_an_old_price_is_marked_though_the_provider_answers(reader, mirror, days, is_marked):
+    serve_quote(mirror, "NVDA", regularMarketTime=(traded := time.time() - days * 86_400))
+    text = panel(reader, "NVDA", "heading").text_content()
+    assert time.strftime("Price, %Y-%m-%d %H:%M UTC", time.gmtime(traded)) in text
+    assert ("Stale price" in text) is is_marked
 
 
 def test_a_statement_gives_the_filed_figure_with_its_source_and_its_filing(reader, mirror):
