@@ -22,6 +22,7 @@ from agent.runs import engine
 from agent.runs.preloading import load_code
 from agent.runs.sweeping import Sweeper
 from reports.exports import scratch
+from vquant import memory
 from vquant.startup import migrate, schema_lock
 
 logger = logging.getLogger(__name__)
@@ -42,6 +43,7 @@ def prepare() -> None:
         engine.migrate()
         disk.let_database_shrink()
     threading.Thread(target=_watch_disk, name="disk-check", daemon=True).start()
+    threading.Thread(target=memory.release_when_quiet, name="memory-release", daemon=True).start()
     if connection.vendor == "postgresql":
         threading.Thread(target=_drop_dead_connections, name="pool-check", daemon=True).start()
 

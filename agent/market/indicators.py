@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+import sys
+import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from types import ModuleType
 
 from agent.evidence.result import Row, ToolError
 from agent.market.prices import BAR_FIELDS
+
+_loading = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -21,16 +26,15 @@ class Series:
 def compute(name: str, bars: Sequence[Row], parameters: Mapping[str, float], outputs: Sequence[str] = ()) -> Series:
     """Run the TA-Lib function `name`. `outputs` renames its outputs. Bars that lack a needed field are passed over."""
     import numpy as np
-    import talib
-    from talib import abstract
 
+    talib = _load_talib()
     name = name.strip().upper()
     groups = talib.get_function_groups()
     known = [f for group, names in groups.items() if not group.startswith("Math") for f in names if f != "MAVP"]
     if name not in known or name in ("BETA", "CORREL"):
         usual = ", ".join(f for f in known if not f.startswith(("CDL", "BETA", "CORREL")))
         raise ToolError(f"There is no indicator {name}. There are: {usual}; and candle patterns such as CDLDOJI.")
-    function = getattr(abstract, name)
+    function = getattr(talib.abstract, name)
     settings = _settings(name, dict(function.parameters), parameters)
     wanted = function.input_names.values()
     needed = [field for field in BAR_FIELDS if any(field in ([w] if isinstance(w, str) else w) for w in wanted)]
@@ -56,6 +60,19 @@ def compute(name: str, bars: Sequence[Row], parameters: Mapping[str, float], out
     overlays_prices = "Output scale same as input" in (function.function_flags or [])
     in_price_units = overlays_prices and all(array.dtype == float for array in arrays)  # integers are signals
     return Series(columns, f"TA-Lib {name}({arguments})", in_price_units)
+
+
+def _load_talib() -> ModuleType:
+    """TA-Lib imports Polars wherever it can, to accept its series. That would cost a server some 30 MB for good."""
+    with _loading:
+        if hiding := "talib" not in sys.modules and "polars" not in sys.modules:
+            sys.modules["polars"] = None  # type: ignore[assignment]
+        try:
+            import talib.abstract
+        finally:
+            if hiding:
+                del sys.modules["polars"]
+    return talib
 
 
 def _settings(name: str, defaults: dict[str, float], given: Mapping[str, float]) -> dict[str, float]:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 import click
 
+from vquant import memory
 from vquant.startup import setup_django
 
 
@@ -17,19 +18,20 @@ from vquant.startup import setup_django
 @click.option("--no-worker", is_flag=True, help="Only serve pages, and leave the questions to `vquant worker`.")
 def command(host: str, port: int, no_worker: bool) -> None:
     """Migrate, then serve the web app and answer its questions."""
-    import uvicorn
+    with memory.loading():
+        import uvicorn
 
-    setup_django()
-    from django.conf import settings
-    from django.db import connection
+        setup_django()
+        from django.conf import settings
+        from django.db import connection
 
-    from vquant import lifecycle
-    from vquant.accounts.first_admin import setup_path
-    from vquant.asgi import application
-    from vquant.guards import LARGEST_SOCKET_MESSAGE_BYTES
+        from vquant import lifecycle
+        from vquant.accounts.first_admin import setup_path
+        from vquant.asgi import application
+        from vquant.guards import LARGEST_SOCKET_MESSAGE_BYTES
 
-    lifecycle.prepare()
-    setup = setup_path()
+        lifecycle.prepare()
+        setup = setup_path()
     connection.close()
     if host not in ("0.0.0.0", "::"):
         settings.ALLOWED_HOSTS.append(host)

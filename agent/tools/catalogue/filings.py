@@ -16,7 +16,8 @@ from agent.tools.registry import served, tool
 Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=300)]
 Form = Annotated[str, Field(max_length=100, description="Such as 10-K, 10-Q, 8-K, DEF 14A")]
 Accession = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^\d{10}-?\d{2}-?\d{6}$")]
-DocumentName = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^\w[\w.-]{0,99}$")]
+# A count in the pattern would compile every Unicode letter that many times over, which takes megabytes.
+DocumentName = Annotated[str, StringConstraints(strip_whitespace=True, max_length=100, pattern=r"^\w[\w.-]*$")]
 Item = Annotated[str, Field(max_length=100, coerce_numbers_to_str=True, description="Such as 1A, 7, 8 or a title")]
 Concept = Annotated[
     str,

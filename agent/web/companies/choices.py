@@ -42,7 +42,7 @@ class Choices(BaseModel):
     multiple: Literal["pe_ratio", "ev_to_ebitda", "ev_to_sales", "free_cash_flow_yield"] = "pe_ratio"
     form: Literal["reports", "8-K", "DEF 14A", "all"] = "reports"
     item: Literal["1A", "1", "7"] = "1A"
-    row: str = Field("", pattern=r"^\w{0,80}$")
+    row: str = Field("", max_length=80, pattern=r"^\w*$")
     versus: str = Field("", max_length=200)
 
     def only(self, names: Collection[str]) -> Choices:
