@@ -6,6 +6,7 @@ import ast
 
 from sandbox import interpreter, packages
 from sandbox.config import SandboxConfig
+from sandbox.vocabulary.python_syntax import parse_module
 
 GUIDE = """\
 Each run_python job starts afresh, has no network and may run for {timeout:g} s. Ready without import: {names}.
@@ -44,7 +45,7 @@ def _describe(package: str, names: dict[str, str]) -> str:
 def _quant_index() -> str:
     """Its docstring, read without importing NumPy and SciPy."""
     source = (interpreter.PACKAGE / "quant" / "__init__.py").read_bytes()
-    return (ast.get_docstring(ast.parse(source)) or "").replace("\n\n", "\n")
+    return (ast.get_docstring(parse_module(source)) or "").replace("\n\n", "\n")
 
 
 def prompt_text() -> str:

@@ -12,6 +12,7 @@ from agent.evidence.result import Evidence
 from agent.tools.toolbox import all_tools
 from reports.markdown.tables import markdown_text
 from sandbox import packages
+from sandbox.vocabulary.python_syntax import parse_module
 
 _INTRODUCTION = """\
 This notebook runs on the frozen data in `evidence/`. Unzip the bundle, and run it from that folder.
@@ -54,7 +55,7 @@ def _cells(evidence: Evidence, by_id: dict[str, Evidence]) -> list[tuple[str, st
     cells = [("markdown", f"## {evidence.id} {markdown_text(result.title)}\n\n{markdown_text(described)}")]
     if not calculation or calculation.code is None:
         return [*cells, ("code", f'_evidence("{evidence.id}")')]
-    tree = ast.parse(calculation.code)
+    tree = parse_module(calculation.code)
     tools = {by_id[name].tool for name in evidence.inputs if name in by_id}
     ending = f'\n\n\ncompare("{evidence.id}", main())' if _leaves_main_uncalled(tree) else ""
     setup = [*_imports(tree), f'prepare("{evidence.id}", {_parameters(tools)!r})']

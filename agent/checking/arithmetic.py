@@ -21,6 +21,7 @@ from agent.evidence.fields import REFERENCE, Dangling, Fields
 from agent.evidence.subjects import Formula
 from sandbox.vocabulary import units
 from sandbox.vocabulary.periods import Period
+from sandbox.vocabulary.python_syntax import parse_expression
 from sandbox.vocabulary.units import Unit
 
 MAX_CHARACTERS = 2_000
@@ -116,7 +117,7 @@ def _parse(shape: str) -> ast.expr:
     if len(re.findall(r"[-+*/(]", shape)) > MAX_OPERATIONS:
         raise Dangling(f"The formula has more than {MAX_OPERATIONS} operations.")
     try:
-        return ast.parse(shape, mode="eval").body
+        return parse_expression(shape)
     except SyntaxError:
         raise Dangling(_UNREADABLE) from None
 

@@ -12,6 +12,7 @@ from typing import Any
 
 from agent.checking.dataflow import Shape, part, rests_on_data, returned_shape
 from sandbox.citable import make_citable
+from sandbox.vocabulary.python_syntax import parse_module
 
 
 class _TypedFloat(float):
@@ -28,7 +29,7 @@ def assumed_fields(code: str, context_variables: Mapping[str, Any] | None, resul
     A table's column is named alone when all of it is assumed, and one cell of it as `column.key`.
     """
     try:
-        tree = ast.parse(code)
+        tree = parse_module(code)
         shape, typed = returned_shape(tree), {*_literals(tree), *map(abs, _numbers(dict(context_variables or {})))}
     except (SyntaxError, ValueError, RecursionError):
         shape, typed = False, set()

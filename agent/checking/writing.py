@@ -14,6 +14,7 @@ from agent.evidence.fields import Dangling
 from reports.markdown import Cell
 from sandbox.vocabulary.currencies import currency_sign
 from sandbox.vocabulary.formatting import decimals_for, show, signed
+from sandbox.vocabulary.python_syntax import parse_expression
 
 _IN_POINTS = "percentage points"
 _OF_A_MULTIPLE = re.compile(
@@ -62,7 +63,7 @@ def _style(outcome: Outcome) -> str | None:
     if outcome.in_days or any(12 < abs(constant) != 252 for constant in outcome.typed):
         return None
     fields = {f"r{number}": field for number, field in enumerate(outcome.fields)}
-    return _ratio_style(ast.parse(outcome.shape.replace("^", "**") or "r0", mode="eval").body, fields, outcome)
+    return _ratio_style(parse_expression(outcome.shape.replace("^", "**") or "r0"), fields, outcome)
 
 
 def _ratio_style(node: ast.expr, fields: dict[str, Fact], outcome: Outcome) -> str | None:

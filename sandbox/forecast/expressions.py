@@ -13,6 +13,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from sandbox.vocabulary.python_syntax import parse_expression
+
 NOT_AVAILABLE = "n/a"
 TIMES = ("last", "final", "total")
 ATOM, COMPARISON = 9, 0
@@ -54,7 +56,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {"min": min, "max": max, "abs": abs}
 
 @lru_cache(maxsize=2048)
 def parse(formula: str) -> Expression:
-    return _expression(ast.parse(f"({formula})", mode="eval").body)
+    return _expression(parse_expression(f"({formula})"))
 
 
 def _expression(node: ast.expr) -> Expression:

@@ -19,7 +19,7 @@ RECORDER = "__record_main__"
 def run(code: str, module: ModuleType) -> Any:
     """What `main` returned, whether the code called it or left that to us."""
     linecache.cache[FILENAME] = (len(code), None, io.StringIO(code + "\n", None).readlines(), FILENAME)
-    tree = ast.parse(code, FILENAME)
+    tree = ast.parse(code, FILENAME)  # noqa: TID251 (a job has its process to itself)
     for node in tree.body:
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and node.name == "main":
             node.decorator_list.insert(0, ast.copy_location(ast.Name(RECORDER, ast.Load()), node))

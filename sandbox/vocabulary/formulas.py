@@ -10,6 +10,7 @@ from functools import cache
 from typing import Any
 
 from sandbox.vocabulary.measures import MEASURES, STATEMENTS
+from sandbox.vocabulary.python_syntax import parse_expression
 
 
 def over(top: float | None, bottom: float | None) -> float | None:
@@ -88,4 +89,4 @@ def averaged_in(field: str) -> frozenset[str]:
 
 @cache
 def _parsed(name: str) -> ast.expr:
-    return ast.parse(MEASURES[name].formula, mode="eval").body
+    return parse_expression(MEASURES[name].formula)

@@ -112,7 +112,7 @@ def test_a_backup_is_restored_and_migrated(stored, version, database, request, h
 
 def test_a_run_that_was_in_progress_finishes(stored, page, claude):
     claude.script = [say("Price: [10.54](ev:E1.price)."), mends(("10.54", "10.45"))]
-    with Site(stored / "interrupted", VQUANT_REVIEW="on") as site:
+    with Site(stored / "interrupted", VQUANT_REVIEW="on", VQUANT_ADOPT_AFTER="3") as site:
         log_in(site, page)
         page.click("#session-list >> text=Price the call")
         expect(page.locator(".run-foot")).to_have_attribute("data-status", "done")

@@ -116,6 +116,7 @@ def test_a_dead_fork_server_is_replaced(sandboxes):
     for process in (*server.children(recursive=True), server):
         with suppress(psutil.NoSuchProcess):
             process.kill()
+    sandbox.launcher.process.wait()
     assert sandbox.submit({"code": "def main(): return 42", "context": {}}, 60).result == 42
     assert sandbox.launcher.process.pid != server.pid
 

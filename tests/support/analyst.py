@@ -55,7 +55,7 @@ class Answer:
 def ask(question, *, attachments=None, earlier=(), as_of=None, without=frozenset(), today=date(2026, 6, 30)):
     store = MemoryStore()
     context = new_context(Market(as_of), store, attachments or {})
-    tools = frozenset(offered_tools(Market())) - without
+    tools = frozenset(offered_tools(Market(None))) - without
     rounds = []
     for _ in range(MOST_ROUNDS):
         move = next_move(Situation(question, as_of or today, tools, rounds, list(earlier), list(context.attachments)))

@@ -24,6 +24,7 @@ from sandbox.forecast.model import STORED
 from sandbox.vocabulary.doubts import doubts_in
 from sandbox.vocabulary.note_wording import for_readers
 from sandbox.vocabulary.periods import label_periods
+from sandbox.vocabulary.python_syntax import parse_expression
 
 HEADER_ROW = 4
 REFERENCE = re.compile(r"E\d+(?:\.\w+)+(?:\[[^\]]+\])?")
@@ -82,7 +83,7 @@ class DataSheets:
 
         source = REFERENCE.sub(name, claim.reference.removeprefix("ev:")).replace("^", "**")
         try:
-            return "=" + written(ast.parse(source, mode="eval").body, nested=False) if cells else None
+            return "=" + written(parse_expression(source), nested=False) if cells else None
         except (SyntaxError, ValueError, IndexError, RecursionError):
             return None
 

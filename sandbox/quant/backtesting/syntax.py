@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from sandbox.quant.errors import QuantError
+from sandbox.vocabulary.python_syntax import parse_expression
 
 # ("number", 2.0), ("name", "close"), ("text", "SPY"), or an operator or function followed by its operands.
 Node = tuple[Any, ...]
@@ -61,11 +62,11 @@ def _parse(text: str) -> Node:
     for pattern, replacement in SPELLINGS.items():
         plain = re.sub(pattern, replacement, plain)
     try:
-        tree = ast.parse(plain.strip(), mode="eval")
+        tree = parse_expression(plain.strip())
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         cause = "its brackets do not match" if text.count("(") != text.count(")") else "it is not a whole expression"
         raise QuantError(f"{text!r} cannot be read: {cause}. {EXAMPLE}") from None
-    return _node(tree.body, 0)
+    return _node(tree, 0)
 
 
 def _node(tree: ast.expr, depth: int) -> Node:

@@ -18,7 +18,7 @@ def test_doctor_offers_a_call_and_makes_one_only_when_asked(claude):
     assert [request["max_tokens"] for request in claude.requests] == [200, 200]
 
 
-def test_a_local_servers_answer_is_not_credited_to_claude(claude, tmp_path, monkeypatch):
+def test_a_local_servers_answer_is_not_credited_to_claude(claude, monkeypatch):
     monkeypatch.delenv("VQUANT_PROFILE")
     claude.front_page, claude.script = b"Ollama is running", [say("OK")]
-    assert "A local model answered at" in model_call(tmp_path, "--try-model")
+    assert "A local model answered at" in model_call("--try-model")
