@@ -20,10 +20,14 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "slow: leave out of the quick tier")
 
 
-@pytest.hookimpl(tryfirst=True)
+@pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(items):
     slow_files = {path for pattern in SLOW_FILES for path in ROOT.glob(pattern)}
     for item in items:
         markers = {marker.name for marker in item.iter_markers()}
         if item.path in slow_files or markers & SLOW_MARKERS or SLOW_FIXTURES.intersection(item.fixturenames):
             item.add_marker(pytest.mark.slow)
+    yield
+    # The longest files start first, so that the parallel processes end together.
+    longest = {item.path for item in items if {"browser", "postgres"}.intersection(item.fixturenames)}
+    items.sort(key=lambda item: (item.path not in longest, item.path not in slow_files))
