@@ -1,10 +1,10 @@
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from django.template import Context, Template
 from lxml import html
 
 from reports.display import body_html
 from sandbox.vocabulary.notes import Note
+from tests.support.accessibility import violations
 from tests.support.evidence import checked
 from tests.support.shared import ROOT
 
@@ -89,7 +89,7 @@ def test_the_keyboard_or_a_click_opens_a_source_and_the_page_passes_axe_and_fits
     assert page.evaluate("document.activeElement.textContent") == "10-K filed 2025-02-26"
     for scheme in ("light", "dark"):
         page.emulate_media(color_scheme=scheme)
-        assert [violation["id"] for violation in Axe().run(page).response["violations"]] == []
+        assert violations(page) == []
     page.keyboard.press("Escape")
     page.get_by_role("button", name="36,000").last.click()
     assert "approximately 36,000 employees" in card.inner_text()

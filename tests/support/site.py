@@ -6,6 +6,8 @@ import shutil
 import socket
 import time
 import urllib.request
+from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -14,6 +16,7 @@ from tests.support.processes import start
 from tests.support.shared import skip_outside_ci
 
 PASSWORD = "a long walk to the close"
+_until_browsing_ends = ExitStack()
 
 
 def free_port():
@@ -99,18 +102,32 @@ def launch_chromium(playwright):
     return playwright.chromium.launch(executable_path=program, args=[*flags, "--disable-gpu"])
 
 
-@pytest.fixture
-def browser():
-    """One for each test: Playwright keeps an event loop running, which other tests in the process could not share."""
+@cache
+def _chromium():
     from playwright.sync_api import expect, sync_playwright
 
+    expect.set_options(timeout=60_000)
+    _until_browsing_ends.callback(_chromium.cache_clear)
+    return _until_browsing_ends.enter_context(launch_chromium(_until_browsing_ends.enter_context(sync_playwright())))
+
+
+@pytest.fixture
+def browser():
     if not shutil.which("chromium"):
         skip_outside_ci("needs chromium, which is not installed")
-    expect.set_options(timeout=60_000)
-    with sync_playwright() as playwright:
-        chromium = launch_chromium(playwright)
-        yield chromium
-        chromium.close()
+    yield _chromium()
+    for context in _chromium().contexts:
+        context.close()
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_teardown(nextitem):
+    """Browser tests in a row share Chromium. Playwright keeps an event loop running, which other tests cannot share."""
+    try:
+        yield
+    finally:
+        if not nextitem or "browser" not in nextitem.fixturenames:
+            _until_browsing_ends.close()
 
 
 @pytest.fixture

@@ -2,11 +2,11 @@ import io
 import time
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from PIL import Image
 from playwright.sync_api import expect
 
 from agent.database.settings import POLL_SECONDS
+from tests.support.accessibility import violations
 from tests.support.exports import members, picture, text_of
 from tests.support.messages import say
 from tests.support.processes import vquant
@@ -43,8 +43,7 @@ def test_a_newcomer_gets_a_report_from_the_model_without_touching_a_file(home, c
         page.get_by_label("Anthropic key").press("Enter")
         expect(page.get_by_text("This unlocks any question")).to_be_visible()
         assert KEY not in page.content()
-        accessibility = Axe().run(page)
-        assert accessibility.violations_count == 0, accessibility.generate_report()
+        assert violations(page) == []
 
         time.sleep(2 * POLL_SECONDS)
         page.goto(site.url)

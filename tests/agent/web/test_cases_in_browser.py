@@ -2,9 +2,9 @@
 
 import openpyxl
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from tests.support.accessibility import violations
 from tests.support.site import Site, ask
 
 REVENUE = 391_035
@@ -52,7 +52,7 @@ def test_growth_is_edited_saved_downloaded_and_asked_about(home, mirror, page, t
         assert page.locator(".report").inner_text() == report
         for scheme in ("light", "dark"):
             page.emulate_media(color_scheme=scheme)
-            assert Axe().run(page, ".cases").response["violations"] == []
+            assert violations(page, ".cases") == []
 
         phone = page.context.new_page()
         phone.set_viewport_size({"width": 375, "height": 740})

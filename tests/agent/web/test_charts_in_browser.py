@@ -3,11 +3,11 @@
 from datetime import date, timedelta
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from reports.templatetags.charts import show_chart
 from sandbox.chart import Points, chart_of
+from tests.support.accessibility import violations
 from tests.support.messages import say, use
 from tests.support.site import Site, ask
 
@@ -40,8 +40,7 @@ def in_view(chart):
 
 
 def expect_accessible(page):
-    found = Axe().run(page)
-    assert found.violations_count == 0, found.generate_report()
+    assert violations(page) == []
     assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
 
 

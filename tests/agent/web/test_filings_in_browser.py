@@ -1,9 +1,9 @@
 """A click on a filed number, in Chromium, on NVIDIA's real 10-K."""
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from tests.support.accessibility import violations
 from tests.support.messages import say, use
 from tests.support.mirror import on_recordings
 from tests.support.sec import filed_document
@@ -52,8 +52,7 @@ def test_a_click_on_a_filed_number_shows_its_cell_in_the_filing(home, claude, mi
             page.keyboard.press("Escape")
         assert "Data Center: Revenue, FY2025" in page.locator(".source-value").first.text_content()
         expect(page.locator("#filing-title")).to_have_text("10-K filed 2025-02-26")
-        found = Axe().run(page, options={"iframes": False})
-        assert found.violations_count == 0, found.generate_report()
+        assert violations(page, iframes=False) == []
         page.keyboard.press("Escape")
         expect(page.locator("#filing")).to_be_hidden()
         expect(page.get_by_role("button", name="$72.9B")).to_be_focused()

@@ -2,9 +2,9 @@
 
 import re
 
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from tests.support.accessibility import violations
 from tests.support.messages import say, thinking, use
 from tests.support.site import Site, ask
 
@@ -12,8 +12,7 @@ LINK = "https://example.com/hvcc/10-K?year=2025&part=II#item_7"
 
 
 def assert_accessible(page):
-    violations = Axe().run(page).response["violations"]
-    assert [(violation["id"], violation["nodes"][0]["html"]) for violation in violations] == []
+    assert violations(page) == []
 
 
 def assert_shown_as_written(page, literals):

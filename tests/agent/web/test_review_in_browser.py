@@ -6,7 +6,7 @@ from tests.support.second_reader import FIXES, WRONG_WORDS, mends, reads, writes
 from tests.support.site import Site, ask
 
 
-def test_the_page_shows_the_mending_and_keeps_what_was_changed(home, claude, mirror, page, tmp_path):
+def test_the_page_shows_the_mending_and_keeps_what_was_changed(home, claude, mirror, page):
     changes = (FIXES[0], ("Der Reingewinn", "Das <b>Betriebsergebnis"))
     claude.script = [*writes(), reads(WRONG_WORDS), mends(*changes, hold_at="<new>"), mends(*changes)]
     with Site(home, VQUANT_REVIEW="on") as site:
@@ -14,7 +14,6 @@ def test_the_page_shows_the_mending_and_keeps_what_was_changed(home, claude, mir
         ask(page, "Review NVDA")
         expect(page.locator(".working")).to_have_text("Mending 3 flagged numbers")
         assert claude.holding.wait(60)
-        page.screenshot(path=tmp_path / "mending.png")
 
         site.kill()
         claude.release.set()
@@ -27,6 +26,5 @@ def test_the_page_shows_the_mending_and_keeps_what_was_changed(home, claude, mir
             expect(page.locator(".report .claim-mismatch")).to_have_count(0)
             expect(page.locator(".report-body .claim-unsourced")).to_have_count(1)
             expect(page.get_by_role("button", name="Mend 1 flagged number")).to_be_visible()
-            page.screenshot(path=tmp_path / "mended.png")
             page.reload()
     assert len(claude.requests) == 5

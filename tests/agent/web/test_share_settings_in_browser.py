@@ -34,7 +34,6 @@ def test_a_risk_report_on_a_file_is_previewed_and_retitled_without_the_files_nam
     press(page, "Share")
     expect(page.locator(".share-form")).to_contain_text("files of yours")
     assert "Jones" not in page.get_by_role("textbox", name="Title").input_value()
-    page.screenshot(path=home / "form.png")
 
     def preview():
         with page.expect_popup() as popup:
@@ -43,7 +42,6 @@ def test_a_risk_report_on_a_file_is_previewed_and_retitled_without_the_files_nam
         return popup.value
 
     plain = preview()
-    plain.screenshot(path=home / "preview.png", full_page=True)
     assert ("Jones" in plain.content(), plain.locator("figure").count()) == (False, 0)
     page.get_by_label("drawn from my files").check()
     preview().wait_for_function("() => document.querySelector('figure img').naturalWidth > 500")
@@ -87,7 +85,6 @@ def test_changes_from_two_tabs_or_in_quick_succession_are_all_kept(site, page, h
     held[0].continue_()
     expect_saved(other)
     expect(other.locator(".links h2")).to_have_text("Renamed")
-    other.screenshot(path=home / "links.png")
     page.reload()
     settings = [page.get_by_label(label).input_value() for label in ("Title", "Expires")]
     assert (in_gallery(), settings) == (False, ["Renamed", "never"])

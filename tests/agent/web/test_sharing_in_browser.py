@@ -3,9 +3,9 @@
 import shutil
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from tests.support.accessibility import violations
 from tests.support.exports import pdf_text, text_of
 from tests.support.messages import say, use
 from tests.support.sharing import cached_exports
@@ -47,8 +47,7 @@ def expect_accessible(page):
     for scheme, width in (("dark", 375), ("light", 1280)):
         page.emulate_media(color_scheme=scheme)
         page.set_viewport_size({"width": width, "height": 900})
-        found = Axe().run(page)
-        assert found.violations_count == 0, found.generate_report()
+        assert violations(page) == []
         assert page.evaluate("document.documentElement.scrollWidth") <= width
 
 

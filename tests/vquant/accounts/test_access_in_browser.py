@@ -77,7 +77,6 @@ def test_a_user_joins_resets_their_password_by_mail_and_is_deactivated(home, pag
         press(page, "Deactivate")
         expect(page.locator(":popover-open")).to_contain_text("Their share links stay")
         page.get_by_label("Remove their 1 share link").check()
-        page.screenshot(path=home / "deactivate.png")
         press(page, "Deactivate ada")
         press(page, "Reactivate")
         expect(page.locator("main")).to_contain_text("can log in again")

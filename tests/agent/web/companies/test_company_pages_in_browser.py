@@ -5,9 +5,9 @@ import re
 import threading
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from tests.support.accessibility import violations
 from tests.support.mirror import on_recordings
 from tests.support.sec import filed_document, serve_filings
 from tests.support.site import Site
@@ -37,8 +37,7 @@ def loaded(page):
 
 
 def assert_accessible_and_fitting(page):
-    violations = Axe().run(page, options={"iframes": False}).response["violations"]
-    assert [(violation["id"], violation["nodes"][0]["html"]) for violation in violations] == [], page.url
+    assert violations(page, iframes=False) == [], page.url
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
 
 

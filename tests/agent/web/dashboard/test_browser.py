@@ -3,9 +3,9 @@
 import zipfile
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from tests.support.accessibility import violations
 from tests.support.processes import python
 from tests.support.site import PASSWORD, Site
 
@@ -35,34 +35,32 @@ OWN_PAGES = "/ /spending/ /password/change/ /email/ /delete/"
 PUBLIC_PAGES = "/login/ /signup/ /password/reset/ /join/spent/"
 
 
-def faults(page, pictures):
-    found, name = [], page.url.split("/", 3)[3].replace("/", "-")[:28]
+def faults(page):
+    found, name = [], page.url
     for width, scheme in ((390, "dark"), (1280, "light")):
         page.set_viewport_size({"width": width, "height": 850})
         page.emulate_media(color_scheme=scheme)
-        page.screenshot(path=pictures / f"{name}{width}.png", full_page=True)
-        if (result := Axe().run(page)).violations_count:
-            found.append((name, width, result.generate_report()))
+        found += [(name, width, each) for each in violations(page)]
         if page.evaluate("document.documentElement.scrollWidth") > width:
             found.append((name, width, "wider than the screen"))
     return found
 
 
 @pytest.mark.timeout(900)
-def test_an_admin_invites_a_user_and_sees_what_the_team_spends(page, browser, home, tmp_path):
+def test_an_admin_invites_a_user_and_sees_what_the_team_spends(page, browser, home):
     with Site(home) as site:
         site.create_admin(page)
         page.click("text=Dashboard")
         page.click(".tabs >> text=Invitations")
         page.click("text=Make a link")
         invitation = page.inner_text("#link")
-        found = faults(page, tmp_path)
+        found = faults(page)
 
         guest = browser.new_page()
         guest.set_default_timeout(120_000)
         for url in [*(f"{site.url}/accounts{path}" for path in PUBLIC_PAGES.split()), invitation]:
             guest.goto(url)
-            found += faults(guest, tmp_path)
+            found += faults(guest)
         for name, text in {"username": "ada", "password1": PASSWORD, "password2": PASSWORD}.items():
             guest.fill(f"[name={name}]", text)
         guest.click("text=Create the account")
@@ -77,7 +75,7 @@ def test_an_admin_invites_a_user_and_sees_what_the_team_spends(page, browser, ho
         for tab, prefix, paths in ((page, "admin", ADMIN_PAGES), (guest, "accounts", OWN_PAGES)):
             for path in paths.split():
                 tab.goto(f"{site.url}/{prefix}{path}")
-                found += faults(tab, tmp_path)
+                found += faults(tab)
         assert found == []
 
         guest.goto(f"{site.url}/accounts/")

@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from tests.support.accessibility import violations
 from tests.support.portfolios import FIRST_HALF, HEADER, TRANSACTIONS
 from tests.support.site import Site
 
@@ -31,8 +31,7 @@ def figure(page, label):
 
 
 def assert_accessible_and_fitting(page):
-    violations = Axe().run(page).response["violations"]
-    assert [(violation["id"], violation["nodes"][0]["html"]) for violation in violations] == [], page.url
+    assert violations(page) == [], page.url
     page.set_viewport_size({"width": 375, "height": 740})
     page.wait_for_function("() => document.documentElement.scrollWidth <= innerWidth", timeout=10_000)
     page.set_viewport_size({"width": 1280, "height": 900})

@@ -1,9 +1,9 @@
 """The watchlist, memory and proposals in Chromium, with no model key."""
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from tests.support.accessibility import violations
 from tests.support.sec import serve_filings
 from tests.support.site import Site, ask
 from tests.support.yahoo import serve_quote
@@ -15,8 +15,7 @@ THESIS = "CUDA keeps customers. I would sell above $212.50."
 def assert_accessible_and_fitting(page):
     for size in (PHONE, DESKTOP):
         page.set_viewport_size(size)
-        violations = Axe().run(page, options={"iframes": False}).response["violations"]
-        assert [(violation["id"], violation["nodes"][0]["html"]) for violation in violations] == [], page.url
+        assert violations(page, iframes=False) == [], page.url
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
 
 
