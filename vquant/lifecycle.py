@@ -33,8 +33,6 @@ HANDOVER_SECONDS = 4
 
 
 def prepare() -> None:
-    # A thread that holds a database lock waits for the interpreter after each statement.
-    sys.setswitchinterval(0.001)
     scratch.remove_abandoned()
     disk.tend_reserve()
     migrate()
