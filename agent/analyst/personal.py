@@ -12,6 +12,8 @@ from agent.analyst.fetcher import Fetcher, Waiting, call
 from agent.analyst.report import AUTHOR
 from agent.analyst.sections import memory
 from agent.analyst.understanding.personal import Wish
+from sandbox.vocabulary.currencies import currency_sign
+from sandbox.vocabulary.units import unit_of
 
 MOST_COMPANIES = 20
 _PRONOUN = r"\b(?:it|them|(?:this|that|the) (?:one|company|stock))\b"
@@ -38,6 +40,8 @@ def answer(fetcher: Fetcher, wish: Wish, earlier_questions: list[str]) -> str:
         return _nothing(sentences(f"I could not tell which company {quoted(wish.about)} is. Name its ticker.", *doubts))
     if wish.kind == "portfolio" and not wish.terms["holdings"] and not fetcher.attachments:
         return _nothing("Attach a file, or list the holdings, as in `Save a portfolio called Core: NVDA 10, MSFT 5`.")
+    if wish.in_dollars and (elsewhere := _not_quoted_in_dollars(fetcher, symbols)):
+        return _nothing(sentences(*elsewhere, "Give the level in that currency, with no dollar sign."))
     outcomes = fetcher.fetch(*(call(f"propose_{wish.kind}", **each) for each in _terms(fetcher, wish, symbols)))
     if errors := [outcome.error for outcome in outcomes if outcome.error]:
         return _nothing(remark(errors[0]))
@@ -54,6 +58,17 @@ def _companies(fetcher: Fetcher, words: str, earlier_questions: list[str]) -> tu
     tickers = [each.symbol for each in brief.subjects if not each.file]
     unclear = brief.unknown or brief.request.topics.keys() - {"review", "comparison"} or len(tickers) > MOST_COMPANIES
     return [] if unclear else tickers, brief.found.doubts
+
+
+def _not_quoted_in_dollars(fetcher: Fetcher, symbols: list[str]) -> list[str]:
+    """An alert's level is in the currency of the quote, so $20 would silently become 20 yen."""
+    quotes = fetcher.fetch(*(call("get_quote", symbol=symbol) for symbol in symbols))
+    units = {each.call.arguments["symbol"]: each.evidence.result.units.get("price") for each in quotes if each.evidence}
+    return [
+        f"{plain(symbol)} is quoted in {plain(unit)}."
+        for symbol, unit in units.items()
+        if unit and (currency := unit_of(unit).currency) and not currency_sign(currency).endswith("$")
+    ]
 
 
 def _terms(fetcher: Fetcher, wish: Wish, symbols: list[str]) -> list[dict[str, Any]]:

@@ -18,6 +18,7 @@ class Wish:
     kind: Literal["watchlist", "recall", "watch", "unwatch", "portfolio", "schedule", "alert"]
     about: str = ""
     terms: dict[str, Any] = field(default_factory=dict)
+    in_dollars: bool = False
 
 
 _POLITE = re.compile(
@@ -66,7 +67,8 @@ _ALERTS = {
     "move": rf"{_WHO} (?:(?P<up>{_UP})|(?P<down>{_DOWN})|moves)(?: by)?(?: more than| over| at least)? {_NUMBER}"
     r" ?(?:%|percent)(?: or more)?(?: in (?:a|one|a single) day)?",
     "price": rf"{_WHO} (?:(?:(?:is|goes|gets|trades|crosses|breaks|{_UP}) (?:above|over)|(?:{_UP}) to)(?P<up>)"
-    rf"|(?:(?:is|goes|gets|trades|crosses|breaks|{_DOWN}) (?:below|under)|(?:{_DOWN}) to)(?P<down>)) \$?{_NUMBER}",
+    rf"|(?:(?:is|goes|gets|trades|crosses|breaks|{_DOWN}) (?:below|under)|(?:{_DOWN}) to)(?P<down>))"
+    rf" (?P<dollars>\$)?{_NUMBER}",
     "filing": rf"{_WHO} files(?: (?:anything|something|a report|with the sec))?",
 }
 _DAYS = [name.lower() for name in calendar.day_name]
@@ -131,7 +133,7 @@ def _alert(words: str) -> Wish | None:
                     "above" if said["up"] is not None else "either" if said["down"] is None else "below"
                 )
                 terms |= {"level": size} if kind == "price" else {"move": size / 100}
-            return Wish("alert", match["about"], terms)
+            return Wish("alert", match["about"], terms, in_dollars=bool(said.get("dollars")))
     return None
 
 

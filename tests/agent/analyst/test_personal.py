@@ -42,7 +42,7 @@ QUIET = {"mail": False}
         ),
         (
             "Alert me if NVDA drops below $1,100.50",
-            Wish("alert", "NVDA", QUIET | {"kind": "price", "direction": "below", "level": 1100.5}),
+            Wish("alert", "NVDA", QUIET | {"kind": "price", "direction": "below", "level": 1100.5}, in_dollars=True),
         ),
         (
             "Email me when Tesla's stock rises to 400",
@@ -130,6 +130,18 @@ def test_the_watchlist_is_reviewed_and_its_bundle_replays(mirror, tmp_path):
     assert {claim.verdict for claim in report.claims} == {"verified"}
     (tmp_path / "bundle.zip").write_bytes(runs.bundle_of(run))
     assert replay(open_bundle(tmp_path / "bundle.zip")).identical
+
+
+@with_database
+@pytest.mark.parametrize(
+    ("currency", "level", "proposed"),
+    [("JPY", "$20", False), ("GBp", "$20", False), ("JPY", "20", True), ("USD", "$20", True), ("CAD", "$20", True)],
+)
+def test_a_level_in_dollars_is_not_proposed_for_a_price_in_another_currency(mirror, currency, level, proposed):
+    serve_quote(mirror, "AAPL", currency=currency)
+    run = answer(f"Alert me if AAPL falls below {level}", owner_id=member("ann").id)
+    assert [each.terms["level"] for each in run.proposals.all()] == [20] * proposed
+    assert (f"AAPL is quoted in {currency}." in run.answer) != proposed
 
 
 @with_database
