@@ -51,7 +51,11 @@ def _model(try_model: bool) -> Iterator[Finding]:
     if not config.has_model:
         yield None, "Model", f"None, so the built-in analyst answers. Claude needs ANTHROPIC_API_KEY. {WHERE}"
         return
-    yield True, "Model", f"{config.model}, with a budget of ${config.run_budget_usd} a run"
+    from agent.loop.endpoint import find_endpoint
+
+    endpoint = asyncio.run(find_endpoint(config))
+    paid = f"{config.model}, with a budget of ${config.run_budget_usd} a run"
+    yield True, "Model", f"A local model at {endpoint.host}, at no charge" if endpoint.local else paid
     if try_model:
         from vquant import trials
 

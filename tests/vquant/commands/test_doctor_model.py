@@ -22,3 +22,4 @@ def test_a_local_servers_answer_is_not_credited_to_claude(claude, monkeypatch):
     monkeypatch.delenv("VQUANT_PROFILE")
     claude.front_page, claude.script = b"Ollama is running", [say("OK")]
     assert "A local model answered at" in model_call("--try-model")
+    assert "claude-" not in vquant("doctor").stdout
