@@ -14,6 +14,7 @@ from agent.analyst.sections.segments import member_names
 from agent.analyst.subjects import Found, Subject, find_subjects
 from agent.analyst.understanding.measures import PERIODIC
 from agent.analyst.understanding.modelling import MODEL
+from agent.analyst.understanding.neighbouring import NEIGHBOUR, moved
 from agent.analyst.understanding.periods import When
 from agent.analyst.understanding.request import Phrase, Request, understand
 from agent.analyst.understanding.studies import STUDIES
@@ -27,6 +28,8 @@ EXACTING = {"figures", "members", "segments", "price", "return", "option", "mode
 EXACTING |= {"risk_factors", *STUDIES}
 # Beside these, a word that is not understood may be a segment, product or region.
 OF_MEMBERS = {"figures", "members", "segments", "return", "earnings", "comparison", "profile"}
+# These are all measured over a stretch of prices, so a follow-up on one keeps the stretch of another.
+OVER_A_STRETCH = {"risk", "return", "price"}
 WITHOUT_SUBJECT = {"economy", "data"}
 
 
@@ -66,6 +69,8 @@ def take_brief(fetcher: Fetcher, question: str, earlier_questions: list[str]) ->
 
 def _stands_alone(fetcher: Fetcher, request: Request, fresh: list[str]) -> bool:
     if request.says(FOLLOW_UP) or request.adds_subjects or not request.topics.keys() - {"comparison"}:
+        return False
+    if (words := NEIGHBOUR.search(request.question)) and not (words["compared"] or words["ago"]):
         return False
     return bool(find_subjects(fetcher, request, fresh).subjects) and not request.says("that|them|those|it")
 
@@ -116,6 +121,12 @@ def _read(
     maker: Subject | None = None,
 ) -> Brief:
     request = understand(question, fetcher.attachments, members)
+    if not request.when.periods and (words := NEIGHBOUR.search(request.question)):
+        rest = understand(request.question.replace(words[0], "", 1), fetcher.attachments, members)
+        if (placed := _in_a_neighbouring_period(request, rest, words, last)) is None:
+            subjects = find_subjects(fetcher, rest, []).subjects or (last.subjects if last else [])
+            return Brief(replace(rest, topics={}), subjects, [Phrase(words.start(), words[0])])
+        request = placed
     if last:
         if _asks_for_dividends_paid(request, last.request):
             request = understand(re.sub("(?i)dividends?", "dividends paid", request.question), fetcher.attachments)
@@ -155,6 +166,25 @@ def _read(
     if not topics:
         unknown, passed_over = unknown + passed_over, []
     return Brief(replace(request, topics=topics), subjects, unknown, passed_over, withheld, found)
+
+
+def _in_a_neighbouring_period(
+    request: Request, rest: Request, words: re.Match[str], last: Brief | None
+) -> Request | None:
+    """`rest` is the request without the `words` that name the period. None if it is not clear which they mean."""
+    about = request if request.topics.keys() - {"return", "comparison"} or not last else last.request
+    # The change in a line of the statements shows the earlier figure too.
+    shows_both = request.change and (about.measures or about.topics.keys() & {"members", "segments", "earnings"})
+    if about.topics.keys() & {*CALCULATIONS, *STUDIES, "risk_factors"}:
+        return request
+    if shows_both and (words["compared"] or rest.change or rest.ranking or "comparison" in rest.topics):
+        return request
+    if last and (when := moved(last.request.when, words)):
+        # What is compared is the two periods, and not the company with its peers.
+        topics = {topic: at for topic, at in rest.topics.items() if topic != "comparison" or not words["compared"]}
+        return replace(rest, when=when, topics=topics)
+    # “How has it moved from a year ago?” asks for a return up to today.
+    return request if shows_both or (words["compared"] and not (last and last.request.when.named)) else None
 
 
 def _subjects(
@@ -254,7 +284,8 @@ def _carried_on(request: Request, brief: Brief) -> Request:
     compares = own == {"comparison"} and request.says("it|that|them|this|they|those|^(?:vs|versus|compared?)")
     if compares and len(request.symbols + request.unknown) == 1:
         request = replace(request, adds_subjects=True)
-    grows = own == {"return"} and request.change and last.measures and not request.says("stock|shares?|price|return")
+    of_a_line = (last.measures or last.members) and not request.says("stock|shares?|price|return")
+    grows = own - {"comparison"} == {"return"} and request.change and of_a_line
     divides = own == {"segments"} and not request.measures
     if own and not grows and not (request.adds_subjects and last.topics.keys() & {"figures", "return", "comparison"}):
         if own == {"members"} and not request.measures:
@@ -263,7 +294,9 @@ def _carried_on(request: Request, brief: Brief) -> Request:
         present = request.says("now|current(?:ly)?|today|latest") or any(
             m.tool not in PERIODIC for m in request.measures
         )
-        return replace(request, when=when) if alike and not present else request
+        return (
+            replace(request, when=when) if (alike or _over_the_same_stretch(request, last)) and not present else request
+        )
     names = ("question", "symbols", "unknown", "about_files", "adds_subjects", "date_order", "mended", "beside")
     topics = dict.fromkeys([*last.topics, *(["comparison"] if compares else [])], 0)
     if not topics and not brief.unknown:
@@ -280,9 +313,17 @@ def _carried_on(request: Request, brief: Brief) -> Request:
     )
 
 
+def _over_the_same_stretch(request: Request, last: Request) -> bool:
+    """After a return in 2022, “And its volatility?” is about 2022. A price on one day gives no stretch."""
+    asks = bool(request.risk_measures or request.topics.keys() & {"return"} or (request.ranking and request.topics))
+    one_day = len(last.when.periods) == 1 and not last.when.since and (last.when.at_end or last.when.periods[0].day)
+    own = request.topics.keys() - {"comparison"}
+    return asks and bool(own) and own <= OVER_A_STRETCH and bool(last.topics.keys() & OVER_A_STRETCH) and not one_day
+
+
 def _is_altered(topic: str, request: Request, unknown: list[Phrase]) -> bool:
     near = [phrase for phrase in unknown if request.in_one_question(phrase.position, request.topics[topic])]
-    if topic in EXACTING and "review" not in request.topics:
+    if (topic in EXACTING or (topic == "risk" and request.risk_measures)) and "review" not in request.topics:
         return bool(near)
     # A stray number is probably an input to the calculation.
     return topic in request.settings and any(character.isdigit() for phrase in near for character in phrase.text)

@@ -14,6 +14,8 @@ from agent.analyst.understanding.periods import DAYS_IN, When
 from agent.evidence.result import Evidence
 from sandbox.vocabulary.measures import MEASURES
 
+LONGEST_CLOSURE = timedelta(days=5)
+
 
 class NoData(str):
     """The sentence that says what is lacking and why. A review gathers these into one line."""
@@ -39,6 +41,10 @@ def _reason(outcome: Outcome) -> str:
     """Without its advice to a model."""
     advice = r"; search_symbols [^.]*| Try period=\w+\.| get_filing_table reads [^.]*\."
     return remark(re.sub(advice, "", outcome.error or "The provider returned nothing."))
+
+
+def no_fiscal_dates(subject: Subject) -> str:
+    return f"Prices of {subject} by fiscal period are not available from the built-in analyst. Name calendar dates."
 
 
 def only_latest(when: When) -> str:

@@ -7,13 +7,11 @@ from datetime import date, timedelta
 
 from agent.analyst.citing import Number, blocks, cite, day, facts, figure, sentences, sure
 from agent.analyst.fetcher import Fetcher, call
-from agent.analyst.sections.common import no_data, reach_back, window
+from agent.analyst.sections.common import LONGEST_CLOSURE, no_data, no_fiscal_dates, reach_back, window
 from agent.analyst.subjects import Subject
 from agent.analyst.understanding.periods import NamedPeriod, When
 from agent.analyst.understanding.request import Request
 from agent.evidence.result import Evidence, Row
-
-LONGEST_CLOSURE = timedelta(days=5)
 
 
 def price(fetcher: Fetcher, request: Request, subject: Subject) -> str:
@@ -40,7 +38,7 @@ def price(fetcher: Fetcher, request: Request, subject: Subject) -> str:
     if not when.periods:
         return _close_on(history.evidence, subject, field, None)
     if any(period.fiscal for period in when.periods):
-        return _no_fiscal_dates(subject)
+        return no_fiscal_dates(subject)
     return sentences(*(_close_on(history.evidence, subject, field, period) for period in when.periods), _basis(subject))
 
 
@@ -49,7 +47,7 @@ def _extreme_close(fetcher: Fetcher, request: Request, subject: Subject) -> str:
     if history.evidence is None:
         return no_data(f"the price of {subject.in_full}", history)
     if any(period.fiscal or not period.year for period in request.when.periods):
-        return _no_fiscal_dates(subject)
+        return no_fiscal_dates(subject)
     dates, held = window(fetcher, request.when, subject), history.evidence.result.rows
     rows = [row for row in held if str(dates.get("start") or "") <= row["key"] <= str(dates.get("end") or date.max)]
     if not rows:
@@ -83,7 +81,7 @@ def period_return(fetcher: Fetcher, request: Request, subject: Subject, *, chart
     if history.evidence is None:
         return no_data(f"the return of {subject.in_full}", history)
     if any(period.fiscal or period.year is None for period in when.periods):
-        return _no_fiscal_dates(subject)
+        return no_fiscal_dates(subject)
     stretches = _stretches(when, history.evidence.result.rows, fetcher.today)
     answers = [_return(history.evidence, request, subject, start, end) for start, end in stretches]
     return blocks(*(text for text, _ in answers), *(figure(f"{subject} price", each.evidence) for each in charts))
@@ -126,10 +124,6 @@ def close_before(rows: list[Row], when: date) -> Row | None:
 
 def _return_period(request: Request, subject: Subject) -> When:
     return request.when if request.when.named else When(recent=(1, "year"), whole_history=subject.kind != "ticker")
-
-
-def _no_fiscal_dates(subject: Subject) -> str:
-    return f"Prices of {subject} by fiscal period are not available from the built-in analyst. Name calendar dates."
 
 
 def _basis(subject: Subject) -> str:

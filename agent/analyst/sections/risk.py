@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+from dataclasses import replace
+from datetime import date
 from typing import Any
 
 from agent.analyst.citing import blocks, cite, day, facts, figure, listed, plain, sentences, sure, table
-from agent.analyst.fetcher import Fetcher, call
-from agent.analyst.sections.common import left_out, not_done, span, window
+from agent.analyst.fetcher import Fetcher, Waiting, call
+from agent.analyst.sections.common import LONGEST_CLOSURE, left_out, no_fiscal_dates, not_done, span, window
 from agent.analyst.sections.holdings import as_if_held, is_valued_with_cash
 from agent.analyst.subjects import Subject
+from agent.analyst.understanding.periods import When
 from agent.analyst.understanding.request import Request
 from agent.evidence.result import Evidence
 from sandbox.vocabulary.measures import MEASURES
@@ -25,6 +29,22 @@ OBJECTIVES = {
 
 
 def risk(fetcher: Fetcher, request: Request, subjects: list[Subject]) -> str:
+    """“In 2020 and 2023” asks for each year, and “from 2020 to 2023” for the whole stretch."""
+    when = request.when
+    if any(period.fiscal or not period.year for period in when.periods):
+        return no_fiscal_dates(subjects[0])
+    if len(when.periods) < 2 or when.ranged or when.periods[0].day:
+        return _over_one_stretch(fetcher, request, subjects)
+    answers = []
+    for period in when.periods:
+        with suppress(Waiting):
+            answers.append(_over_one_stretch(fetcher, replace(request, when=When([period])), subjects))
+    if len(answers) < len(when.periods):
+        raise Waiting
+    return blocks(*answers)
+
+
+def _over_one_stretch(fetcher: Fetcher, request: Request, subjects: list[Subject]) -> str:
     """Several subjects are one portfolio, when the question calls them one or weighs them, and none is one itself."""
     asked, given = request.risk_measures, request.settings["risk"]
     if asked == ["correlation"] and (len(subjects) > 2 or subjects[0].is_portfolio):
@@ -119,10 +139,15 @@ def optimisation(fetcher: Fetcher, request: Request, subjects: list[Subject]) ->
 
 
 def _ranking(request: Request, field: str, subjects: list[Subject], held: list[Evidence | None]) -> str:
-    """A loss is ranked by its size. Said only when every subject has the measure."""
-    numbers = [number for evidence in held if (number := cite(evidence, field))]
-    if len(numbers) != len(subjects):
+    """A loss is ranked by its size. Said only when every subject has the measure, over the same dates."""
+    measured = [(evidence, number) for evidence in held if evidence and (number := cite(evidence, field))]
+    if len(measured) != len(subjects):
         return ""
+    numbers = [number for _, number in measured]
+    for edge in ("start", "end"):
+        days = [date.fromisoformat(evidence.result.values[edge]) for evidence, _ in measured]
+        if max(days) - min(days) > LONGEST_CLOSURE:
+            return "**These cover different dates, so they are not ranked.** Name a period that all of them cover."
     lowest, sign = request.ranking == "lowest", -1 if field == "max_drawdown" and numbers[0].value < 0 else 1
     number, subject = (min if lowest else max)(
         zip(numbers, subjects, strict=True), key=lambda pair: sign * pair[0].value

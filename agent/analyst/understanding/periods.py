@@ -114,6 +114,8 @@ def take_when(scanner: Scanner) -> When:
         lead = scanner.question[: when.periods[0].position]
         opens = re.search(r"\bfrom (?:the )?(?:(?:start|beginning|end) of )?(?:calendar )?$", lead, re.IGNORECASE)
         when.since = bool(scanner.take("since")) or (len(when.periods) == 1 and bool(opens))
+        if when.since or opens:
+            scanner.first("(?:start|beginning)(?= of)")
         when.until = bool(scanner.take("until|through|up to"))
         between = scanner.question[when.periods[0].position : when.periods[-1].position]
         when.ranged = scanner.mentions("between") or bool(re.search(r" (?:to|through|until) |\d ?- ?$", between))

@@ -164,7 +164,7 @@ def _understand(question: str, attachments: list[str], members: Iterable[str], c
     _take_marked_symbols(scanner, request, attachments)
     request.unknown += [
         Phrase(match.start(), match[0])
-        for match in scanner.take(r"(?:0?\d|1[0-2])[/.](?!(?:1[3-9]|[23]\d))\d\d?[/.]\d{4}|non-gaap")
+        for match in scanner.take(r"(?:0?\d|1[0-2])[/.](?!(?:1[3-9]|[23]\d))\d\d?[/.]\d{4}|non-gaap|\w+ before last")
     ]
     scanner.take(SPLIT_ADJUSTED)
     if _take_studies(scanner, request, continuing):
@@ -294,6 +294,7 @@ def _take_calculations(scanner: Scanner, request: Request) -> None:
         if found := [match for words in measure.words for match in scanner.take(words)]:
             request.risk_measures.append(measure.name)
             request.topics.setdefault("risk", found[0].start())
+            request.beside.update(at for match in found for at in range(*match.span()))
     if request.risk_measures:
         scanner.take("daily returns")
 

@@ -97,8 +97,8 @@ BARE_EARNINGS = r"(?<!to )(?<!retained )(?<![-/])earnings(?! per| growth| yield|
 HOW_IT_DID = r"\bhow (?:did|has|have|is|was|were|are)\b.{0,60}\b(?:do|done|doing|go|quarter|q[1-4]|year)\b"
 # After one of these, an unknown word names something: “revenue in Japan”, “how much did Acme earn”.
 NAMING = re.compile(
-    r"(?:\b(?:in|from|for|of|on|by|to|at|and|or|with|vs\.?|versus|against|than|about|did|does|is|has|was)|'s|,)"
-    r" (?:the |its |their )?$",
+    r"(?:\b(?:in|from|for|of|off|on|by|to|at|and|or|with|vs\.?|versus|against|than|about|did|does|is|has|was|its|their)"
+    r"|'s|,) (?:the |its |their )?$",
     re.IGNORECASE,
 )
 WORD = re.compile(rf"[{SIGN_CHARACTERS}^]?[^\W_](?:[\w&=%]|[-./,'](?=\w)(?!s\b))*")

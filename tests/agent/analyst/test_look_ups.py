@@ -81,7 +81,7 @@ def test_a_figure_that_is_not_to_be_had_is_not_replaced_by_another(filings, ques
     [
         ("Where did Tesla close on 12/31/2019?", {"TSLA"}),
         ("AMD's beta to SPY over 2024, daily returns", {"AMD", "SPY"}),
-        ("AMD's volatility in 2024, rolling or interactive", {"AMD"}),
+        ("AMD's risk in 2024, rolling or interactive", {"AMD"}),
         ("msft vs costco revenue in FY2020", {"MSFT", "COST"}),
         ("costco revenue in FY2020", {"COST"}),
     ],

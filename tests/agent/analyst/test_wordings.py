@@ -42,6 +42,8 @@ def test_every_measure_of_the_vocabulary_can_be_asked_for_by_its_label():
         (["nvdia revnue fy24"], "$60,922 million"),
         (["how much money did apple make in 2024"], "$93,736 million"),
         (["nvda revenue fy24", "fy23?"], "$26,974 million"),
+        (["nvda revenue fy25", "and the year before?"], "$60,922 million"),
+        (["nvda revenue fy25", "how does that compare with the year before"], f"{130_497 / 60_922 - 1:.2%}"),
         (["nvda revenue fy24", "ok and apple"], "$391,035 million"),
         (["nvda revenue fy25", "how fast did that grow"], f"{130_497 / 60_922 - 1:.2%}"),
         (["nvda revenue fy24", "how does that compare to apple"], "$391,035 million"),
@@ -235,5 +237,5 @@ def test_an_analysts_usual_questions_are_answered(question, as_of, expected):
 
 
 def test_a_superlative_ranks_by_a_measure_of_risk():
-    answer = ask("Which has the highest volatility?", earlier=["Compare ^GSPC and NVDA"])
+    answer = ask("Which had the highest volatility in 2018?", earlier=["Compare ^GSPC and NVDA"])
     assert answer.opening.startswith("NVDA had the highest annualised volatility")
