@@ -63,8 +63,8 @@ def test_with_the_reserve_gone_a_page_names_the_cause_and_deleting_still_works(s
     admin = Visitor(site.start()).create_admin()
     session, _ = admin.ask("Read this", {"files": ("notes.md", b"one two three\n" * 100_000)})
     fill_with_the_reserve_too(small)
-    # The database's log may have a little room of its own left.
-    renames = (admin.post(f"{session}rename/", title=f"Title {n}") for n in range(2_000))
+    # The database's log may have a little room of its own left, and gives room back when its last connection closes.
+    renames = (small.fill() or admin.post(f"{session}rename/", title=f"Title {n}") for n in range(2_000))
     refused = next(reply for reply in renames if reply.status_code != 302)
     assert refused.status_code == 507 and "disk is full" in refused.text
     assert admin.post(f"{session}delete/").status_code == 302

@@ -82,6 +82,7 @@ def test_a_user_joins_resets_their_password_by_mail_and_is_deactivated(home, pag
         expect(page.locator("main")).to_contain_text("can log in again")
         assert reader.request.get(shared).status == 404
 
+        ada.wait_for_url("**/accounts/login/**")  # Her open tab finds out by itself.
         ada.goto(wanted)
         submit(ada, login="ada", password=NEW)
         assert ada.url == wanted
