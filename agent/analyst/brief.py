@@ -10,6 +10,7 @@ from functools import cache
 from agent.analyst.fetcher import Fetcher, Waiting
 from agent.analyst.follow_ups import FOLLOW_UP, continued, in_a_neighbouring_period
 from agent.analyst.sections import catalogue, filings
+from agent.analyst.sections.risk import has_benchmark
 from agent.analyst.sections.segments import member_names
 from agent.analyst.subjects import Found, Subject, find_subjects
 from agent.analyst.understanding.neighbouring import NEIGHBOUR
@@ -170,6 +171,9 @@ def _subjects(
     if last and (request.adds_subjects or not subjects):
         named = {each.symbol for each in last.subjects}
         subjects = last.subjects + [each for each in subjects if each.symbol not in named]
+    elif last and request.earlier_wording and len(subjects) == 1 and has_benchmark(last.request, last.subjects):
+        # After “NVDA's beta against SPY”, “And AMD's?” keeps SPY.
+        subjects = subjects + [each for each in last.subjects[-1:] if each.symbol != subjects[0].symbol]
     return subjects or find_subjects(fetcher, request, fetcher.attachments).subjects
 
 

@@ -18,14 +18,20 @@ from agent.analyst.understanding.topics import CALCULATIONS
 FOLLOW_UP = r"^(?:(?:ok|okay|so|thanks|cool|great),? )?(?:and|now|also)|what about|what if|same|instead|again"
 # These are all measured over a stretch of prices, so a follow-up on one keeps the stretch of another.
 OVER_A_STRETCH = {"risk", "return", "price"}
+_AS_A_SHARE = re.compile(
+    r"(?:(?:and|now|what|how|about|what's|is|was|that|it|this|show|give|me),? )*(?=as (?:an? )?\S+ of )", re.IGNORECASE
+)
 
 
 def continued(fetcher: Fetcher, request: Request, last: Request, *, declined: bool) -> Request:
     """`declined` says that the last question had words which were not understood."""
     if _asks_for_dividends_paid(request, last):
         request = understand(re.sub("(?i)dividends?", "dividends paid", request.question), fetcher.attachments)
+    if len(last.measures) == 1 and (share := _AS_A_SHARE.match(request.question)):
+        request = understand(f"{last.measures[0].label} {request.question[share.end() :]}", fetcher.attachments)
     request = _revised_study(request, last, fetcher) or request
-    return _revised(request, last) or _revised_loss(request, last) or _carried_on(request, last, declined=declined)
+    revised = _revised(request, last) or _revised_risk(request, last) or _revised_indicator(request, last)
+    return revised or _carried_on(request, last, declined=declined)
 
 
 def in_a_neighbouring_period(
@@ -86,16 +92,27 @@ def _revised_study(request: Request, last: Request, fetcher: Fetcher) -> Request
     return replace(revision, settings={topic: kept | revision.settings[topic]}, when=when, earlier_wording=wording)
 
 
-def _revised_loss(request: Request, last: Request) -> Request | None:
+def _revised_risk(request: Request, last: Request) -> Request | None:
     """After a value at risk, “Redo it at 95%” changes that input and keeps the rest."""
-    if request.topics or "risk" not in last.topics or (last.risk_measures and not {*LOSSES} & {*last.risk_measures}):
+    if request.topics or "risk" not in last.topics:
         return None
-    revision = understand(f"{request.question} value at risk", [])
+    of_a_loss = not last.risk_measures or {*LOSSES} & {*last.risk_measures}
+    revision = understand(f"{request.question} value at risk", []) if of_a_loss else request
     changes = {name: new for name, new in revision.settings["risk"].items() if new is not None}
     if not changes:
         return None
     repeated = _carried_on(replace(revision, question=request.question, topics={}), last)
     return replace(repeated, settings=last.settings | {"risk": last.settings["risk"] | changes})
+
+
+def _revised_indicator(request: Request, last: Request) -> Request | None:
+    """After an average, “Make it 200 days” changes its length, and names no period."""
+    count, unit = request.when.recent or (0, "")
+    is_a_length = unit.endswith("day") and count == int(count) and not request.says("last|past")
+    if request.topics or len(last.indicators) != 1 or not is_a_length:
+        return None
+    repeated = _carried_on(replace(request, when=replace(request.when, recent=None)), last)
+    return replace(repeated, indicators={name: [int(count)] for name in last.indicators})
 
 
 def _carried_on(request: Request, last: Request, *, declined: bool = False) -> Request:
@@ -104,6 +121,8 @@ def _carried_on(request: Request, last: Request, *, declined: bool = False) -> R
     when = request.when if request.when != When() else last.when
     if request.when == When(quarterly=True) and not own:
         when = replace(last.when, quarterly=True, trend=True)
+    elif request.when == When(trend=True) and last.when.ranged:
+        when = replace(last.when, trend=True)
     compares = own == {"comparison"} and request.says("it|that|them|this|they|those|^(?:vs|versus|compared?)")
     if compares and len(request.symbols + request.unknown) == 1:
         request = replace(request, adds_subjects=True)
@@ -117,9 +136,9 @@ def _carried_on(request: Request, last: Request, *, declined: bool = False) -> R
         present = request.says("now|current(?:ly)?|today|latest") or any(
             m.tool not in PERIODIC for m in request.measures
         )
-        return (
-            replace(request, when=when) if (alike or _over_the_same_stretch(request, last)) and not present else request
-        )
+        on_the_same_day = own == {"indicators"} and last.topics.keys() <= {"indicators", "price"}
+        keeps_the_period = alike or on_the_same_day or _over_the_same_stretch(request, last)
+        return replace(request, when=when) if keeps_the_period and not present else request
     names = ("question", "symbols", "unknown", "about_files", "adds_subjects", "date_order", "mended", "beside")
     topics = dict.fromkeys([*last.topics, *(["comparison"] if compares else [])], 0)
     if not topics and not declined:

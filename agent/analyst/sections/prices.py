@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import bisect
+from dataclasses import replace
 from datetime import date, timedelta
 
 from agent.analyst.citing import Number, blocks, cite, day, facts, figure, sentences, sure
@@ -123,7 +124,13 @@ def close_before(rows: list[Row], when: date) -> Row | None:
 
 
 def _return_period(request: Request, subject: Subject) -> When:
-    return request.when if request.when.named else When(recent=(1, "year"), whole_history=subject.kind != "ticker")
+    when = request.when
+    if when.ranged and request.says("(?:by|each|every) year") and not any(p.month or p.quarter for p in when.periods):
+        first, last = when.periods[0], when.periods[-1]
+        return When(
+            [replace(first, year=year) for year in range(first.year or 0, (last.year or 0) + 1)] or when.periods
+        )
+    return when if when.named else When(recent=(1, "year"), whole_history=subject.kind != "ticker")
 
 
 def _basis(subject: Subject) -> str:

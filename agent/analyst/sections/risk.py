@@ -44,6 +44,11 @@ def risk(fetcher: Fetcher, request: Request, subjects: list[Subject]) -> str:
     return blocks(*answers)
 
 
+def has_benchmark(request: Request, subjects: list[Subject]) -> bool:
+    """Whether the last subject is the one that the others are measured against."""
+    return bool(RELATIVE & set(request.risk_measures)) and len(subjects) > 1 and not request.ranking
+
+
 def _over_one_stretch(fetcher: Fetcher, request: Request, subjects: list[Subject]) -> str:
     """Several subjects are one portfolio, when the question calls them one or weighs them, and none is one itself."""
     asked, given = request.risk_measures, request.settings["risk"]
@@ -51,7 +56,7 @@ def _over_one_stretch(fetcher: Fetcher, request: Request, subjects: list[Subject
         return _correlations(fetcher, request, subjects)
     benchmark, weights = None, given.get("weights")
     if RELATIVE & set(asked):
-        against_last = len(subjects) > 1 and not request.ranking
+        against_last = has_benchmark(request, subjects)
         benchmark, subjects = (subjects[-1].symbol, subjects[:-1]) if against_last else (MARKET, subjects)
     mixed = (weights or request.says("portfolio")) and not any(subject.is_portfolio for subject in subjects)
     groups = [subjects] if mixed else [[subject] for subject in subjects]

@@ -108,7 +108,9 @@ class Request:
         start, end = phrase.position, phrase.position + len(phrase.text)
         text = phrase.text[0].lower() + phrase.text[1:] if start == 0 else phrase.text
         return (
-            re.fullmatch(r"[a-z' ]+", text) is not None
+            # In a follow-up that repeats the last question, they may be all that is new.
+            not self.earlier_wording
+            and re.fullmatch(r"[a-z' ]+", text) is not None
             and not any(
                 word in ALTERING | NARROWING | SUPERLATIVES.keys() or word.upper() in TERMS for word in text.split()
             )
@@ -164,7 +166,9 @@ def _understand(question: str, attachments: list[str], members: Iterable[str], c
     _take_marked_symbols(scanner, request, attachments)
     request.unknown += [
         Phrase(match.start(), match[0])
-        for match in scanner.take(r"(?:0?\d|1[0-2])[/.](?!(?:1[3-9]|[23]\d))\d\d?[/.]\d{4}|non-gaap|\w+ before last")
+        for match in scanner.take(
+            r"(?:0?\d|1[0-2])[/.](?!(?:1[3-9]|[23]\d))\d\d?[/.]\d{4}|non-gaap|\w+ before last|the two"
+        )
     ]
     scanner.take(SPLIT_ADJUSTED)
     if _take_studies(scanner, request, continuing):

@@ -94,7 +94,9 @@ EARNINGS = (
 )
 # In a question that asks for a summary, these are the results and not net income.
 BARE_EARNINGS = r"(?<!to )(?<!retained )(?<![-/])earnings(?! per| growth| yield| before| calls?)"
-HOW_IT_DID = r"\bhow (?:did|has|have|is|was|were|are)\b.{0,60}\b(?:do|done|doing|go|quarter|q[1-4]|year)\b"
+HOW_IT_DID = (
+    r"\bhow (?:did|has|have|is|was|were|are)\b.{0,60}\b(?:do|done|doing|perform(?:ing)?|go|quarter|q[1-4]|year)\b"
+)
 # After one of these, an unknown word names something: “revenue in Japan”, “how much did Acme earn”.
 NAMING = re.compile(
     r"(?:\b(?:in|from|for|of|off|on|by|to|at|and|or|with|vs\.?|versus|against|than|about|did|does|is|has|was|its|their)"

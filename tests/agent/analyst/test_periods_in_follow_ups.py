@@ -86,10 +86,37 @@ def test_risk_is_measured_in_each_year_that_is_meant(questions, years):
         "ABC downside volatility",
         "What is the 99% VaR of a $50k short position in ABC?",
         "How far is ABC off its high?",
+        "ABC return from 2021 to 2023 | Can you smooth that?",
     ],
 )
 def test_what_would_be_answered_as_another_question_is_declined(questions):
     assert last_of(questions).claims == []
+
+
+def test_a_stretch_is_broken_down_by_year():
+    answer = last_of("ABC return from 2022 to 2023 | by year?")
+    gains = [claim.value for claim in answer.claims if claim.text.endswith("%")]
+    assert gains == [gain("2021-12-31", "2022-12-30"), gain("2022-12-30", "2023-12-29")]
+
+
+@pytest.mark.parametrize(
+    "questions",
+    ["ABC 50-day moving average on 2023-05-31 | Make it 20 days", "ABC close on 2023-05-31 | And its 20-day SMA?"],
+)
+def test_an_indicator_keeps_the_day(questions):
+    closes = [close for day, close in CLOSE.items() if day <= "2023-05-31"]
+    assert last_of(questions).claims[0].value == pytest.approx(statistics.mean(closes[-20:]))
+
+
+@pytest.mark.parametrize(
+    ("questions", "arguments"),
+    [
+        ("ABC Sharpe ratio in 2022 | Redo it with a 4% risk-free rate", {"symbol": "ABC", "risk_free_rate": 0.04}),
+        ("NVDA's beta against ABC in 2022 | And OLD's?", {"symbol": "OLD", "benchmark": "ABC"}),
+    ],
+)
+def test_a_measure_of_risk_keeps_what_the_follow_up_does_not_change(questions, arguments):
+    assert last_of(questions).calls[-1].arguments == arguments | {"start": "2022-01-01", "end": "2022-12-31"}
 
 
 def test_risk_is_ranked_only_over_the_same_dates():

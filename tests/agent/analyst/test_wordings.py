@@ -44,6 +44,7 @@ def test_every_measure_of_the_vocabulary_can_be_asked_for_by_its_label():
         (["nvda revenue fy24", "fy23?"], "$26,974 million"),
         (["nvda revenue fy25", "and the year before?"], "$60,922 million"),
         (["nvda revenue fy25", "how does that compare with the year before"], f"{130_497 / 60_922 - 1:.2%}"),
+        (["apple net income fy24", "as a percentage of revenue?"], f"{93_736 / 391_035:.2%}"),
         (["nvda revenue fy24", "ok and apple"], "$391,035 million"),
         (["nvda revenue fy25", "how fast did that grow"], f"{130_497 / 60_922 - 1:.2%}"),
         (["nvda revenue fy24", "how does that compare to apple"], "$391,035 million"),
