@@ -167,7 +167,7 @@ def _understand(question: str, attachments: list[str], members: Iterable[str], c
     request.unknown += [
         Phrase(match.start(), match[0])
         for match in scanner.take(
-            r"(?:0?\d|1[0-2])[/.](?!(?:1[3-9]|[23]\d))\d\d?[/.]\d{4}|non-gaap|\w+ before last|the two"
+            r"(?:0?\d|1[0-2])[/.](?!(?:1[3-9]|[23]\d))\d\d?[/.]\d{4}|non-gaap|\w+ before last|the two(?=\W*$)"
         )
     ]
     scanner.take(SPLIT_ADJUSTED)
