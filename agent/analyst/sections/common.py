@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 from datetime import date, timedelta
 
+from dateutil.relativedelta import relativedelta
+
 from agent.analysis.net_debt import BRIDGE, DEDUCTED, SUBTOTALS
 from agent.analyst.citing import cite, day, remark
 from agent.analyst.fetcher import Fetcher
 from agent.analyst.planning import Outcome
 from agent.analyst.subjects import Subject
-from agent.analyst.understanding.periods import DAYS_IN, When
+from agent.analyst.understanding.periods import DAYS_IN, MONTHS_IN, When
 from agent.evidence.result import Evidence
 from sandbox.vocabulary.measures import MEASURES
 
@@ -82,10 +84,10 @@ def reach_back(when: When, end: date) -> date | None:
     if when.recent is None:
         return None
     count, unit = when.recent
-    months = count * {"month": 1, "quarter": 3, "year": 12, "last year": 12}.get(unit, 0)
+    months = count * MONTHS_IN.get(unit.removeprefix("last "), 0)
     if months and months == int(months):
-        year, month = divmod(max(end.year * 12 + end.month - 1 - int(months), 12), 12)
-        return min(date(year, month + 1, 1) + timedelta(end.day - 1), _month_end(year, month + 1))
+        since_the_calendar_began = (end.year - 1) * 12 + end.month - 1
+        return end - relativedelta(months=min(int(months), since_the_calendar_began))
     return date.fromordinal(
         max(
             1,
@@ -107,7 +109,3 @@ def window(fetcher: Fetcher, when: When, subject: Subject) -> dict[str, date | N
         return {}
     prices = None if subject.is_portfolio else fetcher.one("get_price_history", symbol=subject.symbol).evidence
     return {"start": reach_back(when, date.fromisoformat(prices.result.rows[-1]["key"]) if prices else fetcher.today)}
-
-
-def _month_end(year: int, month: int) -> date:
-    return date(year + month // 12, month % 12 + 1, 1) - timedelta(1)

@@ -47,7 +47,7 @@ def _extreme_close(fetcher: Fetcher, request: Request, subject: Subject) -> str:
     history = fetcher.one("get_price_history", symbol=subject.symbol)
     if history.evidence is None:
         return no_data(f"the price of {subject.in_full}", history)
-    if any(period.fiscal or not period.year for period in request.when.periods):
+    if request.when.lacks_calendar_dates:
         return no_fiscal_dates(subject)
     dates, held = window(fetcher, request.when, subject), history.evidence.result.rows
     rows = [row for row in held if str(dates.get("start") or "") <= row["key"] <= str(dates.get("end") or date.max)]
@@ -81,7 +81,7 @@ def period_return(fetcher: Fetcher, request: Request, subject: Subject, *, chart
     history, *charts = fetcher.fetch(*calls)
     if history.evidence is None:
         return no_data(f"the return of {subject.in_full}", history)
-    if any(period.fiscal or period.year is None for period in when.periods):
+    if when.lacks_calendar_dates:
         return no_fiscal_dates(subject)
     stretches = _stretches(when, history.evidence.result.rows, fetcher.today)
     answers = [_return(history.evidence, request, subject, start, end) for start, end in stretches]
@@ -92,7 +92,7 @@ def best_return(fetcher: Fetcher, request: Request, subjects: list[Subject]) -> 
     """Said only when every subject has a return between the same two days."""
     histories = fetcher.fetch(*(call("get_price_history", symbol=subject.symbol) for subject in subjects))
     held = [history.evidence for history in histories if history.evidence]
-    if len(held) < len(subjects) or any(p.fiscal or not p.year for p in request.when.periods):
+    if len(held) < len(subjects) or request.when.lacks_calendar_dates:
         return ""
     pairs = list(zip(held, subjects, strict=True))
     stretches = {

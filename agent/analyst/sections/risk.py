@@ -31,7 +31,7 @@ OBJECTIVES = {
 def risk(fetcher: Fetcher, request: Request, subjects: list[Subject]) -> str:
     """“In 2020 and 2023” asks for each year, and “from 2020 to 2023” for the whole stretch."""
     when = request.when
-    if any(period.fiscal or not period.year for period in when.periods):
+    if when.lacks_calendar_dates:
         return no_fiscal_dates(subjects[0])
     if len(when.periods) < 2 or when.ranged or when.periods[0].day:
         return _over_one_stretch(fetcher, request, subjects)

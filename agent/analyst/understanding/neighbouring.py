@@ -8,7 +8,7 @@ from datetime import date, timedelta
 
 from dateutil.relativedelta import relativedelta
 
-from agent.analyst.understanding.periods import NamedPeriod, When
+from agent.analyst.understanding.periods import MONTHS_IN, NamedPeriod, When
 from agent.analyst.understanding.scanner import COUNT, number
 
 _UNIT = r"(?:fiscal |calendar |trading )?(?:day|week|month|quarter|year)"
@@ -20,7 +20,6 @@ NEIGHBOUR = re.compile(
     rf"(?: that| it)?(?! \w*\d| last)|(?:(?:the )?(?:prior|previous|preceding|following)|the next) {_UNIT})\b(?:'s)?",
     re.IGNORECASE,
 )
-MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 MOST_STEPS = 100
 
 

@@ -29,6 +29,7 @@ QUARTERS_BY_MONTH = (
     rf"{NAMED_MONTH}[ -](?:quarter|q)(?:,?(?: of| in)? {FISCAL_YEAR})?",
 )
 TREND = r"trend\w*|histor(?:y|ically)|evolved?"
+MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 DAYS_IN = {"day": 1, "week": 7, "month": 365.25 / 12, "quarter": 365.25 / 4, "year": 365.25}
 
 
@@ -77,6 +78,11 @@ class When:
     @property
     def named(self) -> bool:
         return bool(self.periods or self.recent or self.year_to_date or self.whole_history)
+
+    @property
+    def lacks_calendar_dates(self) -> bool:
+        """Prices are held by day, and a fiscal period or one with no year does not say which days it means."""
+        return any(period.fiscal or not period.year for period in self.periods)
 
 
 def take_when(scanner: Scanner) -> When:
